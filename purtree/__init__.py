@@ -1,0 +1,59 @@
+"""Immutable decision trees whose rules people read, audit and deploy."""
+
+from purtree import errors, examples, export, metrics
+from purtree._dispatch import dataset, predict, predict_proba, why
+from purtree.data.dataset import Dataset
+from purtree.data.schema import Feature, Schema
+from purtree.errors import PurtreeError, PurtreeWarning
+from purtree.export.models import to_rules
+from purtree.induction.algorithms import c45, cart, id3
+from purtree.induction.trace import Proposal
+from purtree.rules.records import Rule, RuleList
+from purtree.tree.conditions import Interval, IsMissing, OneOf
+from purtree.tree.counts import from_counts
+from purtree.tree.nodes import Leaf, Split
+from purtree.tree.record import Tree
+from purtree.tree.splits import Cuts, Groups
+from purtree.tree.stats import Moments
+from purtree.tree.storage import load, save
+from purtree.tree.traversal import fold, unfold, walk
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Cuts",
+    "Dataset",
+    "Feature",
+    "Groups",
+    "Interval",
+    "IsMissing",
+    "Leaf",
+    "Moments",
+    "OneOf",
+    "Proposal",
+    "PurtreeError",
+    "PurtreeWarning",
+    "Rule",
+    "RuleList",
+    "Schema",
+    "Split",
+    "Tree",
+    "c45",
+    "cart",
+    "dataset",
+    "errors",
+    "examples",
+    "export",
+    "fold",
+    "from_counts",
+    "id3",
+    "load",
+    "metrics",
+    "predict",
+    "predict_proba",
+    "save",
+    "to_rules",
+    "unfold",
+    "walk",
+    "why",
+]

@@ -1,0 +1,88 @@
+"""Checks of arguments at the public boundary."""
+
+import difflib
+import importlib
+import math
+import numbers
+import reprlib
+from collections.abc import Collection, Iterable
+from typing import Any, TypeVar
+
+from purtree.errors import MissingExtraError, OptionError
+
+T = TypeVar("T")
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
+
+
+def short(value: object) -> str:
+    """A repr that is short enough for a message."""
+    return _SHORT.repr(value)
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    items = list(values)
+    text = ", ".join(map(short, items[:most]))
+    return text if len(items) <= most else f"{text} and {len(items) - most} more"
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A sentence with the nearest known name, or else with all of them."""
+    names = {str(other).casefold(): other for other in known}
+    near = difflib.get_close_matches(str(name).casefold(), names, n=1)
+    if near:
+        return f"Did you mean {names[near[0]]!r}?"
+    return f"The choices are {listing(names.values())}." if names else "There are none."
+
+
+def one_of(name: str, value: T, choices: Collection[object]) -> T:
+    if not any(type(value) is type(choice) and value == choice for choice in choices):
+        raise OptionError(f"{name} must be one of {listing(choices, 30)}, not {short(value)}.")
+    return value
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """The value as a float, which must be finite and within [low, high]."""
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    result = float(value) if real and abs(value) <= 1.7976931348623157e308 else math.nan  # type: ignore[arg-type]
+    if not low <= result <= high:
+        bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
+        wanted = "a finite number" + (bounds if low > -math.inf else "")
+        raise OptionError(f"{name} must be {wanted}, not {short(value)}.")
+    return result
+
+
+def integer(name: str, value: object, low: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < low:
+        raise OptionError(f"{name} must be a whole number of at least {low}, not {short(value)}.")
+    return int(value)
+
+
+def instance(name: str, value: object, kind: type[T], hint: str = "") -> T:
+    if not isinstance(value, kind):
+        message = f"{name} must be a {kind.__name__}, not {type(value).__name__}. {hint}"
+        raise OptionError(message.strip())
+    return value
+
+
+def names(value: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Column names, of which a single one may come without a list."""
+    if value is None:
+        return ()
+    return tuple(map(str, value)) if _is_list(value) else (str(value),)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def optional(module: str, extra: str, purpose: str) -> Any:
+    """Import a package that comes with an extra."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {module.split('.')[0]}. Install purtree with the {extra!r} extra: "
+            f'pip install ".[{extra}]" in its folder.'
+        ) from error

@@ -1,0 +1,98 @@
+"""Running a kernel as plain Python on small inputs and through Numba on large ones.
+
+Importing Numba takes about half a second and compiling takes several, so neither happens until
+enough work has been asked for to repay it.
+"""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Inner-loop steps that the interpreter runs in about a third of a second.
+_PATIENCE = 150_000
+
+_log = logging.getLogger("purtree")
+_lock = threading.Lock()
+_pending_helpers: list[Callable[..., Any]] = []
+_interpreted = 0
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call. It cannot allocate arrays, and so counts no references."""
+    _pending_helpers.append(function)
+    return function
+
+
+class Kernel(Generic[F]):
+    """A loop over arrays with one source and two ways to run."""
+
+    def __init__(self, function: F) -> None:
+        self.plain = function
+        self._compiled: F | None = None
+
+    def pick(self, steps: int) -> F:
+        """The better way to run about this many steps. Both give the same results."""
+        global _interpreted
+        if self._compiled is not None:
+            return self._compiled
+        _interpreted += steps
+        return self.plain if _interpreted <= _PATIENCE else self.compiled()
+
+    def compiled(self) -> F:
+        with _lock:
+            if self._compiled is None:
+                self._compiled = cast(F, _jit(self.plain))
+            return self._compiled
+
+
+def _jit(function: Callable[..., Any]) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    while _pending_helpers:
+        register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(
+            _pending_helpers.pop()
+        )
+    jitted = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    try:
+        jitted.enable_caching()
+    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
+        _log.debug("Compiled kernels cannot be cached; set NUMBA_CACHE_DIR.")
+    _announce_compiling()
+    return jitted
+
+
+_listening = False
+
+
+def _announce_compiling() -> None:
+    global _listening
+    if _listening:
+        return
+    _listening = True
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, started: Any) -> None:
+            module = started.data["dispatcher"].py_func.__module__ or ""
+            if not self.said and module.startswith("purtree."):
+                self.said = True
+                _log.info("Compiling the fast loops. This happens once and takes a few seconds.")
+
+        def on_end(self, ended: Any) -> None:
+            """Only the start is worth a note."""
+
+    event.register("numba:compile", Announcer())
+
+
+def available_threads() -> int:
+    """The cores that this process may use, up to 8 or the limit set for Numba or OpenMP."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limit = os.environ.get("NUMBA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS") or ""
+    return max(1, min(cores or 1, int(limit) if limit.isdecimal() else 8))

@@ -1,0 +1,119 @@
+"""The entry points that serve several kinds of source or model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+from numpy.typing import NDArray
+
+from purtree import _checks
+from purtree.data.build import build_dataset, open_table
+from purtree.data.dataset import Dataset, label_array
+from purtree.data.options import ReadOptions
+from purtree.data.values import Floats
+from purtree.errors import OptionError
+from purtree.export.models import Model, to_rules
+from purtree.rules.match import class_shares, fired_for
+from purtree.rules.why import Reason, reason_for
+from purtree.tree.predict import tree_labels, tree_shares
+from purtree.tree.record import Tree, require_tree
+
+
+def dataset(
+    source: Any,
+    target: str,
+    *,
+    ignore: Iterable[str] = (),
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    ordinal: Mapping[str, Iterable[Any]] | None = None,
+    classes: Iterable[Any] | None = None,
+    weights: str | None = None,
+    task: str = "classification",
+    **reading: Unpack[ReadOptions],
+) -> Dataset:
+    """A table made ready for learning.
+
+    Rows without a target are dropped with a warning, and rows of weight zero silently. Classes and
+    categories are in declared order, or else sorted; the first wins a tie.
+
+    Args:
+        source: The path of a CSV, TSV, xlsx, Parquet or ARFF file, or "-" for standard input; a
+            pandas, Polars or Arrow frame; a dict of columns; or a list of row dicts.
+        target: The column to predict.
+        ignore: Columns to leave out.
+        categorical, numeric: Columns to read as that, whatever they look like.
+        ordinal: Columns whose categories rank, each with its categories in order.
+        classes: The classes in order, which may include ones without rows.
+        weights: The column that says how many rows each row counts as.
+        task: "classification" or "regression".
+        reading: How to read a file: encoding, delimiter, decimal, thousands, missing_values, skip,
+            sheet, date_order, case and file_format.
+
+    >>> import purtree as pt
+    >>> pt.dataset({"size": [1, 2, 8], "kind": ["cat", "cat", "dog"]}, target="kind")
+    Dataset(3 rows, 1 features, target='kind', task='classification')
+    """
+    return build_dataset(
+        open_table(source, reading),
+        target=target,
+        ignore=ignore,
+        categorical=categorical,
+        numeric=numeric,
+        ordinal=ordinal,
+        classes=classes,
+        weights=weights,
+        task=task,
+    )
+
+
+def _blended(model: Model, missing: str) -> bool:
+    if missing == "route":
+        return False
+    _checks.one_of("missing", missing, ("route", "blend"))
+    if not isinstance(model, Tree):
+        raise OptionError('missing="blend" needs a tree: in rules, a row takes one path.')
+    return True
+
+
+def predict(
+    model: Model, rows: Any, *, missing: str = "route", **reading: Unpack[ReadOptions]
+) -> NDArray[Any]:
+    """The class or number that a tree or a rule list gives each row.
+
+    `rows` is a source as for `dataset`, a Dataset, or one dict. Columns are matched by name, and
+    only the tested ones are needed. A missing value or unknown category takes the branch recorded
+    in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in C4.5.
+
+    >>> import purtree as pt
+    >>> pt.predict(pt.id3(pt.examples.weather()), {"Outlook": "rain", "Windy": True, "Humidity": None})
+    array(['no'], dtype=object)
+    """
+    blended = _blended(model, missing)
+    if isinstance(model, Tree):
+        return tree_labels(model, rows, blended, reading)
+    rules = to_rules(model)
+    conclusions = label_array([rule.conclusion for rule in rules])
+    return conclusions[fired_for(rules, rows, reading)]
+
+
+def predict_proba(
+    model: Model, rows: Any, *, missing: str = "route", **reading: Unpack[ReadOptions]
+) -> Floats:
+    """For each row, the training share of each class in its leaf, in the order of `tree.classes`."""
+    blended = _blended(model, missing)
+    if isinstance(model, Tree):
+        tree = require_tree(model, "predict_proba", classification=True)
+        return tree_shares(tree, rows, blended, reading)
+    rules = to_rules(model)
+    return class_shares(rules, "predict_proba")[fired_for(rules, rows, reading)]
+
+
+def why(model: Model, row: Any) -> Reason:
+    """The rule that answers for one row, the values that it tested, and the evidence behind it.
+
+    >>> import purtree as pt
+    >>> reason = pt.why(pt.id3(pt.examples.weather()), {"Outlook": "rain", "Windy": True, "Humidity": "High"})
+    >>> reason.conclusion, reason.values, reason.rule.stats
+    ('no', {'Outlook': 'rain', 'Windy': True}, (2.0, 0.0))
+    """
+    return reason_for(to_rules(model), row, {})

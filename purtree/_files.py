@@ -1,0 +1,67 @@
+"""Reading and writing files, with errors that name the file."""
+
+import os
+import shutil
+import sys
+import uuid
+from pathlib import Path
+
+from purtree.errors import OptionError, PurtreeError
+
+FilePath = str | os.PathLike[str]
+
+
+def read_bytes(path: FilePath, error: type[PurtreeError], limit: int = -1) -> bytes:
+    """The content of a file, or of standard input for "-"."""
+    size = limit + 1 if limit >= 0 else -1
+    try:
+        if path == "-":
+            content = sys.stdin.buffer.read(size)
+        else:
+            with Path(path).open("rb") as file:
+                content = file.read(size)
+    except (OSError, ValueError, TypeError) as cause:
+        raise error(f"Cannot read {path}: {getattr(cause, 'strerror', cause)}.") from cause
+    if 0 <= limit < len(content):
+        raise error(f"{path} is larger than the limit of {limit >> 20} MiB.")
+    return content
+
+
+def decode(content: bytes, encoding: str, name: object, error: type[PurtreeError]) -> str:
+    advice = (
+        'Name its encoding, as in encoding="gbk" (--encoding gbk); '
+        "others are big5, cp1252 and utf-16."
+    )
+    try:
+        text = content.decode(encoding)
+    except (LookupError, TypeError) as cause:
+        raise OptionError(f"{encoding!r} is not a known encoding. {advice}") from cause
+    except UnicodeError as cause:
+        line = content.count(b"\n", 0, getattr(cause, "start", 0)) + 1
+        raise error(f"{name}, line {line}: this is not {encoding} text. {advice}") from cause
+    if "\0" in text:
+        raise error(f"{name} holds NUL bytes, so it is not {encoding} text. {advice}")
+    return text.removeprefix("\ufeff")
+
+
+def write_atomically(path: FilePath, content: bytes) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    given = Path(path)
+    target = given.resolve()
+    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        if given.exists() and not given.is_file():  # A device or a pipe cannot be replaced.
+            given.write_bytes(content)
+            return
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as cause:
+        raise OptionError(f"Cannot write {path}: {cause.strerror}.") from cause

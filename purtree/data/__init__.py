@@ -1,0 +1,1 @@
+"""Reading tables into typed, encoded, read-only columns."""

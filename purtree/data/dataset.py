@@ -1,0 +1,101 @@
+"""A table encoded for learning."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from purtree.data.schema import Feature, Schema
+from purtree.data.table import Column, Table
+from purtree.data.values import Floats, Value
+
+
+def _read_only(array: Floats) -> Floats:
+    array.flags.writeable = False
+    return array
+
+
+@frozen(eq=False, repr=False)
+class Dataset:
+    """Typed, read-only columns with a target and row weights. Build one with `purtree.dataset`.
+
+    `values` has a row for each feature. A category or class is held as its position in the
+    schema, and a missing value as NaN.
+    """
+
+    schema: Schema
+    values: Floats = field(converter=_read_only)
+    y: Floats = field(converter=_read_only)
+    weights: Floats = field(converter=_read_only)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        size = f"{len(self)} rows, {len(self.features)} features"
+        return f"Dataset({size}, target={self.schema.target.name!r}, task={self.schema.task!r})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Dataset):
+            return NotImplemented
+        pairs = (self.values, other.values), (self.y, other.y), (self.weights, other.weights)
+        return self.schema == other.schema and all(
+            np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.schema, len(self)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, (self.schema, self.values, self.y, self.weights)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.schema.positions)
+
+    @property
+    def classes(self) -> tuple[Value, ...]:
+        return self.schema.classes
+
+    def column(self, name: str) -> list[Any]:
+        """The values of a feature or of the target, with None where one is missing."""
+        feature, numbers = self._find(name)
+        return [feature.decode(number) for number in numbers.tolist()]
+
+    def take(self, rows: ArrayLike) -> "Dataset":
+        """The rows at the given positions, or where a mask is true, under the same schema."""
+        index = np.asarray(rows)
+        index = np.flatnonzero(index) if index.dtype == bool else index.astype(np.intp)
+        return Dataset(
+            self.schema, self.values.take(index, axis=1), self.y[index], self.weights[index]
+        )
+
+    def _find(self, name: str) -> tuple[Feature, Floats]:
+        if name == self.schema.target.name:
+            return self.schema.target, self.y
+        return self.schema.feature(name), self.values[self.schema.position(name)]
+
+
+def dataset_table(data: Dataset) -> Table:
+    """A dataset as a table again, so that it can be encoded under another schema."""
+
+    def column(name: str, _wanted: Feature | None) -> Column:
+        feature, numbers = data._find(name)
+        if feature.kind == "numeric":
+            return Column(numbers)
+        if feature.is_temporal:
+            ticks = np.nan_to_num(numbers).astype(np.int64).view("datetime64[us]")
+            return Column(np.where(np.isnan(numbers), np.datetime64("NaT", "us"), ticks))
+        codes = np.nan_to_num(numbers, nan=-1).astype(np.int64)
+        return Column(codes, feature.categories, True, feature.kind == "ordinal")
+
+    return Table([*data.features, data.schema.target.name], len(data), column, data.column)
+
+
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """Labels as an array: of numbers or booleans where they are such, else of objects."""
+    if labels and len(set(map(type, labels))) == 1 and not isinstance(labels[0], str):
+        return np.array(labels)
+    return np.array(labels, dtype=object)

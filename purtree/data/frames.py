@@ -1,0 +1,118 @@
+"""Tables from what is in memory: data frames, dicts of columns and lists of rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from purtree.data.table import Column, Table, check_unique, factorize
+from purtree.data.values import plain
+from purtree.errors import DataError
+
+_SOURCES = "a path, a pandas, Polars or Arrow frame, a dict of columns or a list of row dicts"
+
+
+def is_row(source: object) -> bool:
+    """Whether this is one row: a dict whose first value is no column."""
+    if not isinstance(source, Mapping) or not source:
+        return False
+    first = next(iter(source.values()))
+    return isinstance(first, str) or not hasattr(first, "__len__")
+
+
+def memory_table(source: Any) -> Table:
+    if is_row(source):
+        source = [source]
+    if isinstance(source, Mapping):
+        return _from_columns(source)
+    if isinstance(source, list | tuple):
+        if not all(isinstance(row, Mapping) for row in source):
+            raise DataError(f"Each row of a list must be a dict. A table is {_SOURCES}.")
+        keys = dict.fromkeys(key for row in source for key in row)
+        return _from_columns({key: [row.get(key) for row in source] for key in keys}, len(source))
+    return _from_frame(source)
+
+
+def _from_columns(source: Mapping[Any, Any], n_rows: int = 0) -> Table:
+    columns = {str(name): values for name, values in source.items()}
+    for position, (name, values) in enumerate(columns.items()):
+        if isinstance(values, str | Mapping) or not hasattr(values, "__len__"):
+            raise DataError(f"Column {name!r} must be a list of values.")
+        if position and len(values) != n_rows:
+            raise DataError(f"Column {name!r} has {len(values)} values; the first has {n_rows}.")
+        n_rows = len(values)
+    return Table(
+        [str(name) for name in source],
+        n_rows,
+        lambda name, _wanted: _column(name, columns[name]),
+        lambda name: list(columns[name]),
+    )
+
+
+def _column(name: str, values: Any) -> Column:
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if isinstance(values, np.ndarray):
+        if values.ndim != 1:
+            raise DataError(f"Column {name!r} must have one dimension, not {values.ndim}.")
+        if values.dtype.kind in "biufM":
+            return Column(values)
+        values = values.tolist()
+    elif not isinstance(values, Sequence):
+        import narwhals as nw
+
+        series = nw.from_native(values, series_only=True, pass_through=True)
+        if isinstance(series, nw.Series):
+            return _from_series(name, series)
+    return _from_objects(name, values)
+
+
+def _from_objects(name: str, values: Any) -> Column:
+    if len(values) and set(map(type, values)) <= {float, np.float64}:
+        return Column(np.array(values, dtype=np.float64))
+    try:
+        codes, distinct = factorize(values)
+    except TypeError as cause:
+        raise DataError(f"Column {name!r} holds lists or other unhashable values.") from cause
+    return Column(codes, [plain(value) for value in distinct])
+
+
+def _from_frame(source: Any) -> Table:
+    import narwhals as nw
+
+    check_unique(map(str, getattr(source, "column_names", getattr(source, "columns", ()))))
+    frame = nw.from_native(source, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        raise DataError(f"A table is {_SOURCES}, not {type(source).__name__}.")
+    labels = {str(label): label for label in frame.columns}
+    return Table(
+        list(labels),
+        len(frame),
+        lambda name, _wanted: _from_series(name, frame.get_column(labels[name])),
+        lambda name: frame.get_column(labels[name]).to_list(),
+    )
+
+
+def _from_series(name: str, series: Any) -> Column:
+    import narwhals as nw
+
+    dtype = series.dtype
+    if dtype.is_float() or (dtype.is_integer() and not series.null_count()):
+        values = series.to_numpy()
+        if values.dtype.kind in "iuf":
+            return Column(values)
+    if dtype == nw.Datetime:
+        if dtype.time_zone:
+            series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return Column(series.to_numpy().astype("datetime64[us]"))
+    values = series.to_list()
+    # The order of a Polars Categorical is an accident of what the process has seen so far.
+    if dtype == nw.Enum or (dtype == nw.Categorical and not series.implementation.is_polars()):
+        known = dtype.categories if dtype == nw.Enum else series.cat.get_categories().to_list()
+        codes = {level: code for code, level in enumerate(known)}
+        positions = np.array([codes.get(value, -1) for value in values], dtype=np.int64)
+        ordered = nw.is_ordered_categorical(series) and not series.implementation.is_polars()
+        return Column(positions, [plain(level) for level in known], True, ordered)
+    return _from_objects(name, values)

@@ -1,0 +1,13 @@
+"""The sizes past which a table is refused."""
+
+from purtree.errors import DataError
+
+MAX_COLUMNS = 20_000
+MAX_CATEGORIES = 1_000_000
+MAX_CLASSES = 1_000
+MAX_ROWS = 500_000_000  # The split search keeps a row number and two flags in 32 bits.
+
+
+def check_limit(what: str, count: int, limit: int, advice: str = "") -> None:
+    if count > limit:
+        raise DataError(f"{what}: {count:,} is past the limit of {limit:,}. {advice}".strip())

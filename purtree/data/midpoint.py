@@ -1,0 +1,25 @@
+"""Where to cut between two neighbouring values."""
+
+import math
+from decimal import Context, Decimal
+
+from purtree.data.schema import Feature
+from purtree.data.values import DAY
+
+_EXACT = Context(prec=60)
+_HALF = Decimal("0.5")
+_SECOND = 1_000_000
+
+
+def midpoint(feature: Feature, low: float, high: float) -> float:
+    """The cut c with low ≤ c < high that lies halfway between the values as they are written.
+
+    Between dates it is a whole day, and between timestamps a whole second, where one fits.
+    """
+    total = _EXACT.add(Decimal(repr(low)), Decimal(repr(high)))
+    middle = float(_EXACT.multiply(total, _HALF)) + 0.0  # Adding zero clears the sign of -0.0.
+    if feature.kind != "numeric":
+        units = (DAY, _SECOND, 1) if feature.kind == "date" else (_SECOND, 1)
+        floors = (float(math.floor(middle) // unit * unit) for unit in units)
+        middle = next((floor for floor in floors if floor >= low), low)
+    return middle if low <= middle < high else low

@@ -1,0 +1,133 @@
+"""What a table's columns are: names, kinds and categories."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from attrs import field, frozen
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from purtree._checks import short, suggest
+from purtree.data.values import (
+    Value,
+    as_datetime,
+    as_microseconds,
+    as_number,
+    as_text,
+    converter,
+    plain,
+)
+from purtree.errors import DataError
+
+Kind: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "timestamp"]
+
+
+@frozen
+class Feature:
+    """A column's name and kind, and the categories of a categorical or ordinal one."""
+
+    name: str
+    kind: Kind = "numeric"
+    categories: tuple[Value, ...] = field(default=(), repr=short)
+
+    @cached_property
+    def is_discrete(self) -> bool:
+        return self.kind in ("categorical", "ordinal")
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.kind in ("date", "timestamp")
+
+    @cached_property
+    def codes(self) -> dict[Value, int]:
+        """The position of each category."""
+        return {category: code for code, category in enumerate(self.categories)}
+
+    def encode(self, value: Any) -> float:
+        """The number that stands for a value: NaN if it is missing or an unknown category."""
+        value = plain(value)
+        if value is None:
+            return math.nan
+        if self.is_discrete:
+            if not self.categories:
+                return math.nan
+            try:
+                return self.codes.get(converter(self.categories[0])(value), math.nan)
+            except TypeError:  # A list, say, which is no category.
+                return math.nan
+        number = as_number(value) if self.kind == "numeric" else as_microseconds(value)
+        if number is None:
+            wanted = "numbers" if self.kind == "numeric" else "dates"
+            raise DataError(f"Column {self.name!r} holds {wanted}, but got {short(value)}.")
+        return number
+
+    def decode(self, number: float) -> Any:
+        """The value that a number stands for: None if it is missing."""
+        if math.isnan(number):
+            return None
+        if self.is_discrete:
+            return self.categories[int(number)]
+        if self.kind == "numeric":
+            return float(number)
+        moment = as_datetime(number)
+        midnight = moment.time() == moment.min.time()
+        return moment.date() if self.kind == "date" and midnight else moment
+
+    def spell(self, number: float) -> str:
+        """The exact text of an encoded value."""
+        return as_text(self.decode(number))
+
+
+def _vector(features: Iterable[Feature]) -> PVector[Feature]:
+    return pvector(features)
+
+
+@frozen
+class Schema:
+    """The features of a table and its target, whose categories are the classes."""
+
+    features: PVector[Feature] = field(converter=_vector)
+    target: Feature
+
+    @property
+    def classes(self) -> tuple[Value, ...]:
+        return self.target.categories
+
+    @property
+    def task(self) -> Literal["classification", "regression"]:
+        return "classification" if self.target.is_discrete else "regression"
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {feature.name: position for position, feature in enumerate(self.features)}
+
+    def position(self, name: str) -> int:
+        if name not in self.positions:
+            name = require_name(name, list(self.positions), "feature")
+        return self.positions[name]
+
+    def feature(self, name: str) -> Feature:
+        return self.features[self.position(name)]
+
+
+def loosely(text: str) -> str:
+    """The form in which names and cells that differ only in case, spacing or accents agree."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def find_name(name: str, names: Sequence[str]) -> str | None:
+    """The name itself, or else the only one that is loosely the same."""
+    if name in names:
+        return name
+    similar = [other for other in names if loosely(other) == loosely(str(name))]
+    return similar[0] if len(similar) == 1 else None
+
+
+def require_name(name: str, names: Sequence[str], role: str) -> str:
+    found = find_name(name, names)
+    if found is None:
+        raise DataError(f"There is no {role} named {name!r}. {suggest(name, names)}")
+    return found

@@ -1,0 +1,85 @@
+"""The tables of the textbooks, ready to learn from.
+
+They are Li Hang's loan applications, Zhou Zhihua's watermelons, Quinlan's weather, and Tan,
+Steinbach and Kumar's tax returns. Row numbers are left out, and the Chinese tables declare 是
+first, as their books break ties.
+"""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+from purtree.data.build import build_dataset, open_table
+from purtree.data.dataset import Dataset
+
+__all__ = [
+    "cheat_new",
+    "cheat_test",
+    "cheat_train",
+    "loan",
+    "watermelon",
+    "watermelon_numeric",
+    "watermelon_train",
+    "watermelon_valid",
+    "weather",
+    "weather_numeric",
+]
+
+_FOLDER = Path(__file__).parent
+_YES_FIRST = ("是", "否")
+
+
+def _load(name: str, classes: tuple[str, ...] | None = None) -> Dataset:
+    table = open_table(_FOLDER / f"{name}.csv", {})
+    return build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
+
+
+def loan() -> Dataset:
+    """15 loan applications."""
+    return _load("loan", _YES_FIRST)
+
+
+def watermelon() -> Dataset:
+    """17 watermelons with six categorical features."""
+    return _load("watermelon", _YES_FIRST)
+
+
+def watermelon_train() -> Dataset:
+    """The 10 watermelons on which the book grows a tree to prune."""
+    return _load("watermelon-train", _YES_FIRST)
+
+
+def watermelon_valid() -> Dataset:
+    """The other 7 watermelons, held out for pruning."""
+    return _load("watermelon-valid", _YES_FIRST)
+
+
+def watermelon_numeric() -> Dataset:
+    """17 watermelons with density and sugar content, in Traditional Chinese."""
+    return _load("watermelon-numeric", _YES_FIRST)
+
+
+def weather() -> Dataset:
+    """14 days, and whether to play."""
+    return _load("weather")
+
+
+def weather_numeric() -> Dataset:
+    """The 14 days with temperature and humidity as numbers."""
+    return _load("weather-numeric")
+
+
+def cheat_train() -> Dataset:
+    """10 tax returns, with income in thousands."""
+    return _load("cheat-train")
+
+
+def cheat_test() -> Dataset:
+    """6 more tax returns, for testing."""
+    return _load("cheat-test")
+
+
+def cheat_new() -> list[dict[str, Any]]:
+    """3 tax returns without a class, as rows to predict."""
+    rows = csv.DictReader((_FOLDER / "cheat-new.csv").read_text(encoding="utf-8").splitlines())
+    return [{**row, "Tid": int(row["Tid"]), "Income": int(row["Income"])} for row in rows]

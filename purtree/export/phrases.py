@@ -1,0 +1,88 @@
+"""Names, values, numbers and conditions as people read them."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from purtree.data.schema import Feature
+from purtree.data.values import as_text
+from purtree.rules.records import RuleList
+from purtree.tree.conditions import Condition, Interval, IsMissing, excluded
+
+T = TypeVar("T")
+
+MARK = "†"  # On a condition that a missing value meets too.
+_LONG_SET = 12  # A longer set is written by what it leaves out, if that is shorter.
+_AWKWARD = re.compile(r'^$|^\s|\s$|[,{}"<>=≤≥≠†\\]|\b(IF|AND|THEN)\b| [且则則] ')
+
+
+def shown(value: Any) -> str:
+    """A name or value, in quotes and with escapes if it could be misread."""
+    text = as_text(value)
+    if text.isprintable() and not _AWKWARD.search(text):
+        return text
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in quoted)
+
+
+def amount(number: Any, digits: int = 2) -> str:
+    """A statistic, rounded to some decimals but to no fewer than two significant digits."""
+    value = float(number)
+    if not math.isfinite(value):
+        return str(value).replace("inf", "∞")
+    if abs(value) >= 1e15 or 0 < abs(value) < 10 ** (1 - digits):
+        return f"{value:.{max(digits - 1, 2)}g}"
+    return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """A share, which reads 100% or 0% only if it is that."""
+    if 1e-9 < share < 1 - 1e-9:
+        share = min(max(share, 0.001), 0.999)
+    return f"{share:.1%}"
+
+
+def predicate(condition: Condition, feature: Feature, say: Mapping[str, str], name: str) -> str:
+    """A condition, with `name` standing for its column."""
+    if isinstance(condition, IsMissing):
+        return f"{name} {say['is missing or unknown' if feature.is_discrete else 'is missing']}"
+    mark = f" {MARK}" if condition.missing else ""
+    if isinstance(condition, Interval):
+        low, high = condition.low, condition.high
+        if high == math.inf:
+            if low == -math.inf:
+                return f"{name} {say['is known']}"
+            return f"{name} {'≥' if condition.low_closed else '>'} {feature.spell(low)}{mark}"
+        text = f"{name} {'≤' if condition.high_closed else '<'} {feature.spell(high)}{mark}"
+        if low == -math.inf:
+            return text
+        return f"{feature.spell(low)} {'≤' if condition.low_closed else '<'} {text}"
+    values, single, several = condition.values, "=", say["in"]
+    if condition.missing and _LONG_SET < len(values) > len(feature.categories) / 2:
+        values, single, several = excluded(condition, feature), "≠", say["not in"]
+    if len(values) == 1:
+        return f"{name} {single} {shown(values[0])}{mark}"
+    return f"{name} {several} {{{', '.join(map(shown, values))}}}{mark}"
+
+
+def per_condition(
+    rules: RuleList, render: Callable[[Condition, Feature], T]
+) -> Callable[[Condition], T]:
+    """`render`, called once for each condition that the rules share."""
+    done: dict[int, T] = {}
+    features = rules._tested
+
+    def rendered(condition: Condition) -> T:
+        key = id(condition)
+        if key not in done:
+            done[key] = render(condition, features[condition.feature])
+        return done[key]
+
+    return rendered
+
+
+def phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Condition], str]:
+    names = {name: shown(name) for name in rules._tested}
+    return per_condition(rules, lambda c, feature: predicate(c, feature, say, names[c.feature]))

@@ -1,0 +1,86 @@
+"""Unfolding the step over a dataset."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from attrs import evolve
+
+from purtree import _checks
+from purtree._compile import available_threads
+from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
+from purtree.data.schema import Schema
+from purtree.data.values import Floats
+from purtree.errors import DataError, OptionError
+from purtree.induction.grower import Grower
+from purtree.induction.level import Brood, presort
+from purtree.induction.recipe import Recipe
+from purtree.induction.searcher import make_searcher
+from purtree.induction.threads import Crew
+from purtree.tree.costs import checked_costs, class_code, cost_matrix
+from purtree.tree.flow import Flow, whole_flow
+from purtree.tree.nodes import Leaf
+from purtree.tree.record import Tree
+
+
+def blank_tree(recipe: Recipe, schema: Schema, counts: Sequence[float]) -> Tree:
+    """A tree with all that the recipe records, whose root is yet to be grown."""
+    return Tree(
+        Leaf(()),
+        schema,
+        recipe.impurity,
+        recipe.quinlan,
+        checked_costs(schema.target, recipe.costs),
+        _class_weight(recipe, schema, counts),
+        (recipe.step(),),
+    )
+
+
+def _class_weight(
+    recipe: Recipe, schema: Schema, counts: Sequence[float]
+) -> tuple[float, ...] | None:
+    given = recipe.class_weight
+    if given is None:
+        return None
+    if not schema.classes:
+        raise OptionError("class_weight needs classes, and the target is numeric.")
+    if not isinstance(given, Mapping):
+        _checks.one_of("class_weight, if not a dict,", given, ("balanced",))
+        even = sum(counts) / sum(count > 0 for count in counts)
+        return tuple(even / count if count else 1.0 for count in counts)
+    factors = [1.0] * len(schema.classes)
+    for label, factor in given.items():
+        code = class_code(schema.target, label, "class_weight")
+        factors[code] = _checks.number(f"class_weight[{label!r}]", factor, 0, 1e100)
+    if not np.dot(factors, counts):
+        raise OptionError("class_weight leaves no row with a weight above zero.")
+    return tuple(factors)
+
+
+def make_grower(recipe: Recipe, tree: Tree, data: Dataset) -> Grower:
+    def distinct(column: int) -> Floats:
+        values = data.values[column]
+        return np.unique(values[~np.isnan(values)])
+
+    searcher = make_searcher(recipe, tree.schema, float(tree._weights_of(data).sum()), distinct)
+    return Grower(recipe, searcher, cost_matrix(tree.schema.target, tree.costs))
+
+
+def sorted_rows(recipe: Recipe, flow: Flow) -> Brood:
+    data, kept = flow.data, flow.weights > 0
+    crew = Crew(recipe.threads or available_threads())
+    return presort(data.schema, data.values, data.y, flow.rows[kept], flow.weights[kept], crew)
+
+
+def grow(recipe: Recipe, data: Dataset) -> Tree:
+    if not len(data):
+        raise DataError("The dataset is empty: it has no rows.")
+    width = len(data.classes)
+    counts = np.bincount(data.y.astype(np.intp), data.weights, width).tolist() if width else []
+    tree = blank_tree(recipe, data.schema, counts)
+    held_out = None
+    if recipe.validation is not None:
+        valid = conform(recipe.validation, data.schema, data.features, "The validation set")
+        held_out = whole_flow(tree, valid)
+    rows = sorted_rows(recipe, whole_flow(tree, data))
+    return evolve(tree, root=make_grower(recipe, tree, data).grow(rows, held_out))

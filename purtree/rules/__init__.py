@@ -1,0 +1,1 @@
+"""If-then rules: records, extraction from trees, matching and shortening."""

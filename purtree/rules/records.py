@@ -1,0 +1,106 @@
+"""Rules and lists of rules."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, overload
+
+from attrs import evolve, field, frozen
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from purtree import _checks
+from purtree.data.schema import Feature, Schema
+from purtree.errors import OptionError
+from purtree.tree.conditions import Condition
+from purtree.tree.costs import Costs, class_code
+from purtree.tree.stats import Stats
+
+Match: TypeAlias = Literal["one", "first", "last", "view"]
+Origin: TypeAlias = Literal["tree", "shortened", "generalized", "actions", "policy"]
+
+
+@frozen
+class Rule:
+    """If all the conditions hold, then the conclusion.
+
+    `support` is the training weight behind the rule or, in a policy, the chance of reaching it.
+    `confidence` is the share of that weight with the concluded class, and None without classes.
+    `stats` are the class weights or moments that the conclusion rests on: for a branch without
+    rows, its parent's. `value` is the expected value of a concluded action.
+    """
+
+    number: int
+    conditions: tuple[Condition, ...]
+    conclusion: Any
+    support: float
+    confidence: float | None = None
+    stats: Stats | None = None
+    value: float | None = None
+
+
+def _vector(rules: Iterable[Rule]) -> PVector[Rule]:
+    return pvector(rules)
+
+
+@frozen(repr=False)
+class RuleList(Sequence[Rule]):
+    """A sequence of rules, with the schema of the rows that they apply to.
+
+    `match` says which rule answers for a row: the only "one" that it meets, the "first", or the
+    "last". A "view" has been sorted, filtered or sliced for reading, and cannot predict.
+    `origin` says how the list was made.
+    """
+
+    rules: PVector[Rule] = field(converter=_vector)
+    schema: Schema
+    costs: Costs
+    match: Match = "one"
+    origin: Origin = "tree"
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> "RuleList": ...
+    def __getitem__(self, index: int | slice) -> "Rule | RuleList":
+        return self._view(self.rules[index]) if isinstance(index, slice) else self.rules[index]
+
+    def __repr__(self) -> str:
+        return f"RuleList(target={self.schema.target.name!r}, {len(self)} rules)"
+
+    def sorted_by(self, key: str | Callable[[Rule], Any] = "support") -> "RuleList":
+        """A view by falling "support" or "confidence", rising "length" or "conclusion", or a key."""
+        keys: dict[str, Callable[[Rule], Any]] = {
+            "support": lambda rule: -rule.support,
+            "confidence": lambda rule: (-(rule.confidence or 0), -rule.support),
+            "length": lambda rule: len(rule.conditions),
+            "conclusion": lambda rule: self.schema.target.encode(rule.conclusion),
+        }
+        chosen = key if callable(key) else keys[_checks.one_of("key", key, keys)]
+        return self._view(sorted(self, key=chosen))
+
+    def for_class(self, label: object) -> "RuleList":
+        """A view of the rules that conclude this class."""
+        wanted = self.schema.classes[class_code(self.schema.target, label, "for_class")]
+        return self._view(rule for rule in self if rule.conclusion == wanted)
+
+    def _view(self, rules: Iterable[Rule]) -> "RuleList":
+        return evolve(self, rules=rules, match="view")
+
+    def _by_priority(self, user: str) -> list[Rule]:
+        """The rules in an order in which the first match answers, and the last takes the rest."""
+        if self.match == "view":
+            raise OptionError(
+                f"{user} needs a whole rule list. A sorted, filtered or sliced one is for reading."
+            )
+        return list(self)[::-1] if self.match == "last" else list(self)
+
+    @cached_property
+    def _tested(self) -> dict[str, Feature]:
+        names = {condition.feature for rule in self for condition in rule.conditions}
+        return {feature.name: feature for feature in self.schema.features if feature.name in names}

@@ -1,0 +1,1 @@
+"""Trees as immutable records, their traversal, and routing rows through them."""

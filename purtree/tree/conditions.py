@@ -1,0 +1,125 @@
+"""What a branch says about a row, and what several branches on one column say together."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import NDArray
+
+from purtree._checks import short
+from purtree.data.schema import Feature
+from purtree.data.values import Floats, Value
+from purtree.tree.splits import Groups, Test
+
+
+@frozen
+class Interval:
+    """A numeric or date column lies between two bounds, or with `missing` may also be missing.
+
+    An infinite bound is no bound. Dates are microseconds since 1970; `Feature.decode` converts.
+    """
+
+    feature: str
+    low: float = -inf
+    high: float = inf
+    low_closed: bool = False
+    high_closed: bool = True
+    missing: bool = False
+
+
+@frozen
+class OneOf:
+    """A column has one of these categories, or with `missing` may also be missing or unknown."""
+
+    feature: str
+    values: tuple[Value, ...] = field(repr=short)
+    missing: bool = False
+
+
+@frozen
+class IsMissing:
+    """A column is missing, or has a category that the model does not know."""
+
+    feature: str
+
+    @property
+    def missing(self) -> bool:
+        return True
+
+
+Condition: TypeAlias = Interval | OneOf | IsMissing
+
+
+def one_of(name: str, values: tuple[Value, ...], missing: bool) -> Condition | None:
+    return OneOf(name, values, missing) if values else IsMissing(name) if missing else None
+
+
+def branch_conditions(test: Test, feature: Feature) -> Sequence[Condition | None]:
+    """The condition of each branch, or None where no value takes it."""
+    name = test.feature
+    if isinstance(test, Groups):
+        groups = list(test.groups)
+        if len(test.branches) < len(feature.categories):
+            rest = test.missing or 0
+            groups[rest] = tuple(
+                v for v in feature.categories if test.branches.get(v, rest) == rest
+            )
+        return [one_of(name, group, b == test.missing) for b, group in enumerate(groups)]
+    bounds = (-inf, *test.cuts, inf)
+    right = test.closed == "right"
+    conditions: list[Condition | None] = [
+        Interval(
+            name,
+            bounds[b],
+            bounds[b + 1],
+            not right and b > 0,
+            right or b == len(test.cuts),
+            b == test.missing,
+        )
+        for b in range(len(test.cuts) + 1)
+    ]
+    return conditions + [IsMissing(name)] * (test.n_branches - len(conditions))
+
+
+def intersect(a: Condition, b: Condition) -> Condition | None:
+    """Both of two conditions on one column, or None if no value meets both."""
+    missing = a.missing and b.missing
+    if isinstance(a, Interval) and isinstance(b, Interval):
+        low, low_open = max((a.low, not a.low_closed), (b.low, not b.low_closed))
+        high, high_closed = min((a.high, a.high_closed), (b.high, b.high_closed))
+        if low < high or (low == high and high_closed and not low_open):
+            return Interval(a.feature, low, high, not low_open, high_closed, missing)
+    elif isinstance(a, OneOf) and isinstance(b, OneOf):
+        return one_of(a.feature, tuple(filter(set(b.values).__contains__, a.values)), missing)
+    return IsMissing(a.feature) if missing else None
+
+
+def excluded(condition: OneOf, feature: Feature) -> tuple[Value, ...]:
+    """The known categories that fail the condition."""
+    allowed = set(condition.values)
+    return tuple(value for value in feature.categories if value not in allowed)
+
+
+def is_vacuous(condition: Condition, feature: Feature) -> bool:
+    if isinstance(condition, Interval):
+        return condition.missing and (condition.low, condition.high) == (-inf, inf)
+    size = len(condition.values) if isinstance(condition, OneOf) else 0
+    return condition.missing and feature.is_discrete and size == len(feature.categories)
+
+
+def holds(condition: Condition, feature: Feature, values: Floats) -> NDArray[np.bool_]:
+    """Which encoded values meet the condition."""
+    if isinstance(condition, OneOf):
+        lookup = np.zeros(len(feature.categories) + 1, dtype=bool)
+        lookup[[feature.codes[value] for value in condition.values]] = True
+        lookup[-1] = condition.missing
+        return lookup[np.fmax(values, -1).astype(np.intp)]
+    absent = np.isnan(values)
+    if isinstance(condition, IsMissing):
+        return absent
+    low, high = condition.low, condition.high
+    above = values >= low if condition.low_closed or low == -inf else values > low
+    below = values <= high if condition.high_closed or high == inf else values < high
+    return (above & below) | absent if condition.missing else above & below

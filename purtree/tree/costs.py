@@ -1,0 +1,67 @@
+"""Costs of mistakes and weights of classes, and the labels that follow from them."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from pyrsistent import pmap
+from pyrsistent.typing import PMap
+
+from purtree import _checks
+from purtree.data.schema import Feature
+from purtree.data.values import TOLERANCE, Floats, Ints, Value
+from purtree.errors import OptionError
+
+Costs: TypeAlias = PMap[tuple[Value, Value], float]
+
+
+def class_code(target: Feature, label: object, option: str) -> int:
+    if not target.is_discrete:
+        raise OptionError(f"{option} needs classes, and {target.name!r} is a numeric target.")
+    code = target.encode(label)
+    if code != code:
+        advice = _checks.suggest(label, target.categories)
+        raise OptionError(f"{option} names {label!r}, which is no class. {advice}")
+    return int(code)
+
+
+def checked_costs(target: Feature, costs: Mapping[tuple[Any, Any], float] | None) -> Costs:
+    checked = {}
+    if costs is not None and not isinstance(costs, Mapping):
+        raise OptionError("costs must be a dict whose keys are (actual, predicted) pairs.")
+    for pair, cost in (costs or {}).items():
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise OptionError(f"A key of costs must be (actual, predicted), not {pair!r}.")
+        actual, predicted = (target.categories[class_code(target, c, "costs")] for c in pair)
+        checked[actual, predicted] = _checks.number(f"costs[{pair!r}]", cost, 0, 1e100)
+    return pmap(checked)
+
+
+def cost_matrix(target: Feature, costs: Costs) -> Floats:
+    """Rows are actual classes and columns predictions. An unlisted mistake costs 1."""
+    matrix = 1 - np.eye(len(target.categories))
+    for (actual, predicted), cost in costs.items():
+        matrix[target.codes[actual], target.codes[predicted]] = cost
+    return matrix
+
+
+def first_least(values: Floats) -> Ints:
+    """In each row, the first position whose value ties with the least."""
+    slack = TOLERANCE * np.abs(values).max(axis=-1, keepdims=True)
+    return np.asarray((values <= values.min(axis=-1, keepdims=True) + slack).argmax(axis=-1))
+
+
+def labels_of(stats: Floats, matrix: Floats) -> Floats:
+    """For each row of statistics the cheapest class, or given no classes the mean."""
+    return first_least(stats @ matrix).astype(np.float64) if len(matrix) else stats[:, 1].copy()
+
+
+def losses(stats: Floats, labels: Floats, matrix: Floats) -> Floats:
+    """What it costs to give each row of statistics its label: summed costs or squared errors.
+
+    Columns past the matrix are classes that the model lacks; missing one costs 1.
+    """
+    if not len(matrix):
+        return stats[:, 0] * (stats[:, 2] + (stats[:, 1] - labels) ** 2)
+    known = (stats[:, : len(matrix)] * matrix.T[labels.astype(np.intp)]).sum(axis=1)
+    return np.asarray(known + stats[:, len(matrix) :].sum(axis=1))

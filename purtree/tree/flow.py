@@ -1,0 +1,153 @@
+"""Sending rows through a tree: whole, or shared among branches as in C4.5."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
+from purtree.data.values import TOLERANCE, Floats, Ints
+from purtree.tree.nodes import Leaf, Node, Split, builder
+from purtree.tree.record import Tree
+from purtree.tree.splits import Test, branches_of
+from purtree.tree.stats import Stats, tally
+from purtree.tree.traversal import Sprout, unfold, walk
+
+C45_EPSILON = 1e-6  # The tolerance of J48's comparisons.
+
+
+@runtime_checkable
+class Counting(Protocol):
+    """Rows that stay in an engine, which counts them."""
+
+    def count_leaves(self, tree: Tree) -> tuple[tuple[Any, ...], list[Stats]]:
+        """The classes, and statistics for each node of the layout that are right for leaves."""
+
+
+def leaves_of(tree: Tree, data: Dataset) -> Ints:
+    columns = {name: data.values[data.schema.positions[name]] for name in tree._tested}
+    return tree._router.route(len(data), columns)
+
+
+def count_nodes(tree: Tree, source: Any, what: str) -> tuple[tuple[Any, ...], list[Stats]]:
+    """The classes of some labelled rows, and their statistics at each node of the layout."""
+    if isinstance(source, Counting):
+        classes, leaves = source.count_leaves(tree)
+    else:
+        data = conform(source, tree.schema, tree._tested, what)
+        size = len(tree._layout.nodes)
+        classes = data.classes
+        leaves = tally(data.schema.target, data.y, data.weights, leaves_of(tree, data), size)
+    return classes, tree._layout.gathered(leaves)
+
+
+def heaviest(weights: Sequence[float]) -> int:
+    """The first of the greatest weights."""
+    bar = max(weights) * (1 - TOLERANCE)
+    return next(branch for branch, weight in enumerate(weights) if weight >= bar)
+
+
+def missing_shares(branches: Ints, weights: Floats, n_branches: int) -> Floats:
+    """How C4.5 shares out a row whose branch is -1: as the known rows went, or else equally."""
+    known = np.bincount(branches + 1, weights, n_branches + 1)[1:]
+    total = known.sum()
+    shares = known / total if total >= C45_EPSILON else np.full(n_branches, 1 / n_branches)
+    shares[shares <= C45_EPSILON] = 0
+    return shares
+
+
+@frozen(eq=False)
+class Flow:
+    """Some rows of a dataset, each with the weight that has come this far."""
+
+    data: Dataset
+    rows: Ints
+    weights: Floats
+
+    def stats(self) -> Stats:
+        target, y = self.data.schema.target, self.data.y[self.rows]
+        if target.is_discrete:
+            counts = np.bincount(y.astype(np.intp), self.weights, len(target.categories))
+            return tuple(map(float, counts.tolist()))
+        return tally(target, y, self.weights, np.zeros(len(y), dtype=np.intp), 1)[0]
+
+    def divide(self, test: Test, fractional: bool) -> list["Flow"]:
+        position = self.data.schema.positions[test.feature]
+        values = self.data.values[position][self.rows]
+        feature = self.data.schema.features[position]
+        branches = branches_of(test, feature, values, -1 if fractional else test.missing)
+        shared = fractional and bool((branches < 0).any())
+        shares = missing_shares(branches, self.weights, test.n_branches) if shared else None
+        parts = _spread(branches, self.rows, self.weights, test.n_branches, shares)
+        return [Flow(self.data, rows, weights) for rows, weights in parts]
+
+
+def _spread(
+    branches: Ints, rows: Ints, weights: Floats, n_branches: int, shares: Floats | None
+) -> list[tuple[Ints, Floats]]:
+    order = branches.argsort(kind="stable")
+    rows, weights = rows[order], weights[order]
+    ends = np.bincount(branches + 1, minlength=n_branches + 1).cumsum().tolist()
+    parts = [(rows[a:b], weights[a:b]) for a, b in pairwise(ends)]
+    if shares is not None and ends[0]:
+        for b in np.flatnonzero(shares).tolist():
+            parts[b] = (
+                np.concatenate((parts[b][0], rows[: ends[0]])),
+                np.concatenate((parts[b][1], weights[: ends[0]] * shares[b])),
+            )
+    return parts
+
+
+def whole_flow(tree: Tree, data: Dataset) -> Flow:
+    return Flow(data, np.arange(len(data)), tree._weights_of(data))
+
+
+def recount(node: Node, flow: Flow, fractional: bool) -> Node:
+    """A subtree with the same tests and the statistics of other rows."""
+
+    def step(seed: tuple[Node, Flow]) -> Sprout[Node, tuple[Node, Flow]]:
+        old, here = seed
+        stats = here.stats()
+        if isinstance(old, Leaf):
+            return lambda _: Leaf(stats, old.label), ()
+        test, parts = old.test, here.divide(old.test, fractional)
+        if fractional and len(here.rows):
+            weights = [float(part.weights.sum()) for part in parts]
+            if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):
+                test = evolve(test, missing=heaviest(weights))
+                test = test if _same_known_branches(test, old.test, flow) else old.test
+        return builder(test, stats), list(zip(old.children, parts, strict=True))
+
+    return unfold(step, (node, flow))
+
+
+def _same_known_branches(a: Test, b: Test, flow: Flow) -> bool:
+    """Whether moving the branch of missing values leaves every known value where it was."""
+    listed = getattr(a, "branches", None)
+    complete = listed is None or len(listed) == len(flow.data.schema.feature(a.feature).categories)
+    return complete and a.n_branches == b.n_branches
+
+
+def blend(tree: Tree, n_rows: int, columns: Mapping[str, Floats], answers: Floats) -> Floats:
+    """Each row's mixture of the leaves' answers, a missing value taking every branch."""
+    layout = tree._layout
+
+    def onward(seed: tuple[int, Ints, Floats]) -> list[tuple[int, Ints, Floats]]:
+        index, rows, weights = seed
+        node, below = layout.nodes[index], layout.children[index]
+        if not isinstance(node, Split) or layout.weights[index] <= 0:
+            return []
+        values = columns[node.feature][rows]
+        branches = branches_of(node.test, tree._tested[node.feature], values, -1)
+        shares = layout.weights[below.start : below.stop]
+        parts = _spread(branches, rows, weights, len(below), shares / shares.sum())
+        return [(child, *part) for child, part in zip(below, parts, strict=True) if len(part[0])]
+
+    mixed = np.zeros((n_rows, answers.shape[1]))
+    for index, rows, weights in walk((0, np.arange(n_rows), np.ones(n_rows)), onward):
+        if layout.is_leaf[index] or layout.weights[index] <= 0:
+            mixed[rows] += weights[:, None] * answers[index]
+    return mixed

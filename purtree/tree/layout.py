@@ -1,0 +1,99 @@
+"""A tree's nodes numbered level by level, so that facts about them can be held in arrays."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from purtree.data.schema import Feature
+from purtree.data.values import Floats, Ints
+from purtree.tree.costs import labels_of, losses
+from purtree.tree.nodes import Leaf, Node
+from purtree.tree.stats import Stats, as_matrix, merge
+
+
+@frozen(eq=False)
+class Layout:
+    """The root is node 0, and the children of node i are `children[i]`."""
+
+    nodes: Sequence[Node]
+    children: Sequence[range]
+    target: Feature
+    cost_matrix: Floats
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return [-1, *(parent for parent, below in enumerate(self.children) for _ in below)]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        depths = [0]
+        for parent in self.parents[1:]:
+            depths.append(depths[parent] + 1)
+        return depths
+
+    @cached_property
+    def paths(self) -> list[PVector[int]]:
+        paths: list[PVector[int]] = [pvector()]
+        for parent, below in enumerate(self.children):
+            paths += [paths[parent].append(branch) for branch in range(len(below))]
+        return paths
+
+    @cached_property
+    def stats(self) -> Floats:
+        return as_matrix([node.stats for node in self.nodes])
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.stats.sum(axis=1) if self.target.is_discrete else self.stats[:, 0]
+
+    @cached_property
+    def is_leaf(self) -> np.typing.NDArray[np.bool_]:
+        return np.array([not below for below in self.children])
+
+    @cached_property
+    def evidence(self) -> Ints:
+        """Whose statistics speak for each node: its own, or its nearest ancestor's with rows."""
+        evidence = np.arange(len(self.nodes))
+        for index in np.flatnonzero(self.weights[1:] <= 0).tolist():
+            evidence[index + 1] = evidence[self.parents[index + 1]]
+        return evidence
+
+    @cached_property
+    def labels(self) -> Floats:
+        """What each node predicts as a leaf, encoded."""
+        labels = labels_of(self.stats, self.cost_matrix)[self.evidence]
+        for index, node in enumerate(self.nodes):
+            if isinstance(node, Leaf) and node.label is not None:
+                labels[index] = self.target.encode(node.label)
+        return labels
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The class proportions behind each node."""
+        return np.asarray((self.stats / np.maximum(self.weights, 1e-300)[:, None])[self.evidence])
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Each node's training error as a leaf: the cost of its mistakes, or its squared error."""
+        return losses(self.stats, self.labels, self.cost_matrix)
+
+    def gathered(self, leaves: Sequence[Stats]) -> list[Stats]:
+        """Statistics for every node, from a list in which those of the leaves are right."""
+        stats = list(leaves)
+        for index in reversed(np.flatnonzero(~self.is_leaf).tolist()):
+            below = self.children[index]
+            stats[index] = merge(stats[below.start : below.stop])
+        return stats
+
+
+def lay_out(root: Node, target: Feature, cost_matrix: Floats) -> Layout:
+    nodes, children, none = [root], [], range(0)
+    for node in nodes:
+        below = node.children
+        children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
+        nodes += below
+    return Layout(nodes, children, target, cost_matrix)

@@ -1,0 +1,143 @@
+"""The tree: a root, with what is needed to apply, prune and explain it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import evolve, field, frozen
+from pyrsistent import pmap, pvector
+from pyrsistent.typing import PVector
+
+from purtree import _checks
+from purtree.data.dataset import Dataset, label_array
+from purtree.data.schema import Feature, Schema
+from purtree.data.values import Floats, Value
+from purtree.errors import OptionError
+from purtree.tree.costs import Costs, cost_matrix
+from purtree.tree.layout import Layout, lay_out
+from purtree.tree.nodes import Node, Split
+from purtree.tree.router import Router, build_router
+from purtree.tree.traversal import walk
+
+Path: TypeAlias = PVector[int]
+
+
+@frozen
+class Step:
+    """One thing that was done to make a tree, with its settings as plain data."""
+
+    name: str
+    settings: tuple[tuple[str, Any], ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(f'{key}={value!r}' for key, value in self.settings)})"
+
+
+@frozen(repr=False)
+class Tree:
+    """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
+
+    `criterion` names the impurity that it was grown with, and `fractional` says whether training
+    rows with a missing value were shared among branches. `history` lists how it was grown, pruned
+    and edited; it is saved, but two trees are equal whatever their histories.
+
+    A path is a sequence of branch numbers from the root, whose own path is empty.
+    """
+
+    root: Node
+    schema: Schema
+    criterion: str = "gini"
+    fractional: bool = False
+    costs: Costs = pmap()
+    class_weight: tuple[float, ...] | None = None
+    history: tuple[Step, ...] = field(default=(), eq=False)
+
+    def __repr__(self) -> str:
+        size = f"{self.n_leaves} leaves, depth {self.depth}"
+        return f"Tree(target={self.schema.target.name!r}, {size})"
+
+    @property
+    def classes(self) -> tuple[Value, ...]:
+        """The classes in the order of each node's counts; none for regression."""
+        return self.schema.classes
+
+    @cached_property
+    def n_leaves(self) -> int:
+        """The number of leaves that hold training rows."""
+        return int((self._layout.is_leaf & (self._layout.weights > 0)).sum())
+
+    @cached_property
+    def depth(self) -> int:
+        """The number of tests on the longest path."""
+        return self._layout.depths[-1]
+
+    def paths(self) -> Iterator[Path]:
+        """The path of every node, each before its children."""
+        layout = self._layout
+        return (layout.paths[index] for index in walk(0, layout.children.__getitem__))
+
+    def at(self, path: Sequence[int]) -> Node:
+        """The node at a path."""
+        return self._layout.nodes[self._index(path)]
+
+    def prediction(self, path: Sequence[int] = ()) -> Any:
+        """What the node at a path predicts, or would as a leaf."""
+        return self.schema.target.decode(self._layout.labels[self._index(path)])
+
+    def _index(self, path: Sequence[int]) -> int:
+        if isinstance(path, str) or not isinstance(path, Iterable):
+            raise OptionError(f"A path is a list of branch numbers, not {_checks.short(path)}.")
+        steps, index = list(path), 0
+        for depth, branch in enumerate(steps):
+            below = self._layout.children[index]
+            if not isinstance(branch, int | np.integer) or not 0 <= branch < len(below):
+                has = f"has branches 0 to {len(below) - 1}" if below else "is a leaf"
+                raise OptionError(
+                    f"The path {steps} does not exist: the node at {steps[:depth]} {has}."
+                )
+            index = below[branch]
+        return index
+
+    def _with(self, root: Node, step: Step) -> "Tree":
+        """This tree with another root, or itself if that is no change."""
+        return self if root is self.root else evolve(self, root=root, history=(*self.history, step))
+
+    def _weights_of(self, data: Dataset) -> Floats:
+        """The weights that rows count with in this tree."""
+        if self.class_weight is None:
+            return data.weights
+        factors = np.ones(len(data.classes))
+        factors[: len(self.class_weight)] = self.class_weight
+        return np.asarray(data.weights * factors[data.y.astype(np.intp)])
+
+    @cached_property
+    def _layout(self) -> Layout:
+        target = self.schema.target
+        return lay_out(self.root, target, cost_matrix(target, self.costs))
+
+    @cached_property
+    def _tested(self) -> dict[str, Feature]:
+        names = {node.test.feature for node in self._layout.nodes if isinstance(node, Split)}
+        return {feature.name: feature for feature in self.schema.features if feature.name in names}
+
+    @cached_property
+    def _router(self) -> Router:
+        return build_router(self._layout, self.schema, list(self._tested))
+
+    @cached_property
+    def _answers(self) -> np.typing.NDArray[Any]:
+        """What each node predicts, as `predict` returns it."""
+        labels = self._layout.labels
+        return label_array(self.classes)[labels.astype(np.intp)] if self.classes else labels
+
+
+def as_path(branches: Iterable[int]) -> Path:
+    return pvector(branches)
+
+
+def require_tree(tree: object, user: str, *, classification: bool = False) -> Tree:
+    checked = _checks.instance(f"The argument of {user}", tree, Tree)
+    if classification and not checked.classes:
+        raise OptionError(f"{user} needs a classification tree, and this is a regression tree.")
+    return checked

@@ -1,0 +1,133 @@
+"""Finding the leaf that each row reaches."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from purtree._compile import Kernel
+from purtree.data.schema import Feature, Schema
+from purtree.data.values import Floats, Ints
+from purtree.tree.layout import Layout
+from purtree.tree.nodes import Split
+from purtree.tree.splits import Cuts, Test
+
+_BLOCK = 2048  # Rows that descend together; their values stay in the cache.
+
+
+def _descend(values: Any, column: Any, threshold: Any, successor: Any, reached: Any) -> None:
+    """Move all rows down one level at a time, which lets the processor overlap their lookups."""
+    moving = np.empty(len(reached), np.uint32)
+    for row in range(len(reached)):
+        moving[row] = row
+    count = len(reached)
+    while count:
+        still = 0
+        for k in range(count):
+            row = moving[k]
+            node = reached[row]
+            value = values[column[node], row]
+            side = np.uint32(value > threshold[node]) + np.uint32(2) * np.uint32(value != value)
+            node = successor[node, side]
+            reached[row] = node
+            moving[still] = row
+            still += 1 if successor[node, 3] else 0
+        count = still
+
+
+_DESCEND = Kernel(_descend)
+
+
+@frozen(eq=False)
+class Router:
+    """A tree as two-way tests `value > threshold` on encoded columns.
+
+    The first nodes are those of the layout; a test with more branches adds some of its own.
+    A row of `successor` holds the nodes for not above, above and missing, then 0 for a leaf.
+    """
+
+    tested: Sequence[str]
+    column: Ints
+    threshold: Floats
+    successor: Ints
+
+    def route(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
+        """The layout's number of the leaf that each row reaches."""
+        reached = np.zeros(n_rows, dtype=np.uint32)
+        if self.tested:
+            descend = _DESCEND.pick(n_rows * len(self.column).bit_length())
+            block = np.empty((len(self.tested), min(n_rows, _BLOCK)))
+            arrays = [columns[name] for name in self.tested]
+            for start in range(0, n_rows, _BLOCK):
+                part = reached[start : start + _BLOCK]
+                for position, array in enumerate(arrays):
+                    block[position, : len(part)] = array[start : start + _BLOCK]
+                descend(block, self.column, self.threshold, self.successor, part)
+        return reached.astype(np.intp)
+
+
+def intervals(test: Test, feature: Feature) -> tuple[Sequence[float], Sequence[int]]:
+    """A test as inclusive upper bounds on encoded values, and the branch of each interval."""
+    if isinstance(test, Cuts):
+        bounds = test.cuts if test.closed == "right" else np.nextafter(test.cuts, -np.inf).tolist()
+        return bounds, range(len(bounds) + 1)
+    other = test.missing or 0
+    listed = {feature.codes[value]: branch for value, branch in test.branches.items()}
+    starts = sorted({0, *listed, *(code + 1 for code in listed)} - {len(feature.categories)}) or [0]
+    bounds, branches = [], [listed.get(0, other)]
+    for code in starts[1:]:
+        if listed.get(code, other) != branches[-1]:
+            bounds.append(code - 0.5)
+            branches.append(listed.get(code, other))
+    return bounds, branches
+
+
+def build_router(layout: Layout, schema: Schema, tested: Sequence[str]) -> Router:
+    position = {name: index for index, name in enumerate(tested)}
+    features = {name: schema.feature(name) for name in tested}
+    rows: list[tuple[float, ...]] = [(0, 0, 0, 0, 0, 0)] * len(layout.nodes)
+
+    def fork(
+        column: int, bounds: Sequence[float], ends: Sequence[int], nan: int
+    ) -> tuple[float, ...]:
+        if len(ends) <= 2:
+            return column, bounds[0] if len(bounds) else 0, ends[0], ends[-1], nan, 1
+        half = len(ends) // 2
+        sides = []
+        for part, below in ((bounds[: half - 1], ends[:half]), (bounds[half:], ends[half:])):
+            if len(below) > 1:
+                rows.append(fork(column, part, below, nan))
+            sides.append(len(rows) - 1 if len(below) > 1 else below[0])
+        return column, bounds[half - 1], *sides, nan, 1
+
+    for index, node in enumerate(layout.nodes):
+        if isinstance(node, Split):
+            test, below = node.test, layout.children[index]
+            bounds, branches = intervals(test, features[test.feature])
+            ends = [below[branch] for branch in branches]
+            rows[index] = fork(position[test.feature], bounds, ends, below[test.missing or 0])
+    table = np.array(rows, dtype=np.float64)
+    return Router(
+        tested, table[:, 0].astype(np.uint32), table[:, 1].copy(), table[:, 2:].astype(np.uint32)
+    )
+
+
+def route_row(layout: Layout, features: Mapping[str, Feature], row: Mapping[str, Any]) -> int:
+    """The number of the leaf that one row reaches, without the cost of arrays."""
+    nodes, children, index = layout.nodes, layout.children, 0
+    while isinstance(node := nodes[index], Split):
+        test = node.test
+        value = row[test.feature]
+        feature = features[test.feature]
+        if type(value) is not float or feature.kind != "numeric":
+            value = feature.encode(value)
+        branch = test.missing
+        if value == value:
+            if isinstance(test, Cuts):
+                branch = (bisect_left if test.closed == "right" else bisect_right)(test.cuts, value)
+            else:
+                branch = test.branches.get(feature.categories[value], branch)
+        index = children[index][branch or 0]
+    return index

@@ -1,0 +1,86 @@
+"""The tests that a split applies to a row."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import NDArray
+
+from purtree._checks import short
+from purtree.data.schema import Feature
+from purtree.data.values import Floats, Value
+
+
+def _cuts(cuts: Iterable[float]) -> tuple[float, ...]:
+    if type(cuts) is tuple:
+        return cuts
+    return tuple(cuts) if isinstance(cuts, Iterable) and not isinstance(cuts, str) else (cuts,)
+
+
+def _groups(groups: Iterable[Iterable[Value]]) -> tuple[tuple[Value, ...], ...]:
+    return tuple(
+        [tuple(g) if isinstance(g, tuple | list | set | frozenset) else (g,) for g in groups]
+    )  # type: ignore[misc]
+
+
+@frozen
+class Cuts:
+    """Rising thresholds that divide a numeric or date column into intervals, one a branch.
+
+    With `closed="right"` a value on a threshold takes the lower branch (x ≤ 85), with "left"
+    the upper one (x < 85). `missing` is the branch of a missing value, which may be an extra
+    one after the intervals. Left as None in `edit.split_at`, it becomes the heaviest.
+    """
+
+    feature: str
+    cuts: tuple[float, ...] = field(converter=_cuts)
+    missing: int | None = None
+    closed: Literal["right", "left"] = "right"
+
+    @property
+    def n_branches(self) -> int:
+        return max(len(self.cuts), self.missing or 0) + 1
+
+
+@frozen
+class Groups:
+    """Disjoint groups of categories, one a branch.
+
+    `missing` is the branch of a missing value and of any category in no group. Left as None in
+    `edit.split_at`, it becomes the heaviest.
+    """
+
+    feature: str
+    groups: tuple[tuple[Value, ...], ...] = field(converter=_groups, repr=short)
+    missing: int | None = None
+
+    @property
+    def n_branches(self) -> int:
+        return len(self.groups)
+
+    @cached_property
+    def branches(self) -> dict[Value, int]:
+        """The branch of each listed category."""
+        return {value: branch for branch, group in enumerate(self.groups) for value in group}
+
+
+Test: TypeAlias = Cuts | Groups
+
+
+def branches_of(test: Test, feature: Feature, values: Floats, missing: Any) -> NDArray[np.int32]:
+    """The branch of each encoded value, with `missing` in place of the test's for NaN."""
+    if isinstance(test, Groups):
+        lookup = np.full(len(feature.categories) + 1, test.missing or 0, dtype=np.int32)
+        lookup[[feature.codes[value] for value in test.branches]] = list(test.branches.values())
+        lookup[-1] = missing
+        return lookup[np.fmax(values, -1).astype(np.intp)]
+    if len(test.cuts) == 1:
+        above = values > test.cuts[0] if test.closed == "right" else values >= test.cuts[0]
+    else:
+        side: Literal["left", "right"] = "left" if test.closed == "right" else "right"
+        above = np.searchsorted(test.cuts, values, side)  # type: ignore[assignment]
+    branches = above.astype(np.int32)
+    branches[np.isnan(values)] = missing
+    return branches

@@ -1,0 +1,63 @@
+"""What a node remembers of its rows: class weights, or the moments of a numeric target."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from purtree.data.schema import Feature
+from purtree.data.values import Floats, Ints
+
+
+@frozen
+class Moments:
+    """The weight of some rows, and the mean and variance of their target."""
+
+    weight: float
+    mean: float
+    variance: float
+
+
+Stats: TypeAlias = tuple[float, ...] | Moments
+
+
+def weight_of(stats: Stats) -> float:
+    return stats.weight if isinstance(stats, Moments) else sum(stats)
+
+
+def merge(parts: Sequence[Stats]) -> Stats:
+    """The statistics of several sets of rows together."""
+    moments = [part for part in parts if isinstance(part, Moments)]
+    if not moments:
+        return tuple(map(sum, zip(*parts, strict=True)))
+    filled = [part for part in moments if part.weight > 0]
+    if not filled:
+        return moments[0]
+    weight = math.fsum(part.weight for part in filled)
+    base = filled[0].mean
+    mean = base + math.fsum(part.weight * (part.mean - base) for part in filled) / weight
+    spread = math.fsum(part.weight * (part.variance + (part.mean - mean) ** 2) for part in filled)
+    return Moments(weight, mean, spread / weight)
+
+
+def tally(target: Feature, y: Floats, weights: Floats, groups: Ints, n_groups: int) -> list[Stats]:
+    """The statistics of each group of rows."""
+    if target.is_discrete:
+        width = len(target.categories)
+        cells = groups.astype(np.intp) * width + y.astype(np.intp)
+        counts = np.bincount(cells, weights, n_groups * width).astype(np.float64)
+        return list(map(tuple, counts.reshape(n_groups, width).tolist()))
+    totals = np.bincount(groups, weights, n_groups).astype(np.float64)
+    divisor = np.where(totals > 0, totals, 1.0)
+    means = np.bincount(groups, weights * y, n_groups) / divisor
+    means += np.bincount(groups, weights * (y - means[groups]), n_groups) / divisor
+    variances = np.bincount(groups, weights * (y - means[groups]) ** 2, n_groups) / divisor
+    return list(map(Moments, totals.tolist(), means.tolist(), variances.tolist()))
+
+
+def as_matrix(stats: Sequence[Stats]) -> Floats:
+    """A row for each: the class weights, or weight, mean and variance."""
+    rows = [(s.weight, s.mean, s.variance) if isinstance(s, Moments) else s for s in stats]
+    return np.array(rows, dtype=np.float64)

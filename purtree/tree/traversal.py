@@ -1,0 +1,113 @@
+"""The recursion schemes, written once and without the call stack, so that depth is no limit."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from attrs import frozen
+
+S = TypeVar("S")
+R = TypeVar("R")
+
+# What a step makes of a seed: how to build its node from finished children, and their seeds.
+Sprout: TypeAlias = tuple[Callable[[tuple[R, ...]], R], Sequence[S]]
+
+_children = attrgetter("children")
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Hold off the cycle collector while many records without cycles are made.
+
+    It would otherwise rescan them again and again, which takes a third of a large tree's time.
+    """
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@frozen
+class Again(Generic[S]):
+    """Returned by a fold's `combine` to have another node folded in this one's place."""
+
+    node: S
+
+
+@building()
+def fold(
+    combine: Callable[[S, tuple[R, ...]], R | Again[S]],
+    root: S,
+    children: Callable[[S], Iterable[S]] = _children,
+) -> R:
+    """Reduce a tree from the leaves up: `combine(node, results of its children)`.
+
+    Children are visited from first to last, and a leaf gets an empty tuple. `children` is called
+    on the way down, so it can hand context such as a path to each child.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
+    >>> pt.fold(lambda node, sizes: 1 + sum(sizes), tree.root)
+    5
+    """
+    stack: list[tuple[S, Iterator[S], list[R]]] = [(root, iter(children(root)), [])]
+    while True:
+        node, pending, results = stack[-1]
+        for child in pending:
+            stack.append((child, iter(children(child)), []))
+            break
+        else:
+            stack.pop()
+            result = combine(node, tuple(results))
+            if isinstance(result, Again):
+                stack.append((result.node, iter(children(result.node)), []))
+            elif stack:
+                stack[-1][2].append(result)
+            else:
+                return result
+
+
+@building()
+def unfold(
+    step: Callable[[Any], Sprout[R, S]],
+    seed: S,
+    prepare: Callable[[list[S]], Sequence[Any]] | None = None,
+) -> R:
+    """Grow a tree from a seed. `step(seed)` gives `(build, seeds of the children)`.
+
+    `build` later receives the finished children. Seeds are stepped level by level, and
+    `prepare` sees each whole level first, so that it can do their costly work in one batch;
+    `step` then gets what `prepare` returned for each.
+
+    >>> import purtree as pt
+    >>> pt.unfold(lambda n: (lambda parts: list(parts) or n, [n - 1, n - 2] if n > 1 else []), 3)
+    [[1, 0], 1]
+    """
+    builders: list[tuple[Callable[[tuple[R, ...]], R], int]] = []
+    level = [seed]
+    while level:
+        ready, level = prepare(level) if prepare else level, []
+        for build, seeds in map(step, ready):
+            builders.append((build, len(seeds)))
+            level += seeds
+    built: list[Any] = [None] * len(builders)
+    end = len(builders)
+    for position in reversed(range(len(builders))):
+        build, count = builders[position]
+        built[position] = build(tuple(built[end - count : end]))
+        end -= count
+    return built[0]  # type: ignore[no-any-return]
+
+
+def walk(root: S, children: Callable[[S], Iterable[S]] = _children) -> Iterator[S]:
+    """Every node, lazily, each before its children and those from first to last."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += reversed(list(children(node)))

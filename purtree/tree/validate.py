@@ -1,0 +1,88 @@
+"""The conditions that every tree meets, checked where one comes from outside."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from purtree._checks import short
+from purtree.data.schema import Feature, Schema
+from purtree.data.values import as_microseconds
+from purtree.errors import ModelError
+from purtree.tree.nodes import Leaf, Node
+from purtree.tree.record import Tree
+from purtree.tree.splits import Cuts, Test
+from purtree.tree.stats import Moments
+
+_SUM_TOLERANCE = 1e-3  # C4.5 drops tiny shares of rows, so children may sum to a little less.
+_FIRST_DATE = as_microseconds("0001-01-01") or 0
+_LAST_DATE = as_microseconds("9999-12-31T23:59:59.999999") or 0
+
+
+def fault_of_test(test: Test, feature: Feature) -> str | None:
+    """What is wrong with a test of this feature, if anything."""
+    if isinstance(test, Cuts) == feature.is_discrete:
+        return f"{type(test).__name__} cannot test the {feature.kind} column {feature.name!r}"
+    if isinstance(test, Cuts):
+        if not all(map(math.isfinite, test.cuts)) or any(a >= b for a, b in pairwise(test.cuts)):
+            return f"the cuts {short(test.cuts)} must be finite and rising"
+        if feature.is_temporal and not all(_FIRST_DATE <= c <= _LAST_DATE for c in test.cuts):
+            return "a cut is no date"
+        if test.closed not in ("left", "right"):
+            return f'closed must be "left" or "right", not {short(test.closed)}'
+        last = len(test.cuts) + 1
+    else:
+        kind = type(feature.categories[0]) if feature.categories else None
+        for value in (value for group in test.groups for value in group):
+            if type(value) is not kind or value not in feature.codes:
+                return f"{short(value)} is no category of {feature.name!r}"
+        if len(test.branches) != sum(map(len, test.groups)):
+            return "a category is in two groups"
+        last = len(test.groups) - 1
+    if type(test.missing) is not int or not 0 <= test.missing <= last:
+        return f"missing must be a branch from 0 to {last}, not {short(test.missing)}"
+    return None if test.n_branches > 1 else "a split needs at least two branches"
+
+
+def _fault_of_node(node: Node, schema: Schema) -> str | None:
+    stats = node.stats
+    if isinstance(stats, Moments) == bool(schema.classes):
+        return "its statistics do not suit the target"
+    amounts = (stats.weight, stats.variance) if isinstance(stats, Moments) else stats
+    if not all(0 <= amount < 1e250 for amount in amounts):
+        return "its statistics are negative or too large"
+    if not isinstance(stats, Moments) and len(stats) != len(schema.classes):
+        return f"it has {len(stats)} counts for {len(schema.classes)} classes"
+    if isinstance(stats, Moments) and not (abs(stats.mean) <= 1e100 and stats.weight < 1e100):
+        return "its statistics are too large"
+    if isinstance(node, Leaf):
+        if node.label is None:
+            return None
+        if schema.classes:
+            fits = type(node.label) is type(schema.classes[0]) and node.label in schema.classes
+        else:
+            fits = isinstance(node.label, float) and abs(node.label) <= 1e100
+        return None if fits else f"its label {short(node.label)} does not suit the target"
+    if node.feature not in schema.positions:
+        return f"it tests {short(node.feature)}, which is no feature"
+    fault = fault_of_test(node.test, schema.feature(node.feature))
+    if not fault and node.test.n_branches != len(node.children):
+        return f"it has {len(node.children)} children for {node.test.n_branches} branches"
+    return fault
+
+
+def validate(tree: Tree) -> Tree:
+    layout = tree._layout
+    for index, node in enumerate(layout.nodes):
+        if fault := _fault_of_node(node, tree.schema):
+            raise ModelError(f"node {index}: {fault}.")
+    if layout.weights[0] <= 0:
+        raise ModelError("the root has no weight.")
+    own = layout.stats if tree.classes else layout.stats[:, :1]
+    below = np.zeros_like(own)
+    np.add.at(below, layout.parents[1:], own[1:])
+    off = np.abs(below - own).sum(axis=1) > _SUM_TOLERANCE * layout.weights
+    if (off & ~layout.is_leaf).any():
+        index = int((off & ~layout.is_leaf).argmax())
+        raise ModelError(f"node {index}: its children's weights do not add up to its own.")
+    return tree
