@@ -1,6 +1,6 @@
 """Immutable decision trees whose rules people read, audit and deploy."""
 
-from purtree import errors, examples, export, metrics
+from purtree import edit, errors, evaluation, examples, export, metrics, prune
 from purtree._dispatch import dataset, predict, predict_proba, why
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
@@ -41,7 +41,9 @@ __all__ = [
     "c45",
     "cart",
     "dataset",
+    "edit",
     "errors",
+    "evaluation",
     "examples",
     "export",
     "fold",
@@ -51,6 +53,7 @@ __all__ = [
     "metrics",
     "predict",
     "predict_proba",
+    "prune",
     "save",
     "to_rules",
     "unfold",

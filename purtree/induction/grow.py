@@ -19,8 +19,9 @@ from purtree.induction.searcher import make_searcher
 from purtree.induction.threads import Crew
 from purtree.tree.costs import checked_costs, class_code, cost_matrix
 from purtree.tree.flow import Flow, whole_flow
-from purtree.tree.nodes import Leaf
+from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree
+from purtree.tree.splits import Test
 
 
 def blank_tree(recipe: Recipe, schema: Schema, counts: Sequence[float]) -> Tree:
@@ -84,3 +85,24 @@ def grow(recipe: Recipe, data: Dataset) -> Tree:
         held_out = whole_flow(tree, valid)
     rows = sorted_rows(recipe, whole_flow(tree, data))
     return evolve(tree, root=make_grower(recipe, tree, data).grow(rows, held_out))
+
+
+def regrow(recipe: Recipe, tree: Tree, flows: Sequence[Flow], depth: int) -> tuple[Node, ...]:
+    """A subtree for each of some parts of a dataset, to stand at this depth in the tree."""
+    grower = make_grower(recipe, tree, flows[0].data)
+    return tuple(
+        grower.grow(sorted_rows(recipe, flow), None, depth)
+        if flow.weights.any()
+        else Leaf(flow.stats())
+        for flow in flows
+    )
+
+
+def best_test(recipe: Recipe, tree: Tree, flow: Flow, column: int) -> Test | None:
+    """One column's best split of some rows."""
+    grower = make_grower(evolve(recipe, max_depth=1, min_gain=0, stop=None), tree, flow.data)
+    alone = evolve(
+        grower.searcher, order=np.array([column]), averaged=np.ones_like(grower.searcher.averaged)
+    )
+    root = evolve(grower, searcher=alone).grow(sorted_rows(recipe, flow))
+    return root.test if isinstance(root, Split) else None

@@ -11,7 +11,7 @@ from purtree.data.schema import Feature
 from purtree.data.values import plain
 from purtree.errors import OptionError
 from purtree.induction.trace import Proposal, Visit
-from purtree.tree.record import Step
+from purtree.tree.record import Step, Tree
 
 Criterion = str | Callable[[tuple[float, ...]], float]
 
@@ -154,3 +154,17 @@ def make_recipe(algorithm: str, target: Feature, options: Mapping[str, Any]) -> 
         task = "classification" if target.is_discrete else "regression"
         raise OptionError(f"The criterion {recipe.criterion!r} does not serve {task}.")
     return recipe
+
+
+def recorded_recipe(tree: Tree, options: Mapping[str, Any]) -> Recipe:
+    """The settings that a tree was grown with, under the user's options."""
+    first = tree.history[0] if tree.history else Step("")
+    algorithm = first.name if first.name in ALGORITHMS else "cart"
+    recorded = {name: value for name, value in first.settings if name in RECORDED}
+    settings = {"criterion": tree.criterion, **recorded, **options}
+    if settings["criterion"] == "custom":
+        raise OptionError("This tree was grown with your own criterion. Pass it as criterion=.")
+    for name in ("costs", "class_weight", "validation"):
+        if name in options:
+            raise OptionError(f"{name} holds for a whole tree, and cannot be set for a part.")
+    return make_recipe(algorithm, tree.schema.target, settings)

@@ -10,10 +10,11 @@ from attrs import evolve, frozen
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats, Ints
+from purtree.tree.costs import losses
 from purtree.tree.nodes import Leaf, Node, Split, builder
 from purtree.tree.record import Tree
 from purtree.tree.splits import Test, branches_of
-from purtree.tree.stats import Stats, tally
+from purtree.tree.stats import Stats, as_matrix, tally
 from purtree.tree.traversal import Sprout, unfold, walk
 
 C45_EPSILON = 1e-6  # The tolerance of J48's comparisons.
@@ -42,6 +43,18 @@ def count_nodes(tree: Tree, source: Any, what: str) -> tuple[tuple[Any, ...], li
         classes = data.classes
         leaves = tally(data.schema.target, data.y, data.weights, leaves_of(tree, data), size)
     return classes, tree._layout.gathered(leaves)
+
+
+def node_losses(tree: Tree, source: Any, what: str) -> tuple[Floats, float]:
+    """What each node of the layout would lose as a leaf on some labelled rows, and their weight.
+
+    Rows count with the tree's class weights.
+    """
+    layout, stats = tree._layout, as_matrix(count_nodes(tree, source, what)[1])
+    if tree.class_weight:
+        stats[:, : len(tree.class_weight)] *= tree.class_weight
+    weight = stats[0].sum() if tree.classes else stats[0, 0]
+    return losses(stats, layout.labels, layout.cost_matrix), float(weight)
 
 
 def heaviest(weights: Sequence[float]) -> int:
@@ -105,8 +118,11 @@ def whole_flow(tree: Tree, data: Dataset) -> Flow:
     return Flow(data, np.arange(len(data)), tree._weights_of(data))
 
 
-def recount(node: Node, flow: Flow, fractional: bool) -> Node:
-    """A subtree with the same tests and the statistics of other rows."""
+def recount(node: Node, flow: Flow, fractional: bool, *, follow_heaviest: bool = True) -> Node:
+    """A subtree with the same tests and the statistics of other rows.
+
+    Where rows are shared out, `follow_heaviest` moves missing values to the branch now heaviest.
+    """
 
     def step(seed: tuple[Node, Flow]) -> Sprout[Node, tuple[Node, Flow]]:
         old, here = seed
@@ -114,7 +130,7 @@ def recount(node: Node, flow: Flow, fractional: bool) -> Node:
         if isinstance(old, Leaf):
             return lambda _: Leaf(stats, old.label), ()
         test, parts = old.test, here.divide(old.test, fractional)
-        if fractional and len(here.rows):
+        if fractional and follow_heaviest and len(here.rows):
             weights = [float(part.weights.sum()) for part in parts]
             if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):
                 test = evolve(test, missing=heaviest(weights))

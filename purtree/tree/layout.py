@@ -81,6 +81,12 @@ class Layout:
         """Each node's training error as a leaf: the cost of its mistakes, or its squared error."""
         return losses(self.stats, self.labels, self.cost_matrix)
 
+    @cached_property
+    def unit_cost(self) -> float:
+        """What the average mistake costs. Estimates of error count cost in this unit."""
+        mistakes = self.cost_matrix[~np.eye(len(self.cost_matrix), dtype=bool)]
+        return float(mistakes.mean()) if mistakes.any() else 1.0
+
     def gathered(self, leaves: Sequence[Stats]) -> list[Stats]:
         """Statistics for every node, from a list in which those of the leaves are right."""
         stats = list(leaves)

@@ -21,10 +21,10 @@ _SCALARS = frozenset({float, int, str, bool, type(None), np.float64, np.int64})
 def reach(tree: Tree, rows: Any, options: Mapping[str, Any]) -> Ints | slice:
     """The layout's numbers of the leaves that the rows reach, ready to index an array."""
     row = rows[0] if type(rows) is list and len(rows) == 1 else rows
-    if type(row) is dict and row and not options and row.keys() >= tree._tested.keys():
-        if _SCALARS.issuperset(map(type, row.values())):
-            leaf = route_row(tree._layout, tree._tested, row)
-            return slice(leaf, leaf + 1)
+    whole = type(row) is dict and row and not options and row.keys() >= tree._tested.keys()
+    if whole and _SCALARS.issuperset(map(type, row.values())):
+        leaf = route_row(tree._layout, tree._tested, row)
+        return slice(leaf, leaf + 1)
     return tree._router.route(*encode_rows(rows, tree.schema, tree._tested, options))
 
 

@@ -72,7 +72,7 @@ Test: TypeAlias = Cuts | Groups
 def branches_of(test: Test, feature: Feature, values: Floats, missing: Any) -> NDArray[np.int32]:
     """The branch of each encoded value, with `missing` in place of the test's for NaN."""
     if isinstance(test, Groups):
-        lookup = np.full(len(feature.categories) + 1, test.missing or 0, dtype=np.int32)
+        lookup = np.full(len(feature.categories) + 1, test.missing, dtype=np.int32)
         lookup[[feature.codes[value] for value in test.branches]] = list(test.branches.values())
         lookup[-1] = missing
         return lookup[np.fmax(values, -1).astype(np.intp)]

@@ -1,0 +1,200 @@
+"""Changing a tree by hand. Each edit returns a new tree that shares what it did not touch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, Unpack
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree import _checks
+from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
+from purtree.errors import DataError, OptionError
+from purtree.induction.grow import best_test, regrow
+from purtree.induction.recipe import GrowOptions, recorded_recipe
+from purtree.tree.costs import class_code
+from purtree.tree.flow import Flow, heaviest, recount, whole_flow
+from purtree.tree.nodes import Leaf, Node, Split, with_children
+from purtree.tree.record import Path, Step, Tree, as_path, require_tree
+from purtree.tree.splits import Cuts, Groups, Test, branches_of
+from purtree.tree.stats import as_matrix, merge
+from purtree.tree.traversal import fold, walk
+from purtree.tree.validate import fault_of_test
+
+__all__ = ["Change", "diff", "prune_at", "refresh", "relabel", "split_at"]
+
+
+def _replace(tree: Tree, path: Sequence[int], node: Node, name: str) -> Tree:
+    layout, index = tree._layout, tree._index(path)
+    if node == layout.nodes[index]:
+        return tree
+    recounted = not np.allclose(
+        *as_matrix([node.stats, layout.nodes[index].stats]), rtol=1e-9, atol=0
+    )
+    while index:
+        parent = layout.parents[index]
+        above: Any = layout.nodes[parent]
+        children = list(above.children)
+        children[index - layout.children[parent].start] = node
+        stats = merge([child.stats for child in children]) if recounted else above.stats
+        node, index = Split(above.test, stats, tuple(children)), parent
+    return tree._with(node, Step(name, (("path", tuple(map(int, path))),)))
+
+
+def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
+    """The tree with a leaf at the path.
+
+    >>> import purtree as pt
+    >>> pt.edit.prune_at(pt.from_counts([(6, 3), [(3, 2), (0, 2)]]), [1]).root.children
+    (Leaf(stats=(6.0, 3.0), label=None), Leaf(stats=(3.0, 4.0), label=None))
+    """
+    node = require_tree(tree, "prune_at").at(path)
+    return _replace(tree, path, Leaf(node.stats), "prune_at") if node.children else tree
+
+
+def relabel(tree: Tree, path: Sequence[int], label: Any) -> Tree:
+    """The tree in which the leaf at the path predicts `label`. Its counts stay as they are."""
+    node = require_tree(tree, "relabel").at(path)
+    if node.children:
+        raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
+    if tree.classes:
+        label = tree.classes[class_code(tree.schema.target, label, "relabel")]
+    else:
+        label = _checks.number("label", label, -1e100, 1e100)
+    same = label == tree.prediction(path)
+    return tree if same else _replace(tree, path, Leaf(node.stats, label), "relabel")
+
+
+def _rows(tree: Tree, source: Any, needed: Iterable[str]) -> Flow:
+    data = conform(source, tree.schema, list(needed), "The data")
+    if data.classes != tree.classes:
+        new = _checks.listing(data.classes[len(tree.classes) :])
+        raise DataError(f"The data has classes that the tree lacks: {new}.")
+    flow = whole_flow(tree, data)
+    if not flow.weights.any():
+        raise DataError("The data has no row with a weight above zero.")
+    return flow
+
+
+def split_at(
+    tree: Tree,
+    path: Sequence[int],
+    split: Test | str,
+    data: Dataset,
+    **options: Unpack[GrowOptions],
+) -> Tree:
+    """The tree with this split at the path, and subtrees regrown below it from the data.
+
+    `split` is a `Cuts` or a `Groups`, or a column's name for that column's best split. The tree's
+    own settings are used unless `options` override them; `max_depth=0` regrows nothing.
+
+    >>> import purtree as pt
+    >>> data = pt.examples.cheat_train()
+    >>> below_85 = pt.Cuts("Income", [85], closed="left")
+    >>> pt.edit.split_at(pt.cart(data), [], below_85, data, max_depth=0).root.children[0]
+    Leaf(stats=(3.0, 0.0), label=None)
+    """
+    node = require_tree(tree, "split_at").root
+    tree._index(path)
+    recipe = recorded_recipe(tree, options)
+    flow = _rows(tree, data, tree.schema.positions)
+    for branch in path:
+        assert isinstance(node, Split)
+        node, flow = node.children[branch], flow.divide(node.test, tree.fractional)[branch]
+    if not flow.weights.any():
+        raise DataError(f"No row of the data reaches the node at {list(path)}.")
+    if isinstance(split, str):
+        test = best_test(recipe, tree, flow, tree.schema.position(split))
+        if test is None:
+            raise DataError(f"{split!r} cannot split the rows at {list(path)}.")
+    else:
+        test = _completed(split, flow)
+    children = regrow(recipe, tree, flow.divide(test, tree.fractional), len(path) + 1)
+    stats = flow.stats()
+    if np.allclose(*as_matrix([stats, node.stats]), rtol=1e-9, atol=0):
+        stats = node.stats
+    return _replace(tree, path, Split(test, stats, children), "split_at")
+
+
+def _completed(split: Test, flow: Flow) -> Test:
+    """The user's test in the column's own values, with a branch for missing ones."""
+    if not isinstance(split, Cuts | Groups):
+        raise OptionError(f"split must be a Cuts, a Groups or a column's name, not {split!r}.")
+    schema = flow.data.schema
+    feature = schema.feature(split.feature)
+    test: Test = evolve(split, feature=feature.name, missing=split.missing or 0)
+    if isinstance(test, Cuts) and not feature.is_discrete:
+        test = evolve(test, cuts=tuple(map(feature.encode, test.cuts)))
+    elif isinstance(test, Groups) and feature.is_discrete:
+        own = {value: feature.decode(feature.encode(value)) for value in test.branches}
+        test = evolve(
+            test, groups=[[v if own[v] is None else own[v] for v in g] for g in test.groups]
+        )
+    if fault := fault_of_test(test, feature):
+        raise OptionError(f"This split cannot be used: {fault}.")
+    if split.missing is not None:
+        return test
+    values = flow.data.values[schema.position(feature.name)][flow.rows]
+    branches = branches_of(
+        evolve(test, missing=-1) if isinstance(test, Groups) else test, feature, values, -1
+    )
+    weights = np.bincount(branches + 1, flow.weights, test.n_branches + 1)[1:]
+    return evolve(test, missing=heaviest(weights.tolist()))
+
+
+def refresh(tree: Tree, data: Dataset) -> Tree:
+    """The same tests with the counts of new rows, and so perhaps new predictions."""
+    flow = _rows(require_tree(tree, "refresh"), data, tree._tested)
+
+    def shared(pair: tuple[Node, Node], children: tuple[Node, ...]) -> Node:
+        old, new = pair
+        same = np.allclose(*as_matrix([old.stats, new.stats]), rtol=1e-12, atol=0)
+        return with_children(old if same else new, children)
+
+    fresh = recount(tree.root, flow, tree.fractional, follow_heaviest=False)
+    root = fold(
+        shared, (tree.root, fresh), lambda p: zip(p[0].children, p[1].children, strict=True)
+    )
+    return tree._with(root, Step("refresh"))
+
+
+@frozen
+class Change:
+    """One difference between two trees, with the node before and after."""
+
+    path: Path
+    kind: Literal["pruned", "grown", "resplit", "relabelled", "recounted"]
+    before: Node
+    after: Node
+
+
+def diff(before: Tree, after: Tree) -> tuple[Change, ...]:
+    """Where two trees differ, from the root down. Subtrees that they share are not visited.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
+    >>> [(list(c.path), c.kind) for c in pt.edit.diff(tree, pt.edit.prune_at(tree, [1]))]
+    [([1], 'pruned')]
+    """
+
+    def kind(a: Node, b: Node) -> Any:
+        if isinstance(a, Split):
+            if isinstance(b, Leaf):
+                return "pruned"
+            if a.test != b.test:
+                return "resplit"
+        elif isinstance(b, Split):
+            return "grown"
+        elif a.label != b.label:
+            return "relabelled"
+        return None if a.stats == b.stats else "recounted"
+
+    def below(site: tuple[Path, Node, Node]) -> Iterator[tuple[Path, Node, Node]]:
+        path, a, b = site
+        if kind(a, b) in (None, "recounted"):
+            for branch, (x, y) in enumerate(zip(a.children, b.children, strict=True)):
+                if x is not y:
+                    yield path.append(branch), x, y
+
+    start = (as_path(()), require_tree(before, "diff").root, require_tree(after, "diff").root)
+    return tuple(Change(path, kind(a, b), a, b) for path, a, b in walk(start, below) if kind(a, b))

@@ -1,0 +1,130 @@
+"""Seeded, stratified splits and cross-validation."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+
+from purtree import _checks
+from purtree.data.dataset import Dataset
+from purtree.data.values import Ints
+from purtree.errors import DataError, OptionError
+from purtree.evaluation._scores import Score, score
+from purtree.rules.records import RuleList
+from purtree.tree.record import Tree
+
+Learner: TypeAlias = Callable[[Dataset], Tree]
+Folds: TypeAlias = int | Iterable[int]
+Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
+
+
+def _shuffled(data: Dataset, seed: int) -> Ints:
+    """The rows in random order, those of one class together."""
+    _checks.instance("data", data, Dataset, "Resampling needs the rows in memory.")
+    order = np.random.default_rng(_checks.integer("seed", seed)).permutation(len(data))
+    return order[data.y[order].argsort(kind="stable")] if data.classes else order
+
+
+def train_test_split(
+    data: Dataset, test_size: float = 0.25, *, seed: int = 0
+) -> tuple[Dataset, Dataset]:
+    """Training and test rows, each class divided in the same proportion.
+
+    >>> import purtree as pt
+    >>> [len(part) for part in pt.evaluation.train_test_split(pt.examples.loan(), 1 / 3)]
+    [10, 5]
+    """
+    order, share = _shuffled(data, seed), _checks.number("test_size", test_size, 0, 1)
+    held = np.empty(len(data), dtype=bool)
+    held[order] = np.diff(np.floor(np.arange(len(data) + 1) * share + 0.5)) > 0
+    if held.all() or not held.any():
+        raise DataError(f"test_size={test_size!r} leaves one part of {len(data)} rows empty.")
+    return data.take(~held), data.take(held)
+
+
+def assign_folds(data: Dataset, folds: Folds, seed: int) -> Ints:
+    """Each row's fold, numbered from 0."""
+    order = _shuffled(data, seed)
+    if isinstance(folds, Iterable):
+        given = np.unique(np.array(list(folds)), return_inverse=True)[1]
+        if given.shape != (len(data),) or not given.any():
+            raise OptionError(f"folds must give each of the {len(data)} rows one of several folds.")
+        return given
+    if _checks.integer("folds", folds, 2) > len(data):
+        raise DataError(f"{len(data)} rows cannot fill {folds} folds.")
+    numbers = np.empty(len(data), dtype=np.intp)
+    numbers[order] = np.arange(len(data)) % folds
+    return numbers
+
+
+def fold_pairs(
+    data: Dataset, numbers: Ints, progress: Progress = None
+) -> Iterator[tuple[Dataset, Dataset]]:
+    """The training and the held-out rows of each fold."""
+    count = int(numbers.max()) + 1
+    for fold in range(count):
+        yield data.take(numbers != fold), data.take(numbers == fold)
+        if progress:
+            progress(fold + 1, count)
+
+
+@frozen
+class CrossValidation(Score):
+    """The scores of all folds pooled, with the mean size, and in `folds` each one's own."""
+
+    folds: tuple[Score, ...] = field(default=(), repr=False)
+
+    @property
+    def standard_error(self) -> float:
+        """Of the mean cost, from its spread among the folds."""
+        costs = [fold.mean_cost for fold in self.folds]
+        return float(np.std(costs, ddof=1) / np.sqrt(len(costs)))
+
+
+def pooled(scores: Sequence[Score]) -> CrossValidation:
+    confusion = np.sum([s.confusion for s in scores], axis=0).tolist()
+    return CrossValidation(
+        sum(s.weight for s in scores),
+        sum(s.cost for s in scores),
+        sum(s.n_leaves for s in scores) / len(scores),
+        scores[0].classes,
+        tuple(map(tuple, confusion)),
+        tuple(scores),
+    )
+
+
+def learned(learn: Callable[[Dataset], Any], data: Dataset, *kinds: type) -> Any:
+    model = learn(data) if callable(learn) else learn
+    if not callable(learn) or not isinstance(model, kinds):
+        raise OptionError(
+            f"learn must be a function from a dataset to a tree; got {_checks.short(model)}."
+        )
+    return model
+
+
+def cross_validate(
+    learn: Callable[[Dataset], Tree | RuleList],
+    data: Dataset,
+    folds: Folds = 10,
+    seed: int = 0,
+    *,
+    missing: str = "route",
+    progress: Progress = None,
+) -> CrossValidation:
+    """Score each fold with a model learned from the others.
+
+    `folds` is their number, for stratified ones, or each row's fold. Mistakes are priced by the
+    cost matrix of the models that `learn` returns.
+
+    >>> import purtree as pt
+    >>> round(pt.evaluation.cross_validate(pt.id3, pt.examples.weather(), folds=14).accuracy, 3)
+    0.786
+    """
+    pairs = fold_pairs(data, assign_folds(data, folds, seed), progress)
+    return pooled(
+        [
+            score(learned(learn, train, Tree, RuleList), test, missing=missing)
+            for train, test in pairs
+        ]
+    )

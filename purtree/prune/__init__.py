@@ -1,0 +1,30 @@
+"""Pruners: pure functions from tree to tree, which compose and can give their reasons."""
+
+from purtree.prune._collapse import collapse
+from purtree.prune._cost_complexity import Stage, cost_complexity, cost_complexity_path
+from purtree.prune._error_based import error_based
+from purtree.prune._minimum_error import minimum_error
+from purtree.prune._pessimistic import pessimistic
+from purtree.prune._pruner import Pruner, Verdict, chain
+from purtree.prune._reduced_error import reduced_error
+from purtree.prune._size import max_depth, max_leaves
+from purtree.prune._sweeps import Site, bottom_up, top_down
+
+__all__ = [
+    "Pruner",
+    "Site",
+    "Stage",
+    "Verdict",
+    "bottom_up",
+    "chain",
+    "collapse",
+    "cost_complexity",
+    "cost_complexity_path",
+    "error_based",
+    "max_depth",
+    "max_leaves",
+    "minimum_error",
+    "pessimistic",
+    "reduced_error",
+    "top_down",
+]

@@ -1,0 +1,166 @@
+"""Cost-complexity pruning and the weakest-link path (Breiman et al., 1984)."""
+
+import heapq
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree import _checks
+from purtree.data.values import TOLERANCE, Floats
+from purtree.errors import OptionError
+from purtree.metrics import IMPURITIES
+from purtree.prune._pruner import Ledger, Pruner
+from purtree.prune._sweeps import Swept
+from purtree.tree.nodes import Leaf, with_children
+from purtree.tree.record import Tree, require_tree
+from purtree.tree.traversal import building, fold
+
+NodeCost: TypeAlias = str | Callable[[tuple[float, ...]], float] | None
+
+
+def checked_cost(cost: NodeCost) -> NodeCost:
+    return cost if callable(cost) else _checks.one_of("cost", cost, (None, *IMPURITIES, "variance"))
+
+
+def node_costs(tree: Tree, cost: NodeCost) -> Floats:
+    """What each node of the layout costs as a leaf, per unit of the tree's weight."""
+    layout = tree._layout
+    cost = checked_cost(cost) or ("error" if tree.costs else tree.criterion)
+    if cost == "custom":
+        raise OptionError(
+            "This tree was grown with your own criterion. Pass it, or another, as cost=."
+        )
+    if cost != "error" and (cost == "variance") == bool(tree.classes):
+        raise OptionError(f"The cost {cost!r} does not serve a {tree.schema.task} tree.")
+    if cost in ("error", "variance"):
+        totals = layout.errors
+    elif callable(cost):
+        totals = layout.weights * [cost(tuple(c)) if any(c) else 0.0 for c in layout.stats.tolist()]
+    else:
+        totals = layout.weights * IMPURITIES[cost](layout.stats)
+    return np.asarray(totals / layout.weights[0])
+
+
+@frozen
+class CostComplexity(Swept):
+    alpha: float
+    cost: NodeCost
+    method, upward = "cost_complexity", True
+
+    def _prune(self, tree: Tree, ledger: Ledger) -> Tree:
+        costs = node_costs(tree, self.cost).tolist()
+        return self._run(tree, ledger, lambda site: costs[site._index] + self.alpha)
+
+
+def cost_complexity(alpha: float, *, cost: NodeCost = None) -> Pruner:
+    """The smallest subtree that minimises its leaves' cost + alpha·leaves.
+
+    A leaf costs its share of the training weight times its impurity, so alpha is scikit-learn's
+    `ccp_alpha`. `cost` is "entropy", "gini", "error" or a function of class counts. It defaults
+    to the tree's own impurity, or to "error", which means cost, if the tree has a cost matrix.
+
+    >>> import purtree as pt
+    >>> tree = pt.id3(pt.examples.loan())
+    >>> [pt.prune.cost_complexity(alpha)(tree).n_leaves for alpha in (0.48, 0.49)]
+    [3, 1]
+    """
+    return CostComplexity(_checks.number("alpha", alpha, 0), checked_cost(cost))
+
+
+class Link(NamedTuple):
+    """Collapsing node `index`, in a heap whose top has the greatest alpha."""
+
+    minus_alpha: float
+    node: int
+    rise: float
+    lost: int
+
+
+def weakest_links(tree: Tree, costs: Floats) -> list[tuple[float, list[Link]]]:
+    """Each alpha at which the optimal subtree changes, from 0 up, with the nodes that collapse."""
+    layout, own = tree._layout, costs.tolist()
+    filled = (layout.weights > 0).tolist()
+
+    def combine(index: int, heaps: tuple[list[Link], ...]) -> list[Link]:
+        if not heaps:
+            return []
+        heap = max(heaps, key=len)
+        for other in heaps:
+            for link in other if other is not heap else ():
+                heapq.heappush(heap, link)
+        below = layout.children[index]
+        rise = own[index] - sum(own[below.start : below.stop])
+        lost = sum(filled[below.start : below.stop]) - filled[index]
+        # A descendant that would hold out longer than this node goes when this node does.
+        while heap and -heap[0].minus_alpha > (max(rise / lost, 0) if lost else 0):
+            link = heapq.heappop(heap)
+            rise, lost = rise + link.rise, lost + link.lost
+        heapq.heappush(heap, Link(-max(rise / lost, 0) if lost else 0, index, rise, lost))
+        return heap
+
+    stages: list[tuple[float, list[Link]]] = [(0.0, [])]
+    for link in sorted(fold(combine, 0, layout.children.__getitem__), reverse=True):
+        alpha = -link.minus_alpha
+        if (alpha - stages[-1][0]) * link.lost > TOLERANCE * (own[link.node] + alpha):
+            stages.append((alpha, []))
+        stages[-1][1].append(link)
+    return stages
+
+
+def lifetimes(tree: Tree, stages: list[tuple[float, list[Link]]]) -> tuple[Floats, Floats]:
+    """For each node, the alpha from which it is a leaf and the alpha from which it is gone."""
+    layout = tree._layout
+    since = np.where(layout.is_leaf, 0.0, math.inf).tolist()
+    for alpha, links in stages:
+        for link in links:
+            since[link.node] = alpha
+    until = [math.inf]
+    for parent in layout.parents[1:]:
+        until.append(min(until[parent], since[parent]))
+    return np.minimum(since, until), np.array(until)
+
+
+@frozen
+class Stage:
+    """The optimal subtree from this alpha up to the next, and the summed cost of its leaves."""
+
+    alpha: float
+    n_leaves: int
+    cost: float
+    tree: Tree
+
+
+@building()
+def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> tuple[Stage, ...]:
+    """Every tree that `cost_complexity` can give, from alpha 0 to the lone root.
+
+    Each shares its untouched subtrees with the one before. Links that tie go in one stage.
+
+    >>> import purtree as pt
+    >>> path = pt.prune.cost_complexity_path(pt.id3(pt.examples.loan()))
+    >>> [(round(stage.alpha, 4), stage.n_leaves) for stage in path]
+    [(0.0, 3), (0.4855, 1)]
+    """
+    layout = require_tree(tree, "cost_complexity_path")._layout
+    costs = node_costs(tree, cost)
+    nodes, parents, step = list(layout.nodes), layout.parents, CostComplexity(0.0, cost)._step()
+    leaves, total = tree.n_leaves, float(costs[layout.is_leaf].sum())
+    path = []
+    for alpha, links in weakest_links(tree, costs):
+        stale = set()
+        for link in links:
+            nodes[link.node] = Leaf(nodes[link.node].stats)
+            leaves, total = leaves - link.lost, total + link.rise
+            above = parents[link.node]
+            while above >= 0 and above not in stale:
+                stale.add(above)
+                above = parents[above]
+        for index in sorted(stale, reverse=True):
+            below = layout.children[index]
+            nodes[index] = with_children(nodes[index], nodes[below.start : below.stop])
+        done = evolve(step, settings=(("alpha", alpha), *step.settings[1:]))
+        path.append(Stage(alpha, leaves, total, tree._with(nodes[0], done)))
+    return tuple(path)

@@ -1,0 +1,36 @@
+"""Pessimistic error pruning (Quinlan, 1987)."""
+
+import math
+
+from attrs import frozen
+
+from purtree.prune._pruner import Ledger, Pruner
+from purtree.prune._sweeps import Site, Swept
+from purtree.tree.record import Tree, require_tree
+
+
+def _standard_error(site: Site, errors: float) -> float:
+    return math.sqrt(max(errors * (1 - errors / site.weight), 0)) if site.weight else 0.0
+
+
+@frozen
+class Pessimistic(Swept):
+    method, upward = "pessimistic", False
+
+    def _prune(self, tree: Tree, ledger: Ledger) -> Tree:
+        require_tree(tree, "Pessimistic error pruning", classification=True)
+        return self._run(tree, ledger, lambda site: site.errors + 0.5, _standard_error)
+
+
+def pessimistic() -> Pruner:
+    """Top-down, charge half an error a leaf, and prune what is within one standard error.
+
+    A subtree of N rows with E = errors + leaves/2 becomes a leaf if that leaf's errors + 1/2 are at
+    most E + √(E·(1 - E/N)). Only training counts are used.
+
+    >>> import purtree as pt
+    >>> [root] = pt.prune.pessimistic().verdicts(pt.from_counts([(6, 3), [(3, 2), (0, 2)]]))
+    >>> root.as_leaf, root.as_subtree, round(root.margin, 4), root.action
+    (7.5, 6.5, 1.9645, 'pruned')
+    """
+    return Pessimistic()

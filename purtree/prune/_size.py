@@ -1,0 +1,120 @@
+"""Pruning to a depth or to a number of leaves."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from attrs import frozen
+
+from purtree import _checks
+from purtree.data.values import TOLERANCE, Floats
+from purtree.prune._cost_complexity import NodeCost, checked_cost, node_costs
+from purtree.prune._pruner import Ledger, Pruner
+from purtree.prune._sweeps import Site, Swept
+from purtree.tree.record import Tree
+from purtree.tree.traversal import fold, walk
+
+
+def _forced(prunes: Callable[[Site], bool]) -> Callable[[Site, float], float]:
+    """A margin that decides alone, whatever the costs."""
+    return lambda site, _subtree: math.inf if prunes(site) else -math.inf
+
+
+@frozen
+class MaxDepth(Swept):
+    depth: int
+    method, upward = "max_depth", False
+
+    def _prune(self, tree: Tree, ledger: Ledger) -> Tree:
+        return self._run(
+            tree, ledger, lambda site: site.errors, _forced(lambda site: site.depth >= self.depth)
+        )
+
+
+def max_depth(depth: int) -> Pruner:
+    """Make a leaf of every split at this depth, the root's being 0."""
+    return MaxDepth(_checks.integer("depth", depth))
+
+
+def _share_out(a: Floats, b: Floats, most: int) -> Floats:
+    """The least cost of two parts with each number of leaves between them."""
+    short, long = (a, b) if len(a) <= len(b) else (b, a)
+    both = np.full(len(a) + len(b) - 1, math.inf)
+    for leaves, cost in enumerate(short.tolist()):
+        if cost < math.inf:
+            window = both[leaves : leaves + len(long)]
+            np.minimum(window, long + cost, out=window)
+    return both[: most + 1]
+
+
+def best_subtrees(tree: Tree, costs: Floats, most: int) -> Callable[[int], list[int]]:
+    """For any budget up to `most`, the leaves of the cheapest and then smallest subtree."""
+    layout, own = tree._layout, costs.tolist()
+    # Of each split: for each child, the least costs by number of leaves of it and of those before.
+    steps: dict[int, list[tuple[Floats, Floats]]] = {}
+    filled = (layout.weights > 0).tolist()
+    nothing = np.zeros(1)
+
+    def combine(index: int, parts: tuple[Floats, ...]) -> Floats:
+        if not filled[index]:
+            return nothing
+        table = nothing
+        for part in parts:
+            steps.setdefault(index, []).append((part, table))
+            table = part if table is nothing else _share_out(table, part, most)
+        return np.concatenate(((math.inf, own[index]), table[2:]))
+
+    totals = fold(combine, 0, layout.children.__getitem__)
+
+    def allot(place: tuple[int, int]) -> list[tuple[int, int]]:
+        index, leaves = place
+        given = []
+        for child in reversed(range(len(steps[index]) if leaves > 1 else 0)):
+            part, before = steps[index][child]
+            options = np.arange(max(leaves - len(before) + 1, 0), min(leaves + 1, len(part)))
+            sums = part[options] + before[leaves - options]
+            taken = int(options[(sums <= sums.min() * (1 + TOLERANCE)).argmax()])
+            given.append((layout.children[index][child], taken))
+            leaves -= taken
+        return given
+
+    def leaves_for(budget: int) -> list[int]:
+        within = totals[: budget + 1]
+        size = int((within <= within.min() + TOLERANCE * own[0]).argmax())
+        return [
+            index
+            for index, leaves in walk((0, size), lambda p: allot(p) if p[1] > 1 else ())
+            if leaves < 2
+        ]
+
+    return leaves_for
+
+
+@frozen
+class MaxLeaves(Swept):
+    n: int
+    cost: NodeCost
+    method, upward = "max_leaves", False
+
+    def _prune(self, tree: Tree, ledger: Ledger) -> Tree:
+        costs = node_costs(tree, self.cost)
+        ends = set(best_subtrees(tree, costs, self.n)(self.n))
+        return self._run(
+            tree,
+            ledger,
+            lambda site: costs.item(site._index),
+            _forced(lambda site: site._index in ends),
+        )
+
+
+def max_leaves(n: int, *, cost: NodeCost = "error") -> Pruner:
+    """The subtree with at most n leaves that costs least in training, and of those the smallest.
+
+    Every size is considered, not only those on the weakest-link path. `cost` is as for
+    `cost_complexity`.
+
+    >>> import purtree as pt
+    >>> pt.prune.max_leaves(2)(pt.id3(pt.examples.loan())).n_leaves
+    2
+    """
+    return MaxLeaves(_checks.integer("n", n, 1), checked_cost(cost))

@@ -1,0 +1,231 @@
+"""purtree in scikit-learn pipelines, and scikit-learn's trees in purtree."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purtree import _checks
+from purtree._dispatch import dataset, predict, predict_proba
+from purtree.data.dataset import Dataset
+from purtree.data.frames import memory_table
+from purtree.data.kinds import as_categories
+from purtree.data.schema import Feature, Schema
+from purtree.errors import DataError, OptionError
+from purtree.evaluation._methods import plan_pruning
+from purtree.induction.algorithms import learn
+from purtree.tree.nodes import Leaf, Node, Split
+from purtree.tree.record import Step, Tree
+from purtree.tree.splits import Cuts
+from purtree.tree.stats import Moments, Stats
+from purtree.tree.traversal import fold
+
+_checks.optional("sklearn", "sklearn", "purtree.sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin  # noqa: E402
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor  # noqa: E402
+from sklearn.utils import check_array, check_consistent_length, column_or_1d  # noqa: E402
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E402
+
+__all__ = ["TreeClassifier", "TreeRegressor", "from_sklearn"]
+
+
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self,
+        recipe: str | Callable[..., Tree] = "cart",
+        pruner: Callable[[Tree], Tree] | str | None = None,
+        *,
+        criterion: Any = None,
+        max_depth: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float | None = None,
+        categorical: Sequence[str] | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.recipe = recipe
+        self.pruner = pruner
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.categorical = categorical
+        self.options = options
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _columns(self, X: Any, *, reset: bool) -> dict[str, Any]:
+        """The columns of a frame as they are, and those of an array checked, by name."""
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            table = memory_table(X)
+            named = hasattr(X, "column_names")
+            columns = [X[name] for name in (table.names if named else X.columns)]
+        else:
+            array = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+            textual = array.dtype.kind in "US" and isinstance(X, list | tuple)
+            columns = list((np.array(X, dtype=object) if textual else array).T)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(len(columns))])
+        return dict(zip(names, columns, strict=True))
+
+    def _fit(self, X: Any, y: Any, name: object, sample_weight: Any, **roles: Any) -> Self:
+        columns = self._columns(X, reset=True)
+        check_consistent_length(X, y, sample_weight)
+        target, weights = _unused(str(name or "y"), columns), None
+        columns[target] = y
+        if sample_weight is not None:
+            weights = _unused("weight", columns)
+            columns[weights] = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+        data = dataset(
+            columns, target, weights=weights, categorical=self.categorical or (), **roles
+        )
+        if isinstance(self.pruner, str):
+            plan = plan_pruning(self._grow, data, self.pruner.split(","))
+            self.tree_ = plan.pruner(plan.tree)
+        else:
+            self.tree_ = self.pruner(self._grow(data)) if self.pruner else self._grow(data)
+        return self
+
+    def _grow(self, data: Dataset) -> Tree:
+        limits = ("criterion", "max_depth", "min_samples_split", "min_samples_leaf")
+        given = {name: getattr(self, name) for name in limits if getattr(self, name) is not None}
+        options = {**(self.options or {}), **given}
+        return (
+            self.recipe(data, **options)
+            if callable(self.recipe)
+            else learn(self.recipe, data, options)
+        )
+
+    def _rows(self, X: Any) -> dict[str, Any]:
+        check_is_fitted(self)
+        return self._columns(X, reset=False)
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        from purtree.evaluation import importance
+
+        check_is_fitted(self)
+        shares = importance(self.tree_)
+        return np.array([shares[feature.name] for feature in self.tree_.schema.features])
+
+
+def _unused(name: str, taken: Mapping[str, Any]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _target(y: Any, dtype: Any) -> NDArray[Any]:
+    if y is None:
+        raise DataError("This estimator requires y to be passed, but the target y is None.")
+    checked = check_array(y, ensure_2d=False, dtype=dtype, input_name="y")
+    return np.asarray(column_or_1d(checked, warn=True))
+
+
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A classifier whose fitted `tree_` is a purtree Tree. Text and missing values need no encoding.
+
+    Args:
+        recipe: "id3", "c45", "cart", or a function from a dataset to a tree, such as `purtree.auto`.
+        pruner: A function from tree to tree; or short names as on the command line, such as "ccp"
+            or "pep,rep", which take what they need from the training rows.
+        criterion, max_depth, min_samples_split, min_samples_leaf: None leaves the recipe's own.
+        categorical: Numeric columns to read as categories. An array's are named x0, x1, ….
+        options: Further keywords for the recipe.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        labels = _target(y, None)
+        check_classification_targets(labels)
+        self.classes_ = np.unique(labels)
+        return self._fit(X, labels, getattr(y, "name", None), sample_weight, classes=self.classes_)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rows = self._rows(X)
+        answers, codes = predict(self.tree_, rows).tolist(), self.tree_.schema.target.codes
+        return np.asarray(self.classes_[[codes[answer] for answer in answers]])
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        rows = self._rows(X)
+        return predict_proba(self.tree_, rows)
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """A regressor whose fitted `tree_` is a purtree Tree. Its parameters are TreeClassifier's."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        values = _target(y, np.float64)
+        return self._fit(X, values, getattr(y, "name", None), sample_weight, task="regression")
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        rows = self._rows(X)
+        return predict(self.tree_, rows)
+
+
+def _widened(threshold: float) -> float:
+    """The greatest float64 that is still at most the threshold after rounding to float32."""
+    below = np.float32(threshold)
+    if float(below) > threshold:
+        below = np.nextafter(below, np.float32(-np.inf))
+    halfway = (float(below) + float(np.nextafter(below, np.float32(np.inf)))) / 2
+    return halfway if np.float32(halfway) == below else float(np.nextafter(halfway, -np.inf))
+
+
+def from_sklearn(
+    estimator: Any, *, features: Sequence[str] | None = None, target: str = "y"
+) -> Tree:
+    """A fitted scikit-learn decision tree as a purtree Tree with the same predictions.
+
+    scikit-learn rounds values to float32 before it compares them, so each threshold is moved to
+    where that rounding tips. Features keep their names, or are x0, x1, … unless given.
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from_sklearn(DecisionTreeClassifier().fit([[1], [2]], ["a", "b"])).root.test
+    Cuts(feature='x0', cuts=(1.5000000596046448,), missing=1, closed='right')
+    """
+    if not isinstance(estimator, DecisionTreeClassifier | DecisionTreeRegressor):
+        raise OptionError(f"from_sklearn takes a decision tree, not {type(estimator).__name__}.")
+    if getattr(estimator, "n_outputs_", None) != 1:
+        raise OptionError("from_sklearn takes a tree that has been fitted to one target.")
+    count, theirs = estimator.n_features_in_, estimator.tree_
+    usual = getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(count)])
+    names = _checks.names(usual if features is None else features)
+    if len(set(names)) != count or len(names) != count:
+        raise OptionError(f"features must be {count} distinct names, not {_checks.short(names)}.")
+    classes = tuple(as_categories(getattr(estimator, "classes_", ())))
+    weights, values = theirs.weighted_n_node_samples.tolist(), theirs.value[:, 0]
+    left, right, thresholds = theirs.children_left, theirs.children_right, theirs.threshold.tolist()
+    columns, go_left, impurities = (
+        theirs.feature,
+        theirs.missing_go_to_left,
+        theirs.impurity.tolist(),
+    )
+    if not classes and estimator.criterion not in ("squared_error", "friedman_mse"):
+        impurities = [0.0] * len(impurities)  # Under other criteria these are not variances.
+
+    def combine(i: int, children: tuple[Node, ...]) -> Node:
+        stats: Stats
+        if classes:
+            counts = values[i] / values[i].sum() * weights[i]
+            whole = np.allclose(counts, counts.round(), rtol=1e-12, atol=0)
+            stats = tuple((counts.round() if whole else counts).tolist())
+        else:
+            stats = Moments(weights[i], float(values[i, 0]), max(impurities[i], 0.0))
+        if not children:
+            return Leaf(stats)
+        cuts = () if thresholds[i] == np.inf else (_widened(thresholds[i]),)
+        return Split(Cuts(names[columns[i]], cuts, 0 if go_left[i] else 1), stats, children)
+
+    root = fold(combine, 0, lambda i: (left[i], right[i]) if left[i] >= 0 else ())
+    goal = Feature(
+        _unused(target, dict.fromkeys(names)), "categorical" if classes else "numeric", classes
+    )
+    criterion = (
+        "variance" if not classes else "gini" if estimator.criterion == "gini" else "entropy"
+    )
+    return Tree(root, Schema(map(Feature, names), goal), criterion, history=(Step("from_sklearn"),))
