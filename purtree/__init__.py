@@ -1,6 +1,6 @@
 """Immutable decision trees whose rules people read, audit and deploy."""
 
-from purtree import edit, errors, evaluation, examples, export, metrics, prune
+from purtree import decide, edit, errors, evaluation, examples, export, metrics, prune
 from purtree._dispatch import dataset, predict, predict_proba, why
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
@@ -41,6 +41,7 @@ __all__ = [
     "c45",
     "cart",
     "dataset",
+    "decide",
     "edit",
     "errors",
     "evaluation",

@@ -11,11 +11,13 @@ from typing import Any
 
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset
+from purtree.decide import Model, load
 
 __all__ = [
     "cheat_new",
     "cheat_test",
     "cheat_train",
+    "factory",
     "loan",
     "watermelon",
     "watermelon_numeric",
@@ -32,6 +34,11 @@ _YES_FIRST = ("是", "否")
 def _load(name: str, classes: tuple[str, ...] | None = None) -> Dataset:
     table = open_table(_FOLDER / f"{name}.csv", {})
     return build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
+
+
+def factory() -> Model:
+    """Whether to build a large plant, or a small one that can be expanded after three years."""
+    return load(_FOLDER / "factory.yaml")
 
 
 def loan() -> Dataset:

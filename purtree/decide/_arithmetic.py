@@ -1,0 +1,170 @@
+"""Exact numbers, and a restricted evaluator for arithmetic on named parameters."""
+
+import ast
+import math
+import numbers
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from purtree._checks import short, suggest
+from purtree.data.values import TOLERANCE
+from purtree.errors import ModelError
+from purtree.tree.traversal import fold
+
+Number: TypeAlias = int | Fraction | float
+Expression: TypeAlias = Number | Decimal | str
+
+MAX_EXPRESSION = 500  # Characters.
+_LARGEST = 10**100
+_EXACT_BITS = 2048  # Longer fractions become floats, so that each operation takes bounded time.
+
+_TOKEN = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)(\s*%)?|[^\W\d]\w*")
+_FUNCTIONS: Mapping[str, Callable[..., Any]] = {
+    "min": lambda *values: min(values),
+    "max": lambda *values: max(values),
+    "abs": abs,
+    "exp": math.exp,
+    "log": math.log,
+    "sqrt": math.sqrt,
+}
+
+
+def tidy(value: Any) -> Number:
+    """A result in its simplest type."""
+    if type(value) is Fraction:
+        if value.denominator == 1:
+            return value.numerator
+        if value.denominator.bit_length() > _EXACT_BITS:
+            return float(value)
+    return value  # type: ignore[no-any-return]
+
+
+def tied(a: Number, b: Number) -> bool:
+    if isinstance(a, float) or isinstance(b, float):
+        return math.isclose(a, b, rel_tol=TOLERANCE)
+    return a == b
+
+
+def divide(a: Number, b: Number) -> Number:
+    return a / b if isinstance(a, float) or isinstance(b, float) else tidy(Fraction(a) / b)
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if isinstance(exponent, int) and not isinstance(base, float):
+        fraction = Fraction(base)
+        size = max(fraction.numerator.bit_length(), fraction.denominator.bit_length())
+        if size * abs(exponent) <= _EXACT_BITS:
+            return tidy(fraction**exponent)
+    return math.pow(base, exponent)
+
+
+_OPERATORS: Mapping[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: divide,
+    ast.Pow: power,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+
+
+def normal(text: str) -> str:
+    """Text with full-width and typographic signs as plain ones, and 2² as a power."""
+    text = re.sub("[⁰¹²³⁴-⁹]+", r"^\g<0>", text)
+    signs = {ord("−"): "-", ord("×"): "*", ord("÷"): "/", ord("⁄"): "/"}
+    return (
+        unicodedata.normalize("NFKC", re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)).translate(signs).strip()
+    )
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    return _TOKEN.sub(lambda token: names.get(token[0], token[0]), text)
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> tuple[ast.expr, tuple[Number | str, ...]]:
+    """The syntax of an expression, in which _0, _1, … stand for its numbers and names."""
+    if len(text) > MAX_EXPRESSION:
+        raise ModelError(f"an expression is longer than the limit of {MAX_EXPRESSION} characters")
+    atoms: list[Number | str] = []
+
+    def atom(token: re.Match[str]) -> str:
+        atoms.append(tidy(Fraction(token[1]) / (100 if token[2] else 1)) if token[1] else token[0])
+        return f" _{len(atoms) - 1} "
+
+    source = " ".join(_TOKEN.sub(atom, normal(text)).replace("^", "**").split())
+    try:
+        if not re.fullmatch(r"[\d_ +\-*/(),]+", source):
+            raise SyntaxError
+        return ast.parse(source, mode="eval").body, tuple(atoms)
+    except (SyntaxError, RecursionError, MemoryError):
+        raise _not_arithmetic(text) from None
+
+
+def _not_arithmetic(text: str) -> ModelError:
+    return ModelError(
+        f"{short(text)} is not arithmetic: write numbers with a decimal point and no separators, "
+        f"parameters, + - * / ^, brackets, and {', '.join(_FUNCTIONS)}"
+    )
+
+
+def names_in(value: Expression) -> set[str]:
+    return {a for a in _parsed(value)[1] if isinstance(a, str)} if isinstance(value, str) else set()
+
+
+def _operands(node: Any) -> Any:
+    if isinstance(node, ast.BinOp):
+        return node.left, node.right
+    return (node.operand,) if isinstance(node, ast.UnaryOp) else getattr(node, "args", ())
+
+
+def _bounded(value: Any) -> Number:
+    if not abs(value) <= _LARGEST:
+        raise OverflowError
+    return tidy(value)
+
+
+def _compute(text: str, parameters: Mapping[str, Number]) -> Number:
+    syntax, atoms = _parsed(text)
+
+    def combine(node: Any, values: tuple[Number, ...]) -> Number:
+        if isinstance(node, ast.Name):
+            atom = atoms[int(node.id[1:])]
+            if isinstance(atom, str) and atom not in parameters:
+                raise ModelError(f"{atom!r} is not a parameter. {suggest(atom, parameters)[:-1]}")
+            return parameters[atom] if isinstance(atom, str) else _bounded(atom)
+        function = _OPERATORS.get(type(getattr(node, "op", None)))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not node.keywords:
+            function = _FUNCTIONS.get(str(atoms[int(node.func.id[1:])]))
+        if function is None:
+            raise _not_arithmetic(text)
+        return _bounded(function(*values))
+
+    return combine(syntax, ()) if isinstance(syntax, ast.Name) else fold(combine, syntax, _operands)
+
+
+def evaluate(value: Expression, parameters: Mapping[str, Number]) -> Number:
+    """The value of a number or an expression. A float counts as the decimal that it prints as."""
+    try:
+        if type(value) is int:
+            return _bounded(value)
+        if isinstance(value, str):
+            return _compute(value, parameters)
+        if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+            raise TypeError
+        return _bounded(Fraction(str(_bounded(value))))
+    except ModelError:
+        raise
+    except ZeroDivisionError:
+        raise ModelError(f"{short(value)} divides by zero") from None
+    except ArithmeticError:
+        raise ModelError(f"{short(value)} is not a number within ±1e100") from None
+    except (TypeError, ValueError):
+        raise ModelError(f"{short(value)} has no numeric value") from None

@@ -1,0 +1,92 @@
+"""YAML or JSON as nested sections and lists in which every scalar is text and lines are kept."""
+
+import json
+import re
+from typing import Any
+
+from purtree._checks import short
+from purtree.errors import ModelError
+
+MAX_NESTING = 900  # The parser itself stops at 1,000.
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
+
+
+class Section(dict[str, Any]):
+    """A mapping, with the line of each key."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.lines: dict[str, int] = {}
+
+    def __repr__(self) -> str:
+        return "a mapping"
+
+
+def parse(text: str) -> Any:
+    """An alias gives the very object of its anchor, so nothing is expanded here."""
+    import yaml
+
+    text = _ESCAPED_PAIR.sub(
+        lambda pair: json.loads(f'"{pair[0]}"', strict=False), text
+    )  # JSON has them; YAML not.
+    top: list[Any] = []
+    stack: list[tuple[Any, str | None]] = [(top, None)]  # Each open collection and its anchor.
+    keys: list[str | None] = [None]
+    anchors: dict[str, Any] = {}
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            line = event.start_mark.line + 1
+            if isinstance(event, yaml.CollectionStartEvent):
+                if len(stack) > MAX_NESTING:
+                    raise ModelError(
+                        f"line {line}: nested past the limit of {MAX_NESTING:,} levels"
+                    )
+                stack.append(
+                    (
+                        Section(line) if isinstance(event, yaml.MappingStartEvent) else [],
+                        event.anchor,
+                    )
+                )
+                keys.append(None)
+                continue
+            if isinstance(event, yaml.CollectionEndEvent):
+                (value, anchor), _ = stack.pop(), keys.pop()
+            elif isinstance(event, yaml.ScalarEvent):
+                is_key = isinstance(stack[-1][0], Section) and keys[-1] is None
+                null = not (event.style or is_key) and event.value in ("", "~", "null")
+                value, anchor = None if null else event.value, event.anchor
+            elif isinstance(event, yaml.AliasEvent):
+                if event.anchor not in anchors:
+                    raise ModelError(
+                        f"line {line}: *{event.anchor} refers to nothing complete above it"
+                    )
+                value, anchor = anchors[event.anchor], None
+            else:
+                continue
+            if anchor:
+                anchors[anchor] = value
+            keys[-1] = _place(stack[-1][0], keys[-1], value, line)
+    except yaml.YAMLError as cause:
+        mark = getattr(cause, "problem_mark", None)
+        where = f"line {mark.line + 1}: " if mark else ""
+        raise ModelError(
+            f"{where}this is not YAML or JSON: {getattr(cause, 'problem', cause)}"
+        ) from None
+    if len(top) != 1:
+        raise ModelError("the file must hold one model")
+    return top[0]
+
+
+def _place(parent: Any, key: str | None, value: Any, line: int) -> str | None:
+    """Put a value in its collection, and give the key that now awaits one."""
+    if not isinstance(parent, Section):
+        parent.append(value)
+    elif key is not None:
+        parent[key] = value
+    elif not isinstance(value, str) or value in parent:
+        fault = f"{short(value)} is given twice" if isinstance(value, str) else "a key must be text"
+        raise ModelError(f"line {line}: {fault}")
+    else:
+        parent.lines[value] = line
+        return value
+    return None

@@ -1,0 +1,113 @@
+"""Decision files: purtree's own, and those of SilverDecisions."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from purtree._checks import short, suggest
+from purtree._files import FilePath, decode, read_bytes
+from purtree.decide._document import Section, parse
+from purtree.decide._model import Branch, Chance, Decision, Model, Node, Outcome
+from purtree.decide._resolve import resolve
+from purtree.decide._silver import silver_model
+from purtree.errors import ModelError, PurtreeError
+from purtree.tree.traversal import fold
+
+MAX_BYTES = 64 << 20
+
+_SETTINGS = ("name", "goal", "criterion", "discount", "risk_tolerance")
+_NODE = ("decision", "chance", "branches")
+_PAYMENTS = ("probability", "amount", "yearly", "years")
+
+
+def load(path: FilePath, *, encoding: str = "utf-8") -> Model:
+    """Read and check a YAML or JSON decision model, or a SilverDecisions file."""
+    text = decode(read_bytes(path, ModelError, MAX_BYTES), encoding, path, ModelError)
+    try:
+        document = parse(text)
+        if isinstance(document, Section) and document.keys() & {"SilverDecisions", "trees", "data"}:
+            model = silver_model(document)
+        elif isinstance(document, Section) and "tree" in document:
+            model = _model(document)
+        else:
+            raise ModelError('this is not a decision model, which has a "tree" at the top level')
+        resolve(model)
+    except PurtreeError as cause:
+        raise ModelError(f"{path}: {str(cause).rstrip('.')}.".replace("?.", "?")) from None
+    return model
+
+
+def _only(section: Section, keys: Collection[str]) -> None:
+    for key in section:
+        if key not in keys:
+            raise ModelError(
+                f"line {section.lines[key]}: {short(key)} is not a known key. {suggest(key, keys)}"
+            )
+
+
+def _texts(section: Section, keys: Collection[str]) -> dict[str, Any]:
+    given = [key for key in keys if key in section]
+    for key in given:
+        if not isinstance(section[key], str):
+            raise ModelError(f"line {section.lines[key]}: {key} needs a single value")
+    return {key: section[key] for key in given}
+
+
+def _section(parent: Section, key: str) -> Section:
+    value = parent.get(key)
+    if value is not None and not isinstance(value, Section):
+        raise ModelError(f"line {parent.lines[key]}: {short(key)} must hold lines like name: value")
+    return Section(parent.line) if value is None else value
+
+
+def _model(document: Section) -> Model:
+    _only(document, (*_SETTINGS, "version", "parameters", "tree"))
+    if document.get("version", "1") != "1":
+        raise ModelError(f"this purtree reads format version 1, not {short(document['version'])}")
+    parameters, tree = _section(document, "parameters"), _section(document, "tree")
+    _only(tree, _NODE)
+    if not tree:
+        raise ModelError(f"line {document.lines['tree']}: the tree is empty")
+    return Model(_root(tree), _texts(parameters, parameters), **_texts(document, _SETTINGS))
+
+
+def _root(tree: Section) -> Node:
+    done: dict[int, Node] = {}  # An alias is built once, however often it is used.
+
+    def below(section: Any) -> Iterator[Any]:
+        if isinstance(section, Section) and id(section) not in done:
+            _only(section, (*_NODE, *_PAYMENTS, "then"))
+            if "then" in section:
+                _only(_section(section, "then"), _NODE)
+                yield section["then"]
+            yield from _section(section, "branches").values()
+
+    def combine(section: Any, children: tuple[Node, ...]) -> Node:
+        if not isinstance(section, Section) or not section.keys() & {*_NODE, "then"}:
+            return Outcome()
+        if id(section) not in done:
+            done[id(section)] = _node(section, children)
+        return done[id(section)]
+
+    return fold(combine, tree, below)
+
+
+def _node(section: Section, children: tuple[Node, ...]) -> Node:
+    kinds = [key for key in ("decision", "chance", "then") if key in section]
+    if len(kinds) != 1 or (kinds == ["then"] and "branches" in section):
+        raise ModelError(
+            f'line {section.line}: give "decision" or "chance" with "branches", or "then"'
+        )
+    if kinds == ["then"]:
+        return children[0]
+    listed, branches = _section(section, "branches"), []
+    for (name, given), then in zip(listed.items(), children, strict=True):
+        if isinstance(given, Section):
+            branches.append(Branch(name, then, **_texts(given, _PAYMENTS)))
+        else:
+            branches.append(
+                Branch(name, amount=0 if given is None else _texts(listed, {name})[name])
+            )
+    if not branches:
+        raise ModelError(f"line {section.line}: a node needs at least one branch")
+    title = "" if section[kinds[0]] is None else _texts(section, kinds)[kinds[0]]
+    return (Decision if kinds == ["decision"] else Chance)(title, branches)

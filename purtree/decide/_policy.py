@@ -1,0 +1,118 @@
+"""Decisions as rules: the policy of a solution, and the best action at each leaf of a tree."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import evolve
+from pyrsistent import pmap
+
+from purtree import _checks
+from purtree.data.schema import Feature, Schema
+from purtree.decide._solve import Solution
+from purtree.errors import OptionError
+from purtree.rules.extract import tree_rules
+from purtree.rules.match import class_shares
+from purtree.rules.records import Rule, RuleList
+from purtree.tree.conditions import Condition, OneOf
+from purtree.tree.costs import class_code, first_least
+from purtree.tree.record import Tree, require_tree
+from purtree.tree.traversal import walk
+
+# A node, the conditions of reaching it (as a chain of pairs, which a deep path can share), its chance.
+_Place: TypeAlias = tuple[int, Any, float]
+_WAIT = "wait"
+
+
+def policy_rules(solution: Solution) -> RuleList:
+    """One rule for each state of knowledge in which something is to be decided."""
+    nodes = solution.nodes
+    results: dict[str, dict[str, None]] = {}
+
+    def onward(place: _Place) -> list[_Place]:
+        index, known, chance = place
+        node = nodes[index]
+        if node.kind == "decision" or node.settled:
+            return [((node.best or node.children)[0], known, chance)]
+        below = [(child, nodes[child]) for child in node.children]
+        if below:
+            results.setdefault(node.name, dict.fromkeys(child.branch for _, child in below))
+        return [
+            (i, (known, OneOf(node.name, (c.branch,))), chance * float(c.probability or 0))
+            for i, c in below
+        ]
+
+    rules = [Rule(1, (), _WAIT, 1.0, value=float(solution.value))]
+    last: Any = ()
+    for index, known, chance in walk((0, None, 1.0), onward):
+        if nodes[index].kind != "decision":
+            continue
+        option = nodes[nodes[index].best[0]]
+        if known is last:  # Nothing is learned between two decisions.
+            rules[-1] = evolve(rules[-1], conclusion=f"{rules[-1].conclusion} → {option.branch}")
+        else:
+            del rules[len(rules) if known else 0 :]
+            rules.append(
+                Rule(
+                    len(rules) + 1,
+                    _listed(known),
+                    option.branch,
+                    chance,
+                    value=float(option.branch_value),
+                )
+            )
+        last = known
+    features = [Feature(name, "categorical", tuple(names)) for name, names in results.items()]
+    actions = tuple(dict.fromkeys(rule.conclusion for rule in rules))
+    return RuleList(rules, Schema(features, _target(actions, results)), pmap(), "last", "policy")
+
+
+def _listed(known: Any) -> tuple[Condition, ...]:
+    conditions = []
+    while known:
+        known, condition = known
+        conditions.append(condition)
+    return tuple(reversed(conditions))
+
+
+def _target(actions: tuple[str, ...], features: Mapping[str, Any]) -> Feature:
+    return Feature("best action" if "action" in features else "action", "categorical", actions)
+
+
+def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> RuleList:
+    """A classification tree's rules, each concluding the action with the best expected payoff.
+
+    `payoffs[action][class]` is what the action gains on a row of that class. A rule's `value` is
+    that expectation under its leaf's class shares. The first of tied actions wins.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(9, 1), (3, 1)], classes=["good", "bad"])
+    >>> payoffs = {"accept": {"good": 0, "bad": -5}, "refuse": {"good": -1, "bad": 0}}
+    >>> [(rule.conclusion, rule.value) for rule in pt.decide.best_actions(tree, payoffs)]
+    [('accept', -0.5), ('refuse', -0.75)]
+    """
+    target = require_tree(tree, "best_actions", classification=True).schema.target
+    if (
+        not isinstance(payoffs, Mapping)
+        or not payoffs
+        or not all(isinstance(r, Mapping) for r in payoffs.values())
+    ):
+        raise OptionError("payoffs must be {action: {class: payoff}}.")
+    matrix = np.full((len(tree.classes), len(payoffs)), np.nan)
+    for column, (action, row) in enumerate(payoffs.items()):
+        for label, payoff in row.items():
+            matrix[class_code(target, label, "payoffs"), column] = _checks.number(
+                f"payoffs[{action!r}][{label!r}]", payoff, -1e100, 1e100
+            )
+        if lacking := [
+            c for c, payoff in zip(tree.classes, matrix[:, column], strict=True) if np.isnan(payoff)
+        ]:
+            raise OptionError(f"payoffs[{action!r}] has no payoff for {_checks.listing(lacking)}.")
+    rules, actions = tree_rules(tree), tuple(map(str, payoffs))
+    expected = class_shares(rules, "best_actions") @ matrix
+    chosen = [
+        evolve(rule, conclusion=actions[best], confidence=None, value=float(values[best]) + 0.0)
+        for rule, values, best in zip(rules, expected, first_least(-expected), strict=True)
+    ]
+    schema = evolve(tree.schema, target=_target(actions, tree.schema.positions))
+    return RuleList(chosen, schema, pmap(), "one", "actions")

@@ -1,0 +1,186 @@
+"""Rolling a model back from its outcomes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, Unpack
+
+from attrs import field, frozen
+
+from purtree._checks import suggest
+from purtree.decide._arithmetic import Number, tidy, tied
+from purtree.decide._attitude import attitude, expectation
+from purtree.decide._model import Model, Node, Settings, configured
+from purtree.decide._resolve import Stop, path_to, resolve
+from purtree.errors import OptionError
+from purtree.tree.traversal import building, fold, walk
+
+
+@frozen
+class SolvedNode:
+    """A node, the branch into it, and their worth. Amounts are discounted to the start.
+
+    `value` looks forward from the node, and `sunk` sums the amounts on the way there, of which
+    `amount` is the last branch's. `parent`, `children` and `best` are positions in the solution's
+    nodes. `best` holds a decision's best options: several if they tie, of which the first is taken.
+    """
+
+    kind: Literal["decision", "chance", "outcome"]
+    name: str
+    branch: str
+    probability: Number | None
+    amount: Number
+    sunk: Number
+    parent: int
+    children: range
+    settled: bool = field(repr=False)
+    value: Number
+    best: tuple[int, ...]
+
+    @property
+    def branch_value(self) -> Number:
+        """The worth of taking the branch into this node, looking forward."""
+        return tidy(self.amount + self.value)
+
+    @property
+    def total(self) -> Number:
+        """The node's value with sunk costs."""
+        return tidy(self.sunk + self.value)
+
+
+@frozen
+class Choice:
+    """The option to take at the decision that these branches lead to."""
+
+    path: tuple[str, ...]
+    decision: str
+    option: str
+
+
+@frozen
+class Strategy:
+    """A choice at every decision that can be reached, and what follows from them.
+
+    `profile` pairs each total payoff with its probability, lowest first. `value` follows the
+    model's criterion. A loss is a negative gain, or a positive cost.
+    """
+
+    choices: tuple[Choice, ...]
+    value: Number
+    expected_value: Number
+    profile: tuple[tuple[Number, Number], ...]
+    chance_of_loss: Number
+
+
+def strategy_of(
+    stops: Sequence[Stop | SolvedNode],
+    reached: Iterable[int],
+    model: Model,
+    parameters: Mapping[str, Number],
+) -> Strategy:
+    """The strategy under which these nodes are reached, listed each after its parent."""
+    chances: dict[int, Number] = {-1: 1}
+    payoffs: defaultdict[Number, Number] = defaultdict(int)
+    choices = []
+    for index in reached:
+        stop = stops[index]
+        share = 1 if stop.probability is None else stop.probability
+        chances[index] = tidy(chances[stop.parent] * share)
+        if index and stops[stop.parent].kind == "decision":
+            choices.append(
+                Choice(path_to(stops, stop.parent), stops[stop.parent].name, stop.branch)
+            )
+        if not stop.children and chances[index]:
+            payoffs[stop.sunk] = tidy(payoffs[stop.sunk] + chances[index])
+    profile = tuple(sorted(payoffs.items()))
+    losing = sum(p for payoff, p in profile if (payoff < 0 if model.goal == "max" else payoff > 0))
+    value = attitude(model, parameters)(profile, 0)
+    return Strategy(tuple(choices), value, expectation(profile), profile, tidy(losing))
+
+
+@frozen(repr=False)
+class Solution:
+    """A rolled-back model. `nodes` lists the nodes level by level, the root first."""
+
+    model: Model
+    parameters: Mapping[str, Number] = field(eq=False)
+    nodes: tuple[SolvedNode, ...]
+
+    def __repr__(self) -> str:
+        return f"Solution(value={self.value}, {len(self.nodes)} nodes)"
+
+    @property
+    def value(self) -> Number:
+        """An int or a Fraction wherever the arithmetic could be exact, else a float."""
+        return self.nodes[0].total
+
+    def at(self, path: Sequence[str] = ()) -> SolvedNode:
+        """The node that these branch names lead to."""
+        node = self.nodes[0]
+        for name in [path] if isinstance(path, str) else path:
+            below = {self.nodes[child].branch: self.nodes[child] for child in node.children}
+            if name not in below:
+                raise OptionError(
+                    f"The path {list(path)} has no branch {name!r}. {suggest(name, below)}"
+                )
+            node = below[name]
+        return node
+
+    def _followed(self) -> Iterator[int]:
+        """The nodes that the policy can reach, each before its children."""
+        return walk(0, lambda index: self.nodes[index].best[:1] or self.nodes[index].children)
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        """The best strategy, with its risk profile."""
+        return strategy_of(self.nodes, self._followed(), self.model, self.parameters)
+
+    @property
+    def ties(self) -> tuple[Choice, ...]:
+        """The options that are as good as the one taken at their decision."""
+        return tuple(
+            Choice(path_to(self.nodes, index), node.name, self.nodes[other].branch)
+            for index, node in enumerate(self.nodes)
+            for other in node.best[1:]
+        )
+
+
+@building()
+def roll_back(model: Model, stops: Sequence[Stop], parameters: Mapping[str, Number]) -> Solution:
+    worth, better = attitude(model, parameters), max if model.goal == "max" else min
+    solved: dict[int, SolvedNode] = {}
+
+    def combine(index: int, values: tuple[Number, ...]) -> Number:
+        stop = stops[index]
+        value: Number = 0
+        best: tuple[int, ...] = ()
+        if stop.kind == "decision":
+            top = better(values)
+            best = tuple(
+                child for child, v in zip(stop.children, values, strict=True) if tied(v, top)
+            )
+            value = values[best[0] - stop.children.start]
+        elif values:
+            shares = (stops[child].probability for child in stop.children)
+            value = worth([(v, p) for v, p in zip(values, shares, strict=True) if p], stop.sunk)
+        solved[index] = SolvedNode(*stop, value, best)
+        return tidy(stop.amount + value)
+
+    fold(combine, 0, lambda index: stops[index].children)
+    return Solution(model, parameters, tuple(map(solved.__getitem__, range(len(stops)))))
+
+
+def solve(model: Model | Node, **settings: Unpack[Settings]) -> Solution:
+    """The worth of every node and the best option at every decision.
+
+    `settings` override the model's own: parameters, goal, criterion, discount, risk_tolerance and
+    utility. Time is linear in the number of nodes.
+
+    >>> import purtree as pt
+    >>> solution = pt.decide.solve(pt.examples.factory())
+    >>> solution.value, [choice.option for choice in solution.strategy.choices]
+    (719, ['build the small plant', 'expand'])
+    """
+    chosen = configured(model, settings)
+    resolved = resolve(chosen)
+    return roll_back(chosen, resolved.stops, resolved.parameters)
