@@ -1,11 +1,12 @@
 """Immutable decision trees whose rules people read, audit and deploy."""
 
-from purtree import decide, edit, errors, evaluation, examples, export, metrics, prune
+from purtree import _display, decide, edit, errors, evaluation, examples, export, metrics, prune
 from purtree._dispatch import dataset, predict, predict_proba, why
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
 from purtree.errors import PurtreeError, PurtreeWarning
-from purtree.export.models import to_rules
+from purtree.export.explain import explain
+from purtree.export.models import generalize, shorten, to_rules
 from purtree.induction.algorithms import c45, cart, id3
 from purtree.induction.trace import Proposal
 from purtree.rules.records import Rule, RuleList
@@ -19,6 +20,8 @@ from purtree.tree.storage import load, save
 from purtree.tree.traversal import fold, unfold, walk
 
 __version__ = "0.1.0"
+
+_display.install()
 
 __all__ = [
     "Cuts",
@@ -46,9 +49,11 @@ __all__ = [
     "errors",
     "evaluation",
     "examples",
+    "explain",
     "export",
     "fold",
     "from_counts",
+    "generalize",
     "id3",
     "load",
     "metrics",
@@ -56,6 +61,7 @@ __all__ = [
     "predict_proba",
     "prune",
     "save",
+    "shorten",
     "to_rules",
     "unfold",
     "walk",

@@ -1,12 +1,11 @@
-"""Headings, paragraphs and tables, and their writing as plain text or Markdown."""
+"""Headings, paragraphs and tables, and their writing as plain text, Markdown or HTML."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from attrs import frozen
-
-from purtree import _checks
 
 
 @frozen
@@ -31,13 +30,13 @@ class Grid:
 
 
 @frozen
-class Lines:
-    """Text whose layout matters."""
+class Picture:
+    """SVG, which only HTML shows."""
 
-    lines: Sequence[str]
+    svg: str
 
 
-Block: TypeAlias = str | Heading | Formula | Grid | Lines
+Block: TypeAlias = str | Heading | Formula | Grid | Picture
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -79,8 +78,8 @@ def _text(block: Block) -> str:
             return f"    {text}"
         case Grid():
             return "\n".join(aligned(block))
-        case Lines(lines):
-            return "\n".join(lines)
+        case Picture():
+            return ""
     return block
 
 
@@ -96,11 +95,31 @@ def _markdown(block: Block) -> str:
                 1, "|" + "|".join("---:" if side == ">" else "---" for side in align) + "|"
             )
             return "\n".join(lines)
-        case Lines(lines):
-            return "\n".join(f"    {line}" for line in lines)
+        case Picture():
+            return ""
     return re.sub(r"^(\d*)([-+>.)])", r"\1\\\2", escaped(block))
 
 
+def _html(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"<h{level}>{html.escape(text)}</h{level}>"
+        case Formula(text, _):
+            return f"<pre>{html.escape(text)}</pre>"
+        case Grid(header, rows, align):
+            marks = [' class="n"' * (side == ">") for side in align]
+
+            def line(tag: str, cells: Sequence[str]) -> str:
+                pairs = zip(marks, map(html.escape, cells), strict=True)
+                return f"<tr>{''.join(f'<{tag}{mark}>{cell}</{tag}>' for mark, cell in pairs)}</tr>"
+
+            lines = "\n".join([line("th", header), *(line("td", row) for row in rows)])
+            return f'<div class="wide"><table>{lines}</table></div>'
+        case Picture(svg):
+            return f'<div class="wide">{svg}</div>'
+    return f"<p>{html.escape(block)}</p>"
+
+
 def written(blocks: Iterable[Block], form: str = "text") -> str:
-    write = _text if _checks.one_of("format", form, ("text", "markdown")) == "text" else _markdown
-    return "\n\n".join(map(write, blocks)) + "\n"
+    write = {"text": _text, "markdown": _markdown, "html": _html}[form]
+    return "\n\n".join(filter(None, map(write, blocks))) + "\n"

@@ -3,17 +3,19 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from purtree.data.schema import Feature
-from purtree.data.values import as_text
+from purtree.data.values import Value, as_text
 from purtree.rules.records import RuleList
 from purtree.tree.conditions import Condition, Interval, IsMissing, excluded
+from purtree.tree.stats import Moments, Stats
 
 T = TypeVar("T")
 
 MARK = "†"  # On a condition that a missing value meets too.
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONG_SET = 12  # A longer set is written by what it leaves out, if that is shorter.
 _AWKWARD = re.compile(r'^$|^\s|\s$|[,{}"<>=≤≥≠†\\]|\b(IF|AND|THEN)\b| [且则則] ')
 
@@ -42,6 +44,20 @@ def percent(share: float) -> str:
     if 1e-9 < share < 1 - 1e-9:
         share = min(max(share, 0.001), 0.999)
     return f"{share:.1%}"
+
+
+def stats_text(stats: Stats, classes: Sequence[Value], say: Mapping[str, str]) -> str:
+    """The rows of each class that has any; or their number, mean and spread."""
+    if isinstance(stats, Moments):
+        mean, deviation = amount(stats.mean, 4), amount(math.sqrt(stats.variance), 4)
+        return say["moments"].format(weight=amount(stats.weight), mean=mean, deviation=deviation)
+    pairs = zip(classes, stats, strict=True)
+    return say["comma"].join(f"{shown(c)} × {amount(n)}" for c, n in pairs if n) or "0"
+
+
+def counts_text(stats: Stats) -> str:
+    numbers = (stats.weight, stats.mean) if isinstance(stats, Moments) else stats
+    return f"({', '.join(map(amount, numbers))})"
 
 
 def predicate(condition: Condition, feature: Feature, say: Mapping[str, str], name: str) -> str:

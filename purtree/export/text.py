@@ -1,80 +1,82 @@
-"""Rules as text and as Markdown."""
+"""Rules, and the reason for one answer, as blocks of a document."""
 
 import math
 from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
-from purtree.export.document import Block, Grid, written
-from purtree.export.models import Model, to_rules
-from purtree.export.phrases import MARK, amount, percent, phrasing, shown
-from purtree.export.words import words
+from purtree.export.document import Block, Grid
+from purtree.export.phrases import MARK, amount, percent, phrasing, shown, stats_text
 from purtree.rules.records import Rule, RuleList
+from purtree.rules.why import Reason
 from purtree.tree.stats import Moments
 
+Figure: TypeAlias = tuple[Callable[[Rule], Any], Callable[[float], str]]  # To get it; to write it.
 
-def figures(rules: RuleList) -> dict[str, Callable[[Rule], str]]:
+
+def figures(rules: RuleList) -> dict[str, Figure]:
     """The numbers that stand beside each rule, by the key of their heading."""
+    value: Figure = (lambda rule: rule.value, lambda number: amount(number, 4))
     if rules.origin == "policy":
-        return {"chance": lambda r: amount(r.support, 4), "value": lambda r: amount(r.value, 4)}
-    support: dict[str, Callable[[Rule], str]] = {"support": lambda r: amount(r.support)}
+        return {"chance": (lambda rule: rule.support, value[1]), "worth": value}
+    support: dict[str, Figure] = {"support": (lambda rule: rule.support, amount)}
     if rules.origin == "actions":
-        return support | {"value": lambda r: amount(r.value, 4)}
+        return support | {"value": value}
     if rules.schema.classes:
-        return support | {"confidence": lambda r: percent(r.confidence or 0) if r.support else "-"}
-    return support | {"deviation": _deviation}
+        return support | {"confidence": (lambda r: r.confidence if r.support else None, percent)}
+    return support | {"deviation": (_deviation, lambda number: amount(number, 3))}
 
 
-def _deviation(rule: Rule) -> str:
-    known = isinstance(rule.stats, Moments) and rule.support
-    return amount(math.sqrt(rule.stats.variance), 3) if known else "-"  # type: ignore[union-attr]
+def _deviation(rule: Rule) -> float | None:
+    return (
+        math.sqrt(rule.stats.variance) if isinstance(rule.stats, Moments) and rule.support else None
+    )
 
 
-def sentences(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
+def _sentences(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
     phrase, joint = phrasing(rules, say), f" {say['and']} "
     target = "" if rules.origin == "policy" else f"{shown(rules.schema.target.name)} = "
-    alone = len(rules) == 1 and rules.match != "view"
-    bare = say["first" if rules.origin == "policy" else "always" if alone else "else"]
 
     def sentence(rule: Rule) -> str:
         premise = joint.join(map(phrase, rule.conditions))
-        opening = f"{say['if']} {premise} {say['then']}" if premise else bare
+        opening = f"{say['if']} {premise} {say['then']}" if premise else say[rules._bare]
         return f"{opening} {target}{shown(rule.conclusion)}"
 
     return sentence
 
 
-def rule_blocks(rules: RuleList, lang: str) -> list[Block]:
-    say = words(lang)
+def rule_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:
     title = say["title 1" if len(rules) == 1 else "title"]
-    parts = [title.format(n=len(rules), target=shown(rules.schema.target.name))]
+    heading = title.format(n=len(rules), target=shown(rules.schema.target.name))
+    parts = [] if rules.origin == "policy" else [heading]
     parts += [say[f"match {rules.match}"], say.get(f"origin {rules.origin}", "")]
-    columns, sentence = figures(rules), sentences(rules, say)
-    rows = [
-        [str(r.number), *(figure(r) for figure in columns.values()), sentence(r)] for r in rules
-    ]
-    header = ["#", *(say[key] for key in columns), say["rule"]]
-    blocks: list[Block] = [say["space"].join(parts).strip(), Grid(header, rows, ">>><")]
+    columns, sentence = figures(rules), _sentences(rules, say)
+
+    def cells(rule: Rule) -> list[str]:
+        numbers = [(get(rule), write) for get, write in columns.values()]
+        texts = ["-" if number is None else write(number) for number, write in numbers]
+        return [str(rule.number), *texts, sentence(rule)]
+
+    grid = Grid(["#", *(say[key] for key in columns), say["rule"]], list(map(cells, rules)), ">>><")
+    blocks: list[Block] = [say["space"].join(parts).strip(), grid]
+    return [*blocks, say["footnote"]] if any(MARK in row[-1] for row in grid.rows) else blocks
+
+
+def reason_blocks(reason: Reason, say: Mapping[str, str]) -> list[Block]:
+    rules, rule = reason.rules, reason.rule
+    conclusion = f"{shown(rules.schema.target.name)} = {shown(rule.conclusion)}"
+    opening = [say["because"].format(conclusion=conclusion, n=rule.number)]
+    opening += [say["no earlier"]] * (rules.match == "first" and rule.number > 1)
+    blocks: list[Block] = [say["space"].join(opening)]
+    phrase, rows = phrasing(rules, say), []
+    for check in reason.checks:
+        value = say["missing"] if check.value is None else shown(check.value)
+        if check.missing and check.value is not None:
+            value = say["unknown"].format(value=value)
+        rows.append([shown(check.condition.feature), value, phrase(check.condition)])
+    blocks += [Grid([say["column"], say["row value"], say["condition"]], rows, "<<<")] * bool(rows)
+    if rule.value is not None:
+        blocks.append(f"{say['worth']}{say['colon']}{amount(rule.value, 4)}")
+    elif rule.stats is not None:
+        stats = stats_text(rule.stats, rules.schema.classes, say)
+        blocks.append(say["evidence" if rule.support else "borrowed"].format(stats=stats))
     return [*blocks, say["footnote"]] if any(MARK in row[-1] for row in rows) else blocks
-
-
-def to_text(rules: Model, *, lang: str = "en") -> str:
-    """Rules as an aligned table, in "en", "zh" (Simplified) or "zh-TW" (Traditional).
-
-    Thresholds and predictions are exactly the model's. † marks where missing values go.
-
-    >>> import purtree as pt
-    >>> print(pt.export.to_text(pt.cart(pt.examples.cheat_train(), max_depth=1)))
-    2 rules for Cheat. Every row matches exactly one.
-    <BLANKLINE>
-    #  Support  Confidence  Rule
-    1        6       50.0%  IF MaritalStatus in {Divorced, Single} † THEN Cheat = no
-    2        4      100.0%  IF MaritalStatus = Married THEN Cheat = no
-    <BLANKLINE>
-    † also holds when the value is missing, or is a category that the model does not know.
-    <BLANKLINE>
-    """
-    return written(rule_blocks(to_rules(rules), lang))
-
-
-def to_markdown(rules: Model, *, lang: str = "en") -> str:
-    """The table of `to_text` in Markdown, with every name and value escaped."""
-    return written(rule_blocks(to_rules(rules), lang), "markdown")

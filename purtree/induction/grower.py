@@ -32,9 +32,11 @@ Trail: TypeAlias = Any
 
 @frozen(eq=False)
 class Generation:
-    """What the partitions of a level share: their depth, and the search's results for them."""
+    """What the partitions of a level share: their depth and number, and the search's results."""
 
     depth: int
+    older: int  # The nodes of the levels above.
+    size: int
     survey: Survey
     winners: Sequence[int]
     required: Floats
@@ -63,14 +65,15 @@ class Grower:
         """Divide the rows of the level above, and search every child that may be split."""
         above, depth, trail, held_out = seeds[0]
         if trail is None:
-            return self.search(above, [(None, held_out)], depth)
+            return self.search(above, [(None, held_out)], depth, 0)
         firsts = [(place, trail[1]) for _, place, trail, _ in seeds if not trail[2]]
         nodes = above.survey.nodes[[place for place, _ in firsts]].tolist()
         brood = above.survey.level.divide(nodes, [test for _, test in firsts], self.recipe.quinlan)
-        return self.search(brood, [seed[2:] for seed in seeds], above.depth + 1)
+        ways = [seed[2:] for seed in seeds]
+        return self.search(brood, ways, above.depth + 1, above.older + above.size)
 
     def search(
-        self, brood: Brood, ways: Sequence[tuple[Trail, Flow | None]], depth: int
+        self, brood: Brood, ways: Sequence[tuple[Trail, Flow | None]], depth: int, older: int
     ) -> list[Partition]:
         stats, make_level = brood
         reasons = [self.closed(summary, depth) for summary in stats]
@@ -84,7 +87,9 @@ class Grower:
                 survey = with_intervals(self.searcher, survey)
             winners, required = self.searcher.choose(survey)
             findings = survey.table[np.arange(len(nodes)), winners].tolist()
-            generation = Generation(depth, survey, winners.tolist(), required, findings)
+            generation = Generation(
+                depth, older, len(ways), survey, winners.tolist(), required, findings
+            )
         places = {node: place for place, node in enumerate(trails)}
         return [
             (generation, places.get(node, -1), trail, held_out, stats[node], reasons[node])
@@ -136,8 +141,9 @@ class Grower:
                     ):
                         reason = "stop"
         if recipe.observe:
+            wanted = generation and place >= 0 and generation.older < recipe.observed
             candidates, required = (
-                self.candidates(generation, place) if generation and place >= 0 else ((), None)
+                self.candidates(generation, place) if generation and wanted else ((), None)
             )
             recipe.observe(Visit(_path(trail), stats, candidates, required, test, errors, reason))
         if reason or test is None:

@@ -103,6 +103,7 @@ class Recipe:
     costs: Mapping[tuple[Any, Any], float] | None = None
     threads: int | None = None
     observe: Callable[[Visit], None] | None = None
+    observed: int = 0  # Candidates are worked out for at least this many nodes, nearest the root.
 
     def __attrs_post_init__(self) -> None:
         if not callable(self.criterion):

@@ -53,9 +53,13 @@ def fired_for(rules: RuleList, rows: Any, options: Mapping[str, Any]) -> Ints:
     return fired(rules, *encode_rows(rows, rules.schema, rules._tested, options))
 
 
+def has_shares(rules: RuleList) -> bool:
+    return bool(rules.schema.classes) and rules.origin not in ("actions", "policy")
+
+
 def class_shares(rules: RuleList, user: str) -> Floats:
     """Each rule's class proportions."""
-    if not rules.schema.classes or rules.origin in ("actions", "policy"):
+    if not has_shares(rules):
         raise OptionError(f"{user} needs a classification model, which has probabilities.")
     counts = np.array([rule.stats for rule in rules], dtype=np.float64)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))

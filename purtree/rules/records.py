@@ -13,7 +13,7 @@ from purtree.data.schema import Feature, Schema
 from purtree.errors import OptionError
 from purtree.tree.conditions import Condition
 from purtree.tree.costs import Costs, class_code
-from purtree.tree.stats import Stats
+from purtree.tree.stats import Stats, merge
 
 Match: TypeAlias = Literal["one", "first", "last", "view"]
 Origin: TypeAlias = Literal["tree", "shortened", "generalized", "actions", "policy"]
@@ -36,6 +36,23 @@ class Rule:
     confidence: float | None = None
     stats: Stats | None = None
     value: float | None = None
+
+
+def pooled_rule(
+    number: int, conditions: tuple[Condition, ...], members: Sequence[Rule], schema: Schema
+) -> Rule:
+    """One rule that stands for several with the same conclusion, and has all their rows."""
+    filled, first = [rule for rule in members if rule.support] or members[:1], members[0]
+    support = sum(rule.support for rule in filled)
+    stats = merge([rule.stats for rule in filled if rule.stats])
+    confidence = value = None
+    if first.confidence is not None and isinstance(stats, tuple):
+        confidence = stats[schema.target.codes[first.conclusion]] / sum(stats)
+    if first.value is not None:
+        value = (
+            sum((r.value or 0) * r.support / support for r in filled) if support else first.value
+        )
+    return Rule(number, conditions, first.conclusion, support, confidence, stats, value)
 
 
 def _vector(rules: Iterable[Rule]) -> PVector[Rule]:
@@ -74,7 +91,7 @@ class RuleList(Sequence[Rule]):
         return f"RuleList(target={self.schema.target.name!r}, {len(self)} rules)"
 
     def sorted_by(self, key: str | Callable[[Rule], Any] = "support") -> "RuleList":
-        """A view by falling "support" or "confidence", rising "length" or "conclusion", or a key."""
+        """A view by falling "support" or "confidence", rising "length" or "conclusion"."""
         keys: dict[str, Callable[[Rule], Any]] = {
             "support": lambda rule: -rule.support,
             "confidence": lambda rule: (-(rule.confidence or 0), -rule.support),
@@ -99,6 +116,12 @@ class RuleList(Sequence[Rule]):
                 f"{user} needs a whole rule list. A sorted, filtered or sliced one is for reading."
             )
         return list(self)[::-1] if self.match == "last" else list(self)
+
+    @property
+    def _bare(self) -> str:
+        """How a rule without conditions reads: "first", "always" or "else"."""
+        alone = len(self) == 1 and self.match != "view"
+        return "first" if self.origin == "policy" else "always" if alone else "else"
 
     @cached_property
     def _tested(self) -> dict[str, Feature]:

@@ -1,11 +1,11 @@
 """What a branch says about a row, and what several branches on one column say together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import TypeAlias
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from purtree._checks import short
@@ -94,6 +94,35 @@ def intersect(a: Condition, b: Condition) -> Condition | None:
     elif isinstance(a, OneOf) and isinstance(b, OneOf):
         return one_of(a.feature, tuple(filter(set(b.values).__contains__, a.values)), missing)
     return IsMissing(a.feature) if missing else None
+
+
+def union(conditions: Sequence[Condition], feature: Feature) -> Condition:
+    """Any of some conditions on one column, whose intervals must rise and leave no gap."""
+    missing = any(condition.missing for condition in conditions)
+    spans = [condition for condition in conditions if isinstance(condition, Interval)]
+    if spans:
+        top = spans[-1]
+        return evolve(spans[0], high=top.high, high_closed=top.high_closed, missing=missing)
+    values = {value for c in conditions if isinstance(c, OneOf) for value in c.values}
+    listed = tuple(sorted(values, key=feature.codes.__getitem__))
+    return OneOf(feature.name, listed, missing) if listed else IsMissing(feature.name)
+
+
+def halves(condition: Condition) -> tuple[Condition, ...]:
+    """An interval with two bounds as two conditions, so that each can be dropped alone."""
+    if isinstance(condition, Interval) and -inf < condition.low and condition.high < inf:
+        lower = evolve(condition, high=inf, high_closed=True)
+        return lower, evolve(condition, low=-inf, low_closed=False)
+    return (condition,)
+
+
+def rejoined(parts: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Some halves as one condition for each column again."""
+    whole: dict[str, Condition] = {}
+    for part in parts:
+        other = whole.get(part.feature)
+        whole[part.feature] = (other and intersect(other, part)) or part
+    return tuple(whole.values())
 
 
 def excluded(condition: OneOf, feature: Feature) -> tuple[Value, ...]:

@@ -45,6 +45,12 @@ def cost_matrix(target: Feature, costs: Costs) -> Floats:
     return matrix
 
 
+def unit_cost(matrix: Floats) -> float:
+    """What the average mistake costs. Estimates of error count cost in this unit."""
+    mistakes = matrix[~np.eye(len(matrix), dtype=bool)]
+    return float(mistakes.mean()) if mistakes.any() else 1.0
+
+
 def first_least(values: Floats) -> Ints:
     """In each row, the first position whose value ties with the least."""
     slack = TOLERANCE * np.abs(values).max(axis=-1, keepdims=True)

@@ -10,7 +10,7 @@ from pyrsistent.typing import PVector
 
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Ints
-from purtree.tree.costs import labels_of, losses
+from purtree.tree.costs import labels_of, losses, unit_cost
 from purtree.tree.nodes import Leaf, Node
 from purtree.tree.stats import Stats, as_matrix, merge
 
@@ -83,9 +83,7 @@ class Layout:
 
     @cached_property
     def unit_cost(self) -> float:
-        """What the average mistake costs. Estimates of error count cost in this unit."""
-        mistakes = self.cost_matrix[~np.eye(len(self.cost_matrix), dtype=bool)]
-        return float(mistakes.mean()) if mistakes.any() else 1.0
+        return unit_cost(self.cost_matrix)
 
     def gathered(self, leaves: Sequence[Stats]) -> list[Stats]:
         """Statistics for every node, from a list in which those of the leaves are right."""

@@ -1,0 +1,146 @@
+"""Fewer and simpler rules by pessimistic error on data, after C4.5rules (Quinlan, 1993)."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from purtree import _checks
+from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
+from purtree.data.values import TOLERANCE, Floats, Ints
+from purtree.errors import OptionError
+from purtree.metrics import upper_errors
+from purtree.rules.match import has_shares
+from purtree.rules.records import Rule, RuleList
+from purtree.tree.conditions import Condition, halves, holds, rejoined
+from purtree.tree.costs import cost_matrix, losses, unit_cost
+
+_DEFAULTS = 3  # The commonest classes, each of which is tried as the default.
+
+
+class _Draft(NamedTuple):
+    conditions: tuple[Condition, ...]
+    label: int
+    rows: Ints
+    rate: float
+
+
+@frozen(eq=False)
+class _Judge:
+    """Pessimistic errors on some rows. `prices[label]` holds each row's cost under that label."""
+
+    weights: Floats
+    prices: Floats
+    confidence: float
+    fails: Callable[[Condition], NDArray[np.bool_]]
+
+    def bound(self, weight: float, errors: float) -> float:
+        return upper_errors(max(weight, 0), max(errors, 0), self.confidence) if weight > 1e-9 else 0
+
+    def rate(self, weight: float, errors: float) -> float:
+        return self.bound(weight, errors) / weight if weight > 0 else math.inf
+
+    def widened(self, conditions: Iterable[Condition], label: int) -> _Draft:
+        """Drop the condition that helps least, for as long as the error rate does not rise."""
+        parts = [half for condition in conditions for half in halves(condition)]
+        failing = [self.fails(part) for part in parts]
+        misses = np.zeros(len(self.weights), dtype=np.int16)
+        for failed in failing:
+            misses += failed
+        weights, prices = self.weights, self.prices[label]
+        while True:
+            rows, near = np.flatnonzero(misses == 0), np.flatnonzero(misses == 1)
+            own = np.array([weights[rows].sum(), prices[rows].sum()])
+            rate, extra = self.rate(*own.tolist()), np.array([weights[near], prices[near]])
+            rates = [self.rate(*(own + extra @ failed[near]).tolist()) for failed in failing]
+            if len(parts) < 2 or min(rates) > rate * (1 + TOLERANCE):
+                return _Draft(rejoined(parts), label, rows, rate)
+            worst = rates.index(min(rates))
+            misses -= failing.pop(worst)
+            del parts[worst]
+
+    def owners(self, drafts: Sequence[_Draft]) -> Ints:
+        owners = np.empty(len(self.weights), dtype=np.intp)
+        for position in reversed(range(len(drafts))):
+            owners[drafts[position].rows] = position
+        return owners
+
+    def thinned(self, drafts: list[_Draft]) -> tuple[float, list[_Draft]]:
+        """Drop, last first, each rule whose rows the later rules would serve as well.
+
+        A rule costs the pessimistic errors on the rows that it gets. The last draft is the
+        default. The result comes with its total cost.
+        """
+        while True:
+            owners, size = self.owners(drafts), len(drafts)
+            labels = np.array([draft.label for draft in drafts])
+            weights = np.bincount(owners, self.weights, size)
+            errors = np.bincount(owners, self.prices[labels[owners], np.arange(len(owners))], size)
+            heirs, kept = np.full(len(owners), size - 1), [size - 1]
+            for position in reversed(range(size - 1)):
+                draft = drafts[position]
+                rows = draft.rows[owners[draft.rows] == position]
+                takers, which = np.unique(heirs[rows], return_inverse=True)
+                prices = self.prices[labels[heirs[rows]], rows]
+                more_weights = weights[takers] + np.bincount(which, self.weights[rows])
+                more_errors = errors[takers] + np.bincount(which, prices)
+                now = sum(self.bound(weights[i], errors[i]) for i in (position, *takers))
+                after = sum(map(self.bound, more_weights, more_errors))
+                if after <= now * (1 + TOLERANCE):
+                    weights[takers], errors[takers] = more_weights, more_errors
+                else:
+                    heirs[draft.rows] = position
+                    kept.append(position)
+            if len(kept) == size:
+                return sum(map(self.bound, weights, errors)), drafts
+            drafts = [drafts[position] for position in reversed(kept)]
+
+
+def _judge(rules: RuleList, data: Dataset, confidence: float) -> _Judge:
+    matrix = cost_matrix(rules.schema.target, rules.costs)
+    single = np.eye(len(data.classes))
+    prices = np.array([losses(single, np.full(len(single), k), matrix) for k in range(len(matrix))])
+
+    @lru_cache(maxsize=256)
+    def fails(condition: Condition) -> NDArray[np.bool_]:
+        values = data.values[data.schema.positions[condition.feature]]
+        return ~holds(condition, rules._tested[condition.feature], values)
+
+    priced = prices[:, data.y.astype(np.intp)] * data.weights / unit_cost(matrix)
+    return _Judge(data.weights, priced, confidence, fails)
+
+
+def generalized(rules: RuleList, source: Any, confidence: float) -> RuleList:
+    rules._by_priority("generalize")
+    if not has_shares(rules):
+        raise OptionError("generalize needs the rules of a classification tree.")
+    if not 0 < _checks.number("confidence", confidence) < 1:
+        raise OptionError(f"confidence must be above 0 and below 1, not {confidence!r}.")
+    data = conform(source, rules.schema, rules._tested, "The data")
+    judge, target = _judge(rules, data, confidence), rules.schema.target
+    distinct = {}
+    for rule in rules:
+        if rule.conditions and rule.support > 0:
+            draft = judge.widened(rule.conditions, target.codes[rule.conclusion])
+            distinct[frozenset(draft.conditions), draft.label] = draft
+    drafts = sorted(distinct.values(), key=lambda draft: draft.rate)
+    cheapest = judge.prices.sum(axis=1).argsort(kind="stable")[:_DEFAULTS].tolist()
+    defaults = [_Draft((), label, np.arange(len(data)), 0) for label in cheapest]
+    trials = [judge.thinned([*drafts, default]) for default in defaults]
+    kept = min(trials, key=lambda trial: trial[0])[1]
+
+    owners, width = judge.owners(kept), len(data.classes)
+    cells = np.bincount(owners * width + data.y.astype(np.intp), data.weights, len(kept) * width)
+    table, made = cells.reshape(-1, width), []
+    for number, (draft, counts) in enumerate(zip(kept, table, strict=True), 1):
+        known = counts[: len(target.categories)]
+        stats = tuple((known if known.any() else np.arange(len(known)) == draft.label) * 1.0)
+        share = float(stats[draft.label] / (counts.sum() or 1))
+        label, support = target.categories[draft.label], float(counts.sum())
+        made.append(Rule(number, draft.conditions, label, support, share, tuple(map(float, stats))))
+    return evolve(rules, rules=made, match="first", origin="generalized")

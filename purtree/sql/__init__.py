@@ -1,0 +1,1 @@
+"""Conditions as SQL, and counting rows that stay in an engine."""

@@ -1,0 +1,234 @@
+"""The rules are the model: every executable export gives the tree's answer."""
+
+import datetime as dt
+import json
+import math
+import random
+import shutil
+from functools import cache
+
+import numpy as np
+import pytest
+import sqlglot
+from engines import by_python, by_sql, connect, python_module
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import fitted, probes, rows_for
+from support import (
+    AWKWARD,
+    CLASSIFICATION,
+    REGRESSION,
+    deep_tree,
+    need,
+    quiet,
+    reference,
+    rows_of,
+    table,
+)
+
+import purtree as pt
+from purtree import export
+
+RUN = ["sqlite", "duckdb", "postgres"]
+GENERATED = ["mysql", "tsql", "bigquery", "spark"]
+
+
+@pytest.fixture(scope="module", params=RUN)
+def database(request):
+    connection = connect(request.param)
+    yield lambda *arguments, **options: by_sql(connection, request.param, *arguments, **options)
+    connection.close()
+
+
+def by_json(rules, row):
+    """An evaluator written from the manual's description of the JSON export."""
+    document = json.loads(export.to_json(rules))
+    known = {feature["name"]: feature for feature in document["features"]}
+    signs = {">": "__gt__", ">=": "__ge__", "<": "__lt__", "<=": "__le__"}
+
+    def holds(condition):
+        value, feature = row[condition["feature"]], known[condition["feature"]]
+        if value is None or value not in feature.get("categories", [value]):
+            return condition["missing"]
+        if "range" not in condition:
+            return value in condition.get("in", [])
+        read = type(value).fromisoformat if isinstance(value, dt.date) else float
+        return all(getattr(value, signs[s])(read(end)) for s, end in condition["range"].items())
+
+    matches = [r["conclusion"] for r in document["rules"] if all(map(holds, r["conditions"]))]
+    assert document["match"] != "one" or len(matches) == 1
+    return matches[-1 if document["match"] == "last" else 0]
+
+
+@given(fitted(), st.data())
+def test_tree_rules_short_list_python_and_json_agree(grown, draw):
+    tree, _ = grown
+    rows = draw.draw(rows_for(tree))
+    expected = pt.predict(tree, rows).tolist()
+    for rules in (pt.to_rules(tree), pt.shorten(tree)):
+        assert pt.predict(rules, rows).tolist() == expected
+        assert by_python(rules, rows) == expected
+        assert [by_json(rules, row) for row in rows] == expected
+    assert [pt.why(tree, row).conclusion for row in rows] == expected
+
+
+@given(fitted(), st.data())
+def test_sql_agrees(database, grown, draw):
+    tree, _ = grown
+    rows = draw.draw(rows_for(tree))
+    for rules in (pt.to_rules(tree), pt.shorten(tree)):
+        assert database(rules, rows) == pt.predict(tree, rows).tolist()
+    assert database(tree, rows, output="rule") == [pt.why(tree, row).rule.number for row in rows]
+    if tree.classes:
+        shares = database(tree, rows, output="probability", label=tree.classes[0])
+        assert shares == pt.predict_proba(tree, rows)[:, 0].tolist()
+
+
+@cache
+def reference_case(name):
+    """Trees of a public set, and its rows with some values replaced by hard ones."""
+    data, chance = reference(name)[0], random.Random(0)
+    trees = [pt.cart(data, max_depth=9), (pt.c45 if data.classes else pt.id3)(data, max_depth=5)]
+    cases = []
+    for tree in trees:
+        rows = rows_of(data.take(range(min(len(data), 1500))))
+        hard = {feature.name: probes(tree, feature) for feature in tree.schema.features}
+        rows += [
+            {k: chance.choice(hard[k]) if chance.random() < 0.3 else v for k, v in row.items()}
+            for row in rows[:500]
+        ]
+        cases.append((tree, rows, pt.predict(tree, rows).tolist()))
+    return cases
+
+
+@pytest.mark.parametrize("name", CLASSIFICATION + REGRESSION)
+def test_reference_sets_agree_everywhere(database, name):
+    for tree, rows, expected in reference_case(name):
+        for rules in (pt.to_rules(tree), pt.shorten(tree)):
+            assert pt.predict(rules, rows).tolist() == by_python(rules, rows) == expected
+            assert database(rules, rows) == expected
+
+
+def awkward_tree():
+    return pt.id3(quiet({"my col": AWKWARD, "y": AWKWARD[::-1]}))
+
+
+def test_awkward_text_survives(database):
+    rows = [{"my col": text} for text in AWKWARD]
+    assert database(awkward_tree(), rows) == by_python(awkward_tree(), rows) == AWKWARD[::-1]
+
+
+def test_depth_1199(database):
+    rows = [{"x": float(x)} for x in range(1200)]
+    expected = [x % 2 for x in range(1200)]
+    assert database(deep_tree(1199), rows) == by_python(deep_tree(1199), rows) == expected
+
+
+def test_a_rule_with_1200_columns(database):
+    shape = (1, 0)
+    for column in range(1200):
+        shape = {f"c{column}": {"on": shape, "off": (0, 1)}}
+    tree = pt.from_counts(shape)
+    longest = max(pt.to_rules(tree), key=lambda rule: len(rule.conditions))
+    default = pt.Rule(2, (), 1, 1.0)
+    rules = pt.RuleList([longest, default], tree.schema, tree.costs, "first")
+    row = dict.fromkeys(tree.schema.positions, "on")
+    assert database(rules, [row, {**row, "c7": "off"}]) == [0, 1]
+
+
+@pytest.mark.parametrize("labels", ["aba", "abb", "abc"])
+def test_nan_is_missing(database, labels):
+    tree = pt.cart(table(x=[1, 2, None], y=list(labels)))
+    rows = [{"x": x} for x in (1.0, 2.0, math.nan, None, math.inf)]
+    expected = [*labels, labels[2], labels[1]]
+    assert database(tree, rows) == by_python(tree, rows) == expected
+
+
+def test_every_float_keeps_its_last_bit(database):
+    chance = np.random.default_rng(0)
+    targets = [*(chance.random(900) * 10.0 ** chance.integers(-40, 40, 900)), *chance.random(900)]
+    data = table(x=list(range(1800)), y=targets, task="regression")
+    tree = pt.id3(data, cuts={"x": [x + 0.5 for x in range(1799)]})
+    assert database(tree, rows_of(data)) == targets
+
+
+def test_policies_and_actions(database):
+    policy = pt.to_rules(pt.decide.solve(pt.examples.factory()))
+    rows = [{"demand": state} for state in (None, "good", "poor")]
+    expected = ["build the small plant", "expand", "build the small plant"]
+    assert database(policy, rows) == by_python(policy, rows) == expected
+    tree = pt.from_counts({"debt": {"low": (9, 1), "high": (3, 1)}}, classes=["good", "bad"])
+    payoffs = {"accept": {"good": 0, "bad": -5}, "refuse": {"good": -1, "bad": 0}}
+    actions = pt.shorten(pt.decide.best_actions(tree, payoffs))
+    assert database(actions, [{"debt": "low"}, {"debt": "high"}]) == ["accept", "refuse"]
+
+
+def test_python_reads_values_as_predict_does():
+    data = table(c=[1, 2, 3, 3], t=[True, True, True, False], y=list("abcd"), categorical=["c"])
+    module = python_module(pt.cart(data))
+    rows = [{"c": "1", "t": "TRUE"}, {"c": np.float64(2), "t": np.True_}, {"c": 3.0, "t": 0}]
+    assert list(map(module["predict"], rows)) == ["a", "b", "d"]
+    assert module["predict_proba"](rows[0]) == {"a": 1, "b": 0, "c": 0, "d": 0}
+    with pytest.raises(KeyError, match="'t'"):
+        module["predict"]({"c": 1})
+
+
+def test_sqlite_does_not_read_an_absent_column_as_text():
+    expression = export.to_sql(pt.id3(pt.examples.weather()), "sqlite")
+    with pytest.raises(Exception, match="no such column"):
+        connect("sqlite").execute(f"SELECT {expression} FROM (SELECT 1 AS other)")
+
+
+@pytest.mark.parametrize("dialect", GENERATED)
+@given(fitted())
+def test_other_dialects_parse_with_their_text_intact(dialect, grown):
+    rules = pt.to_rules(grown[0])
+    parsed = sqlglot.parse_one(export.to_sql(rules, dialect), read=dialect)
+    tested = {c.feature for rule in rules for c in rule.conditions}
+    columns = parsed.find_all(sqlglot.exp.Column)
+    assert {".".join(part.name for part in column.parts) for column in columns} == tested
+    texts = {node.name for node in parsed.find_all(sqlglot.exp.Literal, sqlglot.exp.National)}
+    assert {rule.conclusion for rule in rules if isinstance(rule.conclusion, str)} <= texts
+
+
+def test_refusals():
+    rules = pt.to_rules(pt.id3(pt.examples.weather()))
+    with pytest.raises(pt.PurtreeError, match=r"'sqlite', 'duckdb', 'postgres'.*not 'oracle'"):
+        export.to_sql(rules, "oracle")
+    for write in (export.to_sql, export.to_python, export.to_pmml, pt.shorten):
+        with pytest.raises(pt.PurtreeError, match="for reading"):
+            write(rules.for_class("yes"))
+    for write in (export.to_sql, export.to_pmml):
+        with pytest.raises(pt.PurtreeError, match="cannot hold"):
+            write(pt.id3(table(x=["a\0", "b\0"], y=[0, 1])))
+    with pytest.raises(pt.PurtreeError, match="Name the class"):
+        export.to_sql(awkward_tree(), output="probability")
+
+
+def by_pmml(rules, rows):
+    need(shutil.which("java"), "Java")
+    import pypmml
+
+    model, name = pypmml.Model.fromString(export.to_pmml(rules)), rules.schema.target.name
+    return [model.predict(row)[f"predicted_{name}"] for row in rows]
+
+
+@pytest.mark.xdist_group("pmml")
+@pytest.mark.parametrize("name", ["credit-g", "hypothyroid", "labor", "breast-cancer", "autompg"])
+def test_pmml_on_reference_sets(name):
+    for tree, rows, expected in reference_case(name):
+        assert by_pmml(tree, rows[-60:]) == by_pmml(pt.shorten(tree), rows[-60:]) == expected[-60:]
+
+
+@pytest.mark.xdist_group("pmml")
+@given(fitted(kinds=("numeric", "text", "awkward", "code", "truth", "ordinal")), st.data())
+def test_pmml_agrees(grown, draw):
+    rows = draw.draw(rows_for(grown[0]))
+    assert by_pmml(grown[0], rows) == pt.predict(grown[0], rows).tolist()
+
+
+@pytest.mark.xdist_group("pmml")
+def test_pmml_of_a_policy_and_of_awkward_text():
+    assert by_pmml(awkward_tree(), [{"my col": text} for text in AWKWARD]) == AWKWARD[::-1]
+    policy = pt.to_rules(pt.decide.solve(pt.examples.factory()))
+    assert by_pmml(policy, [{"demand": "good"}, {"demand": None}])[0] == "expand"
