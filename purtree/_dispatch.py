@@ -1,7 +1,7 @@
 """The entry points that serve several kinds of source or model."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from numpy.typing import NDArray
 
@@ -12,6 +12,10 @@ from purtree.data.options import ReadOptions
 from purtree.data.values import Floats
 from purtree.errors import OptionError
 from purtree.export.models import Model, to_rules
+from purtree.export.columns import with_answers
+from purtree.sql.engines import Rows, engine_rows
+from purtree.sql.profile import engine_dataset
+from purtree.sql.remote import EngineDataset
 from purtree.rules.match import class_shares, fired_for
 from purtree.rules.why import Reason, reason_for
 from purtree.tree.predict import tree_labels, tree_shares
@@ -29,6 +33,7 @@ def dataset(
     classes: Iterable[Any] | None = None,
     weights: str | None = None,
     task: str = "classification",
+    bins: int = 256,
     **reading: Unpack[ReadOptions],
 ) -> Dataset:
     """A table made ready for learning.
@@ -38,7 +43,8 @@ def dataset(
 
     Args:
         source: The path of a CSV, TSV, xlsx, Parquet or ARFF file, or "-" for standard input; a
-            pandas, Polars or Arrow frame; a dict of columns; or a list of row dicts.
+            pandas, Polars or Arrow frame; a dict of columns; a list of row dicts; or a DuckDB
+            relation or PySpark frame, whose rows then stay where they are.
         target: The column to predict.
         ignore: Columns to leave out.
         categorical, numeric: Columns to read as that, whatever they look like.
@@ -46,6 +52,7 @@ def dataset(
         classes: The classes in order, which may include ones without rows.
         weights: The column that says how many rows each row counts as.
         task: "classification" or "regression".
+        bins: In an engine, the most quantiles at which a numeric column may be cut.
         reading: How to read a file: encoding, delimiter, decimal, thousands, missing_values, skip,
             sheet, date_order, case and file_format.
 
@@ -53,17 +60,21 @@ def dataset(
     >>> pt.dataset({"size": [1, 2, 8], "kind": ["cat", "cat", "dog"]}, target="kind")
     Dataset(3 rows, 1 features, target='kind', task='classification')
     """
-    return build_dataset(
-        open_table(source, reading),
-        target=target,
-        ignore=ignore,
-        categorical=categorical,
-        numeric=numeric,
-        ordinal=ordinal,
-        classes=classes,
-        weights=weights,
-        task=task,
-    )
+    roles = {"target": target, "ignore": ignore, "categorical": categorical, "numeric": numeric}
+    roles |= {"ordinal": ordinal, "classes": classes, "weights": weights, "task": task}  # type: ignore[dict-item]
+    if not reading and (rows := engine_rows(source)):
+        # It serves wherever counts suffice, and is refused by name elsewhere.
+        return cast(Dataset, engine_dataset(rows, bins, **roles))
+    return build_dataset(open_table(source, reading), **roles)
+
+
+def _remote(rows: Any, blended: bool) -> Rows | None:
+    if type(rows) is dict:
+        return None
+    remote = rows.source.rows if isinstance(rows, EngineDataset) else engine_rows(rows)
+    if remote and blended:
+        raise OptionError('missing="blend" needs the rows in memory: in SQL, a row takes one path.')
+    return remote
 
 
 def _blended(model: Model, missing: str) -> bool:
@@ -82,13 +93,17 @@ def predict(
 
     `rows` is a source as for `dataset`, a Dataset, or one dict. Columns are matched by name, and
     only the tested ones are needed. A missing value or unknown category takes the branch recorded
-    in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in C4.5.
+    in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in
+    C4.5. For rows in DuckDB or Spark, the result is those rows with a column "prediction" added.
 
     >>> import purtree as pt
-    >>> pt.predict(pt.id3(pt.examples.weather()), {"Outlook": "rain", "Windy": True, "Humidity": None})
+    >>> tree = pt.id3(pt.examples.weather())
+    >>> pt.predict(tree, {"Outlook": "rain", "Windy": True, "Humidity": None})
     array(['no'], dtype=object)
     """
     blended = _blended(model, missing)
+    if remote := _remote(rows, blended):
+        return cast(NDArray[Any], with_answers(to_rules(model), remote, probabilities=False))
     if isinstance(model, Tree):
         return tree_labels(model, rows, blended, reading)
     rules = to_rules(model)
@@ -99,8 +114,10 @@ def predict(
 def predict_proba(
     model: Model, rows: Any, *, missing: str = "route", **reading: Unpack[ReadOptions]
 ) -> Floats:
-    """For each row, the training share of each class in its leaf, in the order of `tree.classes`."""
+    """For each row, the training shares in its leaf, in the order of `tree.classes`."""
     blended = _blended(model, missing)
+    if remote := _remote(rows, blended):
+        return cast(Floats, with_answers(to_rules(model), remote, probabilities=True))
     if isinstance(model, Tree):
         tree = require_tree(model, "predict_proba", classification=True)
         return tree_shares(tree, rows, blended, reading)
@@ -112,7 +129,8 @@ def why(model: Model, row: Any) -> Reason:
     """The rule that answers for one row, the values that it tested, and the evidence behind it.
 
     >>> import purtree as pt
-    >>> reason = pt.why(pt.id3(pt.examples.weather()), {"Outlook": "rain", "Windy": True, "Humidity": "High"})
+    >>> tree = pt.id3(pt.examples.weather())
+    >>> reason = pt.why(tree, {"Outlook": "rain", "Windy": True, "Humidity": "High"})
     >>> reason.conclusion, reason.values, reason.rule.stats
     ('no', {'Outlook': 'rain', 'Windy': True}, (2.0, 0.0))
     """

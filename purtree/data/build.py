@@ -96,11 +96,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     if not len(kept):
         raise DataError(f"No row has both a value of {plan.target!r} and a weight above zero.")
     rows = None if len(kept) == table.n_rows else kept
-    if weights.sum() < 0.5 * len(kept):
-        warn(
-            f"The weights sum to {weights.sum():.4g} over {len(kept)} rows. Size limits and pruners "
-            "count a weight of 1 as one row, so scale the weights to average about 1."
-        )
+    warn_of_light_weights(float(weights.sum()), len(kept))
     target, y = _target(table, plan, labels if rows is None else labels.take(rows), kept)
     values = np.empty((len(plan.features), len(kept)))
     features = []
@@ -141,10 +137,31 @@ def has_target(labels: Column, name: str) -> Any:
         present = labels.values == labels.values
     else:
         present = np.array([*(level is not None for level in labels.levels), False])[labels.values]
-    if absent := int((~present).sum()):
-        rows = "1 row has" if absent == 1 else f"{absent} rows have"
-        warn(f"{rows} no value of the target {name!r}: dropped.")
+    warn_of_dropped(int((~present).sum()), name)
     return present
+
+
+def warn_of_dropped(count: int, target: str) -> None:
+    if count:
+        rows = "1 row has" if count == 1 else f"{count} rows have"
+        warn(f"{rows} no value of the target {target!r}: dropped.")
+
+
+def warn_of_light_weights(total: float, n_rows: int) -> None:
+    if total < 0.5 * n_rows:
+        warn(
+            f"The weights sum to {total:.4g} over {n_rows} rows. Size limits and pruners count a "
+            "weight of 1 as one row, so scale the weights to average about 1."
+        )
+
+
+def check_declared(feature: Feature, levels: Iterable[Any]) -> None:
+    convert = converter(feature.categories[0])
+    if unknown := [level for level in levels if convert(level) not in feature.codes]:
+        raise DataError(
+            f"Column {feature.name!r} holds {_checks.listing(unknown)}, but its declared values "
+            f"are {_checks.listing(feature.categories)}."
+        )
 
 
 def _weights(table: Table, name: str | None) -> Floats:
@@ -162,7 +179,7 @@ def _weights(table: Table, name: str | None) -> Floats:
 def _target(table: Table, plan: Roles, labels: Column, kept: Ints) -> tuple[Feature, Floats]:
     target = plan.declared.get(plan.target)
     if not plan.regression and not (target and target.categories):
-        target = kinds.class_feature(plan.target, labels, confirmed=target is not None)
+        target = kinds.class_feature(plan.target, labels, len(kept), confirmed=target is not None)
         marker = next((c for c in target.categories if c in ("?", "NA", "n/a", "N/A")), None)
         if marker and table.is_text and plan.target not in plan.declared:
             warn(
@@ -178,13 +195,7 @@ def _target(table: Table, plan: Roles, labels: Column, kept: Ints) -> tuple[Feat
 
 def _encode(table: Table, feature: Feature, column: Column, kept: Ints) -> Floats:
     if feature.categories:
-        convert = converter(feature.categories[0])
-        unknown = [level for level in column.used_levels() if convert(level) not in feature.codes]
-        if unknown:
-            raise DataError(
-                f"Column {feature.name!r} holds {_checks.listing(unknown)}, but its declared values "
-                f"are {_checks.listing(feature.categories)}."
-            )
+        check_declared(feature, column.used_levels())
     values = column.encode(feature)
     infinite = np.isinf(values)
     if infinite.any():

@@ -80,6 +80,8 @@ def _from_objects(name: str, values: Any) -> Column:
 def _from_frame(source: Any) -> Table:
     import narwhals as nw
 
+    if hasattr(source, "count_leaves"):
+        raise DataError("This needs the rows in memory, and they are in an engine.")
     check_unique(map(str, getattr(source, "column_names", getattr(source, "columns", ()))))
     frame = nw.from_native(source, pass_through=True)
     if isinstance(frame, nw.LazyFrame):

@@ -78,7 +78,7 @@ def _temporal(name: str, column: Column) -> Feature:
     return Feature(name, "timestamp" if times.any() else "date")
 
 
-def class_feature(name: str, column: Column, *, confirmed: bool) -> Feature:
+def class_feature(name: str, column: Column, n_rows: int, *, confirmed: bool) -> Feature:
     """The target of a classification, unless it looks like a measurement."""
     levels = column.used_levels()
     advice = (
@@ -86,7 +86,7 @@ def class_feature(name: str, column: Column, *, confirmed: bool) -> Feature:
         "categorical= (--categorical) if these are classes."
     )
     if not (confirmed or column.declared) and all(map(_is_number, levels)):
-        many = len(levels) > max(20, len(column.values) / 5) or len(levels) > MAX_CLASSES
+        many = len(levels) > max(20, n_rows / 5) or len(levels) > MAX_CLASSES
         if many or any(level % 1 for level in levels):
             raise DataError(f"The target {name!r} is continuous: {listing(levels, 4)}. {advice}")
         if len(levels) > 50:

@@ -23,6 +23,7 @@ from purtree.prune._cost_complexity import (
     node_costs,
     weakest_links,
 )
+from purtree.sql.remote import in_place
 from purtree.tree.flow import node_losses
 from purtree.tree.record import Tree, require_tree
 
@@ -90,7 +91,7 @@ def error_curve(tree: Tree, test: Any, *, cost: NodeCost = None) -> tuple[Point,
     [(4, 0.0, 0.17), (1, 0.3, 0.17)]
     """
     path = ladder(require_tree(tree, "error_curve"), cost)
-    losses, weight = node_losses(tree, test, "The test set")
+    losses, weight = node_losses(tree, in_place(test), "The test set")
     return tuple(_points(path, path.total(losses, path.alphas) / (weight or 1)))
 
 

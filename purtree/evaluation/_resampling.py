@@ -12,6 +12,7 @@ from purtree.data.values import Ints
 from purtree.errors import DataError, OptionError
 from purtree.evaluation._scores import Score, score
 from purtree.rules.records import RuleList
+from purtree.sql.remote import EngineDataset
 from purtree.tree.record import Tree
 
 Learner: TypeAlias = Callable[[Dataset], Tree]
@@ -21,7 +22,12 @@ Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps 
 
 def _shuffled(data: Dataset, seed: int) -> Ints:
     """The rows in random order, those of one class together."""
-    _checks.instance("data", data, Dataset, "Resampling needs the rows in memory.")
+    if isinstance(data, EngineDataset):
+        raise OptionError(
+            "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and give "
+            "pruners their validation rows (--valid) or alpha (--alpha)."
+        )
+    _checks.instance("data", data, Dataset, "Build one with purtree.dataset(source, target=…).")
     order = np.random.default_rng(_checks.integer("seed", seed)).permutation(len(data))
     return order[data.y[order].argsort(kind="stable")] if data.classes else order
 

@@ -15,6 +15,7 @@ from purtree.prune._cost_complexity import NodeCost, node_costs
 from purtree.rules.match import covered, fired
 from purtree.rules.records import Rule, RuleList
 from purtree.tree.costs import cost_matrix, losses
+from purtree.sql.remote import in_place
 from purtree.tree.flow import count_nodes
 from purtree.tree.nodes import Split
 from purtree.tree.predict import tree_labels
@@ -109,7 +110,7 @@ def score(model: Tree | RuleList, rows: Any = None, *, missing: str = "route") -
         layout = model._layout
         classes, stats = model.classes, layout.stats
         if rows is not None:
-            classes, counted = count_nodes(model, rows, "The test set")
+            classes, counted = count_nodes(model, in_place(rows), "The test set")
             stats = as_matrix(counted)
         ends = layout.is_leaf
         return _score(classes, stats[ends], layout.labels[ends], layout.cost_matrix, model.n_leaves)

@@ -7,7 +7,8 @@ from purtree.errors import OptionError
 from purtree.export.models import Model, to_rules
 from purtree.export.phrases import per_condition
 from purtree.rules.match import class_shares
-from purtree.sql.dialects import dialect_named, first_match
+from purtree.rules.records import RuleList
+from purtree.sql.dialects import Dialect, dialect_named, first_match
 from purtree.tree.costs import class_code
 
 OUTPUTS = ("prediction", "probability", "rule")
@@ -31,7 +32,10 @@ def to_sql(
       ELSE '是'
     END
     """
-    listed, sql = to_rules(rules), dialect_named(dialect)
+    return expression(to_rules(rules), dialect_named(dialect), output, label)
+
+
+def expression(listed: RuleList, sql: Dialect, output: str, label: Any) -> str:
     ordered, classes = listed._by_priority("to_sql"), listed.schema.classes
     if _checks.one_of("output", output, OUTPUTS) == "probability":
         shares = class_shares(listed, "A probability")
@@ -44,8 +48,8 @@ def to_sql(
     else:
         results = [rule.number if output == "rule" else rule.conclusion for rule in ordered]
     term = per_condition(listed, sql.condition)
-    expression = first_match(
+    case = first_match(
         (list(map(term, rule.conditions)), sql.value(result))
         for rule, result in zip(ordered, results, strict=True)
     )
-    return sql.cast(expression, "double") if isinstance(results[0], float) else expression
+    return sql.cast(case, "double") if isinstance(results[0], float) else case

@@ -5,17 +5,21 @@ from typing import Any, Unpack
 
 from purtree import _checks
 from purtree.data.dataset import Dataset
+from purtree.sql.remote import EngineDataset
+from purtree.induction.counted import grow_counted
 from purtree.induction.grow import grow
 from purtree.induction.recipe import GrowOptions, make_recipe
 from purtree.tree.record import Tree
 
 
 def learn(algorithm: str, data: Any, options: Mapping[str, Any]) -> Tree:
+    if isinstance(data, EngineDataset):
+        return grow_counted(make_recipe(algorithm, data.schema.target, options), data)
     _checks.instance("data", data, Dataset, "Build one with purtree.dataset(source, target=…).")
     return grow(make_recipe(algorithm, data.schema.target, options), data)
 
 
-def id3(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
+def id3(data: Dataset | EngineDataset, **options: Unpack[GrowOptions]) -> Tree:
     """An unpruned tree by information gain, with one branch for each category (Quinlan, 1986).
 
     A categorical column is used once on a path, and a numeric one gets thresholds. Missing values
@@ -28,7 +32,7 @@ def id3(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
     return learn("id3", data, options)
 
 
-def c45(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
+def c45(data: Dataset | EngineDataset, **options: Unpack[GrowOptions]) -> Tree:
     """An unpruned tree by gain ratio, as Weka's J48 grows it (Quinlan, 1993).
 
     Training rows with a missing value are shared among the branches; afterwards such a row takes
@@ -42,7 +46,7 @@ def c45(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
     return learn("c45", data, options)
 
 
-def cart(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
+def cart(data: Dataset | EngineDataset, **options: Unpack[GrowOptions]) -> Tree:
     """An unpruned binary tree for classification or regression (Breiman et al., 1984).
 
     Missing values take the side where they gain most, or a branch of their own. Sizes are sums of
@@ -53,7 +57,7 @@ def cart(data: Dataset, **options: Unpack[GrowOptions]) -> Tree:
             counts to an impurity. With "gain_ratio", each column's split is found by gain and
             columns are compared by ratio.
         splits: "binary" or "multiway", for categorical and ordinal columns.
-        cuts: Multiway numeric splits: for each column its thresholds, or the most intervals to learn.
+        cuts: Multiway numeric splits: each column's thresholds, or the most intervals to learn.
         max_depth, min_samples_split, min_samples_leaf: Limits on depth, node size and leaf size.
         min_gain: The least value of the criterion for which a node is split.
         split_penalty: Each column's gain pays this times log₂(its possible splits) over the rows.

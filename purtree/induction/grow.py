@@ -18,7 +18,8 @@ from purtree.induction.recipe import Recipe
 from purtree.induction.searcher import make_searcher
 from purtree.induction.threads import Crew
 from purtree.tree.costs import checked_costs, class_code, cost_matrix
-from purtree.tree.flow import Flow, whole_flow
+from purtree.tree.flow import Counting, Flow, whole_flow
+from purtree.sql.remote import in_place
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree
 from purtree.tree.splits import Test
@@ -73,16 +74,22 @@ def sorted_rows(recipe: Recipe, flow: Flow) -> Brood:
     return presort(data.schema, data.values, data.y, flow.rows[kept], flow.weights[kept], crew)
 
 
+def held_out_rows(recipe: Recipe, tree: Tree) -> Flow | None:
+    if recipe.validation is None:
+        return None
+    if isinstance(in_place(recipe.validation), Counting):
+        raise OptionError("validation= needs rows in memory. Use prune.reduced_error instead.")
+    schema = tree.schema
+    return whole_flow(tree, conform(recipe.validation, schema, schema.positions, "The validation set"))
+
+
 def grow(recipe: Recipe, data: Dataset) -> Tree:
     if not len(data):
         raise DataError("The dataset is empty: it has no rows.")
     width = len(data.classes)
     counts = np.bincount(data.y.astype(np.intp), data.weights, width).tolist() if width else []
     tree = blank_tree(recipe, data.schema, counts)
-    held_out = None
-    if recipe.validation is not None:
-        valid = conform(recipe.validation, data.schema, data.features, "The validation set")
-        held_out = whole_flow(tree, valid)
+    held_out = held_out_rows(recipe, tree)
     rows = sorted_rows(recipe, whole_flow(tree, data))
     return evolve(tree, root=make_grower(recipe, tree, data).grow(rows, held_out))
 

@@ -137,7 +137,7 @@ class Grower:
                     if errors and errors[1] >= errors[0] * (1 - TOLERANCE):
                         reason = "validation"
                     elif recipe.stop and recipe.stop(
-                        Proposal(_path(trail), stats, test, branches, score)
+                        Proposal(path_of(trail), stats, test, branches, score)
                     ):
                         reason = "stop"
         if recipe.observe:
@@ -145,7 +145,7 @@ class Grower:
             candidates, required = (
                 self.candidates(generation, place) if generation and wanted else ((), None)
             )
-            recipe.observe(Visit(_path(trail), stats, candidates, required, test, errors, reason))
+            recipe.observe(Visit(path_of(trail), stats, candidates, required, test, errors, reason))
         if reason or test is None:
             return builder(None, stats), ()
         return builder(test, stats), [
@@ -196,7 +196,7 @@ class Grower:
         return tuple(found), required if math.isfinite(required) else None
 
 
-def _path(trail: Trail) -> Path:
+def path_of(trail: Trail) -> Path:
     branches = []
     while trail:
         trail, _, branch = trail

@@ -14,6 +14,7 @@ from purtree.errors import DataError, OptionError
 from purtree.metrics import upper_errors
 from purtree.prune._pruner import Ledger, Pruner, Verdict
 from purtree.prune._sweeps import Swept
+from purtree.sql.remote import in_place
 from purtree.tree.flow import C45_EPSILON, Counting, Flow, recount, whole_flow
 from purtree.tree.nodes import Leaf, Node, Split, with_children
 from purtree.tree.record import Path, Tree, as_path, require_tree
@@ -137,6 +138,6 @@ def error_based(confidence: float = 0.25, *, raise_with: Any = None) -> Pruner:
     """
     if not 0 < _checks.number("confidence", confidence) < 1:
         raise OptionError(f"confidence must be above 0 and below 1, not {confidence!r}.")
-    if isinstance(raise_with, Counting):
+    if isinstance(in_place(raise_with), Counting):
         raise OptionError("Subtree raising needs the rows in memory. Leave out raise_with.")
     return ErrorBased(float(confidence), raise_with)

@@ -8,6 +8,7 @@ from purtree import _checks
 from purtree.errors import DataError, OptionError
 from purtree.prune._pruner import Ledger, Pruner
 from purtree.prune._sweeps import Swept
+from purtree.sql.remote import in_place
 from purtree.tree.flow import node_losses
 from purtree.tree.record import Tree
 
@@ -19,7 +20,7 @@ class ReducedError(Swept):
     method, upward = "reduced_error", True
 
     def _prune(self, tree: Tree, ledger: Ledger) -> Tree:
-        losses = node_losses(tree, self.valid, "The validation set")[0].tolist()
+        losses = node_losses(tree, in_place(self.valid), "The validation set")[0].tolist()
         return self._run(
             tree,
             ledger,
@@ -42,6 +43,6 @@ def reduced_error(valid: Any, *, prune_ties: bool = True) -> Pruner:
     """
     if valid is None or isinstance(valid, Tree):
         raise OptionError("reduced_error takes the validation rows: reduced_error(valid)(tree).")
-    if hasattr(valid, "__len__") and not len(valid):
+    if hasattr(in_place(valid), "__len__") and not len(valid):
         raise DataError("The validation set has no rows.")
     return ReducedError(valid, _checks.one_of("prune_ties", prune_ties, (True, False)))

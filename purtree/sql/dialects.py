@@ -5,11 +5,11 @@ printing a syntax tree for thousands of rules takes ten times as long.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from attrs import frozen
+from attrs import field, frozen
 
 from purtree import _checks
 from purtree.data.schema import Feature
@@ -74,10 +74,13 @@ def first_match(cases: Iterable[tuple[Sequence[str], str]]) -> str:
 
 @frozen
 class Dialect:
+    """`columns` holds the expression to use for a name, where that is not the name itself."""
+
     key: str
+    columns: Mapping[str, str] = field(factory=dict)
 
     def name(self, column: str) -> str:
-        return _quoted(column, self.key, True)
+        return self.columns.get(column) or _quoted(column, self.key, True)
 
     def cast(self, expression: str, kind: str) -> str:
         return _cast(kind, self.key).format(expression)

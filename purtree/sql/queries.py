@@ -1,0 +1,207 @@
+"""The one query builder: encoding columns, routing rows to nodes, and counting them in bins."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree._checks import suggest
+from purtree.data.schema import Feature, find_name
+from purtree.data.values import Floats, Ints, as_text
+from purtree.errors import DataError, OptionError
+from purtree.sql.engines import Rows, Type
+from purtree.tree.conditions import OneOf, branch_conditions
+from purtree.tree.splits import Test
+from purtree.tree.stats import Moments, Stats
+from purtree.tree.traversal import fold
+
+N = TypeVar("N")
+
+MAX_DEPTH = 100  # The CASE that routes a row is nested as deep as the tree.
+TEMPORAL = ("date", "timestamp", "moment")
+NUMBERS = ("integer", "number")
+_KNOWN = (*TEMPORAL, *NUMBERS, "truth", "text")
+
+
+def located(rows: Rows, types: Mapping[str, Type], name: str) -> tuple[str, Type]:
+    """A column's name in SQL, and its type."""
+    found = find_name(name, list(types))
+    if found is None:
+        raise DataError(f"The rows have no column {name!r}. {suggest(name, types)}")
+    if types[found] not in _KNOWN:
+        raise DataError(f"Column {found!r} has the type {types[found]}. Cast it or ignore it.")
+    return rows.sql.name(found), types[found]
+
+
+def as_text_sql(column: str) -> str:
+    return f"CAST({column} AS STRING)"
+
+
+def encoded(rows: Rows, types: Mapping[str, Type], feature: Feature) -> str:
+    """A column as the doubles that the feature gives to its values, with NULL for missing."""
+    column, kind = located(rows, types, feature.name)
+    if feature.is_discrete:
+        example = feature.categories[0] if feature.categories else None
+        if example is None:
+            return "CAST(NULL AS DOUBLE)"
+        if isinstance(example, str) or (kind == "integer" and type(example) is int):
+            texts = (rows.sql.value(as_text(value)) for value in feature.categories)
+            known, column = rows.form("array", ", ".join(texts)), as_text_sql(column)
+        else:
+            known = _numbers(rows, map(float, feature.categories))
+            column = f"TRY_CAST({column} AS BOOLEAN)" if isinstance(example, bool) else column
+            column = f"TRY_CAST({column} AS DOUBLE)"
+        return f"CAST(NULLIF({rows.form('position', known, column)}, 0) - 1 AS DOUBLE)"
+    if feature.is_temporal != (kind in TEMPORAL):
+        wanted = "dates" if feature.is_temporal else "numbers"
+        raise DataError(f"Column {feature.name!r} must hold {wanted}. Cast it.")
+    number = f"CAST({rows.form(kind, column) if kind in TEMPORAL else column} AS DOUBLE)"
+    return f"NULLIF({number}, CAST('NaN' AS DOUBLE))" if kind in ("number", "text") else number
+
+
+def _numbers(rows: Rows, numbers: Iterable[float]) -> str:
+    return rows.form("numbers", ",".join(map(repr, numbers)).replace("inf", "Infinity"))
+
+
+def spread(rows: Rows, kept: Sequence[str], columns: Sequence[str]) -> Rows:
+    """A row for each of some columns, with the column's position as col and its value as v."""
+    return rows.select(*kept, rows.form("spread", rows.form("array", ", ".join(columns)), len(columns)))
+
+
+def routing(
+    rows: Rows,
+    features: Mapping[str, tuple[str, Feature]],
+    root: N,
+    below: Callable[[N], tuple[Test, Sequence[N]] | int | None],
+) -> str:
+    """An expression on encoded columns that gives each row a number, or NULL.
+
+    `below` gives a node's test and children, or its number. `features` has each column's alias.
+    """
+
+    def children(place: tuple[N, int]) -> list[tuple[N, int]]:
+        found = below(place[0])
+        if place[1] > MAX_DEPTH:
+            raise OptionError(f"In an engine a tree has a depth of at most {MAX_DEPTH}.")
+        return [(child, place[1] + 1) for child in found[1]] if isinstance(found, tuple) else []
+
+    def combine(place: tuple[N, int], results: tuple[str, ...]) -> str:
+        found = below(place[0])
+        if not isinstance(found, tuple):
+            return "NULL" if found is None else str(found)
+        test, cases = found[0], []
+        (alias, feature), other = features[test.feature], results[test.missing or 0]
+        for condition, result in zip(branch_conditions(test, feature), results, strict=True):
+            if condition is None or result == other:
+                continue
+            if isinstance(condition, OneOf):
+                term = f"{alias} IN ({', '.join(str(feature.codes[v]) for v in condition.values)})"
+            else:
+                term = rows.sql.condition(evolve(condition, feature=alias), Feature(alias))
+            cases.append(f"WHEN {term} THEN {result}")
+        return f"CASE {' '.join(cases)} ELSE {other} END" if cases else other
+
+    return fold(combine, (root, 0), children)
+
+
+@frozen(eq=False)
+class Cells:
+    """A count table, in order of node, column, bin and class. The last bin, `width`, is missing.
+
+    For regression `y` is a cell's mean, `squares` its summed squared deviations, and `low` and
+    `high` its extremes.
+    """
+
+    node: Ints
+    column: Ints
+    bin: Ints
+    y: Floats
+    weight: Floats
+    squares: Floats
+    low: Floats
+    high: Floats
+
+    def take(self, index: Any) -> "Cells":
+        parts = self.node, self.column, self.bin, self.y, self.weight, self.squares, self.low, self.high
+        return Cells(*(part[index] for part in parts))
+
+    def stats(self, n_classes: int, groups: Ints, n_groups: int) -> list[Stats]:
+        """The statistics of groups of cells."""
+        if n_classes:
+            places = groups * n_classes + self.y.astype(np.intp)
+            counts = np.bincount(places, self.weight, n_groups * n_classes).astype(np.float64)
+            return list(map(tuple, counts.reshape(n_groups, n_classes).tolist()))
+        weights = np.bincount(groups, self.weight, n_groups).astype(np.float64)
+        low, high, filled = np.full(n_groups, np.inf), np.full(n_groups, -np.inf), weights > 0
+        np.minimum.at(low, groups, self.low)
+        np.maximum.at(high, groups, self.high)
+        low, high, divisor = np.where(filled, low, 0), np.where(filled, high, 0), weights + ~filled
+        means = np.clip(np.bincount(groups, self.weight * self.y, n_groups) / divisor, low, high)
+        between = self.weight * (self.y - means[groups]) ** 2
+        variances = np.bincount(groups, self.squares + between, n_groups) / divisor
+        return list(map(Moments, weights.tolist(), means.tolist(), variances.tolist()))
+
+
+def _binned(rows: Rows, columns: Sequence[str], edges: Sequence[Floats], width: int) -> tuple[Rows, str]:
+    """The rows spread over columns, and the expression for their bins.
+
+    The columns with edges come first. Their values find a bin by binary search in one array, with
+    a projection for each step, so that neither the query nor a row's work grows with the bins.
+    """
+    rows, kept = spread(rows, ("node", "y", "w"), columns), ("node", "y", "w", "col", "v")
+    found = "v"
+    if edges:
+        block = 1 << (max(map(len, edges)) - 1).bit_length()
+        padded = np.full((len(edges), block), np.inf)
+        for line, own in zip(padded, edges, strict=True):
+            line[: max(len(own) - 1, 0)] = own[:-1]
+        table, step, at = _numbers(rows, padded.ravel().tolist()), block // 2, f"col * {block}"
+        while step:
+            edge = rows.form("item", table, f"{at} + {step - 1}")
+            moved = f"{at} + {step} * CAST(COALESCE(v > {edge}, FALSE) AS INT)"
+            rows, at = rows.select(*kept, f"{moved} AS at{step}"), f"at{step}"
+            step //= 2
+        found = f"CASE WHEN col < {len(edges)} THEN {at} - col * {block} ELSE v END"
+    return rows, f"CAST(CASE WHEN v IS NULL THEN {width} ELSE {found} END AS BIGINT)"
+
+
+def count(
+    rows: Rows,
+    node: str,
+    n_classes: int,
+    centres: Sequence[float],
+    columns: Sequence[str] = (),
+    edges: Sequence[Floats] = (),
+    width: int = 0,
+) -> Cells:
+    """One aggregate query over encoded rows, whose target is y and whose weight is w.
+
+    Without columns there is a cell for each node and class. A numeric target is summed as its
+    distance from the node's centre, which keeps the variance precise.
+    """
+    rows = rows.select(f"CAST({node} AS BIGINT) AS node", "y", "w", *columns).where("node >= 0")
+    key, sizes = "node", (len(columns) or 1, width + 1, n_classes or 1)
+    if columns:
+        rows, found = _binned(rows, columns, edges, width)
+        key = f"(node * {len(columns)} + col) * {width + 1} + {found}"
+    if n_classes:
+        rows = rows.select(f"({key}) * {n_classes} + CAST(y AS BIGINT) AS cell", "w")
+        table = rows.grouped(["cell"], "SUM(w) AS weight").fetch()
+    else:
+        centre = rows.form("item", _numbers(rows, centres), "node")
+        rows = rows.select(f"{key} AS cell", "y", "w", f"y - {centre} AS d")
+        sums = "SUM(w) AS weight", "SUM(w * d) AS first", "SUM(w * d * d) AS second"
+        table = rows.grouped(["cell"], *sums, "MIN(y) AS low", "MAX(y) AS high").fetch()
+    order = table["cell"].argsort()
+    table = {name: values[order] for name, values in table.items()}
+    nodes, rest = np.divmod(table["cell"].astype(np.int64), np.prod(sizes))
+    positions, bins, labels = np.unravel_index(rest, sizes)
+    weight = table["weight"].astype(np.float64)
+    if n_classes:
+        y = labels.astype(np.float64)
+        return Cells(nodes, positions, bins, y, weight, np.zeros(len(y)), y, y)
+    shift, low, high = table["first"] / weight, table["low"], table["high"]
+    squares = np.maximum(table["second"] - weight * shift**2, 0) * (low < high)
+    means = np.clip(np.asarray(centres)[nodes] + shift, low, high)
+    return Cells(nodes, positions, bins, means, weight, squares, low, high)
