@@ -11,13 +11,13 @@ from purtree.data.dataset import Dataset, label_array
 from purtree.data.options import ReadOptions
 from purtree.data.values import Floats
 from purtree.errors import OptionError
-from purtree.export.models import Model, to_rules
 from purtree.export.columns import with_answers
+from purtree.export.models import Model, to_rules
+from purtree.rules.match import class_shares, fired_for
+from purtree.rules.why import Reason, reason_for
 from purtree.sql.engines import Rows, engine_rows
 from purtree.sql.profile import engine_dataset
 from purtree.sql.remote import EngineDataset
-from purtree.rules.match import class_shares, fired_for
-from purtree.rules.why import Reason, reason_for
 from purtree.tree.predict import tree_labels, tree_shares
 from purtree.tree.record import Tree, require_tree
 

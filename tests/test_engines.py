@@ -5,7 +5,6 @@ import importlib.util
 import os
 import shutil
 import sys
-import warnings
 
 import duckdb
 import numpy as np
@@ -104,7 +103,11 @@ def test_probabilities_and_time_zones():
     ("query", "options", "message"),
     [
         ("SELECT [1] AS x, 1 AS y", {}, r"'x' has the type INTEGER\[\]"),
-        ("SELECT 'c' || i AS x, i % 2 AS y FROM range(50000) t(i)", {}, "'x' has too many categories"),
+        (
+            "SELECT 'c' || i AS x, i % 2 AS y FROM range(50000) t(i)",
+            {},
+            "'x' has too many categories",
+        ),
         ("SELECT 1 AS x, i / 7 AS y FROM range(50) t(i)", {}, "continuous"),
         ("SELECT 1 AS x, 1 AS y WHERE false", {}, "no rows"),
         ("SELECT -1 AS x, 1 AS y", {"weights": "x"}, "negative"),
@@ -197,7 +200,9 @@ class TestSpark:
             assert_same(tree, learn(held, max_depth=4))
             answers = pt.predict(tree, frame).toArrow()["prediction"].to_pylist()
             assert answers == pt.predict(tree, columns).tolist()
-            assert pt.evaluation.score(tree, counted).cost == pytest.approx(pt.evaluation.score(tree).cost)
+            assert pt.evaluation.score(tree, counted).cost == pytest.approx(
+                pt.evaluation.score(tree).cost
+            )
 
     def test_a_failure_is_clear_and_leaves_nothing(self, spark, both):
         with pytest.raises(pt.errors.EngineError, match="Spark failed"):

@@ -91,7 +91,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     _refuse_buried_header(table, roles["target"])
     plan = assign_roles(table.names, **roles)
     labels = table.column(plan.target, plan.declared.get(plan.target))
-    weights = _weights(table, plan.weights)
+    weights = row_weights(table, plan.weights)
     kept = np.flatnonzero(has_target(labels, plan.target) & (weights > 0))
     if not len(kept):
         raise DataError(f"No row has both a value of {plan.target!r} and a weight above zero.")
@@ -164,7 +164,7 @@ def check_declared(feature: Feature, levels: Iterable[Any]) -> None:
         )
 
 
-def _weights(table: Table, name: str | None) -> Floats:
+def row_weights(table: Table, name: str | None) -> Floats:
     if name is None:
         return np.ones(table.n_rows)
     weights = table.column(name, Feature(name)).encode(Feature(name))

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purtree._checks import listing, suggest
-from purtree.data.build import has_target, open_table
+from purtree.data.build import has_target, open_table, row_weights
 from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.schema import Feature, Schema, find_name
 from purtree.data.table import Column, Table
@@ -39,7 +39,9 @@ def encode_rows(
     return table.n_rows, {f.name: column_for(table, f).encode(f) for f in features}
 
 
-def conform(source: Any, schema: Schema, needed: Collection[str], what: str) -> Dataset:
+def conform(
+    source: Any, schema: Schema, needed: Collection[str], what: str, weights: str | None = None
+) -> Dataset:
     """Labelled rows under the schema, with any class that it lacks added after its own.
 
     Features that are not needed are left missing.
@@ -68,5 +70,5 @@ def conform(source: Any, schema: Schema, needed: Collection[str], what: str) -> 
     for name in needed:
         feature = schema.feature(name)
         values[schema.positions[name]] = column_for(table, feature).encode(feature)[rows]
-    weights = source.weights[rows] if isinstance(source, Dataset) else np.ones(len(rows))
-    return Dataset(evolve(schema, target=target), values, y, weights)
+    counted = source.weights if isinstance(source, Dataset) else row_weights(table, weights)
+    return Dataset(evolve(schema, target=target), values, y, counted[rows])

@@ -37,6 +37,34 @@ class Plan:
     pruner: prune.Pruner
 
 
+def named_pruners(
+    methods: Sequence[str],
+    alphas: Sequence[float],
+    rows: Dataset | None,
+    valid: Any,
+    confidence: float = 0.25,
+    max_leaves: int | None = None,
+) -> prune.Pruner:
+    """The chain of some methods, each with an alpha that only "ccp" uses."""
+
+    def one(method: str, alpha: float) -> prune.Pruner:
+        match method:
+            case "rep":
+                return prune.reduced_error(valid)
+            case "pep":
+                return prune.pessimistic()
+            case "mep":
+                return prune.minimum_error()
+            case "ebp":
+                return prune.chain(prune.collapse(), prune.error_based(confidence, raise_with=rows))
+            case "ccp":
+                return prune.cost_complexity(alpha)
+        return prune.collapse()
+
+    budget = [] if max_leaves is None else [prune.max_leaves(max_leaves)]
+    return prune.chain(*map(one, methods, alphas), *budget)
+
+
 def plan_pruning(
     learn: Learner,
     data: Dataset,
@@ -45,6 +73,7 @@ def plan_pruning(
     valid: Any = None,
     alpha: float | None = None,
     confidence: float = 0.25,
+    max_leaves: int | None = None,
     one_se: bool = False,
     folds: int = 10,
     seed: int = 0,
@@ -59,37 +88,25 @@ def plan_pruning(
         _checks.one_of("A pruner", method, METHODS)
     if "rep" in methods and valid is None:
         data, valid = train_test_split(data, _HELD_OUT, seed=seed)
-    alphas: dict[int, float] = {}
+    alphas: list[float] = []
 
-    def pruner(rows: Dataset, count: int) -> prune.Pruner:
-        makers = {
-            "rep": lambda _: prune.reduced_error(valid),
-            "pep": lambda _: prune.pessimistic(),
-            "mep": lambda _: prune.minimum_error(),
-            "ebp": lambda _: prune.chain(
-                prune.collapse(),
-                prune.error_based(
-                    confidence, raise_with=rows if isinstance(rows, Dataset) else None
-                ),
-            ),
-            "ccp": lambda position: prune.cost_complexity(alphas[position]),
-            "collapse": lambda _: prune.collapse(),
-        }
-        return prune.chain(*(makers[method](i) for i, method in enumerate(methods[:count])))  # type: ignore[no-untyped-call]
+    def pruner(rows: Dataset, budget: int | None = None) -> prune.Pruner:
+        """The methods whose alphas are settled."""
+        at_hand = rows if isinstance(rows, Dataset) else None
+        return named_pruners(methods[: len(alphas)], alphas, at_hand, valid, confidence, budget)
 
-    for position in (i for i, method in enumerate(methods) if method == "ccp"):
-        if alpha is not None or len(data) < 2:
-            alphas[position] = alpha or 0.0
-            continue
+    def so_far(rows: Dataset) -> Tree:
+        return pruner(rows)(learned(learn, rows, Tree))
 
-        def so_far(rows: Dataset, count: int = position) -> Tree:
-            return pruner(rows, count)(learned(learn, rows, Tree))
-
-        count = min(folds, len(data))
-        alphas[position] = choose_alpha(
-            so_far, data, count, seed, one_se=one_se, progress=progress
-        ).alpha
-    chain = pruner(data, len(methods))
+    for method in methods:
+        if method == "ccp" and alpha is None and len(data) > 1:
+            count = min(folds, len(data))
+            alphas.append(
+                choose_alpha(so_far, data, count, seed, one_se=one_se, progress=progress).alpha
+            )
+        else:
+            alphas.append(alpha or 0.0)
+    chain = pruner(data, max_leaves)
     return Plan(learned(learn, data, Tree), data, chain)
 
 

@@ -14,8 +14,8 @@ from purtree.errors import OptionError
 from purtree.prune._cost_complexity import NodeCost, node_costs
 from purtree.rules.match import covered, fired
 from purtree.rules.records import Rule, RuleList
-from purtree.tree.costs import cost_matrix, losses
 from purtree.sql.remote import in_place
+from purtree.tree.costs import cost_matrix, losses
 from purtree.tree.flow import count_nodes
 from purtree.tree.nodes import Split
 from purtree.tree.predict import tree_labels

@@ -27,5 +27,7 @@ def with_answers(rules: RuleList, rows: Rows, *, probabilities: bool) -> Any:
     sql, added = evolve(rows.sql, columns=columns), {}
     for label in rules.schema.classes or [None] if probabilities else [None]:
         name = unused(f"p_{as_text(label)}" if probabilities else "prediction", [*types, *added])
-        added[name] = expression(rules, sql, "probability" if probabilities else "prediction", label)
+        added[name] = expression(
+            rules, sql, "probability" if probabilities else "prediction", label
+        )
     return rows.select("*", *(f"{case} AS {rows.sql.name(n)}" for n, case in added.items())).native

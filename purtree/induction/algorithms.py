@@ -5,10 +5,10 @@ from typing import Any, Unpack
 
 from purtree import _checks
 from purtree.data.dataset import Dataset
-from purtree.sql.remote import EngineDataset
 from purtree.induction.counted import grow_counted
 from purtree.induction.grow import grow
 from purtree.induction.recipe import GrowOptions, make_recipe
+from purtree.sql.remote import EngineDataset
 from purtree.tree.record import Tree
 
 

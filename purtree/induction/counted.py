@@ -65,7 +65,9 @@ class Counter:
             width,
         )
         if self.class_weight:
-            cells = evolve(cells, weight=cells.weight * np.take(self.class_weight, cells.y.astype(np.intp)))
+            cells = evolve(
+                cells, weight=cells.weight * np.take(self.class_weight, cells.y.astype(np.intp))
+            )
         cells = cells.take(np.flatnonzero(cells.weight > 0))
         columns = {c: cells.take(np.flatnonzero(cells.column == n)) for n, c in enumerate(order)}
         return CountedLevel(self, [columns[c] for c in range(len(order))], len(stats))
@@ -102,7 +104,9 @@ class CountedLevel:
         table, y = values.reshape(1, -1), cells.y.copy()
         table.flags.writeable = y.flags.writeable = False  # As a dataset's, for the same kernels.
         packed = entries.astype(np.int32).reshape(1, -1)
-        return Level(self.counter.data.schema, table, y, rows, cells.weight, bounds, packed, bounds, Crew(1))
+        return Level(
+            self.counter.data.schema, table, y, rows, cells.weight, bounds, packed, bounds, Crew(1)
+        )
 
     def divide(self, nodes: Sequence[int], tests: Sequence[Test], _fractional: bool) -> Brood:
         schema, stats = self.counter.data.schema, []

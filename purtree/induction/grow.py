@@ -17,9 +17,9 @@ from purtree.induction.level import Brood, presort
 from purtree.induction.recipe import Recipe
 from purtree.induction.searcher import make_searcher
 from purtree.induction.threads import Crew
+from purtree.sql.remote import in_place
 from purtree.tree.costs import checked_costs, class_code, cost_matrix
 from purtree.tree.flow import Counting, Flow, whole_flow
-from purtree.sql.remote import in_place
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree
 from purtree.tree.splits import Test
@@ -80,7 +80,9 @@ def held_out_rows(recipe: Recipe, tree: Tree) -> Flow | None:
     if isinstance(in_place(recipe.validation), Counting):
         raise OptionError("validation= needs rows in memory. Use prune.reduced_error instead.")
     schema = tree.schema
-    return whole_flow(tree, conform(recipe.validation, schema, schema.positions, "The validation set"))
+    return whole_flow(
+        tree, conform(recipe.validation, schema, schema.positions, "The validation set")
+    )
 
 
 def grow(recipe: Recipe, data: Dataset) -> Tree:

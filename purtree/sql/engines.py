@@ -21,7 +21,7 @@ Type: TypeAlias = Literal["integer", "number", "truth", "text", "date", "timesta
 
 
 @contextmanager
-def _reporting(engine: str) -> Iterator[None]:
+def reporting(engine: str) -> Iterator[None]:
     try:
         yield
     except (PurtreeError, MemoryError):
@@ -44,25 +44,25 @@ class Rows(ABC):
         return self.forms[name].format(*parts)
 
     def select(self, *expressions: str) -> Self:
-        with _reporting(self.engine):
+        with reporting(self.engine):
             return evolve(self, native=self._select(expressions))
 
     def where(self, condition: str) -> Self:
-        with _reporting(self.engine):
+        with reporting(self.engine):
             return evolve(self, native=self.native.filter(condition))
 
     def grouped(self, keys: Sequence[str], *aggregates: str) -> Self:
-        with _reporting(self.engine):
+        with reporting(self.engine):
             return evolve(self, native=self._grouped(keys, aggregates))
 
     def fetch(self) -> dict[str, NDArray[Any]]:
         """Run the query. A NULL number comes back as NaN."""
-        with _reporting(self.engine):
+        with reporting(self.engine):
             table = self._arrow()
             return {name: table[name].to_numpy() for name in table.column_names}
 
     def types(self) -> dict[str, Type]:
-        with _reporting(self.engine):
+        with reporting(self.engine):
             return dict(zip(self.native.columns, self._types(), strict=True))
 
     def declared(self, name: str) -> Sequence[str]:

@@ -9,7 +9,13 @@ from attrs import evolve
 
 from purtree import _checks
 from purtree.data import kinds
-from purtree.data.build import Roles, assign_roles, check_declared, warn_of_dropped, warn_of_light_weights
+from purtree.data.build import (
+    Roles,
+    assign_roles,
+    check_declared,
+    warn_of_dropped,
+    warn_of_light_weights,
+)
 from purtree.data.limits import MAX_CLASSES, check_limit
 from purtree.data.schema import Feature, Schema
 from purtree.data.table import Column, check_unique
@@ -42,7 +48,9 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
     for n, feature in enumerate(features):
         column, kind = located(rows, types, feature.name)
         if feature.is_discrete:
-            columns.append(f"{encoded(rows, types, Feature(feature.name)) if kind == 'number' else column} AS c{n}")
+            columns.append(
+                f"{encoded(rows, types, Feature(feature.name)) if kind == 'number' else column} AS c{n}"
+            )
             sums.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
@@ -54,8 +62,12 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
         "COUNT(CASE WHEN w >= 0 AND w <= 1e100 THEN 1 END) AS weighed",
         "COUNT(CASE WHEN labelled AND w > 0 THEN 1 END) AS kept",
     ]
-    rows = rows.select(*columns, f"{source.weight()} AS w", f"({source.present(target)}) AS labelled")
-    return {name: float(value[0]) for name, value in rows.grouped([], *totals, *sums).fetch().items()}
+    rows = rows.select(
+        *columns, f"{source.weight()} AS w", f"({source.present(target)}) AS labelled"
+    )
+    return {
+        name: float(value[0]) for name, value in rows.grouped([], *totals, *sums).fetch().items()
+    }
 
 
 def _levels(rows: Rows, features: Sequence[Feature]) -> list[Column]:
@@ -90,7 +102,9 @@ def _quantiles(rows: Rows, columns: Sequence[str], bins: int) -> list[tuple[Floa
     return [(np.sort(table["edge"][mask]), bool((table["n"][mask] == 1).all())) for mask in own]
 
 
-def _bins(source: Labelled, schema: Schema, n_rows: int, bins: int) -> dict[str, tuple[Floats, bool]]:
+def _bins(
+    source: Labelled, schema: Schema, n_rows: int, bins: int
+) -> dict[str, tuple[Floats, bool]]:
     """Quantiles come from a sample, but a column that seems to have few values is read whole."""
     rows, aliases = source.coded(schema, schema.positions)
     names = {alias: name for name, (alias, feature) in aliases.items() if not feature.is_discrete}
@@ -108,7 +122,9 @@ def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, f
     if not seen["total"]:
         raise DataError("The table is empty: it has no rows.")
     if seen["weighed"] < seen["total"]:
-        raise DataError(f"Column {plan.weights!r} has weights that are negative, missing or too large.")
+        raise DataError(
+            f"Column {plan.weights!r} has weights that are negative, missing or too large."
+        )
     if not seen["kept"]:
         raise DataError(f"No row has both a value of {plan.target!r} and a weight above zero.")
     for n, feature in enumerate(features):
@@ -143,11 +159,15 @@ def engine_dataset(rows: Rows, bins: int, **roles: Any) -> EngineDataset:
         if feature.categories:
             check_declared(feature, next(levels).used_levels())
         elif feature.is_discrete and name == plan.target:
-            features[n] = kinds.class_feature(name, next(levels), n_rows, confirmed=name in plan.declared)
+            features[n] = kinds.class_feature(
+                name, next(levels), n_rows, confirmed=name in plan.declared
+            )
         elif feature.is_discrete:
             features[n] = kinds.discrete_feature(name, next(levels))
             size = len(features[n].categories)
-            check_limit(f"Column {name!r} has too many categories", size, MAX_CATEGORIES, "Ignore it.")
+            check_limit(
+                f"Column {name!r} has too many categories", size, MAX_CATEGORIES, "Ignore it."
+            )
         elif feature.is_temporal and not seen[f"most{n}"] > 0:
             features[n] = evolve(feature, kind="date")
     target = evolve(features[-1], kind="numeric" if plan.regression else "categorical")

@@ -66,7 +66,9 @@ def _numbers(rows: Rows, numbers: Iterable[float]) -> str:
 
 def spread(rows: Rows, kept: Sequence[str], columns: Sequence[str]) -> Rows:
     """A row for each of some columns, with the column's position as col and its value as v."""
-    return rows.select(*kept, rows.form("spread", rows.form("array", ", ".join(columns)), len(columns)))
+    return rows.select(
+        *kept, rows.form("spread", rows.form("array", ", ".join(columns)), len(columns))
+    )
 
 
 def routing(
@@ -123,7 +125,16 @@ class Cells:
     high: Floats
 
     def take(self, index: Any) -> "Cells":
-        parts = self.node, self.column, self.bin, self.y, self.weight, self.squares, self.low, self.high
+        parts = (
+            self.node,
+            self.column,
+            self.bin,
+            self.y,
+            self.weight,
+            self.squares,
+            self.low,
+            self.high,
+        )
         return Cells(*(part[index] for part in parts))
 
     def stats(self, n_classes: int, groups: Ints, n_groups: int) -> list[Stats]:
@@ -143,7 +154,9 @@ class Cells:
         return list(map(Moments, weights.tolist(), means.tolist(), variances.tolist()))
 
 
-def _binned(rows: Rows, columns: Sequence[str], edges: Sequence[Floats], width: int) -> tuple[Rows, str]:
+def _binned(
+    rows: Rows, columns: Sequence[str], edges: Sequence[Floats], width: int
+) -> tuple[Rows, str]:
     """The rows spread over columns, and the expression for their bins.
 
     The columns with edges come first. Their values find a bin by binary search in one array, with

@@ -34,9 +34,13 @@ class Labelled:
         return encoded(self.rows, self.rows.types(), Feature(self.weights)) if self.weights else "1"
 
     def kept(self, target: str) -> Rows:
-        return self.rows.where(self.present(target) + f" AND {self.weight()} > 0" * bool(self.weights))
+        return self.rows.where(
+            self.present(target) + f" AND {self.weight()} > 0" * bool(self.weights)
+        )
 
-    def coded(self, schema: Schema, names: Iterable[str]) -> tuple[Rows, dict[str, tuple[str, Feature]]]:
+    def coded(
+        self, schema: Schema, names: Iterable[str]
+    ) -> tuple[Rows, dict[str, tuple[str, Feature]]]:
         """The target as y, the weight as w and some features, all encoded; and those features' aliases.
 
         A class that the schema lacks comes after its own.

@@ -1,0 +1,154 @@
+"""Solve and analyse a decision model. Without a FILE, it is the factory expansion.
+
+examples:
+  purtree decide
+  purtree decide model.yaml --set p_good=0.6 --discount 0.1 --strategies
+  purtree decide model.yaml --sensitivity p_good=0:1:0.1 --breakpoints p_good --chart p.png
+  purtree decide model.yaml --tornado --evpi demand --format json
+  purtree decide model.yaml --information demand=0.8
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import purtree as pt
+from purtree import decide
+from purtree.cli import _console
+from purtree.cli._json import json_text
+from purtree.cli._words import LIST, given, items, pair, refuse
+from purtree.decide._arithmetic import evaluate
+from purtree.decide._model import configured
+from purtree.decide._resolve import parameter_values, setting
+from purtree.decide._sensitivity import MAX_CASES, default_range
+from purtree.errors import OptionError
+from purtree.export import decisions
+from purtree.export.document import Block, written
+from purtree.export.prose import blocks_of
+from purtree.export.words import words
+
+_STEPS = 10
+_CHARTED = ("sensitivity", "tornado", "strategies")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", nargs="?", metavar="FILE", help="YAML, JSON or SilverDecisions")
+    parser.add_argument("--example", choices=("factory",))
+    parser.add_argument("--encoding", help="utf-8 by default")
+    add = parser.add_argument_group("settings, which override the file's").add_argument
+    add("--set", metavar="NAME=VALUE", help="change parameters", **LIST)
+    add("--goal", choices=("max", "min"))
+    add("--criterion", choices=("expected", "maximin", "maximax"))
+    add("--discount", metavar="RATE", help="a year, such as 0.1")
+    add("--risk-tolerance", metavar="R", help="for the utility 1 - exp(-gain/R)")
+    add("--utility", metavar="EXPRESSION", help="of the gain x, such as '(x + 2000) ** 0.5'")
+    add = parser.add_argument_group("analyses, which follow the rollback").add_argument
+    add("--sunk", action="store_true", help="give node values with sunk costs")
+    add("--strategies", action="store_true", help="every strategy, with its risk profile")
+    add("--sensitivity", metavar="NAME[=A,B,C|=LOW:HIGH[:STEP]]", help="one or two", **LIST)
+    add("--tornado", nargs="*", metavar="NAME=LOW:HIGH", help="by default, all by 20%%")
+    add("--breakpoints", metavar="NAME[=LOW:HIGH]", help="where the best policy changes", **LIST)
+    add("--evpi", metavar="CHANCE", help="the value of perfect information", **LIST)
+    add("--information", metavar="CHANCE[=ACCURACY]", help="the value of an imperfect test")
+    triple = ("TRUE", "SAID", "P")
+    add("--likelihood", nargs=3, metavar=triple, action="append", help="in place of ACCURACY")
+    add("--chart", metavar="FILE", help="draw the sensitivity, tornado or risk profiles")
+    _console.add_output(parser, formats=("text", "markdown", "json"))
+
+
+def _model(arguments: Namespace) -> decide.Model:
+    if arguments.source:
+        refuse(arguments, ["example"], "does not go with a FILE")
+        model = decide.load(arguments.source, **given(arguments, ["encoding"]))
+    else:
+        model = pt.examples.factory()
+    settings = given(arguments, ("goal", "criterion", "discount", "risk_tolerance"))
+    settings["parameters"] = dict(pair(text, "--set", "NAME=VALUE") for text in arguments.set or ())
+    if arguments.utility:
+        known = parameter_values(configured(model, settings))
+        settings["utility"] = lambda x: float(evaluate(arguments.utility, {**known, "x": x}))
+    return configured(model, settings)
+
+
+def _range(text: str, option: str, model: decide.Model, most: int = 2) -> tuple[str, list[Any]]:
+    """NAME=LOW:HIGH, with the parameter's usual range where only NAME is given."""
+    name, _, ends = (part.strip() for part in text.partition("="))
+    if not ends:
+        return name, list(default_range(model, name))
+    if not 2 <= len(ends.split(":")) <= most:
+        raise OptionError(f"{option} takes NAME=LOW:HIGH, not {text!r}.")
+    return name, [setting(option, end, parameter_values(model)) for end in ends.split(":")]
+
+
+def _values(text: str, model: decide.Model) -> tuple[str, list[Any]]:
+    name, _, listed = text.partition("=")
+    if listed and ":" not in listed:
+        return name.strip(), items([listed])
+    name, ends = _range(text, "--sensitivity", model, 3)
+    low, high, *rest = map(Fraction, ends)
+    step = rest[0] if rest else (high - low) / _STEPS
+    if not (step > 0 and 0 <= (high - low) / step < MAX_CASES):
+        raise OptionError(f"--sensitivity {text} must rise, in fewer than {MAX_CASES:,} steps.")
+    return name, [low + step * i for i in range((high - low) // step + 1)]
+
+
+def _test(arguments: Namespace, model: decide.Model) -> decide.Information:
+    name, _, accuracy = arguments.information.partition("=")
+    table: dict[str, dict[str, str]] = {}
+    for truth, said, probability in arguments.likelihood or ():
+        table.setdefault(truth, {})[said] = probability
+    if bool(table) == bool(accuracy):
+        raise OptionError("Give either --information CHANCE=ACCURACY, or CHANCE and --likelihood.")
+    return decide.information(model, name.strip(), table or accuracy)
+
+
+def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if arguments.strategies:
+        found["strategies"] = decide.strategies(model)
+    if arguments.sensitivity:
+        values = dict(_values(text, model) for text in arguments.sensitivity)
+        found["sensitivity"] = decide.sensitivity(model, values)
+    if arguments.tornado is not None:
+        ranges: Any = dict(_range(text, "--tornado", model) for text in arguments.tornado)
+        found["tornado"] = decide.tornado(model, ranges or None)
+    if arguments.breakpoints:
+        spans = [_range(text, "--breakpoints", model) for text in arguments.breakpoints]
+        found["breakpoints"] = [
+            c for name, ends in spans for c in decide.breakpoints(model, name, *ends)
+        ]
+    if arguments.evpi:
+        found["evpi"] = [decide.information(model, name) for name in arguments.evpi]
+    if arguments.information:
+        found["information"] = _test(arguments, model)
+    else:
+        refuse(arguments, ["likelihood"], "goes with --information")
+    return found
+
+
+def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
+    if name == "breakpoints":
+        return decisions.breakpoint_blocks(result, say)
+    return [
+        block for part in (result if name == "evpi" else [result]) for block in blocks_of(part, say)
+    ]
+
+
+def run(arguments: Namespace) -> None:
+    say = words(arguments.lang)
+    _console.check_destination(arguments.output, arguments)
+    if arguments.chart:
+        _console.chart_format(arguments.chart)
+    model = _model(arguments)
+    solution, found = decide.solve(model), _analyses(arguments, model)
+    if arguments.format == "json":
+        text = json_text({"value": solution.value, "solution": solution, **found})
+    else:
+        blocks = decisions.solution_blocks(solution, say, arguments.sunk)
+        blocks += [block for name, result in found.items() for block in _blocks(name, result, say)]
+        text = written(blocks, arguments.format)
+    _console.emit(text, arguments.output)
+    if arguments.chart:
+        drawn = next((found[name] for name in _CHARTED if name in found), None)
+        _console.emit_chart(drawn or decide.strategies(model), arguments.chart, arguments.lang)

@@ -1,0 +1,103 @@
+"""Score a model on a table, or compare the pruners on one by cross-validation.
+
+examples:
+  purtree evaluate model.json test.csv
+  purtree evaluate loans.csv --target repaid                    # compares all pruners
+  purtree evaluate loans.csv --target repaid --algorithm auto   # cross-validates one way to fit
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from typing import Any
+
+import purtree as pt
+from purtree import evaluation
+from purtree.cli import _console, _inputs, _learning
+from purtree.cli._json import json_text
+from purtree.cli._words import given, refuse
+from purtree.errors import OptionError
+from purtree.export import results
+from purtree.export.document import Block, written
+from purtree.export.prose import blocks_of
+from purtree.export.words import words
+
+# The result as data, as a document, and as something to chart.
+_Outcome = tuple[dict[str, Any], list[Block], Any]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    _inputs.add_table(parser, "a model, or with --target a table", engine=True)
+    add = parser.add_argument
+    add("rows", nargs="?", metavar="TEST", help="labelled rows to score the model on")
+    add("--rules", action="store_true", help="also score each rule on TEST")
+    add("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does")
+    add("--chart", metavar="FILE", help="draw error against size, as .png, .svg or .pdf")
+    _console.add_output(parser, formats=("text", "markdown", "json"))
+    _learning.add_learning(parser, "cart")
+
+
+def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
+    tree = _inputs.stored_tree(arguments)
+    unused = [*arguments.roles, *arguments.growing, *arguments.pruning]
+    refuse(arguments, unused, "is for learning from a table, not for a saved model")
+    scores, test = {"training": evaluation.score(tree)}, None
+    if arguments.rows:
+        test = _inputs.labelled(arguments.rows, tree.schema, arguments)
+        scores["test"] = evaluation.score(tree, test, **given(arguments, ["missing"]))
+    else:
+        refuse(arguments, ["rules", "chart", "missing", "weights"], "needs a TEST file")
+    shares = evaluation.importance(tree)
+    found: dict[str, Any] = {**scores, "importance": shares}
+    blocks = results.score_blocks({say[name]: score for name, score in scores.items()}, say)
+    blocks += [results.importance_table(shares, say)] * bool(tree.depth)
+    if arguments.rules:
+        refuse(arguments, ["engine"], "does not go with --rules")
+        found["rules"] = evaluation.score_rules(pt.to_rules(tree), test)
+        blocks += blocks_of(found["rules"], say)
+    return found, blocks, arguments.chart and evaluation.error_curve(tree, test)
+
+
+def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
+    if arguments.rows:
+        raise OptionError("With --target, give one table. To score a saved model, leave it out.")
+    refuse(arguments, ["rules", "engine"], "is for a saved model and a TEST file")
+    name, methods = _learning.algorithm(arguments, "cart"), _learning.methods(arguments)
+    data = _inputs.training(arguments)
+    valid = _learning.validation(arguments, data.schema)
+    grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid))
+    folds = min(10, max(len(data), 2)) if arguments.folds is None else arguments.folds
+    seed = arguments.seed or 0
+    result: Any
+    found: dict[str, Any]
+
+    def learn(rows: pt.Dataset) -> pt.Tree:
+        plan = _learning.plan(arguments, grow, rows, valid)
+        return plan.pruner(plan.tree)
+
+    with _console.progress("Cross-validating") as advance:
+        if arguments.prune or arguments.max_leaves is not None or name == "auto":
+            way = given(arguments, ["missing"])
+            result = evaluation.cross_validate(learn, data, folds, seed, progress=advance, **way)
+            found, done = {"validated": result}, " then ".join([name, *methods])
+        else:
+            refuse(arguments, ["missing"], "needs one way to prune; see --prune")
+            result = evaluation.compare_pruners(data, grow, folds, seed, progress=advance)
+            found, done = {"pruners": result}, f"{name} with each pruner"
+        curve = arguments.chart and evaluation.choose_alpha(
+            grow, data, folds, seed, progress=advance
+        )
+    _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
+    return found, list(blocks_of(result, say)), curve
+
+
+def run(arguments: Namespace) -> None:
+    say = words(arguments.lang)
+    _console.check_destination(arguments.output, arguments)
+    if arguments.chart:
+        _console.chart_format(arguments.chart)
+    judge = _of_table if _inputs.wants_table(arguments) else _of_model
+    found, blocks, curve = judge(arguments, say)
+    text = json_text(found) if arguments.format == "json" else written(blocks, arguments.format)
+    _console.emit(text, arguments.output)
+    if arguments.chart:
+        _console.emit_chart(curve, arguments.chart, arguments.lang)

@@ -1,0 +1,93 @@
+"""Write out an induction, a pruning or a rollback step by step, or say why a row got its answer.
+
+examples:
+  purtree explain --example loan --algorithm id3 --lang zh
+  purtree explain loans.csv --target repaid --algorithm c45 --prune pep --format markdown
+  purtree explain --example factory
+  purtree explain model.json --row income=52000 owner=yes
+  purtree explain model.json --row 17 --data new.csv
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+import purtree as pt
+from purtree import _checks
+from purtree.cli import _console, _inputs, _learning
+from purtree.cli._words import LIST, given, pair, refuse
+from purtree.data.schema import require_name
+from purtree.errors import OptionError
+from purtree.export.document import written
+from purtree.export.prose import blocks_of
+from purtree.export.words import words
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    _inputs.add_table(parser, "a table with --target, a saved tree, or a decision model")
+    add = parser.add_argument
+    add("--row", metavar="COLUMN=VALUE", help="a row's values, or its number in --data", **LIST)
+    add("--data", metavar="FILE", help="the table that holds --row; its first row is 1")
+    add("--max-nodes", type=int, metavar="N", help="the most nodes to work through (200)")
+    _console.add_output(parser, formats=("text", "markdown"))
+    _learning.add_learning(parser, "id3")
+
+
+def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
+    if not arguments.data:
+        names = list(rules.schema.positions)
+        typed = [
+            pair(text, "--row", "COLUMN=VALUE, or a number with --data", names)
+            for text in arguments.row
+        ]
+        return {require_name(name, names, "--row column"): value or None for name, value in typed}
+    table, text = _inputs.table(arguments.data, arguments), " ".join(arguments.row)
+    if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
+        raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
+    index = int(text) - 1
+    return evolve(
+        table,
+        n_rows=1,
+        blank_lines=(),
+        column=lambda name, wanted: table.column(name, wanted).take(np.array([index])),
+        cells=lambda name: [table.cells(name)[index]],
+    )
+
+
+def _worked(arguments: Namespace) -> str:
+    settings = given(arguments, ("lang", "format", "max_nodes"))
+    prunes = _learning.methods(arguments) or arguments.max_leaves is not None
+    if _inputs.wants_table(arguments):
+        name = _learning.algorithm(arguments, "id3")
+        _checks.one_of("For explain, --algorithm", name, ("id3", "c45", "cart"))
+        data = _inputs.training(arguments)
+        valid = _learning.validation(arguments, data.schema)
+        options = _learning.growth(arguments, data, valid)
+        plan = _learning.plan(arguments, _learning.grower(arguments, name, options), data, valid)
+        pruner = plan.pruner if prunes else None
+        return pt.explain(plan.rows, name, pruner=pruner, **settings, **options)
+    model = _inputs.stored(arguments)
+    refuse(arguments, [*arguments.roles, *arguments.growing], "is for learning from a table")
+    if not isinstance(model, pt.Tree):
+        refuse(arguments, arguments.pruning, "does not apply to a decision model")
+        return pt.explain(model, **settings)
+    if not prunes:
+        raise OptionError("For a saved tree, give --row or --prune. Its growth needs the table.")
+    valid = _learning.validation(arguments, model.schema)
+    return pt.explain(model, pruner=_learning.pruner(arguments, valid), **settings)
+
+
+def run(arguments: Namespace) -> None:
+    say = words(arguments.lang)
+    _console.check_destination(arguments.output, arguments)
+    if arguments.row:
+        unused = [*arguments.roles, *arguments.growing, *arguments.pruning]
+        refuse(arguments, unused, "does not go with --row, which asks about a saved model")
+        rules = pt.to_rules(_inputs.rules_source(arguments))
+        text = written(blocks_of(pt.why(rules, _row(arguments, rules)), say), arguments.format)
+    else:
+        refuse(arguments, ["data"], "goes with --row")
+        text = _worked(arguments)
+    _console.emit(text, arguments.output)

@@ -1,0 +1,115 @@
+"""Write a model as rules, code or a picture.
+
+examples:
+  purtree export model.json --format sql --dialect postgres
+  purtree export model.json --shorten --lang zh -o rules.md
+  purtree export model.json -o tree.svg
+  purtree export model.json --payoff accept good 0 --payoff accept bad -5 \\
+                            --payoff refuse good -1 --payoff refuse bad 0
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import purtree as pt
+from purtree import _checks, export
+from purtree.cli import _inputs
+from purtree.cli._console import check_destination, emit
+from purtree.cli._words import given, names_of, number, refuse
+from purtree.errors import OptionError
+from purtree.export.sql import OUTPUTS
+
+
+class _Format(NamedTuple):
+    write: Callable[..., str]
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...] = ()
+
+
+_DRAWING = ("lang", "max_nodes", "pruned")
+_FORMATS = {
+    "text": _Format(export.to_text, (".txt",), ("lang",)),
+    "markdown": _Format(export.to_markdown, (".md",), ("lang",)),
+    "csv": _Format(export.to_csv, (".csv",), ("lang",)),
+    "json": _Format(export.to_json, (".json",)),
+    "python": _Format(export.to_python, (".py",)),
+    "sql": _Format(export.to_sql, (".sql",), ("dialect", "gives", "label")),
+    "pmml": _Format(export.to_pmml, (".pmml", ".xml")),
+    "svg": _Format(export.to_svg, (".svg",), _DRAWING),
+    "dot": _Format(export.to_dot, (".dot", ".gv"), _DRAWING),
+    "mermaid": _Format(export.to_mermaid, (".mmd",), _DRAWING),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", nargs="?", metavar="MODEL", help="a tree saved by fit, or a decision model")
+    add("--example", choices=("factory",))
+    add("-f", "--format", help=f"{', '.join(_FORMATS)}; by default from -o, else text")
+    add("-o", "--output", metavar="FILE", help="write to a file")
+    add("--lang", help="en, zh (Simplified) or zh-TW (Traditional)")
+    add = parser.add_argument_group("SQL").add_argument
+    add("--dialect", help="duckdb by default; or sqlite, postgres, mysql, tsql, bigquery, spark")
+    add("--gives", choices=OUTPUTS, help="what the expression gives; by default the prediction")
+    add("--label", metavar="CLASS", help="the class whose probability it gives")
+    add = parser.add_argument_group("pictures").add_argument
+    add("--max-nodes", type=int, metavar="N", help="draw only the heaviest nodes")
+    add("--pruned", metavar="MODEL", help="grey out what this pruned tree lacks")
+    rules = parser.add_argument_group("rules")
+    add = rules.add_argument
+    add("--shorten", action="store_true", help="fewer rules that give the same answers")
+    add("--generalize", dest="data", metavar="FILE", help="a simpler model, judged on these rows")
+    add("--confidence", type=float, metavar="X", help="for --generalize (0.25)")
+    triple = ("ACTION", "CLASS", "GAIN")
+    add("--payoff", nargs=3, metavar=triple, action="append", help="conclude the best action")
+    add("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading")
+    add("--only", metavar="CLASS", help="for reading, the rules of one class")
+    parser.set_defaults(rule_options=names_of(rules))
+    _inputs.add_reading(parser)
+
+
+def _format(arguments: Namespace) -> str:
+    if arguments.format:
+        return str(_checks.one_of("--format", arguments.format.lower(), _FORMATS))
+    suffix = Path(arguments.output or "").suffix.lower()
+    for name, form in _FORMATS.items():
+        if not suffix or suffix in form.suffixes:
+            return name
+    raise OptionError(f"Name the --format of {arguments.output}: {_checks.listing(_FORMATS)}.")
+
+
+def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
+    if arguments.payoff:
+        payoffs: dict[str, dict[str, float]] = {}
+        for action, label, gain in arguments.payoff:
+            payoffs.setdefault(action, {})[label] = number(gain, "--payoff")
+        model = pt.decide.best_actions(model, payoffs)
+    rules = pt.to_rules(model)
+    if arguments.data:
+        rows = _inputs.table(arguments.data, arguments)
+        rules = pt.generalize(rules, rows, **given(arguments, ["confidence"]))
+    else:
+        refuse(arguments, ["confidence"], "goes with --generalize")
+    rules = pt.shorten(rules) if arguments.shorten else rules
+    rules = rules if arguments.only is None else rules.for_class(arguments.only)
+    return rules.sorted_by(arguments.sort) if arguments.sort else rules
+
+
+def run(arguments: Namespace) -> None:
+    name = _format(arguments)
+    form, every = _FORMATS[name], {option for f in _FORMATS.values() for option in f.options}
+    refuse(arguments, sorted(every - {*form.options, "lang"}), f"does not apply to {name}")
+    check_destination(arguments.output, arguments)
+    model: Any = _inputs.rules_source(arguments)
+    options = given(arguments, form.options)
+    if "gives" in options:
+        options["output"] = options.pop("gives")
+    if "pruned" in options:
+        options["pruned"] = pt.load(options["pruned"])
+    if form.options != _DRAWING:
+        model = _rules(arguments, model)
+    elif any(getattr(arguments, option) for option in arguments.rule_options):
+        raise OptionError(f"{name} draws the tree, so the options for rules do not apply.")
+    emit(form.write(model, **options), arguments.output)

@@ -1,0 +1,71 @@
+"""Learn a tree from a table and print its rules.
+
+examples:
+  purtree fit loans.csv --target repaid --ignore id -o model.json
+  purtree fit loans.csv --target repaid --algorithm c45 --prune pep,rep --valid held-out.csv
+  purtree fit 'folder/*.parquet' --target repaid --engine duckdb --prune ebp
+  purtree fit --example loan --algorithm id3 --lang zh
+"""
+
+from argparse import ArgumentParser, Namespace
+
+import purtree as pt
+from purtree.cli import _inputs, _learning
+from purtree.cli._console import add_lang, check_destination, emit, log, progress
+from purtree.errors import OptionError
+from purtree.export.phrases import amount, percent
+from purtree.export.words import words
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = "CSV, TSV, xlsx, Parquet or ARFF, or - for standard input"
+    _inputs.add_table(parser, what, engine=True)
+    _learning.add_learning(parser, "auto, or with --prune or --engine cart")
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the tree as JSON")
+    add_lang(parser)
+
+
+def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
+    """The tree that the options describe, with a note of how it was made."""
+    name, methods = _learning.algorithm(arguments, "auto"), _learning.methods(arguments)
+    valid = _learning.validation(arguments, data.schema)
+    with progress("Cross-validating") as advance:
+        grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid), advance)
+        plan = _learning.plan(arguments, grow, data, valid, advance)
+        tree = plan.pruner(plan.tree)
+    steps = [str(step) for step in plan.tree.history if step.name != "auto"]
+    if name == "auto":
+        log.info("Chose the recipe and the pruning by cross-validation: %s.", " → ".join(steps))
+    else:
+        log.info("Grew %s: %s.", steps[0], _leaves(plan.tree))
+    if len(plan.rows) < len(data):
+        log.info("Held out %s rows for rep, as there is no --valid.", len(data) - len(plan.rows))
+    if done := tree.history[len(plan.tree.history) :]:
+        log.info("Pruned with %s.", " → ".join(map(str, done)))
+    elif methods:
+        log.info("Pruning with %s removed nothing.", ", ".join(methods))
+    elif name != "auto":
+        log.info("It is not pruned; see --prune.")
+    score = pt.evaluation.score(tree)
+    result = (
+        f"accuracy {percent(score.accuracy)}" if tree.classes else f"RMSE {amount(score.rmse, 4)}"
+    )
+    log.info("The tree has %s, depth %s and training %s.", _leaves(tree), tree.depth, result)
+    return tree
+
+
+def _leaves(tree: pt.Tree) -> str:
+    return "1 leaf" if tree.n_leaves == 1 else f"{tree.n_leaves:,} leaves"
+
+
+def run(arguments: Namespace) -> None:
+    words(arguments.lang)
+    if arguments.output == "-":
+        raise OptionError("fit prints rules on standard output, so -o needs a file's name.")
+    check_destination(arguments.output, arguments)
+    tree = fitted(arguments, _inputs.training(arguments))
+    if arguments.output:
+        pt.save(tree, arguments.output)
+        log.info("Saved it as %s.", arguments.output)
+    log.info("")
+    emit(pt.export.to_text(tree, lang=arguments.lang))

@@ -1,0 +1,218 @@
+"""The options that name tables and models, and the reading of them."""
+
+import glob
+import re
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import purtree as pt
+from purtree import _checks
+from purtree.cli._console import log
+from purtree.cli._words import LIST, given, items, line_numbers, names_of, pair, refuse
+from purtree.data.build import open_table
+from purtree.data.conform import conform
+from purtree.data.options import FORMATS, ReadOptions
+from purtree.data.schema import Schema, find_name
+from purtree.data.table import Table
+from purtree.errors import DataError, OptionError
+from purtree.export.document import Grid, written
+from purtree.export.phrases import shown
+from purtree.sql.engines import reporting
+from purtree.sql.remote import EngineDataset, Labelled, in_place
+
+_NOT_TABLES = ("cheat_new", "factory")
+_EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
+_DELIMITERS = {"tab": "\t", "\\t": "\t"}
+_LISTED = 60  # Columns in a summary.
+_DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
+
+
+def add_reading(parser: ArgumentParser, *, second: bool = False) -> None:
+    group = parser.add_argument_group("reading files")
+    add = group.add_argument
+    add("--encoding", help="utf-8 by default; or gbk, big5, cp1252, utf-16, …")
+    add("--delimiter", type=lambda text: _DELIMITERS.get(text, text), help="',', ';', tab or '|'")
+    add("--decimal", metavar="MARK", help="'.' or ','")
+    add("--thousands", metavar="MARK", help="the mark between groups of digits")
+    add("--missing-values", metavar="TEXT", help="more cells that mean missing", **LIST)
+    add("--skip", type=line_numbers, metavar="LINES", help="lines to leave out, as in 1,2 or 1-3")
+    add("--sheet", help="the name or number of a workbook's sheet")
+    add("--date-order", choices=("dmy", "mdy", "ymd"))
+    add("--case", choices=("merge", "keep"), help="for categories that differ only in case")
+    add("--file-format", choices=FORMATS, help="by default from the file's name, else csv")
+    if second:
+        add("--other-skip", type=line_numbers, metavar="LINES", help="--skip for --valid or --test")
+        add("--other-sheet", metavar="SHEET", help="--sheet for --valid or --test")
+    parser.set_defaults(reading=names_of(group))
+
+
+def add_table(parser: ArgumentParser, what: str, *, engine: bool = False) -> None:
+    parser.add_argument("source", nargs="?", metavar="FILE", help=what)
+    parser.add_argument("--example", metavar="NAME", help=f"or one of: {', '.join(_EXAMPLES)}")
+    group = parser.add_argument_group("columns")
+    add = group.add_argument
+    add("-t", "--target", metavar="COLUMN", help="the column to predict")
+    add("--ignore", metavar="COLUMN", help="columns to leave out", **LIST)
+    add("--categorical", metavar="COLUMN", help="columns to read as categories", **LIST)
+    add("--numeric", metavar="COLUMN", help="columns to read as numbers", **LIST)
+    add("--ordinal", metavar="COLUMN=A,B,C", action="append", help="categories that rank")
+    add("--classes", metavar="CLASS", help="the classes in order; the first wins a tie", **LIST)
+    add("--task", choices=("classification", "regression"))
+    parser.set_defaults(roles=names_of(group))
+    add("--weights", metavar="COLUMN", help="how many rows each row counts as")
+    if engine:
+        add("--engine", choices=("duckdb",), help="count the rows of Parquet files where they are")
+        add("--bins", type=int, help="in an engine, the most cuts of a numeric column (256)")
+    add_reading(parser, second=True)
+
+
+def table(path: str, arguments: Namespace, *, second: bool = False) -> Table:
+    options = given(arguments, ReadOptions.__annotations__)
+    if "missing_values" in options:
+        options["missing_values"] = items(options["missing_values"])
+    if second:  # Line numbers and sheets belong to one file.
+        options |= {"skip": arguments.other_skip, "sheet": arguments.other_sheet}
+    if glob.has_magic(path) and not Path(path).exists():
+        raise DataError(f"There is no file {path}. A pattern needs fit --engine duckdb.")
+    return open_table(path, options)
+
+
+def _relation(pattern: str, arguments: Namespace) -> Any:
+    refuse(arguments, arguments.reading, "is for files read into memory, not for --engine")
+    folder = f"{glob.escape(pattern)}/**/*.parquet"
+    found = glob.glob(folder if Path(pattern).is_dir() else pattern, recursive=True)
+    files = [pattern] if Path(pattern).is_file() else sorted(found)
+    if not files:
+        raise DataError(f"No Parquet file matches {pattern}.")
+    duckdb = _checks.optional("duckdb", "duckdb", "--engine duckdb")
+    with reporting("DuckDB, which --engine gives Parquet files,"):
+        engine = duckdb.connect(config={"temp_directory": tempfile.gettempdir() + "/purtree"})
+        engine.execute("SET enable_progress_bar = false")
+        return engine.read_parquet([glob.escape(file) for file in files], union_by_name=True)
+
+
+def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = False) -> Any:
+    """Rows to judge a model on, with their weights if they have that column."""
+    weights = getattr(arguments, "weights", None)
+    if getattr(arguments, "engine", None):
+        rows = in_place(_relation(path, arguments)).rows
+        names = list(rows.types())
+    else:
+        rows = table(path, arguments, second=second)
+        names = rows.names
+    found = weights and find_name(weights, names)
+    if weights and not found:
+        if not second:
+            raise DataError(f"{path} has no column {weights!r}. {_checks.suggest(weights, names)}")
+        log.warning("warning: %s has no column %r, so each of its rows counts once.", path, weights)
+    if not isinstance(rows, Table):
+        return Labelled(rows, found)
+    if not found:
+        return rows
+    present = [feature for feature in schema.features if find_name(feature.name, names)]
+    narrowed = Schema(present, schema.target)  # What uses the rows reports a column that it lacks.
+    return conform(rows, narrowed, narrowed.positions, path, found)
+
+
+def wants_table(arguments: Namespace) -> bool:
+    """Whether FILE is a table to learn from, and not a model."""
+    return bool(arguments.target or arguments.example not in (None, "factory"))
+
+
+def training(arguments: Namespace) -> pt.Dataset:
+    """The table to learn from, of which a summary is noted."""
+    if (arguments.source is None) == (arguments.example is None):
+        raise OptionError("Give a FILE with --target, or else --example NAME.")
+    if arguments.example:
+        options = [*arguments.roles, *arguments.reading, "weights", "engine", "bins"]
+        refuse(arguments, options, "does not go with --example")
+        name = _checks.one_of("--example", arguments.example.replace("-", "_"), _EXAMPLES)
+        example: pt.Dataset = getattr(pt.examples, name)()
+        _summarise(example, f"the example {name}")
+        return example
+    if getattr(arguments, "engine", None):
+        source = _relation(arguments.source, arguments)
+        names = source.columns
+    else:
+        refuse(arguments, ["bins"], "goes with --engine")
+        source = table(arguments.source, arguments)
+        names = source.names
+    if arguments.target is None:
+        raise OptionError(
+            f"Name the column to predict with --target: {_checks.listing(names, 30)}."
+        )
+    ranked = [pair(text, "--ordinal", "COLUMN=A,B,C", names) for text in arguments.ordinal or ()]
+    data = pt.dataset(
+        source,
+        arguments.target,
+        ignore=items(arguments.ignore, names),
+        categorical=items(arguments.categorical, names),
+        numeric=items(arguments.numeric, names),
+        ordinal={name: items([levels]) for name, levels in ranked},
+        classes=items(arguments.classes) or None,
+        **given(arguments, ("weights", "task", "bins")),
+    )
+    _summarise(data, "standard input" if arguments.source == "-" else arguments.source)
+    return data
+
+
+def _summarise(data: Any, name: str) -> None:
+    target, features = data.schema.target, data.schema.features
+    if isinstance(data, EngineDataset):
+        missing = list(data.missing)
+    else:
+        missing = [int(np.isnan(column).sum()) for column in data.values]
+
+    def kind(feature: pt.Feature) -> str:
+        return feature.kind + f" ({len(feature.categories):,})" * feature.is_discrete
+
+    rows = [[shown(f.name), kind(f), f"{n:,}"] for f, n in zip(features, missing, strict=True)]
+    classes = f"classes {_checks.listing(data.classes)}" if data.classes else "numbers"
+    blocks = [
+        f"Read {len(data):,} rows from {name}. The target {target.name!r} holds {classes}.",
+        Grid(["Column", "Type", "Missing"], rows[:_LISTED], "<<>"),
+    ]
+    if rest := Counter(feature.kind for feature in features[_LISTED:]):
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in rest.items())
+        blocks.append(f"More columns: {kinds}, with {sum(missing[_LISTED:]):,} missing values.")
+    log.info("%s", written(blocks))  # type: ignore[arg-type]
+
+
+def stored(arguments: Namespace) -> pt.Tree | pt.decide.Model:
+    """The tree or the decision model in FILE."""
+    path = arguments.source
+    if getattr(arguments, "example", None) == "factory" and path is None:
+        return pt.examples.factory()
+    if path is None:
+        raise OptionError("Give a FILE, or --example NAME.")
+    suffix, head = Path(path).suffix.lower(), b""
+    if suffix in (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".arff"):
+        advice = "Name its --target." if hasattr(arguments, "target") else "Make one with fit -o."
+        raise OptionError(f"{path} is a table, not a model. {advice}")
+    if Path(path).is_file():
+        with suppress(OSError), Path(path).open("rb") as file:
+            head = file.read(1 << 20)
+    if suffix in (".yaml", ".yml") or (
+        _DECISION_KEY.search(head) and b'"purtree.tree"' not in head
+    ):
+        return pt.decide.load(path, **given(arguments, ["encoding"]))
+    return pt.load(path)
+
+
+def stored_tree(arguments: Namespace) -> pt.Tree:
+    model = stored(arguments)
+    if not isinstance(model, pt.Tree):
+        raise OptionError("That is a decision model, and this needs a tree. See purtree decide.")
+    return model
+
+
+def rules_source(arguments: Namespace) -> pt.Tree | pt.decide.Solution:
+    """The tree in FILE, or the solution of the decision model there."""
+    model = stored(arguments)
+    return model if isinstance(model, pt.Tree) else pt.decide.solve(model)

@@ -1,0 +1,50 @@
+"""Scores and analyses as JSON."""
+
+import json
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import attrs
+
+import purtree as pt
+from purtree.data.values import as_text
+
+# What a record's JSON has besides its fields.
+_DERIVED = {pt.decide.SolvedNode: ("branch_value", "total"), pt.decide.Swing: ("size",)}
+_NAMED_PAIRS = ("parameters", "options", "posterior")
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    if isinstance(record, pt.decide.Solution):
+        names: tuple[str, ...] = ("value", "parameters", "strategy", "nodes")
+    elif isinstance(record, pt.evaluation.Score):
+        names = ("accuracy", "errors", "classes", "confusion", "precision", "recall")
+        names = ("weight", "n_leaves", "mean_cost", *(names if record.classes else ("rmse",)))
+        names += ("standard_error",) * isinstance(record, pt.evaluation.CrossValidation)
+    elif isinstance(record, pt.evaluation.RuleScore):
+        figures = {name: getattr(record, name) for name in ("support", "confidence", "rmse")}
+        return {"rule": record.rule.number, **figures}
+    else:
+        shown = [field.name for field in attrs.fields(type(record)) if field.repr]
+        names = (*shown, *_DERIVED.get(type(record), ()))
+    values = {name: getattr(record, name) for name in names}
+    return {name: dict(v) if name in _NAMED_PAIRS else v for name, v in values.items()}
+
+
+def _plain(value: Any) -> Any:
+    if attrs.has(type(value)):
+        return _plain(_fields(value))
+    if isinstance(value, Mapping):
+        return {as_text(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list | range):
+        return list(map(_plain, value))
+    if isinstance(value, Fraction | float):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
+def json_text(result: Any) -> str:
+    """A fraction becomes the nearest float, and an undefined number null."""
+    return json.dumps(_plain(result), ensure_ascii=False, indent=1)

@@ -1,0 +1,57 @@
+"""Give a model's answer for each row of a table, as CSV.
+
+examples:
+  purtree predict model.json new.csv
+  purtree predict model.json new.csv --keep --proba --rule -o answers.csv
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import Any
+
+import purtree as pt
+from purtree.cli import _inputs
+from purtree.cli._console import add_output, check_destination, emit
+from purtree.cli._words import items, refuse
+from purtree.data.schema import require_name
+from purtree.data.values import as_text
+from purtree.export.columns import unused
+from purtree.export.tables import csv_text
+from purtree.rules.match import fired_for
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="MODEL", help="a tree saved by fit, or a decision model")
+    add("rows", metavar="FILE", help="the table, or - for standard input")
+    add("--keep", nargs="*", metavar="COLUMN", help="put these columns, or all, before the answer")
+    add("--proba", action="store_true", help="add each class's probability")
+    add("--rule", action="store_true", help="add the number of the rule that fired")
+    add("--missing", choices=("route", "blend"), default="route", help="blend mixes as C4.5 does")
+    add_output(parser, lang=False)
+    _inputs.add_reading(parser)
+
+
+def run(arguments: Namespace) -> None:
+    check_destination(arguments.output, arguments)
+    if arguments.missing == "blend":
+        refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
+    model = _inputs.rules_source(arguments)
+    table = _inputs.table(arguments.rows, arguments)
+    named = [
+        require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)
+    ]
+    kept = [] if arguments.keep is None else named or table.names
+    columns: dict[str, Sequence[Any]] = {name: table.cells(name) for name in kept}
+
+    def add(name: str, values: Any) -> None:
+        columns[unused(name, columns)] = values.tolist()
+
+    add("prediction", pt.predict(model, table, missing=arguments.missing))
+    if arguments.proba:
+        shares = pt.predict_proba(model, table, missing=arguments.missing)
+        for label, column in zip(getattr(model, "classes", ()), shares.T, strict=True):
+            add(f"p_{as_text(label)}", column)
+    if arguments.rule:
+        add("rule", fired_for(pt.to_rules(model), table, {}) + 1)
+    emit(csv_text([columns, *zip(*columns.values(), strict=True)]), arguments.output)
