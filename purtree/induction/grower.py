@@ -85,6 +85,9 @@ class Grower:
             survey = self.searcher.survey(make_level(trails), nodes, variances)
             if self.searcher.intervals:
                 survey = with_intervals(self.searcher, survey)
+            if self.recipe.veto:
+                gains = survey.table[:, :, search.GAIN]
+                gains[self.recipe.veto(~np.isnan(gains))] = np.nan
             winners, required = self.searcher.choose(survey)
             findings = survey.table[np.arange(len(nodes)), winners].tolist()
             generation = Generation(

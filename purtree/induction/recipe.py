@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypedDict
 
+import numpy as np
 from attrs import field, fields_dict, frozen
+from numpy.typing import NDArray
 
 from purtree import _checks
 from purtree.data.schema import Feature
@@ -102,6 +104,8 @@ class Recipe:
     class_weight: Mapping[Any, float] | str | None = None
     costs: Mapping[tuple[Any, Any], float] | None = None
     threads: int | None = None
+    # Given which columns can split each node of a level, those that may not.
+    veto: Callable[[NDArray[np.bool_]], NDArray[np.bool_]] | None = None
     observe: Callable[[Visit], None] | None = None
     observed: int = 0  # Candidates are worked out for at least this many nodes, nearest the root.
 

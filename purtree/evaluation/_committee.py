@@ -1,0 +1,98 @@
+"""One tree that imitates a committee of trees (after Breiman and Shang's born-again trees, 1996).
+
+On a small table the splits below the first few rest on a handful of rows. A committee's vote is
+steadier, and it can label as many made-up rows as a tree needs in order to place every split well.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, cycle, islice
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from purtree.data.dataset import Dataset
+from purtree.data.values import Floats, Ints
+from purtree.induction.grow import grow
+from purtree.induction.recipe import Recipe
+from purtree.tree.flow import Flow, leaves_of, whole_flow
+from purtree.tree.nodes import Leaf, Node, builder
+from purtree.tree.record import Tree
+from purtree.tree.traversal import Sprout, unfold
+
+MEMBERS = 40
+_COLUMN_SHARE = 0.3  # Of the columns, those that a member may try at a node.
+_SWAP_CHANCE = 0.3  # That a cell of a made-up row comes from a second row.
+_REAL_SHARE = 0.25  # Of the weight that the imitating tree learns from.
+_MADE_UP = 8000
+
+
+@frozen
+class Member:
+    tree: Tree
+    unseen: tuple[int, ...]  # The folds that it was not grown on.
+
+
+def convene(recipe: Recipe, data: Dataset, folds: Ints, rng: np.random.Generator) -> list[Member]:
+    """Unpruned trees, each grown without two folds and with random columns at each node."""
+
+    def veto(usable: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        ranks = np.where(usable, rng.random(usable.shape), 2).argsort(axis=1).argsort(axis=1)
+        share = _COLUMN_SHARE if data.classes else 2 * _COLUMN_SHARE
+        return np.asarray(ranks >= max(round(share * usable.shape[1]), 1))
+
+    random = evolve(recipe, veto=veto, max_depth=None, min_samples_leaf=1 if data.classes else 3)
+    omitted = islice(cycle(combinations(range(int(folds.max()) + 1), 2)), MEMBERS)
+    return [Member(grow(random, data.take(~np.isin(folds, pair))), pair) for pair in omitted]
+
+
+def _made_up(data: Dataset, rng: np.random.Generator) -> Floats:
+    """Rows that each mix two real ones, half of the time two with a like target."""
+    count, chances = max(_MADE_UP, 2 * len(data)), data.weights / data.weights.sum()
+    first, second = rng.choice(len(data), (2, count), p=chances)
+    half = count // 2
+    for rows in (first[:half], second[:half]):
+        rows[:] = rows[data.y[rows].argsort(kind="stable")]
+    swapped = rng.random((len(data.values), count)) < _SWAP_CHANCE
+    return np.where(swapped, data.values[:, second], data.values[:, first])
+
+
+def _vote(trees: Sequence[Tree], rows: Dataset) -> Floats:
+    if not rows.classes:
+        return np.asarray(sum(t._layout.labels[leaves_of(t, rows)] for t in trees) / len(trees))
+    shares = np.zeros((len(rows), len(rows.classes)))
+    for tree in trees:
+        shares += tree._layout.shares[leaves_of(tree, rows)]
+    return shares.argmax(axis=1).astype(np.float64)
+
+
+def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random.Generator) -> Tree:
+    """A tree grown on the rows and on made-up ones that the trees label. It counts both kinds."""
+    values = _made_up(data, rng)
+    count = values.shape[1]
+    weights = np.full(count, (1 - _REAL_SHARE) * data.weights.sum() / count)
+    labels = _vote(trees, Dataset(data.schema, values, np.zeros(count), weights))
+    lesson = Dataset(
+        data.schema,
+        np.hstack((data.values, values)),
+        np.concatenate((data.y, labels)),
+        np.concatenate((data.weights * _REAL_SHARE, weights)),
+    )
+    least = max(0.5, float(data.weights.sum()) / 2000)
+    return grow(evolve(recipe, min_samples_leaf=least), lesson)
+
+
+def settle(tree: Tree, data: Dataset) -> Tree:
+    """The tree with the counts of these rows alone, and without the tests that divide none."""
+
+    def step(seed: tuple[Node, Flow]) -> Sprout[Node, tuple[Node, Flow]]:
+        node, flow = seed
+        while not isinstance(node, Leaf):
+            parts = list(zip(node.children, flow.divide(node.test, False), strict=True))
+            filled = [child for child, part in parts if part.weights.any()]
+            if len(filled) > 1:
+                return builder(node.test, flow.stats()), parts
+            node = filled[0] if filled else Leaf(())
+        return builder(None, flow.stats()), ()
+
+    return evolve(tree, root=unfold(step, (tree.root, whole_flow(tree, data))))

@@ -1,0 +1,91 @@
+"""The ways of growing that `auto` chooses among, each up to the last step of pruning."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree import prune
+from purtree.data.dataset import Dataset
+from purtree.evaluation._committee import imitate, settle
+from purtree.induction.grow import grow
+from purtree.induction.recipe import make_recipe
+from purtree.metrics import upper_errors
+from purtree.prune._cost_complexity import NodeCost
+from purtree.tree.record import Step, Tree
+
+_CAUTIOUS = {"criterion": "gain_ratio", "split_penalty": 1, "min_samples_leaf": 2}
+_CONFIDENCE = 0.05
+
+
+@frozen(eq=False)
+class Draft:
+    """A tree within the budget, and what its leaves cost in cost-complexity pruning."""
+
+    tree: Tree
+    cost: NodeCost
+    rows: Dataset
+
+    @property
+    def unit(self) -> float:
+        """What a price for a leaf is a share of: a mistake's cost, or the target's variance."""
+        layout = self.tree._layout
+        return layout.unit_cost if self.tree.classes else layout.errors[0] / layout.weights[0]
+
+    def finish(self, price: float) -> Tree:
+        pruned = prune.cost_complexity(float(f"{price * self.unit:.3g}"), cost=self.cost)(self.tree)
+        return prune.collapse()(settle(pruned, self.rows))
+
+
+def _pessimistic(tree: Tree) -> NodeCost:
+    unit, prices = tree._layout.unit_cost, tree._layout.cost_matrix
+
+    def cost(counts: tuple[float, ...]) -> float:
+        weight = sum(counts)
+        errors = float(np.dot(counts, prices).min()) / unit
+        return unit * upper_errors(weight, errors, _CONFIDENCE) / weight
+
+    return cost
+
+
+@frozen(eq=False)
+class Drafter:
+    options: Mapping[str, Any]
+    budget: int | None
+
+    def cautious(self, rows: Dataset) -> Draft:
+        """Gain ratio with a charge for each column's many splits, and C4.5's pruning."""
+        learned = self._nameable(rows)
+        tree = grow(make_recipe("cart", rows.schema.target, {**_CAUTIOUS, **self.options}), learned)
+        tree = prune.error_based(raise_with=learned)(prune.collapse()(tree))
+        return self._within(settle(tree, rows), _pessimistic(tree), rows)
+
+    def plain(self, rows: Dataset) -> Draft:
+        """CART, which also finds columns that matter only together."""
+        tree = grow(make_recipe("cart", rows.schema.target, self.options), self._nameable(rows))
+        return self._within(tree if learned_all(tree, rows) else settle(tree, rows), "error", rows)
+
+    def taught(self, rows: Dataset, teachers: Sequence[Tree], rng: np.random.Generator) -> Draft:
+        """CART on the rows and on many more that a committee labels."""
+        options = {"criterion": "gain" if rows.classes else None, **self.options}
+        recipe = make_recipe("cart", rows.schema.target, options)
+        tree = imitate(recipe, self._nameable(rows), teachers, rng)
+        history = (recipe.step(), Step("imitate", (("committee", len(teachers)),)))
+        return self._within(evolve(tree, history=history), "error", rows)
+
+    def _nameable(self, rows: Dataset) -> Dataset:
+        """The rows of the commonest classes, as many as the budget's leaves can name."""
+        if self.budget is None or len(rows.classes) <= self.budget:
+            return rows
+        sizes = np.bincount(rows.y.astype(np.intp), rows.weights)
+        return rows.take(np.isin(rows.y, np.argsort(-sizes, kind="stable")[: self.budget]))
+
+    def _within(self, tree: Tree, cost: NodeCost, rows: Dataset) -> Draft:
+        if self.budget is not None:
+            tree = prune.max_leaves(self.budget, cost=cost)(tree)
+        return Draft(tree, cost, rows)
+
+
+def learned_all(tree: Tree, rows: Dataset) -> bool:
+    return bool(np.isclose(tree.root.weight, tree._weights_of(rows).sum()))
