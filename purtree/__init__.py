@@ -5,6 +5,7 @@ from purtree._dispatch import dataset, predict, predict_proba, why
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
 from purtree.errors import PurtreeError, PurtreeWarning
+from purtree.evaluation._auto import auto
 from purtree.export.explain import explain
 from purtree.export.models import generalize, shorten, to_rules
 from purtree.induction.algorithms import c45, cart, id3
@@ -41,6 +42,7 @@ __all__ = [
     "Schema",
     "Split",
     "Tree",
+    "auto",
     "c45",
     "cart",
     "dataset",

@@ -13,8 +13,10 @@ from purtree.data.frames import memory_table
 from purtree.data.kinds import as_categories
 from purtree.data.schema import Feature, Schema
 from purtree.errors import DataError, OptionError
+from purtree.evaluation._auto import auto
 from purtree.evaluation._methods import plan_pruning
 from purtree.induction.algorithms import learn
+from purtree.induction.recipe import ALGORITHMS
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Step, Tree
 from purtree.tree.splits import Cuts
@@ -95,11 +97,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         limits = ("criterion", "max_depth", "min_samples_split", "min_samples_leaf")
         given = {name: getattr(self, name) for name in limits if getattr(self, name) is not None}
         options = {**(self.options or {}), **given}
-        return (
-            self.recipe(data, **options)
-            if callable(self.recipe)
-            else learn(self.recipe, data, options)
-        )
+        if callable(self.recipe):
+            return self.recipe(data, **options)
+        if _checks.one_of("recipe", self.recipe, (*ALGORITHMS, "auto")) == "auto":
+            return auto(data, **options)
+        return learn(self.recipe, data, options)
 
     def _rows(self, X: Any) -> dict[str, Any]:
         check_is_fitted(self)
@@ -131,7 +133,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classifier whose fitted `tree_` is a purtree Tree. Text and missing values need no encoding.
 
     Args:
-        recipe: "id3", "c45", "cart", or a function from a dataset to a tree, such as `purtree.auto`.
+        recipe: "id3", "c45", "cart", "auto", or a function from a dataset to a tree.
         pruner: A function from tree to tree; or short names as on the command line, such as "ccp"
             or "pep,rep", which take what they need from the training rows.
         criterion, max_depth, min_samples_split, min_samples_leaf: None leaves the recipe's own.

@@ -34,7 +34,9 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
         plan = _learning.plan(arguments, grow, data, valid, advance)
         tree = plan.pruner(plan.tree)
     steps = [str(step) for step in plan.tree.history if step.name != "auto"]
-    if name == "auto":
+    if name == "auto" and dict(plan.tree.history[-1].settings)["way"] == "textbook":
+        log.info("With so few rows, took the usual recipe: %s.", " → ".join(steps))
+    elif name == "auto":
         log.info("Chose the recipe and the pruning by cross-validation: %s.", " → ".join(steps))
     else:
         log.info("Grew %s: %s.", steps[0], _leaves(plan.tree))

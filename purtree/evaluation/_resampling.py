@@ -20,14 +20,18 @@ Folds: TypeAlias = int | Iterable[int]
 Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
 
 
-def _shuffled(data: Dataset, seed: int) -> Ints:
-    """The rows in random order, those of one class together."""
+def require_rows(data: object) -> None:
     if isinstance(data, EngineDataset):
         raise OptionError(
             "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and give "
             "pruners their validation rows (--valid) or alpha (--alpha)."
         )
     _checks.instance("data", data, Dataset, "Build one with purtree.dataset(source, target=…).")
+
+
+def _shuffled(data: Dataset, seed: int) -> Ints:
+    """The rows in random order, those of one class together."""
+    require_rows(data)
     order = np.random.default_rng(_checks.integer("seed", seed)).permutation(len(data))
     return order[data.y[order].argsort(kind="stable")] if data.classes else order
 
