@@ -17,20 +17,23 @@ from purtree.tree.flow import Flow, heaviest, recount, whole_flow
 from purtree.tree.nodes import Leaf, Node, Split, with_children
 from purtree.tree.record import Path, Step, Tree, as_path, require_tree
 from purtree.tree.splits import Cuts, Groups, Test, branches_of
-from purtree.tree.stats import as_matrix, merge
+from purtree.tree.stats import Stats, as_matrix, merge
 from purtree.tree.traversal import fold, walk
 from purtree.tree.validate import fault_of_test
 
 __all__ = ["Change", "diff", "prune_at", "refresh", "relabel", "split_at"]
 
 
+def _alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:
+    rows = as_matrix([first, second])
+    return np.allclose(rows[0], rows[1], rtol=tolerance, atol=0)
+
+
 def _replace(tree: Tree, path: Sequence[int], node: Node, name: str) -> Tree:
     layout, index = tree._layout, tree._index(path)
     if node == layout.nodes[index]:
         return tree
-    recounted = not np.allclose(
-        *as_matrix([node.stats, layout.nodes[index].stats]), rtol=1e-9, atol=0
-    )
+    recounted = not _alike(node.stats, layout.nodes[index].stats)
     while index:
         parent = layout.parents[index]
         above: Any = layout.nodes[parent]
@@ -100,7 +103,8 @@ def split_at(
     flow = _rows(tree, data, tree.schema.positions)
     for branch in path:
         assert isinstance(node, Split)
-        node, flow = node.children[branch], flow.divide(node.test, tree.fractional)[branch]
+        flow = flow.divide(node.test, tree.fractional)[branch]
+        node = node.children[branch]
     if not flow.weights.any():
         raise DataError(f"No row of the data reaches the node at {list(path)}.")
     if isinstance(split, str):
@@ -111,7 +115,7 @@ def split_at(
         test = _completed(split, flow)
     children = regrow(recipe, tree, flow.divide(test, tree.fractional), len(path) + 1)
     stats = flow.stats()
-    if np.allclose(*as_matrix([stats, node.stats]), rtol=1e-9, atol=0):
+    if _alike(stats, node.stats):
         stats = node.stats
     return _replace(tree, path, Split(test, stats, children), "split_at")
 
@@ -148,7 +152,7 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
 
     def shared(pair: tuple[Node, Node], children: tuple[Node, ...]) -> Node:
         old, new = pair
-        same = np.allclose(*as_matrix([old.stats, new.stats]), rtol=1e-12, atol=0)
+        same = _alike(old.stats, new.stats, 1e-12)
         return with_children(old if same else new, children)
 
     fresh = recount(tree.root, flow, tree.fractional, follow_heaviest=False)

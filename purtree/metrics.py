@@ -50,7 +50,7 @@ Branches: TypeAlias = Iterable[Iterable[float]] | Dataset
 
 def _shares(counts: Floats) -> Floats:
     totals = counts.sum(axis=-1, keepdims=True)
-    return np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0)
+    return np.asarray(np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0))
 
 
 def _entropies(counts: Floats) -> Floats:

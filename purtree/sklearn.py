@@ -130,7 +130,7 @@ def _target(y: Any, dtype: Any) -> NDArray[Any]:
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
-    """A classifier whose fitted `tree_` is a purtree Tree. Text and missing values need no encoding.
+    """A classifier whose fitted `tree_` is a purtree Tree. It takes text and missing values.
 
     Args:
         recipe: "id3", "c45", "cart", "auto", or a function from a dataset to a tree.

@@ -203,7 +203,10 @@ def test_files_keep_text_and_share_aliases(tmp_path):
         tree:
           decision: on
           branches:
-            yes: {then: &gamble {chance: no, branches: {01: {probability: 概率, amount: yield}, null: {probability: rest}}}}
+            yes:
+              then: &gamble
+                chance: no
+                branches: {01: {probability: 概率, amount: yield}, null: {probability: rest}}
             no: {amount: 0.1 + 0.2, then: *gamble}
             stop:
     """

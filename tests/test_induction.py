@@ -377,9 +377,11 @@ def test_threads_do_not_change_the_tree():
 
 def test_the_hash_seed_does_not_change_the_tree(tmp_path):
     code = (
-        "import purtree as pt, sys; d = pt.dataset({'p': [0, 1], 'q': [0, 1], 'y': ['a', 'b']}, 'y');"
+        "import purtree as pt, sys;"
+        "d = pt.dataset({'p': [0, 1], 'q': [0, 1], 'y': ['a', 'b']}, 'y');"
         "assert pt.cart(d).root.feature == 'p'; assert 'numba' not in sys.modules;"
-        "pt.save(pt.cart(pt.examples.watermelon(), costs={('是', '否'): 2, ('否', '是'): 3}), sys.argv[1])"
+        "costs = {('是', '否'): 2, ('否', '是'): 3};"
+        "pt.save(pt.cart(pt.examples.watermelon(), costs=costs), sys.argv[1])"
     )
     for seed in "123":
         subprocess.run(

@@ -105,7 +105,7 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
         names = list(rows.types())
     else:
         rows = table(path, arguments, second=second)
-        names = rows.names
+        names = list(rows.names)
     found = weights and find_name(weights, names)
     if weights and not found:
         if not second:

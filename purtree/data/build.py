@@ -126,8 +126,8 @@ def _refuse_buried_header(table: Table, target: object) -> None:
             early = list(map(loosely, table.cells(name)[:20]))
             if loosely(str(target)) in early:
                 raise DataError(
-                    f"{table.where(early.index(loosely(str(target))))} looks like the header, since "
-                    f"it names {target!r}. Leave out the lines above it with skip= (--skip)."
+                    f"{table.where(early.index(loosely(str(target))))} looks like the header, "
+                    f"since it names {target!r}. Leave out the lines above it with skip= (--skip)."
                 )
 
 

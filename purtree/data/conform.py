@@ -18,9 +18,8 @@ from purtree.errors import DataError, warn
 def column_for(table: Table, feature: Feature, role: str = "which the model tests") -> Column:
     name = find_name(feature.name, table.names)
     if name is None:
-        raise DataError(
-            f"The rows have no column {feature.name!r}, {role}. {suggest(feature.name, table.names)}"
-        )
+        advice = suggest(feature.name, table.names)
+        raise DataError(f"The rows have no column {feature.name!r}, {role}. {advice}")
     return table.column(name, feature)
 
 

@@ -64,7 +64,8 @@ def _xlsx(name: str, content: bytes, options: Reading) -> Table:
         title: str | None = titles[0]
         if len(titles) > 1:
             warn(
-                f"{name} has sheets {listing(titles)}; the first is read. Choose with sheet= (--sheet)."
+                f"{name} has sheets {listing(titles)}; the first is read. "
+                "Choose with sheet= (--sheet)."
             )
     else:
         numbered = {str(number): title for number, title in enumerate(titles, 1)}

@@ -129,5 +129,6 @@ def _refuse_summaries(name: str, body: Sequence[Line]) -> None:
             ):
                 raise DataError(
                     f"{name}, line {number}: {short(cell)} starts what looks like a row of {kind}. "
-                    f'Leave it out with {skip_advice([number])}, or keep it with skip=[] (--skip "").'
+                    f"Leave it out with {skip_advice([number])}, "
+                    'or keep it with skip=[] (--skip "").'
                 )

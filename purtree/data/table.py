@@ -55,7 +55,7 @@ class Column:
                 return np.where(np.isnat(self.values), np.nan, ticks)
         column = self.leveled()
         numbers = np.array([*map(feature.encode, column.levels or ()), np.nan], dtype=np.float64)
-        return numbers[column.values]
+        return numbers.take(column.values)
 
 
 def factorize(values: Iterable[Any]) -> tuple[Ints, list[Any]]:

@@ -35,7 +35,7 @@ def parse(text: str) -> Any:
     anchors: dict[str, Any] = {}
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 0
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(stack) > MAX_NESTING:
                     raise ModelError(

@@ -59,7 +59,7 @@ def _likelihoods(
             for truth, row in test.items()
         }
     for truth, row in table.items():
-        if any(p < 0 for p in row.values()) or abs(sum(row.values()) - 1) > 1e-9:
+        if any(p < 0 for p in row.values()) or abs(float(sum(row.values())) - 1) > 1e-9:
             raise OptionError(
                 f"Given {truth!r}, the test's probabilities must be at least 0 and sum to 1."
             )

@@ -62,10 +62,11 @@ class Fork(Deep):
             raise ModelError(f"The branches of {self.name!r} must be Branch records.")
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, {_checks.short([b.name for b in self.branches])})"
+        names = _checks.short([branch.name for branch in self.branches])
+        return f"{type(self).__name__}({self.name!r}, {names})"
 
     @property
-    def children(self) -> tuple["Node", ...]:  # type: ignore[override]
+    def children(self) -> tuple["Node", ...]:
         return tuple([branch.then for branch in self.branches])
 
     def _shell(self) -> tuple[Any, ...]:

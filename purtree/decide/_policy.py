@@ -19,7 +19,7 @@ from purtree.tree.costs import class_code, first_least
 from purtree.tree.record import Tree, require_tree
 from purtree.tree.traversal import walk
 
-# A node, the conditions of reaching it (as a chain of pairs, which a deep path can share), its chance.
+# A node, the conditions of reaching it (a chain of pairs, which deep paths share), its chance.
 _Place: TypeAlias = tuple[int, Any, float]
 _WAIT = "wait"
 

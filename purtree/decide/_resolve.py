@@ -103,7 +103,7 @@ def _census(root: Node) -> set[str]:
                 names[node.name] += 1
         if sizes[id(node)] > MAX_NODES:
             raise ModelError(
-                f"The model is past the limit of {MAX_NODES:,} nodes, counting each use of an alias."
+                f"The model is past the limit of {MAX_NODES:,} nodes, counting each alias's uses."
             )
         return sizes[id(node)]
 

@@ -57,7 +57,8 @@ def sensitivity(
     """The result for every combination of these values: one-way for one parameter, two-way for two.
 
     >>> import purtree as pt
-    >>> [case.value for case in pt.decide.sensitivity(pt.examples.factory(), {"p_good": [0, 0.5, 1]})]
+    >>> cases = pt.decide.sensitivity(pt.examples.factory(), {"p_good": [0, 0.5, 1]})
+    >>> [case.value for case in cases]
     [320, 605, 1400]
     """
     chosen = configured(model, settings)
@@ -89,7 +90,7 @@ class Swing:
 
 def _nearby(model: Model, name: str, value: Number, sign: int) -> Case:
     """The result 20% away, or as near to that as the model allows: years are whole, for one."""
-    step = sign * abs(value) * Fraction(1, 5)
+    step = sign * max(value, -value) * Fraction(1, 5)
     for moved in (value + step, round(value + step), value + step / 2, value + step / 4):
         try:
             return _case(model, {name: moved})
@@ -156,7 +157,7 @@ def breakpoints(
     """The values of a parameter, between `low` and `high`, at which the best policy changes.
 
     The range defaults to 0 to 1 for a value within those, else to 0 to twice the value. Results
-    are exact where they are simple fractions. None is missed if payoffs are linear in the parameter.
+    are exact where they are simple fractions. None is missed if payoffs are linear in it.
 
     >>> import purtree as pt
     >>> [change.at for change in pt.decide.breakpoints(pt.examples.factory(), "p_good")]
@@ -189,7 +190,8 @@ def breakpoints(
                     upper, after = middle, there
             simple = upper.limit_denominator(10**10)
             at = tidy(simple) if left <= simple <= upper else float(f"{float(upper):.10g}")
-            if found and abs(found[-1].at - at) <= (end - start) / 10**9:  # A policy for one point.
+            if found and abs(Fraction(found[-1].at - at)) <= (end - start) / 10**9:
+                # That policy held at one point only.
                 before = found.pop().below
             if start < at < end and before != after:
                 found.append(Breakpoint(parameter, at, before, after))

@@ -63,7 +63,7 @@ def _vote(trees: Sequence[Tree], rows: Dataset) -> Floats:
     shares = np.zeros((len(rows), len(rows.classes)))
     for tree in trees:
         shares += tree._layout.shares[leaves_of(tree, rows)]
-    return shares.argmax(axis=1).astype(np.float64)
+    return np.asarray(shares.argmax(axis=1), dtype=np.float64)
 
 
 def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random.Generator) -> Tree:

@@ -43,7 +43,7 @@ class Ladder:
         starts, ends = (np.searchsorted(alphas, edge[alive]) for edge in (self.since, self.until))
         size, values = len(alphas) + 1, np.asarray(amounts, dtype=np.float64)[alive]
         steps = np.bincount(starts, values, size) - np.bincount(ends, values, size)
-        return np.maximum(steps.cumsum()[:-1], 0.0)
+        return np.asarray(np.maximum(steps.cumsum()[:-1], 0.0))
 
     def leaves(self, alphas: Floats) -> Floats:
         return self.total(self.tree._layout.weights > 0, alphas)
@@ -86,7 +86,8 @@ def error_curve(tree: Tree, test: Any, *, cost: NodeCost = None) -> tuple[Point,
     """Training and test error for each tree on the weakest-link path, largest first.
 
     >>> import purtree as pt
-    >>> curve = pt.evaluation.error_curve(pt.cart(pt.examples.cheat_train()), pt.examples.cheat_test())
+    >>> tree = pt.cart(pt.examples.cheat_train())
+    >>> curve = pt.evaluation.error_curve(tree, pt.examples.cheat_test())
     >>> [(point.n_leaves, round(point.training, 2), round(point.held_out, 2)) for point in curve]
     [(4, 0.0, 0.17), (1, 0.3, 0.17)]
     """

@@ -23,8 +23,8 @@ Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps 
 def require_rows(data: object) -> None:
     if isinstance(data, EngineDataset):
         raise OptionError(
-            "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and give "
-            "pruners their validation rows (--valid) or alpha (--alpha)."
+            "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and "
+            "give pruners their validation rows (--valid) or alpha (--alpha)."
         )
     _checks.instance("data", data, Dataset, "Build one with purtree.dataset(source, target=…).")
 

@@ -120,6 +120,7 @@ def score(model: Tree | RuleList, rows: Any = None, *, missing: str = "route") -
         )
     target = model.schema.target
     data = conform(rows, model.schema, model._tested, "The test set")
+    groups: Ints
     if isinstance(model, Tree):
         answers, groups = np.unique(tree_labels(model, data, True, {}), return_inverse=True)
         size = model.n_leaves

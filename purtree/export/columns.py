@@ -24,7 +24,8 @@ def with_answers(rules: RuleList, rows: Rows, *, probabilities: bool) -> Any:
     for name in rules._tested:
         column, kind = located(rows, types, name)
         columns[name] = rows.form("utc", column) if kind == "moment" else column
-    sql, added = evolve(rows.sql, columns=columns), {}
+    sql = evolve(rows.sql, columns=columns)
+    added: dict[str, str] = {}
     for label in rules.schema.classes or [None] if probabilities else [None]:
         name = unused(f"p_{as_text(label)}" if probabilities else "prediction", [*types, *added])
         added[name] = expression(

@@ -17,7 +17,9 @@ _INDENTS = 40  # Deeper branches are drawn at this depth.
 
 
 def money(number: Number) -> str:
-    return str(number) if isinstance(number, int) else amount(number, 4 if abs(number) < 100 else 2)
+    return (
+        str(number) if isinstance(number, int) else amount(number, 4 if -100 < number < 100 else 2)
+    )
 
 
 def worth_name(solution: Solution, say: Mapping[str, str]) -> str:

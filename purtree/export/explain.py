@@ -59,7 +59,7 @@ def explain(
         blocks += Teacher(subject, say).growth(recipe, visits, most)
     elif options or (pruner is None) == isinstance(subject, Tree):
         raise OptionError(
-            "explain takes a dataset, to show growth; a tree with pruner=; or a decision model alone."
+            "explain takes a dataset, to show growth; a tree with pruner=; or a decision model."
         )
     if not isinstance(subject, Tree):
         solution = subject if isinstance(subject, Solution) else solve(subject)
@@ -120,7 +120,8 @@ def _rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator
         if node.kind == "decision":
             working = f"{model.goal}({worths})"
         elif model.criterion != "expected":
-            working = f"{'min' if (model.criterion == 'maximin') == (model.goal == 'max') else 'max'}({worths})"
+            least = (model.criterion == "maximin") == (model.goal == "max")
+            working = f"{'min' if least else 'max'}({worths})"
         else:
             working = (
                 terms if worth_name(solution, say) == say["worth expected"] else f"CE({terms})"

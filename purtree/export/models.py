@@ -55,8 +55,8 @@ def generalize(rules: Model, data: Any, *, confidence: float = 0.25) -> RuleList
     """A different, simpler model: the conditions and rules that pessimistic error on data supports.
 
     Each rule drops the conditions that do not lower its pessimistic error rate. The rules are put
-    in order of that rate before a default, and those that save too few errors are dropped. C4.5rules
-    differs in choosing rules by description length, class by class. `data` is usually the training
+    in order of that rate before a default, and those that save too few errors are dropped.
+    C4.5rules instead chooses rules by description length. `data` is usually the training
     set; a lower `confidence` simplifies more.
 
     >>> import purtree as pt

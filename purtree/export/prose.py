@@ -1,13 +1,13 @@
 """Rules and results as text or Markdown."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Swing
 from purtree.evaluation import CrossValidation, RuleScore, Score
 from purtree.export import decisions, results
 from purtree.export.document import Block, written
-from purtree.export.models import to_rules
+from purtree.export.models import Model, to_rules
 from purtree.export.text import reason_blocks, rule_blocks
 from purtree.export.words import words
 from purtree.rules.why import Reason
@@ -38,7 +38,7 @@ def blocks_of(subject: Any, say: Mapping[str, str]) -> Sequence[Block]:
             return decisions.breakpoint_blocks(subject, say)
         case tuple(()):
             return []
-    return rule_blocks(to_rules(subject), say)
+    return rule_blocks(to_rules(cast(Model, subject)), say)
 
 
 def to_text(rules: Any, *, lang: str = "en") -> str:

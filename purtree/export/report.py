@@ -94,7 +94,8 @@ def _decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
         return
     swings = decide.tornado(model)
     yield from (*decisions.swing_blocks(swings, say), *_chart(swings, lang)) if swings else ()
-    changes, charts = [], []
+    changes: list[decide.Breakpoint] = []
+    charts = []
     for name in (swing.parameter for swing in swings[:_VARIED]):
         low, high = default_range(model, name)
         with suppress(ModelError, OptionError):  # Years, say, cannot take every value.

@@ -1,6 +1,7 @@
 """The working of an induction and of a pruning, from what the grower and the pruners recorded."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -96,7 +97,7 @@ class Teacher:
         yield Heading(say["growing"], 1)
         opening = say["growing by" if classes else "growing numbers"]
         yield opening.format(recipe=recipe.step(), classes=", ".join(map(shown, classes)))
-        if recipe.quinlan and any(n % 1 for v in visits for n in np.ravel(v.stats).tolist()):
+        if recipe.quinlan and any(n % 1 for v in visits for n in cast(tuple[float, ...], v.stats)):
             yield say["sharing"]
         ordered = sorted(visits[:most], key=lambda visit: tuple(visit.path))
         names = self.places([(visit.path, visit.chosen) for visit in ordered])

@@ -156,8 +156,9 @@ def grow_counted(recipe: Recipe, data: EngineDataset) -> Tree:
     if recipe.quinlan and any(data.missing):
         names = [name for name, n in zip(data.features, data.missing, strict=True) if n]
         raise OptionError(
-            f"An engine cannot share out C4.5's fractional rows, and values are missing in {listing(names)}. "
-            'The nearest setting is id3 with criterion="gain_ratio" and min_samples_leaf=2.'
+            f"An engine cannot share out C4.5's fractional rows, and values are missing in "
+            f'{listing(names)}. The nearest setting is id3 with criterion="gain_ratio" and '
+            "min_samples_leaf=2."
         )
     tree = blank_tree(recipe, schema, () if isinstance(stats, Moments) else stats)
     if tree.class_weight:
@@ -169,7 +170,8 @@ def grow_counted(recipe: Recipe, data: EngineDataset) -> Tree:
         if isinstance(given, tuple) and not exact[column]:  # No bin may lie across a given cut.
             values[column] = np.union1d(values[column], [*given, np.finfo(np.float64).max])
     singles = [_single(searcher, column, own) for column, own in enumerate(exact)]
-    whole = ColumnSearcher(**asdict(searcher, recurse=False) | {"intervals": {}}, singles=singles)
+    settings: dict[str, Any] = asdict(searcher, recurse=False) | {"intervals": {}}
+    whole = ColumnSearcher(**settings, singles=singles)
     grower = Grower(recipe, whole, cost_matrix(schema.target, tree.costs))
     rows = Counter(data, values, tree.class_weight).brood([stats])
     return evolve(tree, root=grower.grow(rows, held_out_rows(recipe, tree)))

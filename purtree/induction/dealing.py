@@ -93,7 +93,7 @@ def _deal(
     splits: Any, entries: Any, bounds: Any, branches: Any, places: Any, own: Any, new_bounds: Any,
     cursors: Any, first: int, last: int, new_entries: Any,
 ) -> None:  # fmt: skip
-    """Write the children's entries for the columns from `first` to `last`, in the parent's order."""
+    """Write the children's entries for columns `first` to `last`, in the parent's order."""
     for split in splits:
         start, end = bounds[split[NODE]], bounds[split[NODE] + 1]
         child, end_child, place_of = split[CHILD], split[END_CHILD], places[start:end]

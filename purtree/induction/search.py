@@ -86,9 +86,10 @@ def _sum(column: Any, load: Any, slot: Any, tally: Any) -> None:
 @helper
 def _find(
     column: Any, values: Any, rows: Any, way: int, gap: float, load: Any, slot: Any, tallies: Any,
-    runs: Any, order: Any, settings: Any, criterion: int, logs: Any, custom: Any, sides: Any, out: Any,
+    runs: Any, order: Any, settings: Any, criterion: int, logs: Any, custom: Any,
+    sides: Any, out: Any,
 ) -> None:  # fmt: skip
-    """Write one finding. The first of `tallies` is the node's; they, `runs` and `order` are room."""
+    """Write one finding. `tallies[0]` is the node's; the rest, `runs` and `order` are room."""
     whole, absent, total, left = tallies[0], tallies[1], tallies[2], tallies[3]
     quinlan, weight = settings[QUINLAN] > 0, whole[0]
     slack = C45_EPSILON if quinlan else TOLERANCE * weight
@@ -186,7 +187,8 @@ def _find(
 def _survey(
     entries: Any, spans: Any, rows: Any, weights: Any, bounds: Any, values: Any, y: Any,
     nodes: Any, variances: Any, ways: Any, gaps: Any, settings: Any, logs: Any, custom: Any,
-    load: Any, slot: Any, room: Any, runs: Any, order: Any, first: int, last: int, table: Any, sides: Any,
+    load: Any, slot: Any, room: Any, runs: Any, order: Any, first: int, last: int,
+    table: Any, sides: Any,
 ) -> None:  # fmt: skip
     """Write the findings of the listed nodes for the columns from `first` to `last`.
 

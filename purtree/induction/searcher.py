@@ -81,8 +81,9 @@ class Searcher:
                 np.empty(most_runs * width), np.empty((most_runs, 2)),
             )  # fmt: skip
             kernel(
-                entries, level.spans, level.rows, level.weights, level.bounds, level.values, level.y,
-                nodes, variances, self.ways, self.gaps, self.settings, self.logs, self.custom,
+                entries, level.spans, level.rows, level.weights, level.bounds, level.values,
+                level.y, nodes, variances, self.ways, self.gaps, self.settings, self.logs,
+                self.custom,
                 *room, first, last, table, sides,
             )  # fmt: skip
 

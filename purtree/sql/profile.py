@@ -48,9 +48,8 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
     for n, feature in enumerate(features):
         column, kind = located(rows, types, feature.name)
         if feature.is_discrete:
-            columns.append(
-                f"{encoded(rows, types, Feature(feature.name)) if kind == 'number' else column} AS c{n}"
-            )
+            value = encoded(rows, types, Feature(feature.name)) if kind == "number" else column
+            columns.append(f"{value} AS c{n}")
             sums.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
@@ -95,7 +94,8 @@ def _quantiles(rows: Rows, columns: Sequence[str], bins: int) -> list[tuple[Floa
     values = spread_out.select("col", "v + 0 AS v", "w").grouped(["col", "v"], "SUM(w) AS w")
     capped = values.select("col", "v", f"LEAST(w, SUM(w) {each} / {bins}) AS capped")
     by_weight = f"FLOOR({bins} * (SUM(capped) {rising} - capped) / SUM(capped) {each} + 1e-7)"
-    chosen = f"CASE WHEN COUNT(*) {each} <= {bins} THEN ROW_NUMBER() {rising} ELSE LEAST({by_weight}, {bins - 1}) END"
+    few = f"COUNT(*) {each} <= {bins}"
+    chosen = f"CASE WHEN {few} THEN ROW_NUMBER() {rising} ELSE LEAST({by_weight}, {bins - 1}) END"
     binned = capped.select("col", "v", f"{chosen} AS bin")
     table = binned.grouped(["col", "bin"], "MAX(v) AS edge", "COUNT(*) AS n").fetch()
     own = [table["col"] == position for position in range(len(columns))]
@@ -186,5 +186,5 @@ def engine_dataset(rows: Rows, bins: int, **roles: Any) -> EngineDataset:
         cells.stats(len(schema.classes), cells.node, 1)[0],
         {name: edges for name, (edges, _) in binned.items()},
         frozenset(name for name, (_, exact) in binned.items() if exact),
-        [int(seen["total"] - seen[f"known{n}"]) for n in range(len(plan.features))],
+        tuple(int(seen["total"] - seen[f"known{n}"]) for n in range(len(plan.features))),
     )

@@ -1,9 +1,9 @@
 """A dataset whose rows stay in an engine."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from purtree._checks import listing
 from purtree.data.schema import Feature, Schema
@@ -41,7 +41,7 @@ class Labelled:
     def coded(
         self, schema: Schema, names: Iterable[str]
     ) -> tuple[Rows, dict[str, tuple[str, Feature]]]:
-        """The target as y, the weight as w and some features, all encoded; and those features' aliases.
+        """The encoded target as y, weight as w and some features; and those features' aliases.
 
         A class that the schema lacks comes after its own.
         """
@@ -83,7 +83,7 @@ class EngineDataset:
     stats: Stats
     edges: Mapping[str, Floats]
     exact: frozenset[str]
-    missing: Sequence[int] = field(converter=tuple)
+    missing: tuple[int, ...]
 
     def __len__(self) -> int:
         return self.n_rows

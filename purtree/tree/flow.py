@@ -163,7 +163,8 @@ def blend(tree: Tree, n_rows: int, columns: Mapping[str, Floats], answers: Float
         return [(child, *part) for child, part in zip(below, parts, strict=True) if len(part[0])]
 
     mixed = np.zeros((n_rows, answers.shape[1]))
-    for index, rows, weights in walk((0, np.arange(n_rows), np.ones(n_rows)), onward):
+    start: tuple[int, Ints, Floats] = (0, np.arange(n_rows), np.ones(n_rows))
+    for index, rows, weights in walk(start, onward):
         if layout.is_leaf[index] or layout.weights[index] <= 0:
             mixed[rows] += weights[:, None] * answers[index]
     return mixed

@@ -1,6 +1,6 @@
 """The nodes of a tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import is_
 from typing import Any, ClassVar, TypeAlias
@@ -26,6 +26,10 @@ class Leaf:
         return weight_of(self.stats)
 
 
+def _as_tuple(children: Iterable["Node"]) -> tuple["Node", ...]:
+    return tuple(children)
+
+
 @frozen(eq=False, repr=False)
 class Split(Deep):
     """A test, with one child for each of its branches.
@@ -35,7 +39,7 @@ class Split(Deep):
 
     test: Test
     stats: Stats
-    children: tuple["Node", ...] = field(converter=tuple)
+    children: tuple["Node", ...] = field(converter=_as_tuple)
 
     @property
     def feature(self) -> str:
@@ -66,6 +70,6 @@ def _leaf(stats: Stats, _children: tuple[Node, ...]) -> Node:
     return Leaf(stats)
 
 
-def builder(test: Test | None, stats: Stats) -> "partial[Node]":
+def builder(test: Test | None, stats: Stats) -> Callable[[tuple[Node, ...]], Node]:
     """What `unfold` needs to make a split, or without a test a leaf."""
     return partial(_leaf, stats) if test is None else partial(Split, test, stats)

@@ -128,6 +128,6 @@ def route_row(layout: Layout, features: Mapping[str, Feature], row: Mapping[str,
             if isinstance(test, Cuts):
                 branch = (bisect_left if test.closed == "right" else bisect_right)(test.cuts, value)
             else:
-                branch = test.branches.get(feature.categories[value], branch)
+                branch = test.branches.get(feature.categories[int(value)], branch)
         index = children[index][branch or 0]
     return index

@@ -22,7 +22,7 @@ def _cuts(cuts: Iterable[float]) -> tuple[float, ...]:
 def _groups(groups: Iterable[Iterable[Value]]) -> tuple[tuple[Value, ...], ...]:
     return tuple(
         [tuple(g) if isinstance(g, tuple | list | set | frozenset) else (g,) for g in groups]
-    )  # type: ignore[misc]
+    )
 
 
 @frozen
