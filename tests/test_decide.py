@@ -257,8 +257,9 @@ def test_limits(tmp_path):
         load_text("\n".join(lines), tmp_path)
     with pytest.raises(pt.PurtreeError, match="refers to nothing complete"):
         load_text("tree: &a {decision: d, branches: {x: *a}}", tmp_path)
-    with pytest.raises(pt.PurtreeError, match="nested past"):
-        load_text("[" * 100_000, tmp_path)
+    for opening in ("[", "[\n"):  # On one line, the parser's own limit can come first.
+        with pytest.raises(pt.PurtreeError, match=r"nested past|nesting depth"):
+            load_text(opening * 100_000, tmp_path)
     pick = Decision("pick", [Branch("a"), Branch("b")])
     with pytest.raises(pt.PurtreeError, match="limit of 100,000 strategies"):
         decide.strategies(Chance("c", [Branch(i, pick, probability="rest") for i in range(40)]))

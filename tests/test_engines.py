@@ -139,32 +139,33 @@ def test_what_needs_rows_says_so(monkeypatch):
         pt.cart(data)
 
 
+@pytest.fixture(scope="module", params=["local[2]", "local-cluster[2,1,1024]"])
+def spark(request, tmp_path_factory):
+    need(shutil.which("java") and importlib.util.find_spec("pyspark"), "Java or PySpark")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ.update(
+        SPARK_HOME=os.path.dirname(pyspark.__file__),
+        SPARK_SCALA_VERSION="2.13",
+        SPARK_LOCAL_IP="127.0.0.1",
+        PYSPARK_PYTHON=sys.executable,
+    )
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.driver.host": "127.0.0.1",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "America/New_York",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    session = SparkSession.builder.master(request.param).config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
 @pytest.mark.spark
 @pytest.mark.xdist_group("spark")
 class TestSpark:
-    @pytest.fixture(scope="class", params=["local[2]", "local-cluster[2,1,1024]"])
-    def spark(self, request, tmp_path_factory):
-        need(shutil.which("java") and importlib.util.find_spec("pyspark"), "Java or PySpark")
-        import pyspark
-        from pyspark.sql import SparkSession
-
-        os.environ.update(
-            SPARK_HOME=os.path.dirname(pyspark.__file__),
-            SPARK_SCALA_VERSION="2.13",
-            SPARK_LOCAL_IP="127.0.0.1",
-            PYSPARK_PYTHON=sys.executable,
-        )
-        settings = {
-            "spark.ui.enabled": "false",
-            "spark.driver.host": "127.0.0.1",
-            "spark.sql.shuffle.partitions": "2",
-            "spark.sql.session.timeZone": "America/New_York",
-            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-        }
-        session = SparkSession.builder.master(request.param).config(map=settings).getOrCreate()
-        yield session
-        session.stop()
-
     @pytest.fixture
     def both(self, spark, tmp_path):
         import pyarrow.parquet as pq

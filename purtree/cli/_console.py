@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import time
 import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from purtree.export.charts import to_chart
 
 log = logging.getLogger("purtree")
 
+_PACE = 2  # Seconds between lines of progress in a log.
 _PICTURES = ("png", "svg", "pdf")
 _INPUTS = ("source", "rows", "data", "valid", "test")
 
@@ -54,21 +56,32 @@ def attached(*, quiet: bool) -> Iterator[None]:
 
 @contextmanager
 def progress(task: str) -> Iterator[Progress]:
-    """A progress bar that appears once a task has taken a second."""
+    """On a terminal, a bar once a task has taken a second; elsewhere, a line now and then."""
+    if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+        yield _lines(task)
+        return
     from tqdm import tqdm
 
-    pace = 0.1 if sys.stderr.isatty() else 10  # A log file gets few lines.
-    hidden = not log.isEnabledFor(logging.INFO)
     shape = "{desc}: {percentage:3.0f}% |{bar:20}| {elapsed}"
-    with tqdm(
-        desc=task, total=1, delay=1, leave=False, mininterval=pace, disable=hidden, bar_format=shape
-    ) as bar:
+    with tqdm(desc=task, total=1, delay=1, leave=False, bar_format=shape) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
         yield advance
+
+
+def _lines(task: str) -> Progress:
+    last = time.monotonic()
+
+    def advance(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _PACE:
+            last = time.monotonic()
+            log.info("%s: %s of %s steps.", task, done, total)
+
+    return advance
 
 
 def add_output(parser: ArgumentParser, *, lang: bool = True, formats: tuple[str, ...] = ()) -> None:

@@ -51,7 +51,7 @@ def to_csv(rules: Model, *, lang: str = "en") -> str:
     >>> print(pt.export.to_csv(pt.cart(pt.examples.weather_numeric(), max_depth=1)))
     #,Conditions,Play,Support,Confidence
     1,Outlook = overcast,yes,4,1
-    2,"Outlook in {rain, sunny} (or missing)",no,10,0.5
+    2,"Outlook in {rainy, sunny} (or missing)",no,10,0.5
     <BLANKLINE>
     """
     listed, say = to_rules(rules), words(lang)

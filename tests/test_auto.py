@@ -1,0 +1,111 @@
+"""`auto` finds known structure in generated tables, and returns an ordinary tree."""
+
+import numpy as np
+import pytest
+from support import reference, table
+
+import purtree as pt
+from purtree import edit, evaluation, examples
+
+
+def generated(concept, rows, seed=0, noise=0.1, **roles):
+    rng = np.random.default_rng(seed)
+    x = rng.random((5, rows))
+    y = concept(x) ^ (rng.random(rows) < noise)
+    return table(**{f"x{i}": column for i, column in enumerate(x)}, y=y, **roles)
+
+
+def corner(x):
+    return (x[0] > 0.3) & (x[1] > 0.4)
+
+
+def xor(x):
+    return (x[0] > 0.5) ^ (x[1] > 0.5)
+
+
+@pytest.mark.parametrize(("concept", "rows"), [(corner, 400), (corner, 6000), (xor, 2000)])
+def test_it_learns_the_concept_and_not_the_noise(concept, rows):
+    tree = pt.auto(generated(concept, rows))
+    assert evaluation.score(tree, generated(concept, 5000, seed=1, noise=0)).accuracy > 0.93
+    assert tree.n_leaves <= 25
+
+
+def test_pure_noise_gives_one_leaf():
+    assert pt.auto(generated(lambda x: x[0] > 1, 3000, noise=0.3)).n_leaves == 1
+
+
+def test_regression_finds_the_steps():
+    rng = np.random.default_rng(0)
+    x, other = rng.random((2, 600))
+    y = np.floor(3 * x) + rng.normal(0, 0.2, 600)
+    tree = pt.auto(table(x=x, other=other, y=y, task="regression"))
+    answers = pt.predict(tree, {"x": [0.1, 0.5, 0.9], "other": [0.5] * 3})
+    assert answers == pytest.approx([0, 1, 2], abs=0.1)
+    assert tree.n_leaves <= 6
+
+
+@pytest.mark.parametrize("name", ["glass", "soybean", "labor", "cpu"])
+@pytest.mark.parametrize("budget", [None, 1, 5])
+def test_the_tree_is_ordinary_and_within_its_budget(name, budget, tmp_path):
+    data, _ = reference(name)
+    tree = pt.auto(data, max_leaves=budget)
+    assert tree.n_leaves <= (budget or len(data))
+    assert tree.root.weight == len(data)
+    assert evaluation.score(tree).cost == pytest.approx(evaluation.score(tree, data).cost)
+    assert edit.diff(tree, edit.refresh(tree, data)) == ()
+    pt.save(tree, tmp_path / "model.json")
+    loaded = pt.load(tmp_path / "model.json")
+    assert (loaded, loaded.history) == (tree, tree.history)
+    assert dict(tree.history[-1].settings)["max_leaves"] == budget
+
+
+def test_the_seed_decides_and_threads_do_not():
+    data = generated(corner, 300)
+    assert pt.auto(data, seed=3, threads=1) == pt.auto(data, seed=3, threads=2)
+
+
+def test_options_hold_for_the_result():
+    tree = pt.auto(generated(xor, 1000), max_depth=3, min_samples_leaf=50)
+    assert tree.depth <= 3
+    assert min(rule.support for rule in pt.to_rules(tree)) >= 50
+
+
+def test_costs_shift_the_answers():
+    data = generated(corner, 500, noise=0.3)
+    assert set(pt.predict(pt.auto(data, costs={(True, False): 50}), data)) == {True}
+
+
+def test_progress_runs_to_its_end():
+    steps = []
+    pt.auto(generated(corner, 100), progress=lambda *step: steps.append(step))
+    assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
+    assert steps
+
+
+def test_a_textbook_table_gets_the_textbooks_tree():
+    assert pt.to_rules(pt.auto(examples.loan())) == pt.to_rules(pt.id3(examples.loan()))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"y": ["a", "b"] * 30},
+        {"x": [1] * 60, "y": ["a", "b"] * 30},
+        {"x": [None] * 60, "y": ["a", "b"] * 30},
+        {"x": list(range(60)), "y": ["a"] * 60},
+        {"x": list(range(60)), "y": [1.5] * 60, "task": "regression"},
+        {"x": [1], "y": ["a"]},
+        {"x": [1], "y": [2.5], "task": "regression"},
+    ],
+)
+def test_nothing_to_learn(columns):
+    assert pt.auto(table(**columns)).n_leaves == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"max_leaves": 0}, "max_leaves"), ({"seed": -1}, "seed"), ({"depth": 2}, "max_depth")],
+)
+def test_bad_options(options, message):
+    with pytest.raises(pt.PurtreeError, match=message):
+        pt.auto(generated(corner, 100), **options)

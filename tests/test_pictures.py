@@ -1,0 +1,116 @@
+"""SVG, DOT, Mermaid, charts and the report."""
+
+import os
+import re
+import shutil
+import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from support import AWKWARD, deep_tree, need, table
+
+import purtree as pt
+from purtree import decide, evaluation, examples, export, prune
+
+SVG = "{http://www.w3.org/2000/svg}"
+SCRIPT = "<script>document.body.append('R' + 'AN')</script>"
+
+
+def texts(svg):
+    return ["".join(node.itertext()) for node in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+def boxes(svg):
+    nodes = (rect for rect in ElementTree.fromstring(svg).iter(f"{SVG}rect") if rect.get("rx"))
+    return [[float(rect.get(key)) for key in ("x", "y", "width", "height")] for rect in nodes]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    labels = [*AWKWARD, SCRIPT, "长" * 80]
+    return pt.id3(table(**{SCRIPT: labels * 2, "y": labels * 2}))
+
+
+def test_a_tree_has_a_box_for_each_node_and_none_overlap(awkward):
+    for tree in (pt.id3(examples.watermelon()), awkward):
+        drawn = boxes(export.to_svg(tree))
+        assert len(drawn) == len(list(tree.paths()))
+        for (x, y, w, h), (u, v, width, height) in combinations(drawn, 2):
+            assert x + w <= u or u + width <= x or y + h <= v or v + height <= y
+
+
+def test_labels_stay_text(awkward):
+    svg = export.to_svg(awkward)
+    assert "<script" not in svg + export.to_mermaid(awkward)
+    assert any("<b>" in text for text in texts(svg))
+
+
+def test_what_was_pruned_is_dashed():
+    tree = pt.id3(examples.loan())
+    assert export.to_svg(tree, pruned=prune.max_depth(1)(tree)).count("stroke-dasharray") == 2
+    assert "stroke-dasharray" not in export.to_svg(tree)
+
+
+def test_a_decision_tree_shows_its_values():
+    svg = export.to_svg(decide.solve(examples.factory()))
+    assert {"719", "680", "930", "560"} <= set(re.findall(r"\d+", " ".join(texts(svg))))
+    assert svg.count("<circle") == 2
+
+
+def test_notebooks_show_a_tree():
+    tree = pt.id3(examples.loan())
+    assert tree._repr_svg_() == export.to_svg(tree)
+
+
+def test_a_large_tree_is_drawn_in_part():
+    assert len(boxes(export.to_svg(deep_tree(5000), max_nodes=31))) == 31
+
+
+def test_graphviz_reads_the_dot(awkward):
+    need(shutil.which("dot"), "Graphviz")
+    drawn = subprocess.run(
+        ["dot", "-Tsvg"], input=export.to_dot(awkward).encode(), capture_output=True, check=True
+    )
+    assert drawn.stdout.count(b'class="node"') == len(list(awkward.paths()))
+    assert any("O'Brien" in text for text in texts(drawn.stdout))
+
+
+def test_the_error_chart_plots_the_curve():
+    curve = evaluation.error_curve(pt.cart(examples.cheat_train()), examples.cheat_test())
+    training = export.to_chart(curve).axes[0].lines[0]
+    assert sorted(zip(*training.get_data(), strict=True)) == [(1, 0.3), (4, 0)]
+
+
+def test_the_sensitivity_chart_plots_each_option():
+    cases = decide.sensitivity(examples.factory(), {"p_good": [0, 1]})
+    lines = {tuple(line.get_ydata()) for line in export.to_chart(cases).axes[0].lines}
+    assert {(-1000, 1400), (320, 890)} <= lines
+
+
+def in_chromium(page, folder):
+    need(shutil.which("chromium"), "Chromium")
+    (folder / "page.html").write_text(page, encoding="utf-8")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom"
+    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder}/u"]
+    address = (folder / "page.html").as_uri()
+    return subprocess.run([*command, address], capture_output=True, check=True).stdout.decode()
+
+
+def test_a_trees_report_is_whole_and_inert(tmp_path):
+    data = table(**{SCRIPT: ["好", SCRIPT] * 10, "y": ["a", SCRIPT] * 10})
+    page = export.to_html(pt.cart(data), data, test=data, folds=2)
+    assert not re.search(r"""(src|href)=["'](?!#|data:)""", page)
+    shown = in_chromium(page, tmp_path)
+    assert "<script" not in shown
+    assert "RAN" not in shown
+    for part in ("<svg", "THEN", "Precision", ">rep<", ">pep<", ">mep<", ">ebp<", ">ccp<"):
+        assert part in shown
+
+
+def test_a_decisions_report_has_the_analysis():
+    page = export.to_html(decide.solve(examples.factory()), lang="zh")
+    for figure in ("719", "357", "44/61", '<html lang="zh'):
+        assert figure in page

@@ -1,0 +1,138 @@
+"""Rules as people read them: text, Markdown and CSV, views, and shorter lists."""
+
+import csv
+import io
+import re
+
+import pytest
+from support import AWKWARD, deep_tree, reference, rows_of, table
+from wcwidth import wcswidth
+
+import purtree as pt
+from purtree import evaluation, examples, export, prune
+
+
+def printed(model, **options):
+    return re.findall(r"(?:IF|OTHERWISE) .*", export.to_text(model, **options))
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "expected"),
+    [
+        ([0.001, 0.002], "ab", ["x ≤ 0.0015 † THEN y = a", "x > 0.0015 THEN y = b"]),
+        ([1, 2, None, None], "aabb", ["x is not missing THEN y = a", "x is missing THEN y = b"]),
+        ([1, 2, None], "aba", ["x ≤ 1.5 † THEN y = a", "x > 1.5 THEN y = b"]),
+        ([1, 2, None], "abb", ["x ≤ 1.5 THEN y = a", "x > 1.5 † THEN y = b"]),
+    ],
+)
+def test_thresholds_and_missing_values_are_shown(x, y, expected):
+    assert printed(pt.cart(table(x=x, y=list(y)))) == [f"IF {rule}" for rule in expected]
+
+
+@pytest.mark.parametrize("low", [0.1 + 0.2, 1 / 3, 1e-300, 1.7e9, 123456789.12345678])
+def test_a_printed_threshold_is_the_models(low):
+    tree = pt.cart(table(x=[low, low * (1 + 1e-15)], y=["a", "b"]))
+    assert float(re.search(r"≤ (\S+)", printed(tree)[0])[1]) == tree.root.test.cuts[0]
+
+
+def test_conditions_on_one_column_merge():
+    assert "IF 1.5 < x ≤ 2.5" in printed(pt.cart(table(x=[1, 2, 3], y=list("aba"))))[1]
+    tree = pt.cart(table(x=list("pppqqr"), y=list("aaabbc")))
+    assert [[c.values for c in rule.conditions] for rule in pt.to_rules(tree)] == [
+        [("p",)],
+        [("q",)],
+        [("r",)],
+    ]
+
+
+@pytest.mark.parametrize(("lang", "then"), [("zh", "则"), ("zh-TW", "則")])
+def test_chinese(lang, then):
+    text = export.to_text(pt.id3(examples.loan()), lang=lang)
+    assert f"如果 有自己的房子 = 是 {then} 类别 = 是" in text
+    assert not re.search("[A-Za-z]", text)
+    heading, *rules = text.splitlines()[2:6]
+    starts = {wcswidth(line.partition("如果")[0]) for line in rules}
+    assert starts == {wcswidth(heading) - 4}
+
+
+def test_an_unknown_language_lists_the_known():
+    with pytest.raises(pt.PurtreeError, match=r"'en', 'zh', .*'zh-TW'"):
+        export.to_text(pt.id3(examples.loan()), lang="fr")
+
+
+@pytest.fixture
+def awkward():
+    return pt.id3(table(target="=y", **{"=my col": AWKWARD, "=y": AWKWARD}))
+
+
+def test_a_line_break_does_not_break_a_rule(awkward):
+    assert sum("THEN" in rule for rule in printed(awkward)) == len(AWKWARD)
+
+
+def test_markdown_keeps_text_as_text(awkward):
+    rows = [line for line in export.to_markdown(awkward).splitlines() if line.startswith("|")]
+    assert len(rows) == len(AWKWARD) + 2
+    assert not re.search(r"(?<!\\)<b>", "".join(rows))
+
+
+def test_no_csv_cell_is_a_formula(awkward):
+    rows = list(csv.reader(io.StringIO(export.to_csv(awkward))))
+    assert len(rows) == len(AWKWARD) + 1
+    assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "@"))]
+    assert {"a,b", "O'Brien", '"', "line\nbreak", "'=1+1"} <= {row[2] for row in rows}
+
+
+@pytest.mark.parametrize(
+    "write", [export.to_text, export.to_markdown, export.to_csv, export.to_json]
+)
+def test_depth_5000(write):
+    assert "4999.5" in write(deep_tree(5000))
+
+
+def test_a_view_is_for_reading():
+    rules = pt.to_rules(pt.id3(examples.weather()))
+    view = rules.for_class("no").sorted_by("support")
+    assert [(rule.conclusion, rule.support) for rule in view] == [("no", 3), ("no", 2)]
+    for use in (lambda: pt.predict(view, examples.weather()), lambda: export.to_sql(view)):
+        with pytest.raises(pt.PurtreeError, match="is for reading"):
+            use()
+
+
+def test_rules_are_scored_on_the_rows_that_they_match():
+    data = examples.weather()
+    scores = evaluation.score_rules(pt.to_rules(pt.id3(data)), data)
+    overcast = [i for i, row in enumerate(rows_of(data)) if row["Outlook"] == "overcast"]
+    assert list(scores[0].rows) == overcast
+    assert sorted(row for score in scores for row in score.rows) == list(range(14))
+
+
+def test_shortening_the_weather_leaves_two_exceptions_and_a_default():
+    assert printed(pt.shorten(pt.id3(examples.weather()))) == [
+        "IF Outlook = sunny AND Humidity = High † THEN Play = no",
+        "IF Outlook = rain † AND Windy = true THEN Play = no",
+        "OTHERWISE Play = yes",
+    ]
+
+
+def test_generalizing_drops_a_condition_that_the_data_do_not_need():
+    """y = (a and b) or (c and d) needs two rules, though its tree repeats a subtree."""
+    bits = {name: [n >> i & 1 == 1 for n in range(16)] * 10 for i, name in enumerate("abcd")}
+    truth = [(a and b) or (c and d) for a, b, c, d in zip(*bits.values(), strict=True)]
+    data = table(**bits, y=truth)
+    tree = pt.c45(data)
+    rules = pt.generalize(tree, data)
+    assert (tree.n_leaves, len(rules)) == (7, 3)
+    assert list(pt.predict(rules, data)) == truth
+    assert "different model" in export.to_text(rules)
+
+
+def test_generalizing_halves_the_rules_of_credit_g():
+    data, _ = reference("credit-g")
+    tree = prune.chain(prune.collapse(), prune.error_based(raise_with=data))(pt.c45(data))
+    assert 2 * len(pt.generalize(tree, data)) <= tree.n_leaves
+
+
+def test_why_names_the_rule_the_values_and_the_evidence():
+    reason = pt.why(pt.id3(examples.loan()), {"有自己的房子": "否", "有工作": "是", "年龄": "青年"})
+    assert (reason.conclusion, reason.rule.support) == ("是", 3)
+    assert reason.values == {"有自己的房子": "否", "有工作": "是"}
