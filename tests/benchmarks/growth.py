@@ -18,7 +18,7 @@ def ours(x, y, task="classification", threads=1, **options):
 
 def by_ydf(x, y, depth):
     """Its root has depth 1. Without validation rows it does not prune."""
-    options = {"min_examples": 1, "validation_ratio": 0, "num_threads": 1}
+    options = {"min_examples": 1, "validation_ratio": 0.0, "num_threads": 1}
     learner = ydf.CartLearner("y", max_depth=depth + 1 if depth else -1, **options)
     return seconds(lambda: learner.train(columns(x, y), verbose=0), 2)
 

@@ -1,0 +1,67 @@
+"""The public surface, as lines of text. Running this file prints tests/signatures.txt."""
+
+import inspect
+from functools import cached_property
+
+import purtree as pt
+import purtree.sklearn
+from purtree import cli
+from purtree.data.options import ReadOptions
+from purtree.decide._model import Settings
+from purtree.induction.recipe import GrowOptions
+
+MODULES = [pt, pt.metrics, pt.prune, pt.edit, pt.evaluation, pt.export, pt.decide, pt.examples]
+MODULES += [pt.errors, purtree.sklearn]
+
+
+def signature(function):
+    """Parameters and plain defaults, without types."""
+    found = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty, default=_Named() if callable(p.default) else p.default)
+        if p.default is not p.empty
+        else p.replace(annotation=p.empty)
+        for p in found.parameters.values()
+        if p.name != "self"
+    ]
+    return str(found.replace(parameters=bare, return_annotation=found.empty))
+
+
+class _Named:
+    def __repr__(self):
+        return "…"
+
+
+def public(module):
+    own = (n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__)
+    names = getattr(module, "__all__", None) or [name for name in own if name[0] != "_"]
+    return {name: getattr(module, name) for name in names if callable(getattr(module, name))}
+
+
+def members(kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("purtree")]
+    for name in sorted({name for base in ours for name in vars(base) if name[0] != "_"}):
+        member = inspect.getattr_static(kind, name)
+        if inspect.isfunction(member):
+            yield name + signature(member)
+        elif isinstance(member, property | cached_property) or inspect.ismemberdescriptor(member):
+            yield name
+
+
+def lines():
+    for module in MODULES:
+        for name, value in public(module).items():
+            fault = inspect.isclass(value) and issubclass(value, Exception)
+            yield f"{module.__name__}.{name}{'' if fault else signature(value)}"
+            for member in members(value) if inspect.isclass(value) else ():
+                yield f"    .{member}"
+    for keywords in (GrowOptions, ReadOptions, Settings):
+        yield f"**{keywords.__name__}: {', '.join(keywords.__annotations__)}"
+    for name, command in cli._parser()._subparsers._group_actions[0].choices.items():
+        yield f"purtree {name}"
+        for action in command._actions:
+            yield f"    {', '.join(action.option_strings) or action.metavar}"
+
+
+if __name__ == "__main__":
+    print(*lines(), sep="\n")
