@@ -78,6 +78,21 @@ def test_counts_are_those_of_the_rows_when_values_are_binned():
         assert pt.edit.refresh(tree, pt.dataset(columns, "y")).root == tree.root
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        [10.0**power for power in range(-300, 300, 7)],
+        [-1.7e308, -1.0, 0.0, 5e-324, 1.0, 1.7e308, 1.75e308],
+        [1 + step * 2.0**-52 for step in range(40)],
+        [0.0, 1e-320, 2e-320, 3e-320],
+    ],
+)
+def test_every_value_finds_its_bin(values):
+    columns = {"x": values, "y": [position % 3 for position in range(len(values))]}
+    counted = pt.cart(pt.dataset(duckdb.from_arrow(pa.table(columns)), "y"))
+    assert pt.predict(counted, columns).tolist() == columns["y"]
+
+
 def test_one_query_a_level_and_one_to_prune(monkeypatch):
     rows = duckdb.connect().read_csv(str(shared("reference", "credit-g.csv")))
     data, fetched, fetch = pt.dataset(rows, "class"), [], engines.Rows.fetch
@@ -204,6 +219,13 @@ class TestSpark:
             assert pt.evaluation.score(tree, counted).cost == pytest.approx(
                 pt.evaluation.score(tree).cost
             )
+
+    def test_many_columns_do_not_stall_the_planner(self, spark):
+        values = [f"CAST(hash(id, {n}) % 5 AS DOUBLE) AS x{n}" for n in range(30)]
+        frame = spark.range(2000).selectExpr(*values, "hash(id) % 2 AS y")
+        tree = pt.cart(pt.dataset(frame.toArrow(), "y"))
+        assert pt.evaluation.score(tree, frame).errors == 0
+        assert len(pt.dataset(frame, "y", bins=2)) == 2000
 
     def test_a_failure_is_clear_and_leaves_nothing(self, spark, both):
         with pytest.raises(pt.errors.EngineError, match="Spark failed"):

@@ -2,10 +2,13 @@
 
 A cell of a count table stands in for all its rows, as one row with their weight. Each column has
 cells of its own, so each is searched as a level with a single column.
+
+Where counts are whole numbers, a split's heaviest child is not counted: it has what its siblings
+leave of their parent.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import asdict, evolve, frozen
@@ -21,7 +24,7 @@ from purtree.induction.recipe import Recipe
 from purtree.induction.scoring import ABSENT, NEW
 from purtree.induction.searcher import Searcher, Survey, make_searcher
 from purtree.induction.threads import Crew
-from purtree.sql.queries import Cells, count, routing
+from purtree.sql.queries import Cells, added, count, routing
 from purtree.sql.remote import EngineDataset
 from purtree.tree.costs import cost_matrix
 from purtree.tree.record import Tree
@@ -29,6 +32,9 @@ from purtree.tree.splits import Test, branches_of
 from purtree.tree.stats import Moments, Stats, weight_of
 
 MAX_CELLS = 20_000_000  # In one level's count table.
+
+# A level's count table, and the children of each of its nodes that was split.
+Ancestry: TypeAlias = tuple[Cells, Mapping[int, range]]
 
 
 @frozen(eq=False)
@@ -39,12 +45,28 @@ class Counter:
     values: Sequence[Floats]
     class_weight: tuple[float, ...] | None
 
-    def brood(self, stats: list[Stats]) -> Brood:
-        return stats, lambda trails: self.level(trails, stats)
+    def brood(self, stats: list[Stats], above: Ancestry | None = None) -> Brood:
+        return stats, lambda trails: self.level(trails, stats, above)
 
-    def level(self, trails: Mapping[int, Trail], stats: Sequence[Stats]) -> Any:
-        schema, width = self.data.schema, max(map(len, self.values))
-        per_node = sum(len(own) + 1 for own in self.values) * max(len(schema.classes), 1)
+    def level(
+        self, trails: Mapping[int, Trail], stats: Sequence[Stats], above: Ancestry | None
+    ) -> Any:
+        self.refuse_large(trails)
+        whole = self.data.classes and self.data.source.weights is None
+        cells = counts = (
+            self.subtracted(trails, stats, above)
+            if above and whole
+            else self.counted(trails, stats)
+        )
+        if self.class_weight:
+            factors = np.take(self.class_weight, cells.y.astype(np.intp))
+            cells = evolve(cells, weight=cells.weight * factors)
+        cells = cells.take(np.flatnonzero(cells.weight > 0))
+        columns = [cells.take(np.flatnonzero(cells.column == c)) for c in range(len(self.values))]
+        return CountedLevel(self, counts, columns, len(stats))
+
+    def refuse_large(self, trails: Mapping[int, Trail]) -> None:
+        per_node = sum(len(own) + 1 for own in self.values) * max(len(self.data.classes), 1)
         size = min(len(trails) * per_node, len(self.data) * len(self.values))
         if size > MAX_CELLS:
             raise OptionError(
@@ -52,6 +74,9 @@ class Counter:
                 f"{size:,} cells, past the limit of {MAX_CELLS:,}. Lower max_depth or bins, or "
                 "raise min_samples_leaf."
             )
+
+    def counted(self, trails: Mapping[int, Trail], stats: Sequence[Stats]) -> Cells:
+        schema, width = self.data.schema, max(map(len, self.values))
         rows, aliases = self.data.source.coded(schema, schema.positions)
         features = list(schema.features)
         order = sorted(range(len(features)), key=lambda column: features[column].is_discrete)
@@ -64,13 +89,26 @@ class Counter:
             [self.values[column] for column in order if not features[column].is_discrete],
             width,
         )
-        if self.class_weight:
-            cells = evolve(
-                cells, weight=cells.weight * np.take(self.class_weight, cells.y.astype(np.intp))
-            )
-        cells = cells.take(np.flatnonzero(cells.weight > 0))
-        columns = {c: cells.take(np.flatnonzero(cells.column == n)) for n, c in enumerate(order)}
-        return CountedLevel(self, [columns[c] for c in range(len(order))], len(stats))
+        return evolve(cells, column=np.take(order, cells.column))
+
+    def subtracted(
+        self, trails: Mapping[int, Trail], stats: Sequence[Stats], above: Ancestry
+    ) -> Cells:
+        (older, families), asked, weights = above, dict(trails), list(map(weight_of, stats))
+        heir_of_parent, heir_of_sibling = np.full(older.node.max() + 1, -1), np.full(len(stats), -1)
+        for parent, children in families.items():
+            heir = max(children, key=lambda child: weights[child] * (child in trails))
+            if heir in trails and weights[heir] > sum(
+                weights[c] for c in children if c not in trails
+            ):
+                trail, test, _ = trails[heir]
+                asked |= {child: (trail, test, branch) for branch, child in enumerate(children)}
+                del asked[heir]
+                heir_of_parent[parent] = heir_of_sibling[children] = heir
+        cells = self.counted(asked, stats)
+        given = evolve(older, node=heir_of_parent[older.node])
+        taken = evolve(cells, node=heir_of_sibling[cells.node], weight=-cells.weight)
+        return added([cells, given, taken])
 
 
 def _skeleton(trails: Mapping[int, Trail]) -> tuple[tuple[int, ...], Any]:
@@ -88,6 +126,7 @@ def _skeleton(trails: Mapping[int, Trail]) -> tuple[tuple[int, ...], Any]:
 @frozen(eq=False)
 class CountedLevel:
     counter: Counter
+    counts: Cells  # Of all columns, and without class weights.
     columns: Sequence[Cells]
     n_nodes: int
 
@@ -109,15 +148,17 @@ class CountedLevel:
         )
 
     def divide(self, nodes: Sequence[int], tests: Sequence[Test], _fractional: bool) -> Brood:
-        schema, stats = self.counter.data.schema, []
+        schema, families = self.counter.data.schema, {}
+        stats: list[Stats] = []
         for node, test in zip(nodes, tests, strict=True):
             column = schema.positions[test.feature]
             cells = self.columns[column]
             cells = cells.take(slice(*cells.node.searchsorted([node, node + 1])))
             values = self.values(column, cells.bin)
             branches = branches_of(test, schema.features[column], values, test.missing)
+            families[node] = range(len(stats), len(stats) + test.n_branches)
             stats += cells.stats(len(schema.classes), branches, test.n_branches)
-        return self.counter.brood(stats)
+        return self.counter.brood(stats, (self.counts, families))
 
 
 @frozen(eq=False)

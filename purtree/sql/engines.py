@@ -49,7 +49,7 @@ class Rows(ABC):
 
     def where(self, condition: str) -> Self:
         with reporting(self.engine):
-            return evolve(self, native=self.native.filter(condition))
+            return evolve(self, native=self.native.filter(self.form("where", condition)))
 
     def grouped(self, keys: Sequence[str], *aggregates: str) -> Self:
         with reporting(self.engine):
@@ -88,6 +88,7 @@ class DuckRows(Rows):
         "item": "{0}[{1} + 1]",
         "position": "list_position({0}, {1})",
         "spread": "UNNEST(range({1})) AS col, UNNEST({0}) AS v",
+        "where": "{0}",
         "hash": "hash({0})",
         "date": "epoch_us({0})",
         "timestamp": "epoch_us({0})",
@@ -128,6 +129,8 @@ class SparkRows(Rows):
         "item": "get({0}, CAST({1} AS INT))",
         "position": "array_position({0}, {1})",
         "spread": "posexplode({0}) AS (col, v)",
+        # Spark's planner takes 2ⁿ steps over a filter on n renamed columns, unless it looks random.
+        "where": "spark_partition_id() >= IF({0}, 0, 2147483647)",
         "hash": "xxhash64({0})",
         "date": "unix_date({0}) * 86400000000",
         "timestamp": "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {0})",

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import astuple, evolve, frozen
 
 from purtree._checks import suggest
 from purtree.data.schema import Feature, find_name
 from purtree.data.values import Floats, Ints, as_text
 from purtree.errors import DataError, OptionError
+from purtree.sql.bins import make_grid
 from purtree.sql.engines import Rows, Type
 from purtree.tree.conditions import OneOf, branch_conditions
 from purtree.tree.splits import Test
@@ -125,17 +126,7 @@ class Cells:
     high: Floats
 
     def take(self, index: Any) -> "Cells":
-        parts = (
-            self.node,
-            self.column,
-            self.bin,
-            self.y,
-            self.weight,
-            self.squares,
-            self.low,
-            self.high,
-        )
-        return Cells(*(part[index] for part in parts))
+        return Cells(*(part[index] for part in astuple(self, recurse=False)))
 
     def stats(self, n_classes: int, groups: Ints, n_groups: int) -> list[Stats]:
         """The statistics of groups of cells."""
@@ -154,28 +145,44 @@ class Cells:
         return list(map(Moments, weights.tolist(), means.tolist(), variances.tolist()))
 
 
+def added(tables: Sequence[Cells]) -> Cells:
+    """The sum of some tables of classes, without empty cells and those of node -1."""
+    fields = zip(*(astuple(table, recurse=False) for table in tables), strict=True)
+    cells = Cells(*map(np.concatenate, fields))
+    cells = cells.take(np.flatnonzero(cells.node >= 0))
+    places = (cells.node, cells.column, cells.bin, cells.y.astype(np.intp))
+    keys = np.ravel_multi_index(places, [int(part.max(initial=0)) + 1 for part in places])
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    summed = evolve(cells.take(firsts), weight=np.bincount(groups, cells.weight))
+    return summed.take(np.flatnonzero(summed.weight > 0))
+
+
 def _binned(
     rows: Rows, columns: Sequence[str], edges: Sequence[Floats], width: int
 ) -> tuple[Rows, str]:
     """The rows spread over columns, and the expression for their bins.
 
-    The columns with edges come first. Their values find a bin by binary search in one array, with
-    a projection for each step, so that neither the query nor a row's work grows with the bins.
+    The columns with edges come first. Their values find a place on an even grid by arithmetic, and
+    then a bin by binary search among the few edges of that place, with a projection for each step.
     """
     rows, kept = spread(rows, ("node", "y", "w"), columns), ("node", "y", "w", "col", "v")
     found = "v"
+
+    def item(table: Any, position: str) -> str:
+        return rows.form("item", _numbers(rows, table.ravel().tolist()), position)
+
     if edges:
-        block = 1 << (max(map(len, edges)) - 1).bit_length()
-        padded = np.full((len(edges), block), np.inf)
-        for line, own in zip(padded, edges, strict=True):
-            line[: max(len(own) - 1, 0)] = own[:-1]
-        table, step, at = _numbers(rows, padded.ravel().tolist()), block // 2, f"col * {block}"
-        while step:
-            edge = rows.form("item", table, f"{at} + {step - 1}")
+        grid = make_grid([own[:-1] for own in edges])
+        places, block = grid.starts.shape[1], grid.edges.shape[1]
+        scaled = f"(v - {item(grid.lows, 'col')}) * {item(grid.scales, 'col')}"
+        place = f"CAST(FLOOR(LEAST(GREATEST({scaled}, 0), {places - 1})) AS INT)"
+        start = item(grid.starts, f"col * {places} + {place}")
+        rows, at = rows.select(*kept, f"CAST({start} AS INT) AS at0"), "at0"
+        for step in grid.steps:
+            edge = item(grid.edges, f"col * {block} + {at} + {step - 1}")
             moved = f"{at} + {step} * CAST(COALESCE(v > {edge}, FALSE) AS INT)"
             rows, at = rows.select(*kept, f"{moved} AS at{step}"), f"at{step}"
-            step //= 2
-        found = f"CASE WHEN col < {len(edges)} THEN {at} - col * {block} ELSE v END"
+        found = f"CASE WHEN col < {len(edges)} THEN {at} ELSE v END"
     return rows, f"CAST(CASE WHEN v IS NULL THEN {width} ELSE {found} END AS BIGINT)"
 
 
