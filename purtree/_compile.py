@@ -8,6 +8,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Generic, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,6 +26,13 @@ def helper(function: F) -> F:
     """Mark a function that kernels call. It cannot allocate arrays, and so counts no references."""
     _pending_helpers.append(function)
     return function
+
+
+AHEAD = 48  # How many steps before a lookup its prefetch is made.
+
+
+def prefetch(array: Any, index: Any) -> None:
+    """Once compiled, ask the processor to start loading `array[index]`. It changes no result."""
 
 
 class Kernel(Generic[F]):
@@ -62,18 +70,35 @@ def _jit(function: Callable[..., Any]) -> Any:
         jitted.enable_caching()
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
         _log.debug("Compiled kernels cannot be cached; set NUMBA_CACHE_DIR.")
+    _define_prefetch()
     _announce_compiling()
     return jitted
 
 
-_listening = False
+@cache
+def _define_prefetch() -> None:
+    from llvmlite import ir
+    from numba import types
+    from numba.core.cgutils import get_or_insert_function, unpack_tuple
+    from numba.extending import lower_builtin, type_callable
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+        offset = builder.mul(index, unpack_tuple(builder, array.strides)[0])
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        address = builder.gep(builder.bitcast(array.data, pointer), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        hint = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, word(0), word(3), word(1)])  # To read, to keep, as data.
+        return context.get_dummy_value()
+
+    type_callable(prefetch)(lambda _: lambda array, index: types.none)
+    lower_builtin(prefetch, types.Array, types.Integer)(emit)
 
 
+@cache
 def _announce_compiling() -> None:
-    global _listening
-    if _listening:
-        return
-    _listening = True
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]

@@ -27,7 +27,7 @@ def test_the_reference_has_every_public_name():
 
 
 def test_an_example_loads_nothing_heavy_or_optional():
-    code = "import sys, purtree.cli; purtree.cli.main(['fit', '--example', 'loan']); print(*sys.modules)"
+    code = "import sys, purtree.cli as c; c.main(['fit', '--example', 'loan']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
     heavy = "duckdb matplotlib numba openpyxl pandas polars pyarrow pyspark scipy sklearn sqlglot"
     assert set(printed.splitlines()[-1].split()) & {"numpy", *heavy.split()} == {"numpy"}

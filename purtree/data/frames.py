@@ -68,7 +68,7 @@ def _column(name: str, values: Any) -> Column:
 
 
 def _from_objects(name: str, values: Any) -> Column:
-    if len(values) and set(map(type, values)) <= {float, np.float64}:
+    if len(values) and {float, np.float64}.issuperset(map(type, values)):
         return Column(np.array(values, dtype=np.float64))
     try:
         codes, distinct = factorize(values)

@@ -1,7 +1,8 @@
 """A table as it was read, before its columns are encoded."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -60,9 +61,8 @@ class Column:
 
 def factorize(values: Iterable[Any]) -> tuple[Ints, list[Any]]:
     """The position of each value among the distinct ones, and those in order of appearance."""
-    seen: dict[Any, int] = {}
-    codes = [seen.setdefault(value, len(seen)) for value in values]
-    return np.array(codes, dtype=np.int64), list(seen)
+    seen: dict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(seen.__getitem__, values), np.int64), list(seen)
 
 
 def _row(position: int) -> str:
@@ -95,6 +95,6 @@ class Table:
 
 
 def check_unique(names: Iterable[str]) -> None:
-    repeated = [name for name, count in Counter(names).items() if count > 1]
+    repeated = [name for name, times in Counter(names).items() if times > 1]
     if repeated:
         raise DataError(f"Duplicate column names: {listing(repeated)}. Rename one of each pair.")

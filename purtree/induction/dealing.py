@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from purtree._compile import Kernel
+from purtree._compile import AHEAD, Kernel, prefetch
 from purtree.induction.scoring import ABSENT, NEW
 from purtree.tree.flow import C45_EPSILON
 
@@ -102,7 +102,10 @@ def _deal(
             out = new_entries[f]
             if simple:  # Two children and no shared rows: no branches or lookups are needed.
                 low, high, fresh = new_bounds[child], new_bounds[child + 1], 0
-                for entry in entries[f, start:end]:
+                column = entries[f, start:end]
+                for i, entry in enumerate(column):
+                    if i + AHEAD < len(column):
+                        prefetch(place_of, column[np.uint64(i + AHEAD)] >> 2)
                     place = place_of[np.uint32(entry >> 2)]
                     side = int(place & 1)
                     fresh |= int(entry & NEW) * 3  # A bit for each side yet to see this run.

@@ -130,20 +130,38 @@ def _stats(
     return list(map(tuple, table.tolist())) if classes else list(map(Moments, *table.T.tolist()))
 
 
+def _in_order(values: Floats) -> tuple[Ints, Floats]:
+    """The positions of finite values in rising order, and those values.
+
+    Sorting numbers is several times as fast as argsort, so each position rides in its value's
+    lowest bits. Values that differ only there are put right afterwards.
+    """
+    low = (1 << len(values).bit_length()) - 1
+    order = values.view(np.int64) & ~low
+    order |= np.arange(len(values))
+    order.view(np.float64).sort()
+    order &= low
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():
+        mended = ordered.argsort(kind="stable")
+        return order.take(mended), ordered.take(mended)
+    return order, ordered
+
+
 def sorted_entries(values: Floats) -> Ints:
     absent = np.isnan(values)
-    if absent.any():  # NumPy's fast sort does not take NaN.
+    if absent.any():
         present = np.flatnonzero(~absent)
-        order = np.concatenate((present[values[present].argsort()], np.flatnonzero(absent)))
+        order, ordered = _in_order(values[present])
+        order = np.concatenate((present[order], np.flatnonzero(absent)))
     else:
-        present = order = values.argsort()
-    ordered = values.take(order[: len(present)])
+        order, ordered = _in_order(values)
     entries = order.astype(np.int32)
     entries <<= 2
-    entries[1 : len(present)] |= ordered[1:] != ordered[:-1]
-    entries[len(present) :] |= ABSENT
+    entries[1 : len(ordered)] |= ordered[1:] != ordered[:-1]
+    entries[len(ordered) :] |= ABSENT
     entries[:1] |= NEW
-    entries[len(present) : len(present) + 1] |= NEW
+    entries[len(ordered) : len(ordered) + 1] |= NEW
     return entries
 
 

@@ -81,15 +81,18 @@ def clear(tally: Any) -> None:
 
 
 @helper
-def scan_moments(column: Any, load: Any, left: Any, total: Any, least: float, tie: float) -> Any:
+def scan_moments(
+    column: Any, load: Any, signs: Any, left: Any, total: Any, least: float, tie: float
+) -> Any:
     """The best cut under VARIANCE: the fall in cost, its position, its left weight, the cuts seen.
 
     The fall is d²·W/(wL·wR), d being how far the left sum is from its share of the total. So cuts
-    can be compared without dividing.
+    can be compared without dividing. `signs`, if not empty, stands in for `load`: see `_signs`.
     """
     weight, mean = total[0], total[1] / total[0]
     below, summed = left[0], left[1]
     best, at, at_weight, bar, cuts = -1.0, -1, 0.0, -1.0, -1
+    each, amount = load[0, 0], load[0, 1]
     for i in range(len(column)):
         entry = column[i]
         above = weight - below
@@ -99,8 +102,8 @@ def scan_moments(column: Any, load: Any, left: Any, total: Any, least: float, ti
             best, at, at_weight = gap * gap * weight / (below * above), i, below
             bar = (best + tie) / weight
         row = np.uint32(entry >> 2)
-        below += load[row, 0]
-        summed += load[row, 1]
+        below += each if len(signs) else load[row, 0]
+        summed += amount * signs[row] if len(signs) else load[row, 1]
     return best, at, at_weight, cuts
 
 

@@ -75,6 +75,19 @@ def _load(
 
 
 @helper
+def _signs(load: Any, count: int, signs: Any) -> int:
+    """If the rows' loads differ only in sign, write each one's against the first, and count them.
+
+    That is so for two classes without weights, and a byte a row stays in the processor's cache.
+    """
+    for i in range(count):
+        if load[i, 0] != load[0, 0] or abs(load[i, 1]) != abs(load[0, 1]):
+            return 0
+        signs[i] = 1 if load[i, 1] == load[0, 1] else -1
+    return count
+
+
+@helper
 def _sum(column: Any, load: Any, slot: Any, tally: Any) -> None:
     clear(tally)
     for entry in column:
@@ -86,7 +99,7 @@ def _sum(column: Any, load: Any, slot: Any, tally: Any) -> None:
 @helper
 def _find(
     column: Any, values: Any, rows: Any, way: int, gap: float, load: Any, slot: Any, tallies: Any,
-    runs: Any, order: Any, settings: Any, criterion: int, logs: Any, custom: Any,
+    signs: Any, runs: Any, order: Any, settings: Any, criterion: int, logs: Any, custom: Any,
     sides: Any, out: Any,
 ) -> None:  # fmt: skip
     """Write one finding. `tallies[0]` is the node's; the rest, `runs` and `order` are room."""
@@ -121,7 +134,7 @@ def _find(
                 left[k] = absent[k] * attempt
             part = column[: known if attempt else size]
             if criterion == VARIANCE and not quinlan:
-                found = scan_moments(part, load, left, total, least, tie)
+                found = scan_moments(part, load, signs, left, total, least, tie)
             else:
                 skipping, spaced = (
                     criterion <= ENTROPY and not quinlan,
@@ -187,7 +200,7 @@ def _find(
 def _survey(
     entries: Any, spans: Any, rows: Any, weights: Any, bounds: Any, values: Any, y: Any,
     nodes: Any, variances: Any, ways: Any, gaps: Any, settings: Any, logs: Any, custom: Any,
-    load: Any, slot: Any, room: Any, runs: Any, order: Any, first: int, last: int,
+    load: Any, slot: Any, signs: Any, room: Any, runs: Any, order: Any, first: int, last: int,
     table: Any, sides: Any,
 ) -> None:  # fmt: skip
     """Write the findings of the listed nodes for the columns from `first` to `last`.
@@ -205,10 +218,12 @@ def _survey(
         tallies = room.reshape(-1)[: 4 * width].reshape(4, width)
         fitted = runs[: len(order) * width].reshape(len(order), width)
         _sum(entries[0, start:end], load, slot, tallies[0])
+        brief = signs[: _signs(load, len(own) if criterion == VARIANCE else 0, signs)]
         for f in range(first, last):
             _find(
                 entries[f, start:end], values[f], own, ways[f], gaps[f], load, slot, tallies,
-                fitted, order, settings, criterion, logs, custom, sides[f, start:end], table[n, f],
+                brief, fitted, order, settings, criterion, logs, custom, sides[f, start:end],
+                table[n, f],
             )  # fmt: skip
 
 

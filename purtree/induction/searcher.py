@@ -77,7 +77,8 @@ class Searcher:
 
         def work(first: int, last: int) -> None:
             room = (
-                np.empty((most_rows, 2)), np.empty(most_rows, np.int16), np.empty((5, width)),
+                np.empty((most_rows, 2)), np.empty(most_rows, np.int16),
+                np.empty(most_rows, np.int8), np.empty((5, width)),
                 np.empty(most_runs * width), np.empty((most_runs, 2)),
             )  # fmt: skip
             kernel(

@@ -81,12 +81,11 @@ class ErrorBased(Swept):
 
         def below(place: _Place) -> Iterator[_Place]:
             node, flow, path = place
-            if isinstance(node, Split):
-                deep = any(child.children for child in node.children)  # Leaves need no rows.
-                flows = flow.divide(node.test, tree.fractional) if deep else None
-                for branch, child in enumerate(node.children):
-                    where = path if ledger is None else path.append(branch)
-                    yield _Place(child, flows[branch] if flows else flow, where)
+            deep = [(b, child) for b, child in enumerate(node.children) if child.children]
+            if isinstance(node, Split) and deep:  # Leaves need no rows, and no visit.
+                flows = flow.divide(node.test, tree.fractional)
+                for b, child in deep:
+                    yield _Place(child, flows[b], path if ledger is None else path.append(b))
 
         def combine(
             place: _Place, parts: tuple[tuple[Node, float], ...]
@@ -95,7 +94,9 @@ class ErrorBased(Swept):
             leaf = estimate(node)
             if isinstance(node, Leaf):
                 return node, leaf
-            children, costs = zip(*parts, strict=True)
+            visited = iter(parts)
+            results = [next(visited) if c.children else (c, estimate(c)) for c in node.children]
+            children, costs = zip(*results, strict=True)
             subtree, most = sum(costs), 0.0
             for child in children:  # The last of the heaviest, as in J48.
                 if child.weight > most - C45_EPSILON:

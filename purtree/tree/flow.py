@@ -11,10 +11,10 @@ from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats, Ints
 from purtree.tree.costs import losses
-from purtree.tree.nodes import Leaf, Node, Split, builder
+from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree
 from purtree.tree.splits import Test, branches_of
-from purtree.tree.stats import Stats, as_matrix, tally
+from purtree.tree.stats import Stats, as_matrix, tally, weight_of
 from purtree.tree.traversal import Sprout, unfold, walk
 
 C45_EPSILON = 1e-6  # The tolerance of J48's comparisons.
@@ -81,28 +81,44 @@ class Flow:
     weights: Floats
 
     def stats(self) -> Stats:
-        target, y = self.data.schema.target, self.data.y[self.rows]
+        target, y = self.data.schema.target, self.data.y.take(self.rows)
         if target.is_discrete:
             counts = np.bincount(y.astype(np.intp), self.weights, len(target.categories))
             return tuple(map(float, counts.tolist()))
         return tally(target, y, self.weights, np.zeros(len(y), dtype=np.intp), 1)[0]
 
     def divide(self, test: Test, fractional: bool) -> list["Flow"]:
+        branches, shares = self._branches(test, fractional)
+        parts = _spread(branches, self.rows, self.weights, test.n_branches, shares)
+        return [Flow(self.data, rows, weights) for rows, weights in parts]
+
+    def divided_stats(self, test: Test, fractional: bool) -> list[Stats]:
+        """The statistics of what `divide` gives. Classes are counted without moving rows."""
+        width, size = len(self.data.classes), test.n_branches + 1
+        if not width:
+            return [part.stats() for part in self.divide(test, fractional)]
+        branches, shares = self._branches(test, fractional)
+        cells = (branches + 1) * width + self.data.y.take(self.rows).astype(np.intp)
+        counts = np.bincount(cells, self.weights, size * width).reshape(size, width)
+        own = counts[1:] + (0.0 if shares is None else shares[:, None] * counts[0])
+        return list(map(tuple, own.tolist()))
+
+    def _branches(self, test: Test, fractional: bool) -> tuple[Ints, Floats | None]:
+        """Each row's branch, or -1 if it is shared out; and then the branches' shares."""
         position = self.data.schema.positions[test.feature]
-        values = self.data.values[position][self.rows]
+        values = self.data.values[position].take(self.rows)
         feature = self.data.schema.features[position]
         branches = branches_of(test, feature, values, -1 if fractional else test.missing)
         shared = fractional and bool((branches < 0).any())
-        shares = missing_shares(branches, self.weights, test.n_branches) if shared else None
-        parts = _spread(branches, self.rows, self.weights, test.n_branches, shares)
-        return [Flow(self.data, rows, weights) for rows, weights in parts]
+        return branches, missing_shares(branches, self.weights, test.n_branches) if shared else None
 
 
 def _spread(
     branches: Ints, rows: Ints, weights: Floats, n_branches: int, shares: Floats | None
 ) -> list[tuple[Ints, Floats]]:
-    order = branches.argsort(kind="stable")
-    rows, weights = rows[order], weights[order]
+    keys = branches.astype(np.int16) if n_branches < 1 << 15 else branches  # For a radix sort.
+    order = keys.argsort(kind="stable")
+    rows, weights = rows.take(order), weights.take(order)
     ends = np.bincount(branches + 1, minlength=n_branches + 1).cumsum().tolist()
     parts = [(rows[a:b], weights[a:b]) for a, b in pairwise(ends)]
     if shares is not None and ends[0]:
@@ -124,20 +140,27 @@ def recount(node: Node, flow: Flow, fractional: bool, *, follow_heaviest: bool =
     Where rows are shared out, `follow_heaviest` moves missing values to the branch now heaviest.
     """
 
-    def step(seed: tuple[Node, Flow]) -> Sprout[Node, tuple[Node, Flow]]:
-        old, here = seed
-        stats = here.stats()
-        if isinstance(old, Leaf):
-            return lambda _: Leaf(stats, old.label), ()
-        test, parts = old.test, here.divide(old.test, fractional)
+    def step(seed: tuple[Split, Stats, Flow]) -> Sprout[Node, tuple[Split, Stats, Flow]]:
+        old, stats, here = seed
+        test, parts = old.test, here.divided_stats(old.test, fractional)
+        deep = [(b, child) for b, child in enumerate(old.children) if isinstance(child, Split)]
+        flows = here.divide(test, fractional) if deep else []
         if fractional and follow_heaviest and len(here.rows):
-            weights = [float(part.weights.sum()) for part in parts]
+            weights = list(map(weight_of, parts))
             if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):
                 test = evolve(test, missing=heaviest(weights))
                 test = test if _same_known_branches(test, old.test, flow) else old.test
-        return builder(test, stats), list(zip(old.children, parts, strict=True))
 
-    return unfold(step, (node, flow))
+        def build(splits: tuple[Node, ...]) -> Node:
+            done, pairs = iter(splits), zip(old.children, parts, strict=True)
+            children = [Leaf(s, c.label) if isinstance(c, Leaf) else next(done) for c, s in pairs]
+            return Split(test, stats, children)
+
+        return build, [(child, parts[b], flows[b]) for b, child in deep]
+
+    if isinstance(node, Leaf):
+        return Leaf(flow.stats(), node.label)
+    return unfold(step, (node, flow.stats(), flow))
 
 
 def _same_known_branches(a: Test, b: Test, flow: Flow) -> bool:
