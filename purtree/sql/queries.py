@@ -153,8 +153,8 @@ def added(tables: Sequence[Cells]) -> Cells:
     places = (cells.node, cells.column, cells.bin, cells.y.astype(np.intp))
     keys = np.ravel_multi_index(places, [int(part.max(initial=0)) + 1 for part in places])
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    summed = evolve(cells.take(firsts), weight=np.bincount(groups, cells.weight))
-    return summed.take(np.flatnonzero(summed.weight > 0))
+    sums = np.bincount(groups, cells.weight).astype(np.float64)
+    return evolve(cells.take(firsts), weight=sums).take(sums > 0)
 
 
 def _binned(
