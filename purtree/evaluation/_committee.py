@@ -20,7 +20,7 @@ from purtree.tree.nodes import Leaf, Node, builder
 from purtree.tree.record import Tree
 from purtree.tree.traversal import Sprout, unfold
 
-MEMBERS = 40
+_MEMBERS = 40
 _COLUMN_SHARE = 0.3  # Of the columns, those that a member may try at a node.
 _SWAP_CHANCE = 0.3  # That a cell of a made-up row comes from a second row.
 _REAL_SHARE = 0.25  # Of the weight that the imitating tree learns from.
@@ -38,16 +38,15 @@ def convene(recipe: Recipe, data: Dataset, folds: Ints, rng: np.random.Generator
 
     def veto(usable: NDArray[np.bool_]) -> NDArray[np.bool_]:
         ranks = np.where(usable, rng.random(usable.shape), 2).argsort(axis=1).argsort(axis=1)
-        share = _COLUMN_SHARE if data.classes else 2 * _COLUMN_SHARE
-        return np.asarray(ranks >= max(round(share * usable.shape[1]), 1))
+        return np.asarray(ranks >= max(round(_COLUMN_SHARE * usable.shape[1]), 1))
 
-    random = evolve(recipe, veto=veto, max_depth=None, min_samples_leaf=1 if data.classes else 3)
-    omitted = islice(cycle(combinations(range(int(folds.max()) + 1), 2)), MEMBERS)
+    random = evolve(recipe, veto=veto, max_depth=None)
+    omitted = islice(cycle(combinations(range(int(folds.max()) + 1), 2)), _MEMBERS)
     return [Member(grow(random, data.take(~np.isin(folds, pair))), pair) for pair in omitted]
 
 
 def _made_up(data: Dataset, rng: np.random.Generator) -> Floats:
-    """Rows that each mix two real ones, half of the time two with a like target."""
+    """Rows that each mix two real ones, half of the time two of one class."""
     count, chances = max(_MADE_UP, 2 * len(data)), data.weights / data.weights.sum()
     first, second = rng.choice(len(data), (2, count), p=chances)
     half = count // 2
@@ -58,8 +57,6 @@ def _made_up(data: Dataset, rng: np.random.Generator) -> Floats:
 
 
 def _vote(trees: Sequence[Tree], rows: Dataset) -> Floats:
-    if not rows.classes:
-        return np.asarray(sum(t._layout.labels[leaves_of(t, rows)] for t in trees) / len(trees))
     shares = np.zeros((len(rows), len(rows.classes)))
     for tree in trees:
         shares += tree._layout.shares[leaves_of(tree, rows)]

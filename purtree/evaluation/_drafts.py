@@ -63,13 +63,13 @@ class Drafter:
 
     def plain(self, rows: Dataset) -> Draft:
         """CART, which also finds columns that matter only together."""
-        tree = grow(make_recipe("cart", rows.schema.target, self.options), self._nameable(rows))
-        return self._within(tree if learned_all(tree, rows) else settle(tree, rows), "error", rows)
+        learned = self._nameable(rows)
+        tree = grow(make_recipe("cart", rows.schema.target, self.options), learned)
+        return self._within(tree if learned is rows else settle(tree, rows), "error", rows)
 
     def taught(self, rows: Dataset, teachers: Sequence[Tree], rng: np.random.Generator) -> Draft:
         """CART on the rows and on many more that a committee labels."""
-        options = {"criterion": "gain" if rows.classes else None, **self.options}
-        recipe = make_recipe("cart", rows.schema.target, options)
+        recipe = make_recipe("cart", rows.schema.target, {**self.options, "criterion": "gain"})
         tree = imitate(recipe, self._nameable(rows), teachers, rng)
         history = (recipe.step(), Step("imitate", (("committee", len(teachers)),)))
         return self._within(evolve(tree, history=history), "error", rows)
@@ -85,7 +85,3 @@ class Drafter:
         if self.budget is not None:
             tree = prune.max_leaves(self.budget, cost=cost)(tree)
         return Draft(tree, cost, rows)
-
-
-def learned_all(tree: Tree, rows: Dataset) -> bool:
-    return bool(np.isclose(tree.root.weight, tree._weights_of(rows).sum()))

@@ -32,7 +32,7 @@ def decisions(levels):
 
 
 def run():
-    tables = [generated(rows) for rows in (210_000, 2_400_000)]
+    tables = [generated(rows) for rows in (250_000, 2_700_000)]
     trees = [pt.cart(pt.dataset(columns(x, y), "y")) for x, y in tables]
     # A fresh record has none of the tables that an earlier call worked out and kept.
     rows = [
