@@ -11,10 +11,11 @@ from purtree.export.models import generalize, shorten, to_rules
 from purtree.induction.algorithms import c45, cart, id3
 from purtree.induction.trace import Proposal
 from purtree.rules.records import Rule, RuleList
+from purtree.rules.why import Reason
 from purtree.tree.conditions import Interval, IsMissing, OneOf
 from purtree.tree.counts import from_counts
 from purtree.tree.nodes import Leaf, Split
-from purtree.tree.record import Tree
+from purtree.tree.record import Step, Tree
 from purtree.tree.splits import Cuts, Groups
 from purtree.tree.stats import Moments
 from purtree.tree.storage import load, save
@@ -37,10 +38,12 @@ __all__ = [
     "Proposal",
     "PurtreeError",
     "PurtreeWarning",
+    "Reason",
     "Rule",
     "RuleList",
     "Schema",
     "Split",
+    "Step",
     "Tree",
     "auto",
     "c45",

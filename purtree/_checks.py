@@ -45,8 +45,11 @@ def one_of(name: str, value: T, choices: Collection[object]) -> T:
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """The value as a float, which must be finite and within [low, high]."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    result = float(value) if real and abs(value) <= 1.7976931348623157e308 else math.nan  # type: ignore[arg-type]
-    if not low <= result <= high:
+    try:
+        result = float(value) if real else math.nan  # type: ignore[arg-type]
+    except OverflowError:
+        result = math.nan
+    if not (math.isfinite(result) and low <= result <= high):
         bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
         wanted = "a finite number" + (bounds if low > -math.inf else "")
         raise OptionError(f"{name} must be {wanted}, not {short(value)}.")
@@ -64,6 +67,12 @@ def instance(name: str, value: object, kind: type[T], hint: str = "") -> T:
         message = f"{name} must be a {kind.__name__}, not {type(value).__name__}. {hint}"
         raise OptionError(message.strip())
     return value
+
+
+def function(name: str, value: object) -> None:
+    """An optional callback."""
+    if value is not None and not callable(value):
+        raise OptionError(f"{name} must be a function, not {short(value)}.")
 
 
 def names(value: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -89,7 +89,8 @@ def split_at(
     """The tree with this split at the path, and subtrees regrown below it from the data.
 
     `split` is a `Cuts` or a `Groups`, or a column's name for that column's best split. The tree's
-    own settings are used unless `options` override them; `max_depth=0` regrows nothing.
+    own growing settings are used unless `options` override them, and what is regrown is not
+    pruned. `max_depth=0` regrows nothing.
 
     >>> import purtree as pt
     >>> data = pt.examples.cheat_train()

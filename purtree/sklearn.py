@@ -15,8 +15,10 @@ from purtree.data.schema import Feature, Schema
 from purtree.errors import DataError, OptionError
 from purtree.evaluation._auto import auto
 from purtree.evaluation._methods import plan_pruning
+from purtree.export.columns import unused
 from purtree.induction.algorithms import learn
 from purtree.induction.recipe import ALGORITHMS
+from purtree.prune import chain
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Step, Tree
 from purtree.tree.splits import Cuts
@@ -44,6 +46,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         max_depth: int | None = None,
         min_samples_split: float | None = None,
         min_samples_leaf: float | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
         categorical: Sequence[str] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -53,6 +56,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
         self.categorical = categorical
         self.options = options
 
@@ -64,8 +68,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _columns(self, X: Any, *, reset: bool) -> dict[str, Any]:
         """The columns of a frame as they are, and those of an array checked, by name."""
         if hasattr(X, "columns"):
-            validate_data(self, X, reset=reset, skip_check_array=True)
             table = memory_table(X)
+            validate_data(self, X, reset=reset, skip_check_array=True)
             named = hasattr(X, "column_names")
             columns = [X[name] for name in (table.names if named else X.columns)]
         else:
@@ -78,24 +82,26 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, name: object, sample_weight: Any, **roles: Any) -> Self:
         columns = self._columns(X, reset=True)
         check_consistent_length(X, y, sample_weight)
-        target, weights = _unused(str(name or "y"), columns), None
+        target, weights = unused(str(name or "y"), columns), None
         columns[target] = y
         if sample_weight is not None:
-            weights = _unused("weight", columns)
-            columns[weights] = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
-        data = dataset(
-            columns, target, weights=weights, categorical=self.categorical or (), **roles
-        )
+            weights = unused("weight", columns)
+            columns[weights] = _as_rows(sample_weight)
+        categorical = _checks.names(self.categorical)
+        data = dataset(columns, target, weights=weights, categorical=categorical, **roles)
         if isinstance(self.pruner, str):
             plan = plan_pruning(self._grow, data, self.pruner.split(","))
             self.tree_ = plan.pruner(plan.tree)
         else:
-            self.tree_ = self.pruner(self._grow(data)) if self.pruner else self._grow(data)
+            self.tree_ = chain(*[self.pruner] if self.pruner else [])(self._grow(data))
         return self
 
     def _grow(self, data: Dataset) -> Tree:
-        limits = ("criterion", "max_depth", "min_samples_split", "min_samples_leaf")
+        limits = ("criterion", "max_depth", "min_samples_split", "min_samples_leaf", "class_weight")
         given = {name: getattr(self, name) for name in limits if getattr(self, name) is not None}
+        for name in ("min_samples_split", "min_samples_leaf"):
+            if 0 < _checks.number(name, given.get(name, 0)) < 1:
+                given[name] *= float(data.weights.sum())
         options = {**(self.options or {}), **given}
         if callable(self.recipe):
             return self.recipe(data, **options)
@@ -116,10 +122,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return np.array([shares[feature.name] for feature in self.tree_.schema.features])
 
 
-def _unused(name: str, taken: Mapping[str, Any]) -> str:
-    while name in taken:
-        name += "_"
-    return name
+def _as_rows(sample_weight: Any) -> NDArray[np.float64]:
+    """purtree counts a weight of 1 as a row, so shares, as in boosting, are scaled up."""
+    weights: NDArray[np.float64] = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+    positive = weights[weights > 0]
+    return weights / min(float(positive.mean()), 1) if len(positive) else weights
 
 
 def _target(y: Any, dtype: Any) -> NDArray[Any]:
@@ -136,7 +143,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         recipe: "id3", "c45", "cart", "auto", or a function from a dataset to a tree.
         pruner: A function from tree to tree; or short names as on the command line, such as "ccp"
             or "pep,rep", which take what they need from the training rows.
-        criterion, max_depth, min_samples_split, min_samples_leaf: None leaves the recipe's own.
+        criterion, max_depth, min_samples_split, min_samples_leaf, class_weight: None leaves the
+            recipe's own. A size below 1 is a share of the rows, as in scikit-learn.
         categorical: Numeric columns to read as categories. An array's are named x0, x1, ….
         options: Further keywords for the recipe.
     """
@@ -225,7 +233,7 @@ def from_sklearn(
 
     root = fold(combine, 0, lambda i: (left[i], right[i]) if left[i] >= 0 else ())
     goal = Feature(
-        _unused(target, dict.fromkeys(names)), "categorical" if classes else "numeric", classes
+        unused(target, dict.fromkeys(names)), "categorical" if classes else "numeric", classes
     )
     criterion = (
         "variance" if not classes else "gini" if estimator.criterion == "gini" else "entropy"

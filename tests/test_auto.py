@@ -109,3 +109,34 @@ def test_nothing_to_learn(columns):
 def test_bad_options(options, message):
     with pytest.raises(pt.PurtreeError, match=message):
         pt.auto(generated(corner, 100), **options)
+
+
+def test_a_table_of_frequencies_is_as_good_as_its_rows():
+    cells = {"a": list("ppqq"), "b": list("rsrs"), "y": [0, 1, 1, 0]}
+    data = table(**cells, n=[50, 40, 60, 70], weights="n")
+    tree = pt.auto(data)
+    assert (list(pt.predict(tree, data)), tree.root.weight) == (cells["y"], 220)
+
+
+def test_a_budget_leaves_room_for_a_rare_class_that_weighs_most():
+    y = ["a"] * 50 + ["b"] * 40 + ["c"] * 10
+    tree = pt.auto(table(x=y, y=y), max_leaves=2, class_weight={"c": 100})
+    assert list(pt.predict(tree, {"x": ["a", "c"]})) == ["a", "c"]
+
+
+@pytest.mark.parametrize(("prefer", "used"), [([], "metres"), (["feet"], "feet")])
+def test_of_columns_that_rank_alike_one_is_used(prefer, used):
+    x, z, luck = np.random.default_rng(0).random((3, 300))
+    data = table(metres=x, feet=x / 0.3048, z=z, y=x + z + luck / 4 > 1.1)
+    rules = pt.to_rules(pt.auto(data, prefer=prefer))
+    assert {condition.feature for rule in rules for condition in rule.conditions} == {used, "z"}
+
+
+def test_a_little_noise_seldom_gives_rules():
+    tables = (generated(lambda x: x[0] > 1, 100, seed, noise=0.5) for seed in range(9))
+    assert np.median([pt.auto(data).n_leaves for data in tables]) <= 2
+
+
+def test_numpy_settings_can_be_saved(tmp_path):
+    pt.save(pt.auto(examples.loan(), np.int64(2), np.int64(1)), tmp_path / "model.json")
+    assert pt.load(tmp_path / "model.json").n_leaves == 2

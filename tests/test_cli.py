@@ -242,3 +242,25 @@ def test_an_interruption_leaves_no_traceback_and_no_file(tmp_path):
         assert "Traceback" not in process.stderr.read()
         assert process.wait() == 130
     assert list(tmp_path.iterdir()) == []
+
+
+def test_formulas_stay_text_unless_raw(cli):
+    Path("t.csv").write_text("x,y\np,=1+1\nq,b\n")
+    cli("fit t.csv -t y -a id3 -o m.json")
+    assert cli("predict m.json t.csv")[0].splitlines()[1] == "'=1+1"
+    assert cli("predict m.json t.csv --raw")[0].splitlines()[1] == "=1+1"
+
+
+def test_a_typed_row_is_read_as_a_files_line_is(cli):
+    out, _ = cli("explain model.json --row outlook=Sunny Humidity=normal Windy=TRUE")
+    assert out.startswith("Play = yes, by rule 5")
+
+
+def test_unknown_categories_are_noted(cli):
+    Path("t.csv").write_text("Outlook,Humidity,Windy\nfog,High,true\n")
+    assert "'fog', which the model does not know" in cli("predict model.json t.csv")[1]
+
+
+def test_csv_is_not_written_under_a_workbooks_name(cli):
+    assert "use .csv" in cli("predict model.json weather.csv -o answers.xlsx", 2)[1]
+    assert not Path("answers.xlsx").exists()

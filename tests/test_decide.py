@@ -387,3 +387,12 @@ def test_best_actions_on_credit_g():
     )
     with pytest.raises(pt.PurtreeError, match="no payoff for 'bad'"):
         decide.best_actions(tree, {"accept": {"good": 0}})
+
+
+@pytest.mark.parametrize(
+    ("branch", "words"),
+    [("{amount: 1,270}", "a comma ends a value"), ("{amount：1，then: a: b}", "ASCII")],
+)
+def test_mistyped_punctuation_is_named(branch, words, tmp_path):
+    with pytest.raises(pt.PurtreeError, match=words):
+        load_text(f"tree:\n  decision: d\n  branches:\n    a: {branch}\n", tmp_path)

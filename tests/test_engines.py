@@ -114,6 +114,12 @@ def test_probabilities_and_time_zones():
     assert pt.predict_proba(tree, rows).project("p_b").fetchall() == [(0,), (0,), (1,), (1,)]
 
 
+def test_single_precision_codes_as_categories():
+    rows = in_duckdb({"x": np.float32([0.1, 0.1, 0.7]), "y": list("aab")})
+    tree = pt.cart(pt.dataset(rows, "y", categorical=["x"]))
+    assert [row[-1] for row in pt.predict(tree, rows).fetchall()] == list("aab")
+
+
 @pytest.mark.parametrize(
     ("query", "options", "message"),
     [
@@ -219,6 +225,14 @@ class TestSpark:
             assert pt.evaluation.score(tree, counted).cost == pytest.approx(
                 pt.evaluation.score(tree).cost
             )
+
+    @pytest.mark.parametrize("name", ["clock", "moment"])
+    def test_exported_times_ignore_the_sessions_zone(self, both, name):
+        columns, frame = both
+        hours = [moment.hour for moment in columns[name]]
+        tree = pt.cart(pt.dataset({name: columns[name], "y": hours}, "y"))
+        answers = frame.selectExpr(pt.export.to_sql(tree, "spark")).collect()
+        assert [answer for (answer,) in answers] == hours
 
     def test_many_columns_do_not_stall_the_planner(self, spark):
         values = [f"CAST(hash(id, {n}) % 5 AS DOUBLE) AS x{n}" for n in range(30)]

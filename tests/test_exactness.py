@@ -232,3 +232,14 @@ def test_pmml_of_a_policy_and_of_awkward_text():
     assert by_pmml(awkward_tree(), [{"my col": text} for text in AWKWARD]) == AWKWARD[::-1]
     policy = pt.to_rules(pt.decide.solve(pt.examples.factory()))
     assert by_pmml(policy, [{"demand": "good"}, {"demand": None}])[0] == "expand"
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+@pytest.mark.parametrize("kind", ["TIMESTAMP", "TIMESTAMPTZ"])
+def test_times_ignore_the_connections_zone(dialect, kind):
+    moments = [dt.datetime(2024, 1, 1, hour, tzinfo=dt.UTC) for hour in (1, 3)]
+    sql = export.to_sql(pt.cart(table(t=moments, y=["early", "late"])), dialect)
+    with connect(dialect) as connection:
+        connection.execute("SET TimeZone = 'Asia/Shanghai'")
+        rows = [f"SELECT {sql} FROM (SELECT {kind} '{moment}' AS t) s" for moment in moments]
+        assert [connection.execute(row).fetchone()[0] for row in rows] == ["early", "late"]

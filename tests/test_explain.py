@@ -77,3 +77,8 @@ def test_each_verdict_has_a_line(pruner):
 def test_a_deep_tree_is_cut_short():
     text = pt.explain(deep_tree(5000), pruner=prune.minimum_error(), max_nodes=10)
     assert sum(line.startswith(("kept", "pruned")) for line in text.splitlines()) == 10
+
+
+def test_a_column_without_a_candidate_is_named():
+    text = pt.explain(table(same=[1, 1], x=["p", "q"], y=["a", "b"]), "id3")
+    assert "leaving a branch too small: same." in text

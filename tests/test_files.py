@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from engines import by_python
 from support import AWKWARD, quiet, rows_of, shared
 
 import purtree as pt
@@ -337,3 +338,58 @@ def test_csv_and_arff_hold_the_same_rows(name):
     files = (shared("reference", f"{name}.{suffix}") for suffix in ("csv", "arff"))
     first, second = (rows_of(quiet(path, target)) for path in files)
     assert first == second
+
+
+@pytest.mark.parametrize("form", ["pandas", "arrow", "parquet"])
+def test_a_frames_declared_order_is_kept(form, tmp_path):
+    sizes = ["small", "medium", "unused", "large"]
+    column = pd.Categorical(["large", "small", "medium"], sizes, ordered=True)
+    frame = pd.DataFrame({"size": column, "y": list("baa")})
+    frame.to_parquet(tmp_path / "t.parquet")
+    source = {"pandas": frame, "arrow": pa.table(frame), "parquet": tmp_path / "t.parquet"}[form]
+    data = pt.dataset(source, "y")
+    assert [size for size in data.schema.feature("size").categories if size != "unused"] == [
+        "small", "medium", "large",
+    ]  # fmt: skip
+    assert list(data.column("size")) == ["large", "small", "medium"]
+
+
+def test_a_row_of_a_frame_is_a_row():
+    assert list(pt.predict(pt.cart(CLEAN), pd.DataFrame(COLUMNS).iloc[1])) == ["b"]
+
+
+def test_blank_text_is_a_missing_number():
+    tree = pt.cart(pt.dataset({"x": [1, 2, 3, None], "y": list("aabb")}, "y"))
+    assert list(pt.predict(tree, {"x": ""})) == by_python(tree, [{"x": ""}]) == ["b"]
+
+
+def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["city", "y"], ["Bern", "a"], [None, "a"], [None, "b"], ["Basel", "b"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "t.xlsx")
+    cities = pt.dataset(tmp_path / "t.xlsx", "y").column("city")
+    assert list(cities) == ["Bern", "Bern", None, "Basel"]
+
+
+@pytest.mark.parametrize("first", [2**53, 110101199003070000])
+def test_long_codes_keep_their_last_digit(saved, first):
+    with pytest.warns(pt.PurtreeWarning, match="too many digits"):
+        data = pt.dataset(saved(f"x,y\n{first},a\n{first + 1},b\n{first},a\n"), "y")
+    assert list(pt.predict(pt.cart(data), data)) == ["a", "b", "a"]
+
+
+def test_full_width_numbers(saved):
+    assert list(pt.dataset(saved("x,y\n－１．５,a\n＋２,b\n"), "y").column("x")) == [-1.5, 2]
+
+
+def test_a_column_without_values_earns_a_warning(saved):
+    with pytest.warns(pt.PurtreeWarning, match="'x' has no values"):
+        pt.dataset(saved("x,y\n,a\n,b\n"), "y")
+
+
+def test_a_column_of_only_unknown_categories_earns_a_warning():
+    tree = pt.id3(pt.dataset({"x": ["male", "female"], "y": ["a", "b"]}, "y"))
+    with pytest.warns(pt.PurtreeWarning, match="does not know, and none of its own 'female'"):
+        pt.predict(tree, {"x": ["M", "F"] * 3})

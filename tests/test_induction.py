@@ -390,3 +390,8 @@ def test_the_hash_seed_does_not_change_the_tree(tmp_path):
             check=True,
         )
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+
+
+def test_a_share_given_as_a_size_earns_a_warning():
+    with pytest.warns(pt.PurtreeWarning, match="not a share"):
+        pt.cart(pt.examples.loan(), min_samples_leaf=0.1)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_iris, make_classification
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -115,3 +116,27 @@ def test_a_converted_tree_prunes_as_its_source():
 def test_an_unfitted_tree_is_refused():
     with pytest.raises(pt.PurtreeError, match="fitted"):
         from_sklearn(DecisionTreeClassifier())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"class_weight": {0: 5, 1: 1}, "max_depth": 2},
+        {"class_weight": "balanced", "max_depth": 2},
+        {"min_samples_leaf": 0.1},
+    ],
+    ids=repr,
+)
+def test_parameters_mean_what_they_do_in_scikit_learn(options):
+    rows, y = make_classification(300, 5, weights=[0.3], flip_y=0.2, random_state=1)
+    ours, theirs = (k(**options).fit(rows, y) for k in (TreeClassifier, DecisionTreeClassifier))
+    assert ours.predict_proba(rows) == pytest.approx(theirs.predict_proba(rows))
+
+
+def test_boosting_weights_that_sum_to_one():
+    rows, y = make_classification(300, 5, flip_y=0.2, random_state=1)
+    ours, theirs = (
+        AdaBoostClassifier(kind(max_depth=1), n_estimators=5).fit(rows, y)
+        for kind in (TreeClassifier, DecisionTreeClassifier)
+    )
+    assert ours.estimator_errors_ == pytest.approx(theirs.estimator_errors_)

@@ -20,6 +20,7 @@ log = logging.getLogger("purtree")
 
 _PACE = 2  # Seconds between lines of progress in a log.
 _PICTURES = ("png", "svg", "pdf")
+_UNWRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".pdf", ".png", ".docx")
 _INPUTS = ("source", "rows", "data", "valid", "test")
 
 
@@ -29,19 +30,23 @@ def note(text: object) -> None:
 
 
 class _Notes(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+        if record.getMessage() not in self.said:
+            self.said.add(record.getMessage())
+            note(record.getMessage())
 
 
 @contextmanager
 def attached(*, quiet: bool) -> Iterator[None]:
-    """Show the library's log, and each distinct warning once, without Python's decoration."""
-    handler, level, seen = _Notes(), log.level, set()
+    """Show each distinct note and warning once, without Python's decoration."""
+    handler, level = _Notes(), log.level
 
     def show(message: object, *_: object, **__: object) -> None:
-        if str(message) not in seen:
-            seen.add(str(message))
-            note(f"warning: {message}")
+        log.warning("warning: %s", message)
 
     log.addHandler(handler)
     log.setLevel(logging.WARNING if quiet else logging.INFO)
@@ -104,6 +109,8 @@ def check_destination(path: str | None, arguments: Namespace) -> None:
     if target.is_dir() or not target.parent.is_dir():
         fault = "it is a folder" if target.is_dir() else "its folder does not exist"
         raise OptionError(f"Cannot write {path}: {fault}.")
+    if target.suffix.lower() in _UNWRITTEN:
+        raise OptionError(f"Cannot write {path}: results are text. For a table, use .csv.")
     for source in filter(None, (getattr(arguments, name, None) for name in _INPUTS)):
         if target.is_file() and Path(source).is_file() and target.samefile(source):
             raise OptionError(f"{path} is also an input, and would be lost. Name another file.")

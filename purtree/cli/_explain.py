@@ -18,8 +18,11 @@ import purtree as pt
 from purtree import _checks
 from purtree.cli import _console, _inputs, _learning
 from purtree.cli._words import LIST, given, pair, refuse
+from purtree.data.grid import grid_table
+from purtree.data.options import reading
 from purtree.data.schema import require_name
 from purtree.errors import OptionError
+from purtree.export.columns import unused
 from purtree.export.document import written
 from purtree.export.prose import blocks_of
 from purtree.export.words import words
@@ -42,7 +45,10 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             pair(text, "--row", "COLUMN=VALUE, or a number with --data", names)
             for text in arguments.row
         ]
-        return {require_name(name, names, "--row column"): value or None for name, value in typed}
+        header = [require_name(name, names, "--row column") for name, _ in typed]
+        # Read as a file's line is. One more cell keeps a row of missing values from being blank.
+        lines = [(1, [*header, unused("row", names)]), (2, [*(value for _, value in typed), "1"])]
+        return grid_table("--row", lines, reading(given(arguments, arguments.reading)), "")
     table, text = _inputs.table(arguments.data, arguments), " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
@@ -83,8 +89,8 @@ def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     _console.check_destination(arguments.output, arguments)
     if arguments.row:
-        unused = [*arguments.roles, *arguments.growing, *arguments.pruning]
-        refuse(arguments, unused, "does not go with --row, which asks about a saved model")
+        learning = [*arguments.roles, *arguments.growing, *arguments.pruning]
+        refuse(arguments, learning, "does not go with --row, which asks about a saved model")
         rules = pt.to_rules(_inputs.rules_source(arguments))
         text = written(blocks_of(pt.why(rules, _row(arguments, rules)), say), arguments.format)
     else:

@@ -202,7 +202,13 @@ def stored(arguments: Namespace) -> pt.Tree | pt.decide.Model:
         _DECISION_KEY.search(head) and b'"purtree.tree"' not in head
     ):
         return pt.decide.load(path, **given(arguments, ["encoding"]))
-    return pt.load(path)
+    return noted(pt.load(path))
+
+
+def noted(tree: pt.Tree) -> pt.Tree:
+    if tree.class_weight:
+        log.info("Training counts, support and training accuracy include the class weights.")
+    return tree
 
 
 def stored_tree(arguments: Namespace) -> pt.Tree:

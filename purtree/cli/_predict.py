@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--proba", action="store_true", help="add each class's probability")
     add("--rule", action="store_true", help="add the number of the rule that fired")
     add("--missing", choices=("route", "blend"), default="route", help="blend mixes as C4.5 does")
+    add("--raw", action="store_true", help="put no ' before text that looks like a formula")
     add_output(parser, lang=False)
     _inputs.add_reading(parser)
 
@@ -54,4 +55,7 @@ def run(arguments: Namespace) -> None:
             add(f"p_{as_text(label)}", column)
     if arguments.rule:
         add("rule", fired_for(pt.to_rules(model), table, {}) + 1)
-    emit(csv_text([columns, *zip(*columns.values(), strict=True)]), arguments.output)
+    emit(
+        csv_text([columns, *zip(*columns.values(), strict=True)], raw=arguments.raw),
+        arguments.output,
+    )

@@ -112,6 +112,8 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
             open_ended = declared.kind == "categorical"
             feature = kinds.discrete_feature(name, column) if open_ended else declared
         values[position] = _encode(table, feature, column, kept)
+        if table.is_text and np.isnan(values[position]).all():
+            warn(f"Column {name!r} has no values. If it holds formulas, save their results.")
         kinds.warn_of_identifier(feature, values[position], alone=len(plan.features) == 1)
         features.append(feature)
     data = Dataset(Schema(features, target), values, y, weights[kept])

@@ -94,7 +94,7 @@ def _plain_numbers(texts: Any, style: Style) -> Floats | None:
     words = any(
         not fits and text not in _MISSING for fits, text in zip(numeric, sample, strict=True)
     )
-    if words or not any(numeric) or any(map(spelling.ZERO_PADDED.fullmatch, sample)):
+    if words or not any(numeric) or any(map(spelling.CODE.fullmatch, sample)):
         return None
     if mark != ".":
         if pc.any(pc.match_substring(texts, ".")).as_py():

@@ -106,10 +106,11 @@ def _is_numeric(cells: Cells, filled: list[str]) -> bool:
     keep = f"Confirm that with {cells.as_categories}"
     if not words:
         early = (cells.texts[code] for code in cells.codes[:SAMPLE].tolist())
-        padded = next(filter(spelling.ZERO_PADDED.fullmatch, early), None)
-        if padded and all(map(str.isdecimal, numbers)):
+        code = next(filter(spelling.CODE.fullmatch, early), None)
+        if code and all(map(str.isdecimal, numbers)):
+            sign = "starts with a zero" if code[0] == "0" else "has too many digits for a number"
             warn(
-                f"{cells.about(padded)} starts with a zero, so the column is read as categories. "
+                f"{cells.about(code)} {sign}, so the column is read as categories. "
                 f"{keep}, or give numeric=[{cells.name!r}] (--numeric)."
             )
             return False
@@ -201,6 +202,13 @@ def _dates(cells: Cells, filled: list[str]) -> Column:
     return cells.column(first)
 
 
+def _declared(codes: Column) -> Column:
+    """Numeric codes, marked so that they are not taken for measurements."""
+    positions = {code: i for i, code in enumerate(sorted(codes.used_levels()))}
+    found = np.array([positions.get(code, -1) for code in codes.levels or ()])
+    return Column(found[codes.values], list(positions), declared=True)
+
+
 def _categories(cells: Cells, wanted: Feature | None) -> Column:
     filled = [text for text in cells.texts if text]
     case = cells.style.options.case
@@ -211,7 +219,8 @@ def _categories(cells: Cells, wanted: Feature | None) -> Column:
     if {text.lower() for text in filled} <= {"true", "false"}:
         return cells.column({text: text.lower() == "true" for text in filled})
     if all(map(spelling.WHOLE.fullmatch, filled)):
-        return cells.column({text: int(text.partition(".")[0]) for text in filled})
+        codes = cells.column({text: int(text.partition(".")[0]) for text in filled})
+        return codes if wanted else _declared(codes)
     values = {text: text for text in filled}
     clashes = [same for same in groupby(str.casefold, filled).values() if len(same) > 1]
     if clashes and case is None:

@@ -1,5 +1,6 @@
 """Reading new rows under the schema of a model, whose column types rule."""
 
+import logging
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ from purtree.data.schema import Feature, Schema, find_name
 from purtree.data.table import Column, Table
 from purtree.data.values import Floats, as_text
 from purtree.errors import DataError, warn
+
+_MANY = 5  # Rows.
 
 
 def column_for(table: Table, feature: Feature, role: str = "which the model tests") -> Column:
@@ -34,8 +37,21 @@ def encode_rows(
         warn(f"Lines with only empty cells get no answer: {listing(table.blank_lines)}.")
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
-    features = map(schema.feature, tested)
-    return table.n_rows, {f.name: column_for(table, f).encode(f) for f in features}
+    return table.n_rows, {name: _encoded(table, schema.feature(name)) for name in tested}
+
+
+def _encoded(table: Table, feature: Feature) -> Floats:
+    """Unknown categories are normal, and only logged, unless the column has nothing else."""
+    column = column_for(table, feature)
+    values = column.encode(feature)
+    if feature.is_discrete and np.isnan(values).any():
+        unknown = column.take(np.flatnonzero(np.isnan(values))).used_levels()
+        note = f"Column {feature.name!r} holds {listing(unknown)}, which the model does not know"
+        if len(unknown) > 1 and table.n_rows >= _MANY and np.isnan(values).all():
+            warn(f"{note}, and none of its own {listing(feature.categories)}.")
+        elif unknown:
+            logging.getLogger("purtree").info("%s: read as missing.", note)
+    return values
 
 
 def conform(

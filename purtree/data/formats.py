@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import warnings
+import zipfile
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
@@ -57,8 +58,11 @@ def _parquet(_name: str, content: bytes, _options: Reading) -> Table:
 
 def _xlsx(name: str, content: bytes, options: Reading) -> Table:
     openpyxl = optional("openpyxl", "excel", "Reading xlsx")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:  # The fast mode hides merged cells.
+        parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
+        fast = not any(b"mergeCell " in part for part in parts)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles.
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=fast, data_only=True)
     titles = [sheet.title for sheet in book.worksheets]
     if options.sheet is None:
         title: str | None = titles[0]
@@ -73,8 +77,12 @@ def _xlsx(name: str, content: bytes, options: Reading) -> Table:
     if title is None:
         raise DataError(f"{name} has no sheet {options.sheet!r}. Its sheets are {listing(titles)}.")
     sheet = book[title]
-    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table.
+    if fast:
+        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table.
     rows = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
+    for merged in () if fast else sheet.merged_cells.ranges:  # Its value holds for all its rows.
+        for row in rows[merged.min_row : merged.max_row]:
+            row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
     return grid_table(name, _padded(rows), options, "")
 
 

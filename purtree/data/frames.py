@@ -21,6 +21,8 @@ def is_row(source: object) -> bool:
 
 
 def memory_table(source: Any) -> Table:
+    if type(source).__name__ == "Series" and hasattr(source, "iloc"):  # One row of a pandas frame.
+        source = [source.to_dict()]
     if is_row(source):
         source = [source]
     if isinstance(source, Mapping):
@@ -97,6 +99,15 @@ def _from_frame(source: Any) -> Table:
     )
 
 
+def _declared(native: Any) -> list[Any]:
+    """The categories of a pandas or Arrow column. Narwhals lists only those with rows."""
+    if hasattr(native, "cat") and hasattr(native.dtype, "categories"):
+        return list(native.cat.categories)
+    arrow = native if hasattr(native, "chunks") else native.array.__arrow_array__()
+    listed = (level for chunk in arrow.chunks for level in chunk.dictionary.to_pylist())
+    return [level for level in dict.fromkeys(listed) if level is not None]
+
+
 def _from_series(name: str, series: Any) -> Column:
     import narwhals as nw
 
@@ -112,7 +123,7 @@ def _from_series(name: str, series: Any) -> Column:
     values = series.to_list()
     # The order of a Polars Categorical is an accident of what the process has seen so far.
     if dtype == nw.Enum or (dtype == nw.Categorical and not series.implementation.is_polars()):
-        known = dtype.categories if dtype == nw.Enum else series.cat.get_categories().to_list()
+        known = dtype.categories if dtype == nw.Enum else _declared(series.to_native())
         codes = {level: code for code, level in enumerate(known)}
         positions = np.array([codes.get(value, -1) for value in values], dtype=np.int64)
         ordered = nw.is_ordered_categorical(series) and not series.implementation.is_polars()

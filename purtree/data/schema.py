@@ -49,7 +49,7 @@ class Feature:
     def encode(self, value: Any) -> float:
         """The number that stands for a value: NaN if it is missing or an unknown category."""
         value = plain(value)
-        if value is None:
+        if value is None or (type(value) is str and not value and not self.is_discrete):
             return math.nan
         if self.is_discrete:
             if not self.categories:
@@ -129,5 +129,10 @@ def find_name(name: str, names: Sequence[str]) -> str | None:
 def require_name(name: str, names: Sequence[str], role: str) -> str:
     found = find_name(name, names)
     if found is None:
-        raise DataError(f"There is no {role} named {name!r}. {suggest(name, names)}")
+        advice = suggest(name, names)
+        if len(names) == 1 and name in names[0]:
+            advice += (
+                " Cells must be divided by a comma, semicolon, tab or |, in their ASCII forms."
+            )
+        raise DataError(f"There is no {role} named {name!r}. {advice}")
     return found

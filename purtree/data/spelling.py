@@ -9,6 +9,7 @@ from attrs import frozen
 
 MISSING_NUMBERS = frozenset({"", "?", "na", "n/a", "nan", "null", "none"})
 
+_SIGNS = str.maketrans("−－＋．", "--+.")
 _GROUP_MARKS = {",": ",", ".": r"\.", " ": "[ \u00a0\u202f\u2009]", "'": "['’]"}
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
 _FRACTION = re.compile(r"[+\-−]?\d*([.,])\d+(?:[eE][+-]?\d+)?")
@@ -25,7 +26,7 @@ _DRESSED = re.compile(
     rf"[-(]?{_SIGN}\s?{_AMOUNT}\)?|{_AMOUNT}\s?(?:{_SIGN}|%|-)|\({_AMOUNT}\)|'{_AMOUNT}|=\"{_AMOUNT}\""
 )
 WITH_UNIT = re.compile(rf"{_AMOUNT}\s?[^\W\d_]{{1,4}}")
-ZERO_PADDED = re.compile(r"0\d+")
+CODE = re.compile(r"0\d+|9\d{15}|\d{17,}")  # As a float64 it would lose its first or last digits.
 WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
@@ -37,7 +38,7 @@ def parse_number(text: str, decimal: str, thousands: str | None) -> float | None
         if "." in text:
             return None
         text = text.replace(",", ".")
-    text = text.replace("−", "-")
+    text = text if text.isascii() else text.translate(_SIGNS)
     return float(text) if _NUMBER.fullmatch(text) else None
 
 

@@ -69,9 +69,9 @@ def parse(text: str) -> Any:
     except yaml.YAMLError as cause:
         mark = getattr(cause, "problem_mark", None)
         where = f"line {mark.line + 1}: " if mark else ""
-        raise ModelError(
-            f"{where}this is not YAML or JSON: {getattr(cause, 'problem', cause)}"
-        ) from None
+        problem = getattr(cause, "problem", cause)
+        advice = ". Its colons and commas must be the ASCII ones" * bool(re.search("[：，]", text))
+        raise ModelError(f"{where}this is not YAML or JSON: {problem}{advice}") from None
     if len(top) != 1:
         raise ModelError("the file must hold one model")
     return top[0]

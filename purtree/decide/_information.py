@@ -42,6 +42,10 @@ def _likelihoods(
 ) -> dict[str, dict[str, Number]]:
     if not isinstance(test, Mapping):
         right = setting("The test's accuracy", test, resolved.parameters)
+        if not 0 <= right <= 1:
+            raise OptionError(
+                f"The test's accuracy must be from 0 to 1, or 0% to 100%, not {test}."
+            )
         wrong = divide(1 - right, max(len(prior) - 1, 1))
         table = {
             truth: {said: right if said == truth else wrong for said in prior} for truth in prior

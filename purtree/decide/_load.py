@@ -16,6 +16,7 @@ MAX_BYTES = 64 << 20
 
 _SETTINGS = ("name", "goal", "criterion", "discount", "risk_tolerance")
 _NODE = ("decision", "chance", "branches")
+_COMMAS = "Within { }, a comma ends a value: write 0.3 and 1270, and put min(a, b) in quotes."
 _PAYMENTS = ("probability", "amount", "yearly", "years")
 
 
@@ -32,15 +33,16 @@ def load(path: FilePath, *, encoding: str = "utf-8") -> Model:
             raise ModelError('this is not a decision model, which has a "tree" at the top level')
         resolve(model)
     except PurtreeError as cause:
-        raise ModelError(f"{path}: {str(cause).rstrip('.')}.".replace("?.", "?")) from None
+        raise ModelError(f"{path}: {str(cause).rstrip('. ')}.".replace("?.", "?")) from None
     return model
 
 
 def _only(section: Section, keys: Collection[str]) -> None:
     for key in section:
         if key not in keys:
+            advice = _COMMAS if section[key] is None else suggest(key, keys)
             raise ModelError(
-                f"line {section.lines[key]}: {short(key)} is not a known key. {suggest(key, keys)}"
+                f"line {section.lines[key]}: {short(key)} is not a known key. {advice}"
             )
 
 
@@ -48,7 +50,8 @@ def _texts(section: Section, keys: Collection[str]) -> dict[str, Any]:
     given = [key for key in keys if key in section]
     for key in given:
         if not isinstance(section[key], str):
-            raise ModelError(f"line {section.lines[key]}: {key} needs a single value")
+            advice = _COMMAS * (section[key] is None)
+            raise ModelError(f"line {section.lines[key]}: {key} needs a single value. {advice}")
     return {key: section[key] for key in given}
 
 

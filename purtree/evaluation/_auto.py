@@ -10,7 +10,7 @@ from attrs import evolve
 from purtree import _checks
 from purtree.data.dataset import Dataset
 from purtree.data.values import Floats
-from purtree.evaluation._committee import Member, convene
+from purtree.evaluation._committee import Member, convene, without_twins
 from purtree.evaluation._curves import ladder
 from purtree.evaluation._drafts import Draft, Drafter
 from purtree.evaluation._methods import plan_pruning
@@ -23,12 +23,13 @@ from purtree.tree.record import Step, Tree
 _FOLDS = 5
 _FEW_ROWS = 40  # Below this, cross-validation is mostly noise.
 _MANY_ROWS = 50_000  # Above this, one held-out fold is evidence enough.
+_MOST_COPIES = 200_000
 _TAUGHT_ROWS, _TAUGHT_COLUMNS = 5000, 250  # A committee adds little to more, and takes long.
 _TAUGHT_OPTIONS = {"max_depth", "prefer", "threads"}  # The others speak of real rows.
 
 # Alphas for cost-complexity pruning, as shares of a mistake's cost or of the target's variance.
 _PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
-_READING = 0.00025  # What a leaf must save in held-out error to be worth reading.
+_READING = 0.0002  # What a leaf must save in held-out error to be worth reading.
 _STEP_DOUBT = 0.045  # For each step from a way's usual price.
 
 
@@ -65,9 +66,10 @@ def auto(
     5
     """
     require_rows(data)
-    _checks.integer("seed", seed)
-    if max_leaves is not None:
-        _checks.integer("max_leaves", max_leaves, 1)
+    _checks.function("progress", progress)
+    seed = _checks.integer("seed", seed)
+    max_leaves = None if max_leaves is None else _checks.integer("max_leaves", max_leaves, 1)
+    data = _as_copies(data)
     if len(data) < _FEW_ROWS:
         name, (algorithm, method) = "textbook", ("c45", "ebp") if data.classes else ("cart", "ccp")
         plan = plan_pruning(
@@ -80,8 +82,21 @@ def auto(
         tree = plan.pruner(plan.tree)
     else:
         name, tree = _choose(data, Drafter(options, max_leaves), seed, progress)
-    choice = Step("auto", (("way", name), ("max_leaves", max_leaves), ("seed", int(seed))))
+    choice = Step("auto", (("way", name), ("max_leaves", max_leaves), ("seed", seed)))
     return evolve(tree, history=(*tree.history, choice))
+
+
+def _as_copies(data: Dataset) -> Dataset:
+    """Rows that stand for several, repeated so that their copies can fall in different folds.
+
+    Where that would make too many, a long table stays as it is and a short one gets heavier copies.
+    """
+    total, whole = float(data.weights.sum()), not (data.weights % 1).any()
+    if total <= len(data) or not (len(data) < _FEW_ROWS or (whole and total <= _MOST_COPIES)):
+        return data
+    copies = np.ceil(data.weights * min(1, _MOST_COPIES / total)).astype(np.intp)
+    repeated = data.take(np.arange(len(data)).repeat(copies))
+    return evolve(repeated, weights=repeated.weights / copies.repeat(copies))
 
 
 def _ways(data: Dataset, options: Mapping[str, Any]) -> list[str]:
@@ -97,9 +112,9 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
     ways, tried = _ways(data, drafter.options), _FOLDS if len(data) <= _MANY_ROWS else 1
     committee: list[Member] = []
     if "taught" in ways:
-        committee = convene(
-            make_recipe("cart", data.schema.target, drafter.options), data, numbers, rng
-        )
+        recipe = make_recipe("cart", data.schema.target, drafter.options)
+        data = without_twins(data, recipe.prefer)
+        committee = convene(recipe, data, numbers, rng)
     done = count(1)
 
     def draft(way: str, rows: Dataset, held_out: int | None) -> Draft:
@@ -124,11 +139,18 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
             weight += held_out
         errors = losses / (weight * whole.unit or 1)
         leaves = ladder(whole.tree, whole.cost).leaves(alphas)
-        scores = errors + _READING * leaves + _doubts(_WAYS[way], len(data))
+        scores = errors + _leaf_prices(whole, errors) * leaves + _doubts(_WAYS[way], len(data))
         return float(scores.min()), way, whole, float(_PRICES[scores.argmin()])
 
     _, way, whole, price = min(map(judged, ways), key=lambda verdict: verdict[0])
     return way, whole.finish(price)
+
+
+def _leaf_prices(draft: Draft, errors: Floats) -> Floats:
+    """A tree that barely beats its root may be noise, so its leaves cost up to half a row more."""
+    layout = draft.tree._layout
+    at_root = layout.errors[0] / layout.weights[0] / (draft.unit or 1)
+    return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / len(draft.rows))
 
 
 def _doubts(way: _Way, n_rows: int) -> Floats:

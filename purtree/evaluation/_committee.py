@@ -33,6 +33,21 @@ class Member:
     unseen: tuple[int, ...]  # The folds that it was not grown on.
 
 
+def without_twins(data: Dataset, prefer: Sequence[str]) -> Dataset:
+    """The rows, with a column blanked if a preferred or earlier one ranks them alike.
+
+    Such columns always tie. Made-up rows would tell them apart by chance.
+    """
+    values, seen = np.array(data.values), set()
+    for column in dict.fromkeys([*map(data.schema.position, prefer), *range(len(values))]):
+        ranks = np.unique(values[column], return_inverse=True)[1] * 2 + np.isnan(values[column])
+        key = data.schema.features[column].kind == "categorical", ranks.tobytes()
+        if key in seen:
+            values[column] = np.nan
+        seen.add(key)
+    return evolve(data, values=values)
+
+
 def convene(recipe: Recipe, data: Dataset, folds: Ints, rng: np.random.Generator) -> list[Member]:
     """Unpruned trees, each grown without two folds and with random columns at each node."""
 

@@ -76,7 +76,8 @@ class Drafter:
 
     def _nameable(self, rows: Dataset) -> Dataset:
         """The rows of the commonest classes, as many as the budget's leaves can name."""
-        if self.budget is None or len(rows.classes) <= self.budget:
+        priced = self.options.get("class_weight") or self.options.get("costs")
+        if self.budget is None or len(rows.classes) <= self.budget or priced:
             return rows
         sizes = np.bincount(rows.y.astype(np.intp), rows.weights)
         return rows.take(np.isin(rows.y, np.argsort(-sizes, kind="stable")[: self.budget]))

@@ -72,6 +72,7 @@ def fold_pairs(
     data: Dataset, numbers: Ints, progress: Progress = None
 ) -> Iterator[tuple[Dataset, Dataset]]:
     """The training and the held-out rows of each fold."""
+    _checks.function("progress", progress)
     count = int(numbers.max()) + 1
     for fold in range(count):
         yield data.take(numbers != fold), data.take(numbers == fold)

@@ -22,6 +22,7 @@ from purtree.induction.grow import grow
 from purtree.induction.recipe import GrowOptions, make_recipe
 from purtree.induction.trace import Visit
 from purtree.rules.extract import tree_rules
+from purtree.sql.remote import EngineDataset
 from purtree.tree.record import Tree
 from purtree.tree.traversal import walk
 
@@ -51,6 +52,8 @@ def explain(
     """
     say, most = words(lang), _checks.integer("max_nodes", max_nodes, 1)
     _checks.one_of("format", format, ("text", "markdown"))
+    if isinstance(subject, EngineDataset):
+        raise OptionError("Explaining growth needs the rows in memory, and they are in an engine.")
     blocks: list[Block] = []
     if isinstance(subject, Dataset):
         visits: list[Visit] = []

@@ -36,7 +36,8 @@ def _plain(value):
 
 def _read(value, convert):
     value = _plain(value)
-    return NAN if value is None else convert(value)
+    blank = isinstance(value, str) and not value and convert.__name__ != "_text"
+    return NAN if value is None or blank else convert(value)
 '''
 
 # These mirror the conversions in purtree.data.values; a property test holds them together.

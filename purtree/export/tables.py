@@ -25,19 +25,19 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, raw: bool) -> str:
     value = plain(value)
     text = "" if value is None else as_text(value)
     live = isinstance(value, str) and _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text)
-    return f"'{text}" if live else text
+    return f"'{text}" if live and not raw else text
 
 
-def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(rows: Iterable[Iterable[Any]], *, raw: bool = False) -> str:
     """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
     buffer = io.StringIO()
     writer, lines = csv.writer(buffer), []  # Its default line end makes it quote both CR and LF.
     for row in rows:
-        writer.writerow(map(_cell, row))
+        writer.writerow([_cell(value, raw) for value in row])
         lines.append(buffer.getvalue()[:-2] + "\n")
         buffer.seek(0)
         buffer.truncate()

@@ -114,6 +114,14 @@ class Teacher:
             impurity = _impurity(visit.stats, recipe.impurity)
             yield from impurity[1:] if impurity else ()
             yield self._candidates(recipe, visit.candidates, impurity[0] if impurity else None)
+            tried = {candidate.test.feature for candidate in visit.candidates}
+            if left_out := [name for name in self.tree.schema.positions if name not in tried]:
+                names = _some(list(map(shown, left_out)), say["comma"])
+                notes.append(
+                    say["no candidate c45" if recipe.quinlan else "no candidate"].format(
+                        names=names
+                    )
+                )
         if visit.required_gain is not None and not all(c.eligible for c in visit.candidates):
             notes.append(say["required"].format(gain=_fixed(visit.required_gain)))
         tied = [candidate.test for candidate in visit.candidates if candidate.tied]

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from purtree import _checks
 from purtree.data.dataset import Dataset
+from purtree.errors import warn
 from purtree.induction.counted import grow_counted
 from purtree.induction.grow import grow
 from purtree.induction.recipe import GrowOptions, make_recipe
@@ -16,7 +17,12 @@ def learn(algorithm: str, data: Any, options: Mapping[str, Any]) -> Tree:
     if isinstance(data, EngineDataset):
         return grow_counted(make_recipe(algorithm, data.schema.target, options), data)
     _checks.instance("data", data, Dataset, "Build one with purtree.dataset(source, target=…).")
-    return grow(make_recipe(algorithm, data.schema.target, options), data)
+    recipe = make_recipe(algorithm, data.schema.target, options)
+    for name in ("min_samples_leaf", "min_samples_split"):
+        least = getattr(recipe, name)
+        if 0 < least < 1 and not recipe.quinlan and data.weights.min(initial=1) >= 1:
+            warn(f"{name}={least} limits nothing: it is a number of rows, not a share of them.")
+    return grow(recipe, data)
 
 
 def id3(data: Dataset | EngineDataset, **options: Unpack[GrowOptions]) -> Tree:

@@ -163,6 +163,11 @@ class Dialect:
         text = feature.spell(bound)
         if self.key in ("mysql", "bigquery"):  # Text takes the type of the column.
             return f"{column} {sign} '{text}'"
+        # A column with a time zone must not be compared in the zone of the connection.
+        if feature.kind == "timestamp" and self.key == "duckdb":
+            return f"EPOCH_US({column}) {sign} EPOCH_US(CAST('{text}' AS TIMESTAMP))"
+        if feature.kind == "timestamp" and self.key in ("postgres", "spark"):
+            return f"{column} {sign} '{text}+00:00'"
         kind = "date" if len(text) == 10 else "datetime2" if self.key == "tsql" else "timestamp"
         return f"{column} {sign} CAST('{text}' AS {kind.upper()})"
 

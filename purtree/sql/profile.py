@@ -73,7 +73,8 @@ def _levels(rows: Rows, features: Sequence[Feature]) -> list[Column]:
     """The distinct values of some columns."""
     types = rows.types()
     places = [located(rows, types, feature.name) for feature in features]
-    texts = spread(rows, (), [as_text_sql(column) for column, _ in places]).where("v IS NOT NULL")
+    widened = [rows.sql.cast(c, "double") if kind == "number" else c for c, kind in places]
+    texts = spread(rows, (), list(map(as_text_sql, widened))).where("v IS NOT NULL")
     table, found = texts.grouped(["col", "v"], "COUNT(*) AS n").fetch(), []
     for position, (feature, (_, kind)) in enumerate(zip(features, places, strict=True)):
         parsed = map(_PARSERS.get(kind, str), table["v"][table["col"] == position])
