@@ -332,6 +332,24 @@ def test_the_parser_for_large_files_agrees_with_the_plain_one(saved, monkeypatch
     np.testing.assert_equal(outcome(path), plain)
 
 
+@pytest.mark.parametrize(
+    ("last", "options"),
+    [
+        (b"1,Gen\xe8ve,true,a\n", {}),
+        (b"1,Be\0rn,true,a\n", {}),
+        (b"Total,,,\n", {}),
+        (b" -999,Bern,true,a\n", {"missing_values": ["-999"]}),
+        (b"1.50,Bern,true,a\n", {"categorical": ["weight"]}),
+        (b"1,Gen\xe8ve,true,a\n", {"encoding": "cp1252"}),
+    ],
+)
+def test_both_parsers_agree_on_a_last_line(saved, monkeypatch, last, options):
+    path = saved(text(rows=[HEADER, *ROWS * 500]).encode() + last)
+    plain = outcome(path, **options)
+    monkeypatch.setattr(delimited, "_BULK", 30_000)
+    np.testing.assert_equal(outcome(path, **options), plain)
+
+
 @pytest.mark.parametrize("name", ["credit-g", "diabetes", "vote"])
 def test_csv_and_arff_hold_the_same_rows(name):
     target = pd.read_csv(shared("reference", f"{name}.csv")).columns[-1]

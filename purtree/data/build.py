@@ -179,7 +179,7 @@ def row_weights(table: Table, name: str | None) -> Floats:
 
 
 def _target(table: Table, plan: Roles, labels: Column, kept: Ints) -> tuple[Feature, Floats]:
-    target = plan.declared.get(plan.target)
+    target, labels = plan.declared.get(plan.target), labels if plan.regression else labels.leveled()
     if not plan.regression and not (target and target.categories):
         target = kinds.class_feature(plan.target, labels, len(kept), confirmed=target is not None)
         marker = next((c for c in target.categories if c in ("?", "NA", "n/a", "N/A")), None)

@@ -28,45 +28,53 @@ def bulk_table(
     delimiter: str,
     exact: Callable[[], Table],
 ) -> Table | None:
-    """The table, or None if the file has a blank, ragged or oddly quoted row."""
-    if len(head) <= SAMPLE:
+    """The table, or None if the file is not UTF-8 or has a blank, ragged or oddly quoted row."""
+    if len(head) <= SAMPLE or b"\0" in content:
         return None
     names = grid_table(name, head[:SAMPLE], options, delimiter).names
     quoted = b'"' in content
     odd = quoted and (content.count(b'"') % 2 or f'{delimiter} "'.encode() in content)
     if odd or len(names) < 2 or len(names) != len(head[0][1]):
         return None
-    try:
-        parsed = csv.read_csv(
-            pa.BufferReader(content),
-            csv.ReadOptions(column_names=names, skip_rows_after_names=1, block_size=4 << 20),
-            csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
-    except pa.ArrowInvalid:
-        return None
-    rest = parsed
-    for column in names:
-        rest = rest.filter(pc.equal(pc.utf8_trim_whitespace(rest[column]), ""))
-    last = parsed.slice(len(parsed) - 1).to_pylist()[0].values()
-    if len(rest) or any(TOTAL.fullmatch(cell.strip()) for cell in last):
-        return None
-
     located = cache(exact)  # Line numbers are worked out only for a message.
+    rows = [cells for _, cells in head[1:] if len(cells) == len(names)]
     style = file_style(
         name,
         options,
         delimiter,
-        [cells for _, cells in head[1:]],
+        rows,
         lambda row: _line(head, row) or int(located().where(row).rpartition(" ")[2]),
     )
+    marks = {n: _plain_mark([row[i] for row in rows], style) for i, n in enumerate(names)}
+
+    @cache
+    def parse(*numeric: str) -> Any:
+        types = dict.fromkeys(names, pa.string()) | dict.fromkeys(numeric, pa.float64())
+        try:
+            return csv.read_csv(
+                pa.BufferReader(content),
+                csv.ReadOptions(column_names=names, skip_rows_after_names=1),
+                csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
+                csv.ConvertOptions(column_types=types, null_values=_MISSING),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    # Most files' numbers can be converted in the same pass. Else all is first read as text.
+    direct = [n for n in names if marks[n] == "." and not options.missing_values]
+    parsed = parse(*direct) or parse()
+    if not parsed or _has_blank_or_totals(parsed):
+        return None
+
+    def texts(column: str) -> Any:
+        return (parsed if parsed[column].type == pa.string() else parse())[column]
 
     def column_of(column: str, wanted: Feature | None) -> Column:
-        if wanted is None or wanted.kind == "numeric":
-            numbers = _plain_numbers(parsed[column], style)
+        if marks[column] is not None and (wanted is None or wanted.kind == "numeric"):
+            numbers = _numbers(parsed[column], marks[column], options)
             if numbers is not None:
                 return Column(numbers)
-        coded = pc.dictionary_encode(parsed[column]).combine_chunks()
+        coded = pc.dictionary_encode(texts(column)).combine_chunks()
         cells = gather(column, coded.indices.to_numpy(), coded.dictionary.to_pylist(), style)
         return interpret(cells, wanted)
 
@@ -74,7 +82,7 @@ def bulk_table(
         names,
         len(parsed),
         column_of,
-        lambda column: parsed[column].to_pylist(),
+        lambda column: texts(column).to_pylist(),
         style.where,
         is_text=True,
         may_end_in_totals=options.skip is None,
@@ -86,32 +94,36 @@ def _line(head: Sequence[Line], row: int) -> int | None:
     return numbers[row] if row < len(numbers) else None
 
 
-def _plain_numbers(texts: Any, style: Style) -> Floats | None:
-    """The column's values, if its cells are numbers that have only one reading."""
-    sample = [text.strip() for text in texts.slice(0, SAMPLE).to_pylist()]
-    mark = style.mark(sample) or (None if style.delimiter == ";" else ".")
-    numeric = [spelling.parse_number(text, mark or ".", None) is not None for text in sample]
-    words = any(
-        not fits and text not in _MISSING for fits, text in zip(numeric, sample, strict=True)
-    )
-    if words or not any(numeric) or any(map(spelling.CODE.fullmatch, sample)):
-        return None
-    if mark != ".":
-        if pc.any(pc.match_substring(texts, ".")).as_py():
+def _has_blank_or_totals(parsed: Any) -> bool:
+    rest = parsed
+    for name in parsed.column_names:
+        cells = rest[name]
+        text = cells.type == pa.string()
+        rest = rest.filter(
+            pc.equal(pc.utf8_trim_whitespace(cells), "") if text else cells.is_null()
+        )
+    last = parsed.slice(len(parsed) - 1).to_pylist()[0].values()
+    return bool(len(rest)) or any(TOTAL.fullmatch(str(cell).strip()) for cell in last)
+
+
+def _plain_mark(cells: Sequence[str], style: Style) -> str | None:
+    """If a column starts with plain numbers, their decimal mark, or "" where nothing tells it."""
+    sample = list(set(map(str.strip, cells)).difference(_MISSING, style.options.missing_values))
+    mark = style.mark(sample) or ("" if style.delimiter == ";" else ".")
+    plain = all(spelling.parse_number(text, mark or ".", None) is not None for text in sample)
+    return mark if plain and sample and not any(map(spelling.CODE.fullmatch, sample)) else None
+
+
+def _numbers(cells: Any, mark: str | None, options: Reading) -> Floats | None:
+    """The column's values, if all its cells are numbers that have only one reading."""
+    if cells.type == pa.string():
+        if mark != "." and pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-        texts = pc.replace_substring(texts, ",", ".") if mark else texts
-    try:
-        if not style.options.missing_values and all(numeric):
-            return _floats(texts)
-    except pa.ArrowInvalid:
-        pass  # Spaces or missing cells come after the sample.
-    texts = pc.ascii_trim_whitespace(texts)
-    absent = pc.is_in(texts, pa.array([*_MISSING, *style.options.missing_values]))
-    try:
-        return _floats(pc.if_else(absent, pa.scalar(None, pa.string()), texts))
-    except pa.ArrowInvalid:
-        return None
-
-
-def _floats(texts: Any) -> Floats:
-    return np.asarray(pc.cast(texts, pa.float64()).to_numpy(), dtype=np.float64)
+        cells = pc.ascii_trim_whitespace(cells)
+        absent = pc.is_in(cells, pa.array([*_MISSING, *options.missing_values]))
+        cells = pc.replace_substring(cells, ",", ".") if mark == "," else cells
+        try:
+            cells = pc.cast(pc.if_else(absent, pa.scalar(None, pa.string()), cells), pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return np.asarray(cells.to_numpy(), dtype=np.float64)

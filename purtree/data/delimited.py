@@ -15,28 +15,30 @@ from purtree.data.options import Reading
 from purtree.data.table import Table
 from purtree.errors import DataError
 
-_BULK = 4 << 20  # From this many characters, Arrow's parser repays its import.
+_BULK = 4 << 20  # From this many bytes, Arrow's parser repays its import.
 _END = "\0"  # A last line that no text holds: it is swallowed only by a quote left open.
+_LINE_END = re.compile(rb"[\r\n]")
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])')
 
 
 def read_delimited(name: str, content: bytes, options: Reading) -> Table:
-    text = decode(content, options.encoding, name, DataError)
-    hint = _EXCEL_HINT.match(text)
-    if hint:
-        text = text[hint.end() :]
-    delimiter = options.delimiter or (hint[1] if hint else _delimiter(text[: 1 << 20], options))
+    if options.encoding != "utf-8":
+        content = decode(content, options.encoding, name, DataError).encode()
+    end = _LINE_END.search(content, _BULK)
+    start = decode(content[: end.start() if end else None], "utf-8", name, DataError)
+    hint = _EXCEL_HINT.match(start)
+    delimiter = options.delimiter or (hint[1] if hint else _delimiter(start, options))
 
     def exact() -> Table:
+        text = decode(content, "utf-8", name, DataError)[hint.end() if hint else 0 :]
         return grid_table(name, _lines(name, text, delimiter), options, delimiter)
 
-    if len(text) < _BULK or options.skip or hint or not importlib.util.find_spec("pyarrow"):
+    if not end or options.skip or hint or not importlib.util.find_spec("pyarrow"):
         return exact()
     from purtree.data.bulk import bulk_table
 
-    head = list(islice(_records(text[:_BULK], delimiter), SAMPLE + 2))[:-1]
-    utf8 = content if options.encoding == "utf-8" else text.encode()
-    return bulk_table(name, utf8, head, options, delimiter, exact) or exact()
+    head = list(islice(_records(start, delimiter), SAMPLE + 2))[:-1]
+    return bulk_table(name, content, head, options, delimiter, exact) or exact()
 
 
 def _records(text: str, delimiter: str) -> Iterator[Line]:

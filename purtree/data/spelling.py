@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import islice
 
 from attrs import frozen
 
@@ -42,10 +43,11 @@ def parse_number(text: str, decimal: str, thousands: str | None) -> float | None
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
-def decimal_mark(texts: Iterable[str]) -> str | None:
+def decimal_mark(texts: Collection[str]) -> str | None:
     """The decimal mark that most of the cells with only one reading have."""
     fractions = (_FRACTION.fullmatch(text) for text in texts if not _EITHER.fullmatch(text))
-    marks = [found[1] for found in fractions if found]
+    found = (fraction[1] for fraction in fractions if fraction)
+    marks = list(found if "," in "".join(texts) else islice(found, 1))
     return max(".,", key=marks.count) if marks else None
 
 

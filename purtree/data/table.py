@@ -32,8 +32,8 @@ class Column:
         """The same column as positions among its distinct values."""
         if self.levels is not None:
             return self
-        distinct, codes = np.unique(self.values, return_inverse=True)
-        return Column(codes, [plain(value) for value in distinct])
+        distinct = np.unique(self.values)
+        return Column(distinct.searchsorted(self.values), [plain(value) for value in distinct])
 
     def take(self, rows: Ints) -> "Column":
         return Column(self.values[rows], self.levels, self.declared, self.ordered)
