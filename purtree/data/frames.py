@@ -111,7 +111,7 @@ def _declared(native: Any) -> list[Any]:
 def _from_series(name: str, series: Any) -> Column:
     import narwhals as nw
 
-    dtype = series.dtype
+    dtype, native = series.dtype, series.to_native()
     if dtype.is_float() or (dtype.is_integer() and not series.null_count()):
         values = series.to_numpy()
         if values.dtype.kind in "iuf":
@@ -120,10 +120,13 @@ def _from_series(name: str, series: Any) -> Column:
         if dtype.time_zone:
             series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return Column(series.to_numpy().astype("datetime64[us]"))
+    if dtype == nw.String and series.implementation.is_pandas() and native.dtype != object:
+        found, texts = native.factorize()
+        return Column(found, texts.tolist())
     values = series.to_list()
     # The order of a Polars Categorical is an accident of what the process has seen so far.
     if dtype == nw.Enum or (dtype == nw.Categorical and not series.implementation.is_polars()):
-        known = dtype.categories if dtype == nw.Enum else _declared(series.to_native())
+        known = dtype.categories if dtype == nw.Enum else _declared(native)
         codes = {level: code for code, level in enumerate(known)}
         positions = np.array([codes.get(value, -1) for value in values], dtype=np.int64)
         ordered = nw.is_ordered_categorical(series) and not series.implementation.is_polars()

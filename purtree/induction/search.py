@@ -26,10 +26,11 @@ from purtree.tree.flow import C45_EPSILON
 
 # How a column is split.
 SKIPPED, ORDERED, MULTIWAY, GROUPED = range(4)
-# The places of the settings. QUINLAN turns on the rules of C4.5.
-CRITERION, CLASSES, LEAST, QUINLAN, RATIO, PENALTY = range(6)
+# The places of the settings. QUINLAN turns on the rules of C4.5, and INFORMED the split
+# information, whose logarithms would take most of a small node's time.
+CRITERION, CLASSES, LEAST, QUINLAN, RATIO, PENALTY, INFORMED = range(7)
 # The places in a finding: one column's best split in one node. GAIN is NaN where there is none.
-# A cut falls between the values LOW and HIGH, before the entry AT. TAKER is the branch or run that
+# A cut falls between the rows LOW and HIGH, before the entry AT. TAKER is the branch or run that
 # missing values join, and HEAVIER the side with more weight.
 GAIN, INFORMATION, SCORE, CHARGE, TAKER, HEAVIER, AT, LOW, HIGH = range(9)
 WIDTH = 9
@@ -124,6 +125,8 @@ def _find(
         least = min(share, 25.0) if way == ORDERED and share >= least + slack else least
     least = max(least - slack, 1e-13 * weight)
     fall, at, taker, below, charge, sizes = -math.inf, 0, 0, 0.0, 0.0, 0.0
+    corrected = quinlan and way == ORDERED and criterion == ENTROPY  # Quinlan (1996).
+    penalty = max(settings[PENALTY], 1.0 if corrected else 0.0)
 
     if way == ORDERED:
         for i in range(1, size if gap > 0 else 0):
@@ -156,8 +159,8 @@ def _find(
                 )
             if found[1] >= 0 and found[0] > fall + tie:
                 fall, at, below, taker = found[0], found[1], found[2], 1 - attempt
-                charge = math.log2(float(found[3]))
-                out[LOW], out[HIGH] = values[rows[part[at - 1] >> 2]], values[rows[part[at] >> 2]]
+                charge = math.log2(float(found[3])) if penalty else 0.0
+                out[LOW], out[HIGH] = rows[part[at - 1] >> 2], rows[part[at] >> 2]
     else:
         count = tally_runs(column[:size], load, slot, runs)
         named = count - (1 if absent[0] > 0 else 0)
@@ -183,11 +186,12 @@ def _find(
         return
     heavier = 0 if 2 * below >= total[0] * (1 - TOLERANCE) else 1
     if way != MULTIWAY:
-        sizes = xlogx(below, logs) + xlogx(total[0] - below, logs)
         taker = taker if absent[0] > 0 else heavier
-    information = (xlogx(weight, logs) - sizes - xlogx(unknown, logs)) / weight
-    corrected = quinlan and way == ORDERED and criterion == ENTROPY  # Quinlan (1996).
-    charge *= max(settings[PENALTY], 1.0 if corrected else 0.0) / weight
+    information = 0.0
+    if settings[INFORMED] > 0:
+        sizes = sizes if way == MULTIWAY else xlogx(below, logs) + xlogx(total[0] - below, logs)
+        information = (xlogx(weight, logs) - sizes - xlogx(unknown, logs)) / weight
+    charge *= penalty / weight
     gain = (fall / weight if fall > slack or criterion == CUSTOM else 0.0) - charge
     if quinlan and way == ORDERED and gain < C45_EPSILON:
         return

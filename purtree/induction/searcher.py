@@ -112,7 +112,11 @@ class Searcher:
         )
         name, levels = feature.name, feature.categories
         if way == search.ORDERED:
-            low, high = finding[search.LOW], finding[search.HIGH]
+            value = survey.level.values.item
+            low, high = (
+                value(column, int(finding[search.LOW])),
+                value(column, int(finding[search.HIGH])),
+            )
             if not levels:
                 return Cuts(name, (self.cut(column, low, high),) if high == high else (), taker)
             end = int(low + high) // 2 + 1 if high == high else len(levels)
@@ -189,6 +193,7 @@ def make_searcher(
         recipe.quinlan,
         recipe.criterion == "gain_ratio",
         recipe.split_penalty,
+        recipe.criterion == "gain_ratio" or recipe.observe is not None,
     ]
     return Searcher(
         features,

@@ -125,29 +125,29 @@ class Sweep(Pruner):
     def _downward(self, tree: Tree, ledger: Ledger) -> Node:
         layout = tree._layout
         subtrees = [0.0] * len(layout.nodes)
+        counted = layout.is_leaf & ((layout.weights > 0) | self.empty_too)
+        for index in counted.nonzero()[0].tolist():
+            subtrees[index] = self._as_leaf(Site(tree, index))
+        for index in (~layout.is_leaf).nonzero()[0][::-1].tolist():
+            subtrees[index] = sum(map(subtrees.__getitem__, layout.children[index]))
 
-        def total(index: int, below: tuple[float, ...]) -> float:
-            subtrees[index] = sum(below) if below else self._as_leaf(Site(tree, index))
-            return subtrees[index]
+        cut = set()
 
-        def kept_children(index: int) -> range:
+        def splits_below(index: int) -> list[int]:
             node = layout.nodes[index]
-            pruned = (
-                isinstance(node, Split)
-                and self._judge(Site(tree, index), node, subtrees[index], ledger)[0]
-            )
-            return range(0) if pruned else layout.children[index]
+            if isinstance(node, Split):
+                if not self._judge(Site(tree, index), node, subtrees[index], ledger)[0]:
+                    return [child for child in layout.children[index] if layout.children[child]]
+                cut.add(index)
+            return []
 
-        def rebuild(index: int, children: tuple[Node, ...]) -> Node:
-            node = layout.nodes[index]
-            return (
-                Leaf(node.stats)
-                if node.children and not children
-                else with_children(node, children)
-            )
+        def rebuild(index: int, splits: tuple[Node, ...]) -> Node:
+            node, done = layout.nodes[index], iter(splits)
+            if index in cut:
+                return Leaf(node.stats)
+            return with_children(node, [next(done) if c.children else c for c in node.children])
 
-        fold(total, 0, layout.children.__getitem__)
-        return fold(rebuild, 0, kept_children)
+        return fold(rebuild, 0, splits_below)
 
 
 class Swept(Pruner):

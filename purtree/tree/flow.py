@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from attrs import evolve, frozen
@@ -88,29 +88,40 @@ class Flow:
         return tally(target, y, self.weights, np.zeros(len(y), dtype=np.intp), 1)[0]
 
     def divide(self, test: Test, fractional: bool) -> list["Flow"]:
-        branches, shares = self._branches(test, fractional)
-        parts = _spread(branches, self.rows, self.weights, test.n_branches, shares)
-        return [Flow(self.data, rows, weights) for rows, weights in parts]
+        return self.fork(test, fractional).flows()
 
-    def divided_stats(self, test: Test, fractional: bool) -> list[Stats]:
-        """The statistics of what `divide` gives. Classes are counted without moving rows."""
-        width, size = len(self.data.classes), test.n_branches + 1
-        if not width:
-            return [part.stats() for part in self.divide(test, fractional)]
-        branches, shares = self._branches(test, fractional)
-        cells = (branches + 1) * width + self.data.y.take(self.rows).astype(np.intp)
-        counts = np.bincount(cells, self.weights, size * width).reshape(size, width)
-        own = counts[1:] + (0.0 if shares is None else shares[:, None] * counts[0])
-        return list(map(tuple, own.tolist()))
-
-    def _branches(self, test: Test, fractional: bool) -> tuple[Ints, Floats | None]:
-        """Each row's branch, or -1 if it is shared out; and then the branches' shares."""
+    def fork(self, test: Test, fractional: bool) -> "Fork":
         position = self.data.schema.positions[test.feature]
         values = self.data.values[position].take(self.rows)
-        feature = self.data.schema.features[position]
+        feature, count = self.data.schema.features[position], test.n_branches
         branches = branches_of(test, feature, values, -1 if fractional else test.missing)
-        shared = fractional and bool((branches < 0).any())
-        return branches, missing_shares(branches, self.weights, test.n_branches) if shared else None
+        shared = fractional and branches.min(initial=0) < 0
+        shares = missing_shares(branches, self.weights, count) if shared else None
+        return Fork(self, count, branches, shares)
+
+
+class Fork(NamedTuple):
+    """The branch of each row of a flow, or -1 if it is shared out; and then the shares."""
+
+    flow: Flow
+    n_branches: int
+    branches: Ints
+    shares: Floats | None
+
+    def flows(self) -> list[Flow]:
+        flow = self.flow
+        parts = _spread(self.branches, flow.rows, flow.weights, self.n_branches, self.shares)
+        return [Flow(flow.data, rows, weights) for rows, weights in parts]
+
+    def stats(self) -> list[Stats]:
+        """The statistics of the flows. Classes are counted without moving rows."""
+        flow, width, size = self.flow, len(self.flow.data.classes), self.n_branches + 1
+        if not width:
+            return [part.stats() for part in self.flows()]
+        cells = (self.branches + 1) * width + flow.data.y.take(flow.rows).astype(np.intp)
+        counts = np.bincount(cells, flow.weights, size * width).reshape(size, width)
+        own = counts[1:] + (0.0 if self.shares is None else self.shares[:, None] * counts[0])
+        return list(map(tuple, own.tolist()))
 
 
 def _spread(
@@ -142,9 +153,10 @@ def recount(node: Node, flow: Flow, fractional: bool, *, follow_heaviest: bool =
 
     def step(seed: tuple[Split, Stats, Flow]) -> Sprout[Node, tuple[Split, Stats, Flow]]:
         old, stats, here = seed
-        test, parts = old.test, here.divided_stats(old.test, fractional)
+        fork = here.fork(old.test, fractional)
+        test, parts = old.test, fork.stats()
         deep = [(b, child) for b, child in enumerate(old.children) if isinstance(child, Split)]
-        flows = here.divide(test, fractional) if deep else []
+        flows = fork.flows() if deep else []
         if fractional and follow_heaviest and len(here.rows):
             weights = list(map(weight_of, parts))
             if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):

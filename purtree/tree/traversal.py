@@ -88,19 +88,20 @@ def unfold(
     >>> pt.unfold(lambda n: (lambda parts: list(parts) or n, [n - 1, n - 2] if n > 1 else []), 3)
     [[1, 0], 1]
     """
-    builders: list[tuple[Callable[[tuple[R, ...]], R], int]] = []
+    built: list[Any] = []  # A node that awaits its children is held as its `build`.
+    counts: list[int] = []
     level = [seed]
     while level:
         ready, level = prepare(level) if prepare else level, []
         for build, seeds in map(step, ready):
-            builders.append((build, len(seeds)))
+            counts.append(len(seeds))
+            built.append(build if counts[-1] else build(()))
             level += seeds
-    built: list[Any] = [None] * len(builders)
-    end = len(builders)
-    for position in reversed(range(len(builders))):
-        build, count = builders[position]
-        built[position] = build(tuple(built[end - count : end]))
-        end -= count
+    end = len(built)
+    for position in reversed(range(end)):
+        if count := counts[position]:
+            built[position] = built[position](tuple(built[end - count : end]))
+            end -= count
     return built[0]  # type: ignore[no-any-return]
 
 
