@@ -84,7 +84,8 @@ class DuckRows(Rows):
     engine, sql = "DuckDB", Dialect("duckdb")
     forms: ClassVar[Mapping[str, str]] = {
         "array": "[{0}]",
-        "numbers": "CAST('[{0}]' AS DOUBLE[])",
+        "numbers": "CAST('[{0}]' AS {1}[])",
+        "whole": "CAST(FLOOR({0}) AS INT)",
         "item": "{0}[{1} + 1]",
         "position": "list_position({0}, {1})",
         "spread": "UNNEST(range({1})) AS col, UNNEST({0}) AS v",
@@ -125,7 +126,8 @@ class SparkRows(Rows):
     engine, sql = "Spark", Dialect("spark")
     forms: ClassVar[Mapping[str, str]] = {
         "array": "array({0})",
-        "numbers": "CAST(split('{0}', ',') AS ARRAY<DOUBLE>)",
+        "numbers": "CAST(split('{0}', ',') AS ARRAY<{1}>)",
+        "whole": "CAST({0} AS INT)",
         "item": "get({0}, CAST({1} AS INT))",
         "position": "array_position({0}, {1})",
         "spread": "posexplode({0}) AS (col, v)",

@@ -42,15 +42,18 @@ def _guess(name: str, kind: Type, plan: Roles) -> Feature:
 
 
 def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dict[str, float]:
-    """One pass, for the counts and extremes by which unfit columns are refused."""
+    """The counts and extremes by which unfit columns are refused.
+
+    Distinct values are estimated apart: beside that aggregate Spark interprets all others.
+    """
     rows, types = source.rows, source.rows.types()
-    columns, sums = [], []
+    columns, sums, estimates = [], [], []
     for n, feature in enumerate(features):
         column, kind = located(rows, types, feature.name)
         if feature.is_discrete:
             value = encoded(rows, types, Feature(feature.name)) if kind == "number" else column
             columns.append(f"{value} AS c{n}")
-            sums.append(f"approx_count_distinct(c{n}) AS distinct{n}")
+            estimates.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
             sums.append(f"MAX(ABS(c{n}{f' % {DAY}' * feature.is_temporal})) AS most{n}")
@@ -64,9 +67,8 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
     rows = rows.select(
         *columns, f"{source.weight()} AS w", f"({source.present(target)}) AS labelled"
     )
-    return {
-        name: float(value[0]) for name, value in rows.grouped([], *totals, *sums).fetch().items()
-    }
+    tables = [rows.grouped([], *wanted).fetch() for wanted in (totals + sums, estimates) if wanted]
+    return {name: float(value[0]) for table in tables for name, value in table.items()}
 
 
 def _levels(rows: Rows, features: Sequence[Feature]) -> list[Column]:

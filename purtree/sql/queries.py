@@ -1,5 +1,6 @@
 """The one query builder: encoding columns, routing rows to nodes, and counting them in bins."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from purtree.data.values import Floats, Ints, as_text
 from purtree.errors import DataError, OptionError
 from purtree.sql.bins import make_grid
 from purtree.sql.engines import Rows, Type
-from purtree.tree.conditions import OneOf, branch_conditions
+from purtree.tree.conditions import Condition, Interval, OneOf, branch_conditions
 from purtree.tree.splits import Test
 from purtree.tree.stats import Moments, Stats
 from purtree.tree.traversal import fold
@@ -61,8 +62,8 @@ def encoded(rows: Rows, types: Mapping[str, Type], feature: Feature) -> str:
     return f"NULLIF({number}, CAST('NaN' AS DOUBLE))" if kind in ("number", "text") else number
 
 
-def _numbers(rows: Rows, numbers: Iterable[float]) -> str:
-    return rows.form("numbers", ",".join(map(repr, numbers)).replace("inf", "Infinity"))
+def _numbers(rows: Rows, numbers: Iterable[float], kind: str = "DOUBLE") -> str:
+    return rows.form("numbers", ",".join(map(repr, numbers)).replace("inf", "Infinity"), kind)
 
 
 def spread(rows: Rows, kept: Sequence[str], columns: Sequence[str]) -> Rows:
@@ -70,6 +71,19 @@ def spread(rows: Rows, kept: Sequence[str], columns: Sequence[str]) -> Rows:
     return rows.select(
         *kept, rows.form("spread", rows.form("array", ", ".join(columns)), len(columns))
     )
+
+
+def _within(rows: Rows, alias: str, condition: Condition) -> str:
+    """The least SQL for an encoded column, since Java leaves long methods uncompiled."""
+    terms = []
+    if isinstance(condition, Interval):
+        if condition.low > -math.inf:
+            terms.append(f"{alias} >{'=' * condition.low_closed} {rows.sql.number(condition.low)}")
+        if condition.high < math.inf:
+            terms.append(
+                f"{alias} <{'=' * condition.high_closed} {rows.sql.number(condition.high)}"
+            )
+    return " AND ".join(terms) or f"{alias} IS {'NOT ' * isinstance(condition, Interval)}NULL"
 
 
 def routing(
@@ -101,7 +115,7 @@ def routing(
             if isinstance(condition, OneOf):
                 term = f"{alias} IN ({', '.join(str(feature.codes[v]) for v in condition.values)})"
             else:
-                term = rows.sql.condition(evolve(condition, feature=alias), Feature(alias))
+                term = _within(rows, alias, condition)
             cases.append(f"WHEN {term} THEN {result}")
         return f"CASE {' '.join(cases)} ELSE {other} END" if cases else other
 
@@ -166,24 +180,25 @@ def _binned(
     then a bin by binary search among the few edges of that place, with a projection for each step.
     """
     rows, kept = spread(rows, ("node", "y", "w"), columns), ("node", "y", "w", "col", "v")
-    found = "v"
+    cases = f"WHEN v IS NULL THEN {width}"
 
     def item(table: Any, position: str) -> str:
-        return rows.form("item", _numbers(rows, table.ravel().tolist()), position)
+        kind = "INT" if table.dtype.kind == "i" else "DOUBLE"
+        return rows.form("item", _numbers(rows, table.ravel().tolist(), kind), position)
 
     if edges:
         grid = make_grid([own[:-1] for own in edges])
         places, block = grid.starts.shape[1], grid.edges.shape[1]
         scaled = f"(v - {item(grid.lows, 'col')}) * {item(grid.scales, 'col')}"
-        place = f"CAST(FLOOR(LEAST(GREATEST({scaled}, 0), {places - 1})) AS INT)"
+        place = rows.form("whole", f"LEAST(GREATEST({scaled}, 0), {places - 1})")
         start = item(grid.starts, f"col * {places} + {place}")
-        rows, at = rows.select(*kept, f"CAST({start} AS INT) AS at0"), "at0"
+        rows, at = rows.select(*kept, f"{start} AS at0"), "at0"
         for step in grid.steps:
             edge = item(grid.edges, f"col * {block} + {at} + {step - 1}")
             moved = f"{at} + {step} * CAST(COALESCE(v > {edge}, FALSE) AS INT)"
             rows, at = rows.select(*kept, f"{moved} AS at{step}"), f"at{step}"
-        found = f"CASE WHEN col < {len(edges)} THEN {at} ELSE v END"
-    return rows, f"CAST(CASE WHEN v IS NULL THEN {width} ELSE {found} END AS BIGINT)"
+        cases += f" WHEN col < {len(edges)} THEN {at}"
+    return rows, f"CASE {cases} ELSE CAST(v AS INT) END"
 
 
 def count(
@@ -200,13 +215,14 @@ def count(
     Without columns there is a cell for each node and class. A numeric target is summed as its
     distance from the node's centre, which keeps the variance precise.
     """
-    rows = rows.select(f"CAST({node} AS BIGINT) AS node", "y", "w", *columns).where("node >= 0")
+    label = "CAST(y AS INT) AS y" if n_classes else "y"
+    rows = rows.select(f"CAST({node} AS BIGINT) AS node", label, "w", *columns).where("node >= 0")
     key, sizes = "node", (len(columns) or 1, width + 1, n_classes or 1)
     if columns:
         rows, found = _binned(rows, columns, edges, width)
         key = f"(node * {len(columns)} + col) * {width + 1} + {found}"
     if n_classes:
-        rows = rows.select(f"({key}) * {n_classes} + CAST(y AS BIGINT) AS cell", "w")
+        rows = rows.select(f"({key}) * {n_classes} + y AS cell", "w")
         table = rows.grouped(["cell"], "SUM(w) AS weight").fetch()
     else:
         centre = rows.form("item", _numbers(rows, centres), "node")

@@ -40,8 +40,8 @@ def in_spark(files):
     frame = spark.read.parquet(*files)
     vectors = VectorAssembler(inputCols=NAMES, outputCol="features").transform(frame)
     theirs = DecisionTreeClassifier(labelCol="y", maxDepth=6, maxBins=256)
-    ours = seconds(lambda: pt.cart(pt.dataset(frame, "y"), max_depth=6), 2)
-    return ours, seconds(lambda: theirs.fit(vectors), 2)
+    ours = seconds(lambda: pt.cart(pt.dataset(frame, "y"), max_depth=6))
+    return ours, seconds(lambda: theirs.fit(vectors))
 
 
 def run():

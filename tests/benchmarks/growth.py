@@ -47,6 +47,9 @@ def comparisons():
         yield f"Entropy, {name}", ours(x, y, criterion="gain", **limit), "scikit-learn", peer
         peer = theirs(DecisionTreeRegressor, amounts, **limit)
         yield f"Regression, {name}", ours(x, amounts, "regression", **limit), "scikit-learn", peer
+    limit = {"min_samples_leaf": 10}
+    peer = seconds(lambda: DecisionTreeRegressor(**limit).fit(x, amounts), 1)
+    yield "Regression, leaves of 10", ours(x, amounts, "regression", **limit), "scikit-learn", peer
     few = generated(1000)
     peer = seconds(lambda: DecisionTreeClassifier().fit(*few))
     yield "1,000 rows", ours(*few), "scikit-learn", peer
