@@ -398,6 +398,12 @@ def test_long_codes_keep_their_last_digit(saved, first):
     assert list(pt.predict(pt.cart(data), data)) == ["a", "b", "a"]
 
 
+def test_months_are_not_taken_for_decimals(saved):
+    with pytest.warns(pt.PurtreeWarning, match=r"'01\.2024'.*categories"):
+        data = pt.dataset(saved("x,y\n12.2023,a\n01.2024,b\n"), "y")
+    assert list(data.column("x")) == ["12.2023", "01.2024"]
+
+
 def test_full_width_numbers(saved):
     assert list(pt.dataset(saved("x,y\n－１．５,a\n＋２,b\n"), "y").column("x")) == [-1.5, 2]
 

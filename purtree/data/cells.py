@@ -107,7 +107,7 @@ def _is_numeric(cells: Cells, filled: list[str]) -> bool:
     if not words:
         early = (cells.texts[code] for code in cells.codes[:SAMPLE].tolist())
         code = next(filter(spelling.CODE.fullmatch, early), None)
-        if code and all(map(str.isdecimal, numbers)):
+        if code and all(map(spelling.CODE_LIKE.fullmatch, numbers)):
             sign = "starts with a zero" if code[0] == "0" else "has too many digits for a number"
             warn(
                 f"{cells.about(code)} {sign}, so the column is read as categories. "

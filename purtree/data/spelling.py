@@ -27,7 +27,9 @@ _DRESSED = re.compile(
     rf"[-(]?{_SIGN}\s?{_AMOUNT}\)?|{_AMOUNT}\s?(?:{_SIGN}|%|-)|\({_AMOUNT}\)|'{_AMOUNT}|=\"{_AMOUNT}\""
 )
 WITH_UNIT = re.compile(rf"{_AMOUNT}\s?[^\W\d_]{{1,4}}")
-CODE = re.compile(r"0\d+|9\d{15}|\d{17,}")  # As a float64 it would lose its first or last digits.
+# A code that would lose its first or last digits as a float64, or a month such as 01.2024.
+CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
+CODE_LIKE = re.compile(r"\d+|\d\d\.\d{4}")
 WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
