@@ -114,6 +114,11 @@ def test_probabilities_and_time_zones():
     assert pt.predict_proba(tree, rows).project("p_b").fetchall() == [(0,), (0,), (1,), (1,)]
 
 
+def test_long_integer_codes_stay_apart():
+    rows = in_duckdb({"x": [2**53, 2**53 + 1], "y": ["a", "b"]})
+    assert pt.cart(pt.dataset(rows, "y", categorical=["x"])).n_leaves == 2
+
+
 def test_single_precision_codes_as_categories():
     rows = in_duckdb({"x": np.float32([0.1, 0.1, 0.7]), "y": list("aab")})
     tree = pt.cart(pt.dataset(rows, "y", categorical=["x"]))

@@ -329,6 +329,7 @@ def test_the_parser_for_large_files_agrees_with_the_plain_one(saved, monkeypatch
     path = saved(text(delimiter, rows=rows))
     plain = outcome(path)
     monkeypatch.setattr(delimited, "_BULK", 30_000)
+    monkeypatch.setattr("purtree._files._LARGE", 0)
     np.testing.assert_equal(outcome(path), plain)
 
 
@@ -347,6 +348,7 @@ def test_both_parsers_agree_on_a_last_line(saved, monkeypatch, last, options):
     path = saved(text(rows=[HEADER, *ROWS * 500]).encode() + last)
     plain = outcome(path, **options)
     monkeypatch.setattr(delimited, "_BULK", 30_000)
+    monkeypatch.setattr("purtree._files._LARGE", 0)
     np.testing.assert_equal(outcome(path, **options), plain)
 
 
@@ -396,6 +398,14 @@ def test_long_codes_keep_their_last_digit(saved, first):
     with pytest.warns(pt.PurtreeWarning, match="too many digits"):
         data = pt.dataset(saved(f"x,y\n{first},a\n{first + 1},b\n{first},a\n"), "y")
     assert list(pt.predict(pt.cart(data), data)) == ["a", "b", "a"]
+
+
+@pytest.mark.parametrize("other", ["New\u00a0York", "New  York", "New York.", "Ｎｅｗ York"])
+def test_categories_that_look_alike_earn_a_warning(saved, other):
+    path = saved(f"x,y\nNew York,a\n{other},b\n")
+    with pytest.warns(pt.PurtreeWarning, match=r"line 3.*differs from 'New York'"):
+        pt.dataset(path, "y")
+    assert list(pt.dataset(path, "y", categorical=["x"]).column("x")) == ["New York", other]
 
 
 def test_months_are_not_taken_for_decimals(saved):

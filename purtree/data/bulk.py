@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from mmap import mmap
 from typing import Any
 
 import numpy as np
@@ -22,18 +23,18 @@ _MISSING = ["", "?", "NA", "N/A", "n/a"]
 
 def bulk_table(
     name: str,
-    content: bytes,
+    content: bytes | mmap,
     head: Sequence[Line],
     options: Reading,
     delimiter: str,
     exact: Callable[[], Table],
 ) -> Table | None:
     """The table, or None if the file is not UTF-8 or has a blank, ragged or oddly quoted row."""
-    if len(head) <= SAMPLE or b"\0" in content:
+    if len(head) <= SAMPLE or content.find(b"\0") >= 0:
         return None
     names = grid_table(name, head[:SAMPLE], options, delimiter).names
-    quoted = b'"' in content
-    odd = quoted and (content.count(b'"') % 2 or f'{delimiter} "'.encode() in content)
+    quoted = content.find(b'"') >= 0
+    odd = quoted and (content[:].count(b'"') % 2 or content.find(f'{delimiter} "'.encode()) >= 0)
     if odd or len(names) < 2 or len(names) != len(head[0][1]):
         return None
     located = cache(exact)  # Line numbers are worked out only for a message.

@@ -229,8 +229,23 @@ def _categories(cells: Cells, wanted: Feature | None) -> Column:
             f'differs from {short(clashes[0][0])} only in case. Give case="merge" (--case merge) '
             'to make them one category, or case="keep".',
         )
+    if wanted is None:
+        _warn_of_lookalikes(cells, filled)
     if case == "merge":
         counts = dict(zip(cells.texts, np.bincount(cells.codes).tolist(), strict=True))
         for same in clashes:
             values.update(dict.fromkeys(same, max(sorted(same), key=counts.__getitem__)))
     return cells.column(values)
+
+
+def _warn_of_lookalikes(cells: Cells, filled: list[str]) -> None:
+    def look(text: str) -> str:
+        return " ".join(unicodedata.normalize("NFKC", text).rstrip(".。").split())
+
+    for first, *others in groupby(look, filled).values():
+        if others:
+            warn(
+                f"{cells.about(others[0])} differs from {short(first)} only in spacing, width or a "
+                f"full stop. Mend it, or keep both with {cells.as_categories}."
+            )
+            return

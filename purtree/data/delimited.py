@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from mmap import mmap
 
 from purtree._files import decode
 from purtree.data.cells import SAMPLE
@@ -21,16 +22,16 @@ _LINE_END = re.compile(rb"[\r\n]")
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])')
 
 
-def read_delimited(name: str, content: bytes, options: Reading) -> Table:
+def read_delimited(name: str, content: bytes | mmap, options: Reading) -> Table:
     if options.encoding != "utf-8":
-        content = decode(content, options.encoding, name, DataError).encode()
+        content = decode(content[:], options.encoding, name, DataError).encode()
     end = _LINE_END.search(content, _BULK)
     start = decode(content[: end.start() if end else None], "utf-8", name, DataError)
     hint = _EXCEL_HINT.match(start)
     delimiter = options.delimiter or (hint[1] if hint else _delimiter(start, options))
 
     def exact() -> Table:
-        text = decode(content, "utf-8", name, DataError)[hint.end() if hint else 0 :]
+        text = decode(content[:], "utf-8", name, DataError)[hint.end() if hint else 0 :]
         return grid_table(name, _lines(name, text, delimiter), options, delimiter)
 
     if not end or options.skip or hint or not importlib.util.find_spec("pyarrow"):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from purtree._checks import listing, optional
-from purtree._files import FilePath, decode, read_bytes
+from purtree._files import FilePath, decode, mapped, read_bytes
 from purtree.data.cells import tidy
 from purtree.data.delimited import read_delimited
 from purtree.data.frames import memory_table
@@ -39,10 +39,10 @@ def file_table(path: FilePath, options: Reading) -> Table:
     if suffix in _UNREAD and not options.file_format:
         raise DataError(f"{name}: {suffix} files are not read. Save it as CSV, xlsx or Parquet.")
     kind = options.file_format or _SUFFIXES.get(suffix, "csv")
-    read = {"csv": read_delimited, "xlsx": _xlsx, "parquet": _parquet, "arff": _arff}[kind]
-    content = read_bytes(path, DataError)
     if kind == "csv":
-        return read(name, content, options)
+        return read_delimited(name, mapped(path, DataError), options)
+    read = {"xlsx": _xlsx, "parquet": _parquet, "arff": _arff}[kind]
+    content = read_bytes(path, DataError)
     try:
         return read(name, content, options)
     except (PurtreeError, Warning, MemoryError):

@@ -47,7 +47,8 @@ def encoded(rows: Rows, types: Mapping[str, Type], feature: Feature) -> str:
         example = feature.categories[0] if feature.categories else None
         if example is None:
             return "CAST(NULL AS DOUBLE)"
-        if isinstance(example, str) or (kind == "integer" and type(example) is int):
+        long = any(type(value) is int and abs(value) >= 2**53 for value in feature.categories)
+        if isinstance(example, str) or (kind == "integer" and long):
             texts = (rows.sql.value(as_text(value)) for value in feature.categories)
             known, column = rows.form("array", ", ".join(texts)), as_text_sql(column)
         else:

@@ -5,6 +5,8 @@ python tests/benchmarks [growth scaling ...]
 
 import argparse
 import importlib
+import subprocess
+import sys
 import warnings
 
 NAMES = (
@@ -25,8 +27,11 @@ if __name__ == "__main__":
     names = parser.parse_args().names or NAMES
     if unknown := set(names) - set(NAMES):
         parser.error(f"{', '.join(unknown)}: choose from {', '.join(NAMES)}")
-    warnings.simplefilter("ignore")
-    for name in names:
-        module = importlib.import_module(name)
+    if len(names) > 1:  # A process each, so that none pays for the heap of another.
+        for name in names:
+            subprocess.run([sys.executable, __file__, name], check=True)
+    else:
+        warnings.simplefilter("ignore")
+        module = importlib.import_module(names[0])
         print(f"## {module.__doc__}\n", flush=True)
         module.run()

@@ -40,8 +40,8 @@ def in_spark(files):
     frame = spark.read.parquet(*files)
     vectors = VectorAssembler(inputCols=NAMES, outputCol="features").transform(frame)
     theirs = DecisionTreeClassifier(labelCol="y", maxDepth=6, maxBins=256)
-    ours = seconds(lambda: pt.cart(pt.dataset(frame, "y"), max_depth=6))
-    return ours, seconds(lambda: theirs.fit(vectors))
+    ours = seconds(lambda: pt.cart(pt.dataset(frame, "y"), max_depth=6), 2)
+    return ours, seconds(lambda: theirs.fit(vectors), 2)
 
 
 def run():
@@ -49,5 +49,5 @@ def run():
         files = write(folder, 20)
         rows = ((f"{n},000,000", *apart(in_duckdb, files[:n])) for n in (5, 20))
         show(["Rows in DuckDB", "Depth 6, s", "Peak of the process, MB"], rows)
-        times = apart(in_spark, files[:4])
-        show(["Rows in Spark", "purtree, s", "MLlib, s"], [("4,000,000", *times)])
+        rows = ((f"{n},000,000", *apart(in_spark, files[:n])) for n in (4, 12))
+        show(["Rows in Spark", "purtree, s", "MLlib, s"], rows)
