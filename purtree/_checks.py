@@ -69,10 +69,11 @@ def instance(name: str, value: object, kind: type[T], hint: str = "") -> T:
     return value
 
 
-def function(name: str, value: object) -> None:
-    """An optional callback."""
+def function(name: str, value: object, of: str = "") -> None:
+    """An optional callback. `of` says what it is called with."""
     if value is not None and not callable(value):
-        raise OptionError(f"{name} must be a function, not {short(value)}.")
+        wanted = f"a function of {of}" if of else "a function"
+        raise OptionError(f"{name} must be {wanted}, not {short(value)}.")
 
 
 def names(value: str | Iterable[str] | None) -> tuple[str, ...]:

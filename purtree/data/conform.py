@@ -44,10 +44,10 @@ def _encoded(table: Table, feature: Feature) -> Floats:
     """Unknown categories are normal, and only logged, unless the column has nothing else."""
     column = column_for(table, feature)
     values = column.encode(feature)
-    if feature.is_discrete and np.isnan(values).any():
-        unknown = column.take(np.flatnonzero(np.isnan(values))).used_levels()
+    if feature.is_discrete and (absent := np.isnan(values)).any():
+        unknown = column.take(np.flatnonzero(absent)).used_levels()
         note = f"Column {feature.name!r} holds {listing(unknown)}, which the model does not know"
-        if len(unknown) > 1 and table.n_rows >= _MANY and np.isnan(values).all():
+        if len(unknown) > 1 and table.n_rows >= _MANY and absent.all():
             warn(f"{note}, and none of its own {listing(feature.categories)}.")
         elif unknown:
             logging.getLogger("purtree").info("%s: read as missing.", note)

@@ -148,8 +148,7 @@ class Model:
         )
         if sum(attitudes) > 1:
             raise OptionError("Give only one of criterion, risk_tolerance and utility.")
-        if self.utility is not None and not callable(self.utility):
-            raise OptionError(f"utility must be a function of a gain, not {self.utility!r}.")
+        _checks.function("utility", self.utility, of="a gain")
 
 
 def configured(model: Model | Node, settings: Mapping[str, Any]) -> Model:

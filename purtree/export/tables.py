@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +16,7 @@ from purtree.export.phrases import MARK, per_condition, phrasing
 from purtree.export.text import figures
 from purtree.export.words import words
 from purtree.rules.records import Rule
-from purtree.tree.conditions import Condition, Interval, OneOf
+from purtree.tree.conditions import Condition, Interval, OneOf, comparisons
 from purtree.tree.stats import Moments
 from purtree.tree.storage import feature_json
 
@@ -79,14 +78,9 @@ def _condition(condition: Condition, feature: Feature) -> dict[str, Any]:
     if isinstance(condition, OneOf):
         record["in"] = condition.values
     elif isinstance(condition, Interval):
-        ends = {
-            ">=" if condition.low_closed else ">": condition.low,
-            "<=" if condition.high_closed else "<": condition.high,
-        }
         record["range"] = {
             sign: feature.spell(end) if feature.is_temporal else end
-            for sign, end in ends.items()
-            if math.isfinite(end)
+            for sign, end in comparisons(condition)
         }
     return {**record, "missing": condition.missing}
 

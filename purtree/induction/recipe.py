@@ -119,8 +119,7 @@ class Recipe:
             _checks.integer("max_depth", self.max_depth)
         if self.threads is not None:
             _checks.integer("threads", self.threads, 1)
-        if self.stop is not None and not callable(self.stop):
-            raise OptionError(f"stop must be a function of a Proposal, not {self.stop!r}.")
+        _checks.function("stop", self.stop, of="a Proposal")
 
     @cached_property
     def quinlan(self) -> bool:

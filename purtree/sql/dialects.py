@@ -15,7 +15,7 @@ from purtree import _checks
 from purtree.data.schema import Feature
 from purtree.data.values import Value, as_datetime, as_text
 from purtree.errors import ModelError
-from purtree.tree.conditions import Condition, Interval, OneOf, excluded
+from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "tsql", "bigquery", "spark")
 _ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
@@ -130,12 +130,7 @@ class Dialect:
         terms, open_above = [], False
         if isinstance(condition, Interval):
             open_above = condition.high == math.inf
-            if condition.low > -math.inf:
-                sign = ">=" if condition.low_closed else ">"
-                terms.append(self._compare(column, sign, condition.low, feature))
-            if not open_above:
-                sign = "<=" if condition.high_closed else "<"
-                terms.append(self._compare(column, sign, condition.high, feature))
+            terms = [self._compare(column, *each, feature) for each in comparisons(condition)]
             terms = terms or [f"{column} IS NOT NULL"]
         absent = [f"{column} IS NULL"] if condition.missing else []
         if feature.kind == "numeric":

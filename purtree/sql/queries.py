@@ -1,6 +1,5 @@
 """The one query builder: encoding columns, routing rows to nodes, and counting them in bins."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -13,7 +12,7 @@ from purtree.data.values import Floats, Ints, as_text
 from purtree.errors import DataError, OptionError
 from purtree.sql.bins import make_grid
 from purtree.sql.engines import Rows, Type
-from purtree.tree.conditions import Condition, Interval, OneOf, branch_conditions
+from purtree.tree.conditions import Condition, Interval, OneOf, branch_conditions, comparisons
 from purtree.tree.splits import Test
 from purtree.tree.stats import Moments, Stats
 from purtree.tree.traversal import fold
@@ -76,15 +75,10 @@ def spread(rows: Rows, kept: Sequence[str], columns: Sequence[str]) -> Rows:
 
 def _within(rows: Rows, alias: str, condition: Condition) -> str:
     """The least SQL for an encoded column, since Java leaves long methods uncompiled."""
-    terms = []
-    if isinstance(condition, Interval):
-        if condition.low > -math.inf:
-            terms.append(f"{alias} >{'=' * condition.low_closed} {rows.sql.number(condition.low)}")
-        if condition.high < math.inf:
-            terms.append(
-                f"{alias} <{'=' * condition.high_closed} {rows.sql.number(condition.high)}"
-            )
-    return " AND ".join(terms) or f"{alias} IS {'NOT ' * isinstance(condition, Interval)}NULL"
+    if not isinstance(condition, Interval):
+        return f"{alias} IS NULL"
+    terms = (f"{alias} {sign} {rows.sql.number(bound)}" for sign, bound in comparisons(condition))
+    return " AND ".join(terms) or f"{alias} IS NOT NULL"
 
 
 def routing(

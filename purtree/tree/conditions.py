@@ -125,6 +125,13 @@ def rejoined(parts: Iterable[Condition]) -> tuple[Condition, ...]:
     return tuple(whole.values())
 
 
+def comparisons(interval: Interval) -> list[tuple[str, float]]:
+    """The sign and the number of each finite bound, the lower first."""
+    low = (">=" if interval.low_closed else ">", interval.low)
+    high = ("<=" if interval.high_closed else "<", interval.high)
+    return [low] * (interval.low > -inf) + [high] * (interval.high < inf)
+
+
 def excluded(condition: OneOf, feature: Feature) -> tuple[Value, ...]:
     """The known categories that fail the condition."""
     allowed = set(condition.values)
