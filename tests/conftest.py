@@ -24,7 +24,7 @@ def saved(tmp_path):
 
 
 def _database(request):
-    from engines import Database
+    from support.databases import Database
 
     database = Database(request.param)
     yield database

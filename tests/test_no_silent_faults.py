@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
-from engines import Database, by_python
 from pytest import approx
 from support import quiet, table
+from support.databases import Database, by_python
 
 import purtree as pt
 from purtree import decide, edit, evaluation, examples, export, metrics, prune

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from strategies import counts
 from support import table
+from support.strategies import counts
 
 import purtree as pt
 from purtree import examples, metrics

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from strategies import fitted
 from support import quiet, rows_of, shape, table
+from support.strategies import fitted
 
 import purtree as pt
 from purtree import _compile, examples, export, metrics

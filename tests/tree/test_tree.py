@@ -2,7 +2,6 @@ import copy
 import json
 import os
 import pickle
-from pathlib import Path
 
 import attrs
 import numpy as np
@@ -10,13 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from strategies import fitted, rows_for
-from support import deep_tree, table
+from support import SAMPLES, deep_tree, table
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import examples, export
-
-SAMPLES = Path(__file__).parent / "samples"
 
 
 def test_records_and_arrays_cannot_be_changed():

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 from hypothesis import given
-from manual import ROOT
 from support import need, quiet
+from support.manual import ROOT
 
 import purtree as pt
 from purtree.testing._strategies import sources

@@ -10,9 +10,9 @@ import uuid
 
 import duckdb
 from sqlglot import exp
-from support import need
 
 import purtree as pt
+from support import need
 
 RUN = ["sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark"]
 TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISION", str: "TEXT"}

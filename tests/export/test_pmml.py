@@ -1,13 +1,13 @@
 """PMML gives the tree's label, probability and rule number in two evaluators."""
 
 import pytest
-from engines import by_jpmml, by_pypmml
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from strategies import fitted, rows_for
 from support import table
-from test_exactness import awkward_tree, reference_case
+from support.cases import awkward_tree, reference_case
+from support.databases import by_jpmml, by_pypmml
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree.testing._strategies import AWKWARD

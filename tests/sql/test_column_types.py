@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from engines import RUN
 from support import run, table
+from support.databases import RUN
 
 import purtree as pt
 from purtree import export

@@ -3,20 +3,19 @@ import json
 import math
 import pickle
 from fractions import Fraction
-from pathlib import Path
 
 import attrs
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from support import reference, shared
+from support import SAMPLES, reference, shared
 
 import purtree as pt
 from purtree import decide, examples, export
 from purtree.decide import Branch, Chance, Decision, Model, Outcome
 
-SAMPLE = Path(__file__).parent / "samples" / "decision-v1.yaml"
+SAMPLE = SAMPLES / "decision-v1.yaml"
 LARGE, SMALL = "build the large plant", "build the small plant"
 
 

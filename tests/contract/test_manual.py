@@ -4,7 +4,7 @@ import doctest
 import re
 
 import pytest
-from manual import PAGES, ROOT, examples
+from support.manual import PAGES, ROOT, examples
 
 import purtree as pt
 

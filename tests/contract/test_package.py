@@ -6,14 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import surface
-from manual import ROOT
+from support import surface
+from support.manual import ROOT
 
 import purtree as pt
 
 
 def test_the_public_signatures_are_the_listed_ones():
-    listed = (ROOT / "tests" / "signatures.txt").read_text(encoding="utf-8")
+    listed = (ROOT / "tests" / "contract" / "signatures.txt").read_text(encoding="utf-8")
     assert list(surface.lines()) == listed.splitlines()
 
 

@@ -1,13 +1,12 @@
 """Rules as text: law 9, what people type, and what is said of their mistakes."""
 
 import datetime as dt
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import fitted, rows_for
-from support import deep_tree, quiet, table
+from support import SAMPLES, deep_tree, quiet, table
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import export
@@ -207,7 +206,7 @@ def test_a_saved_list_loads_equal(tmp_path_factory, made, shorten):
 
 
 def test_the_first_version_of_a_saved_list_opens():
-    rules = pt.load(Path(__file__).parent / "samples" / "rule-list-v1.json")
+    rules = pt.load(SAMPLES / "rule-list-v1.json")
     assert pt.predict(rules, {"age": [17, 40, None], "home": ["own"] * 3}).tolist() == [
         "decline",
         "approve",

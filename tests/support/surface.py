@@ -1,4 +1,4 @@
-"""The public surface, as lines of text. Running this file prints tests/signatures.txt."""
+"""The public surface, as lines of text. Running this file prints tests/contract/signatures.txt."""
 
 import inspect
 from functools import cached_property

@@ -17,6 +17,7 @@ CLASSIFICATION = [
     "iris", "labor", "mushroom", "soybean", "vote",
 ]  # fmt: skip
 REGRESSION = ["autompg", "cpu"]
+SAMPLES = Path(__file__).parents[1] / "contract" / "samples"
 
 
 def shared(*parts):

@@ -6,8 +6,8 @@ import toolz
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from strategies import fitted
 from support import deep_tree, leaves, table
+from support.strategies import fitted
 
 import purtree as pt
 from purtree import edit, evaluation, examples, metrics, prune

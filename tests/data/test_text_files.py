@@ -11,8 +11,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from engines import by_python
 from support import quiet, rows_of, shared
+from support.databases import by_python
 
 import purtree as pt
 from purtree.data.files import delimited

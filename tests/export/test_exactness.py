@@ -3,27 +3,24 @@
 import datetime as dt
 import json
 import math
-import random
 import re
 import sqlite3
-from functools import cache
 
 import numpy as np
 import pytest
 import sqlglot
-from engines import RUN, by_python, python_module
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import fitted, probes, rows_for
 from support import (
     CLASSIFICATION,
     REGRESSION,
     deep_tree,
-    quiet,
-    reference,
     rows_of,
     table,
 )
+from support.cases import awkward_tree, reference_case
+from support.databases import RUN, by_python, python_module
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import export
@@ -83,23 +80,6 @@ def test_sql_agrees(database):
     check()
 
 
-@cache
-def reference_case(name):
-    """Trees of a public set, and its rows with some values replaced by hard ones."""
-    data, chance = reference(name)[0], random.Random(0)
-    trees = [pt.cart(data, max_depth=9), (pt.c45 if data.classes else pt.id3)(data, max_depth=5)]
-    cases = []
-    for tree in trees:
-        rows = rows_of(data.take(range(min(len(data), 1500))))
-        hard = {feature.name: probes(tree, feature) for feature in tree.schema.features}
-        rows += [
-            {k: chance.choice(hard[k]) if chance.random() < 0.3 else v for k, v in row.items()}
-            for row in rows[:500]
-        ]
-        cases.append((tree, rows, pt.predict(tree, rows).tolist()))
-    return cases
-
-
 @pytest.mark.parametrize("name", CLASSIFICATION + REGRESSION)
 def test_reference_sets_agree_everywhere(light_database, name):
     for tree, rows, expected in reference_case(name):
@@ -107,10 +87,6 @@ def test_reference_sets_agree_everywhere(light_database, name):
         for rules in (pt.to_rules(tree), pt.shorten(tree)):
             assert pt.predict(rules, rows).tolist() == by_python(rules, rows) == expected
             assert light_database.answers(rules) == expected
-
-
-def awkward_tree():
-    return pt.id3(quiet({"my col": AWKWARD, "y": AWKWARD[::-1]}))
 
 
 def test_awkward_text_survives(database):

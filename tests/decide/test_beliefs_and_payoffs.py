@@ -3,7 +3,6 @@
 import math
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import pytest
 import yaml
@@ -11,13 +10,13 @@ from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import run, shared
+from support import SAMPLES, run, shared
 
 import purtree as pt
 from purtree import decide, examples, export
 from purtree.decide import Branch, Chance, Decision, Model, Outcome
 
-SAMPLE = Path(__file__).parent / "samples" / "decision-v2.yaml"
+SAMPLE = SAMPLES / "decision-v2.yaml"
 
 
 def book(name):

@@ -4,14 +4,14 @@ import json
 
 import numpy as np
 import pytest
-from engines import Database, python_module
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 from sklearn import metrics as peer
-from strategies import fitted, rows_for
 from support import quiet, reference, run, shared, table
+from support.databases import Database, python_module
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import edit, evaluation, export, prune

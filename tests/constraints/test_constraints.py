@@ -12,8 +12,8 @@ import pytest
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import fitted
 from support import quiet, reference, shape, table
+from support.strategies import fitted
 
 import purtree as pt
 from purtree import edit, evaluation, prune
