@@ -1,7 +1,7 @@
 """The reasons for which a node becomes a leaf.
 
 To add one, name it in `partition.StopReason` and test for it below. A worked solution calls it
-by that name until document/vocabulary/worked.toml has a "stop NAME" entry for it.
+by that name until document/vocabulary/en.toml has a "stop NAME" entry for it.
 """
 
 from purtree.data.values import TOLERANCE
