@@ -1,5 +1,6 @@
 """The public surface, as lines of text. Running this file prints tests/contract/signatures.txt."""
 
+import argparse
 import inspect
 from functools import cached_property
 
@@ -49,6 +50,20 @@ def members(kind):
             yield name
 
 
+def flag(action):
+    """Its names, how many values it takes, and any choices and default."""
+    facts = [f"takes {1 if action.nargs is None else action.nargs}"]
+    if isinstance(action, argparse._AppendAction):
+        facts.append("repeats")
+    if action.choices:
+        facts.append(f"of {'|'.join(action.choices)}")
+    if action.nargs == "?" and action.const is not None:
+        facts.append(f"alone {action.const}")
+    if action.default not in (None, False, [], argparse.SUPPRESS):
+        facts.append(f"default {action.default}")
+    return f"{', '.join(action.option_strings) or action.metavar}: {', '.join(facts)}"
+
+
 def lines():
     for module in MODULES:
         for name, value in public(module).items():
@@ -61,7 +76,7 @@ def lines():
     for name, command in cli._parser()._subparsers._group_actions[0].choices.items():
         yield f"purtree {name}"
         for action in command._actions:
-            yield f"    {', '.join(action.option_strings) or action.metavar}"
+            yield f"    {flag(action)}"
 
 
 if __name__ == "__main__":
