@@ -15,6 +15,7 @@ from pathlib import Path
 
 from purtree._files import write_atomically
 from purtree.document.blocks import Block, written
+from purtree.document.languages import language_choices
 from purtree.errors import OptionError, PurtreeWarning
 from purtree.evaluation._resampling import Progress
 from purtree.export._chart import to_chart
@@ -124,7 +125,7 @@ def add_output(parser: ArgumentParser, *, lang: bool = True, formats: tuple[str,
 
 
 def add_lang(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", default="en", help="en, zh (Simplified) or zh-TW (Traditional)")
+    parser.add_argument("--lang", default="en", help=language_choices())
 
 
 def check_files(arguments: Namespace) -> None:

@@ -87,9 +87,8 @@ def _worked(arguments: Namespace) -> str:
         return pt.explain(plan.rows, name, pruner=pruner, **settings, **options)
     refuse(arguments, ["chart"], "needs a table")
     if arguments.example == "factory" and arguments.detail == "full":
-        arguments.example = {"zh-Hans": "factory-zh", "zh-Hant": "factory-zh-TW"}.get(
-            words(arguments.lang)["tag"], "factory"
-        )
+        by_tag = {tag: example for example, tag in _inputs.FACTORIES.items()}
+        arguments.example = by_tag[words(arguments.lang)["tag"]]
     model = _models.stored(arguments)
     refuse(arguments, [*_models.learning_options(arguments)], "is for learning from a table")
     if isinstance(model, pt.RuleList):

@@ -19,6 +19,7 @@ from purtree.cli import _inputs, _models
 from purtree.cli._console import emit, log, on_terminal, room
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import LIST, given, names_of, number, pair, refuse
+from purtree.document.languages import language_choices
 from purtree.document.phrases import preparation
 from purtree.errors import OptionError
 from purtree.sql.dialects import DIALECTS
@@ -62,7 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--example", choices=FACTORIES)
     add("-f", "--format", help=f"{', '.join(_FORMATS)}; by default from -o, else text")
     add("-o", "--output", metavar="FILE", help="write to a file")
-    add("--lang", help="en, zh (Simplified) or zh-TW (Traditional)")
+    add("--lang", help=language_choices())
     add("--style", choices=("exact", "plain"), help="plain is for reading, and not for editing")
     add("--width", type=int, metavar="N", help="fit an outline to so many columns")
     parser.set_defaults(binary=(".png",))

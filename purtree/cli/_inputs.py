@@ -26,6 +26,7 @@ from purtree.data.options import FORMATS, ReadOptions
 from purtree.data.schema import Schema, find_name, with_event
 from purtree.data.table import Table
 from purtree.document.blocks import Grid, written
+from purtree.document.languages import LANGUAGES
 from purtree.document.phrases import shown
 from purtree.engines.dataset import EngineDataset
 from purtree.engines.labelled import Labelled
@@ -35,7 +36,7 @@ from purtree.parsing.grammar import looks_like_rules
 
 _NOT_TABLES = ("cheat_new", "factory")
 _EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
-FACTORIES = {"factory": "en", "factory-zh": "zh", "factory-zh-TW": "zh-TW"}
+FACTORIES = {f"factory-{own.names[0]}".removesuffix("-en"): own.tag for own in LANGUAGES}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 _LISTED = 60  # Columns in a summary.
 

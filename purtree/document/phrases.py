@@ -10,15 +10,16 @@ from toolz import groupby
 
 from purtree.data.schema import Feature
 from purtree.data.values import Value, as_text
+from purtree.document.languages import KEYWORDS
 from purtree.rules.records import RuleList, per_condition
 from purtree.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.tree.stats import Moments, Stats
 
 MARK = "†"  # On a condition that a missing value meets too.
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-KEYWORD = re.compile(r"\b(if|then|else|otherwise|(?-i:AND))\b|如果|否[则則]|[<>≤≥]", re.IGNORECASE)
+KEYWORD = re.compile(f"{KEYWORDS.quoted_in_answers}|[<>≤≥]", re.IGNORECASE)
 _LONG_SET = 12  # A longer set is written by what it leaves out, if that is shorter.
-_AWKWARD = re.compile(r'^$|^\s|\s$|[,{}"<>=≤≥≠†\\]|\b(IF|AND|THEN)\b| [且则則] ')
+_AWKWARD = re.compile(r'^$|^\s|\s$|[,{}"<>=≤≥≠†\\]|' + KEYWORDS.quoted_in_names)
 
 
 def shown(value: object) -> str:

@@ -4,45 +4,27 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from purtree import _checks
-from purtree.errors import OptionError
+from purtree.document.languages import LANGUAGES, language_named
 
-_LANGUAGES = {
-    "en": "en",
-    "zh": "zh-Hans",
-    "zh-CN": "zh-Hans",
-    "zh-Hans": "zh-Hans",
-    "zh-TW": "zh-Hant",
-    "zh-Hant": "zh-Hant",
-    "zh-HK": "zh-Hant",
-}
+_FOLDER = Path(__file__).with_name("vocabulary")
 
 
 def words(lang: str, *, lecture: bool = False) -> Mapping[str, str]:
     """For a `lecture`, an entry "lecture KEY", in the textbooks' terms, stands in for KEY."""
-    known = {name.lower(): tag for name, tag in _LANGUAGES.items()}
-    tag = known.get(str(lang).lower().replace("_", "-"))
-    if tag is None:
-        raise OptionError(f"lang must be one of {_checks.listing(_LANGUAGES)}, not {lang!r}.")
-    say = _vocabulary(tag)
-    return (
-        {**say, **{key: say[f"lecture {key}"] for key in say if f"lecture {key}" in say}}
-        if lecture
-        else say
-    )
+    say = _vocabulary(language_named(lang).tag)
+    if lecture:
+        return {key: say.get(f"lecture {key}", text) for key, text in say.items()}
+    return say
+
+
+def in_every_language(key: str) -> tuple[str, ...]:
+    return tuple(_vocabulary(language.tag)[key] for language in LANGUAGES)
 
 
 @cache
 def _vocabulary(tag: str) -> Mapping[str, str]:
-    return {**_entries("en"), **_entries(tag)}
-
-
-def _entries(tag: str) -> dict[str, str]:
     import tomllib
 
-    file = Path(__file__).with_name("vocabulary") / f"{tag}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8"))
-
-
-def in_every_language(key: str) -> tuple[str, ...]:
-    return tuple(_vocabulary(tag)[key] for tag in dict.fromkeys(_LANGUAGES.values()))
+    own = tomllib.loads((_FOLDER / f"{tag}.toml").read_text(encoding="utf-8"))
+    english = {} if tag == "en" else _vocabulary("en")
+    return {**english, **own, "tag": tag}

@@ -12,7 +12,7 @@ from typing import Any
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset
 from purtree.decide import Model, load
-from purtree.document.words import words
+from purtree.document.languages import language_named
 
 __all__ = [
     "cheat_new",
@@ -43,8 +43,8 @@ def _load(name: str, classes: tuple[str, ...] | None = None, **reading: object) 
 
 def factory(lang: str = "en") -> Model:
     """Whether to build a large plant, or a small one that can be expanded after three years."""
-    tag = words(lang)["tag"]
-    return load(_FOLDER / ("factory.yaml" if tag == "en" else f"factory-{tag}.yaml"))
+    translated = _FOLDER / f"factory-{language_named(lang).tag}.yaml"
+    return load(translated if translated.exists() else _FOLDER / "factory.yaml")
 
 
 def loan() -> Dataset:

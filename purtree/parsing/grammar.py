@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from purtree.data.schema import Feature
 from purtree.data.values import as_text
+from purtree.document.languages import KEYWORDS
 from purtree.document.phrases import KEYWORD
 from purtree.document.words import in_every_language
 from purtree.parsing.scanner import Place, Scanner, Vocabulary, Word, ending
@@ -25,16 +26,14 @@ _SIGNS = {
     "=": "==?",
     "<": "<",
     ">": ">",
-    "not in": r"(?<=\s)not\s+in(?=\s*[{(\[])|∉|不[属屬][于於]",
-    "in": r"(?<=\s)in(?=\s*[{(\[])|∈|[属屬][于於]",
-    "known": r"(?<=\s)is\s+(?:not\s+(?:missing|null)|known)\b|[未不]缺失",
-    "missing": r"(?<=\s)is\s+(?:missing(?:\s+or\s+unknown)?|null)\b|缺失(?:或未知)?",
+    "not in": f"∉|{KEYWORDS.not_in}",
+    "in": f"∈|{KEYWORDS.in_}",
+    "known": KEYWORDS.known,
+    "missing": KEYWORDS.missing,
 }
 _ANY_SIGN = "|".join(_SIGNS.values())
-_AND = r"(?<![^\s,})\]†\"'])and(?!\S)|并且|並且|而且|且"
-_THEN = r"(?<![^\s,})\]†\"'])then(?![^\s:])|那么|那麼|则|則"
-_OR = r"(?<=\s)(?:or|或者?)\s"
-_MARK = r"†|\(\s*(?:or\s+missing|或缺失)\s*\)"
+_OR = rf"(?<=\s)(?:{KEYWORDS.or_})\s"
+_MARK = rf"†|\(\s*(?:{KEYWORDS.or_missing})\s*\)"
 _END = r"(?<![!-\-/-:<-~])(?:#|//).*|$"  # Within a Latin word, as in C#, no comment starts.
 
 
@@ -43,22 +42,23 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _NAME_ENDS = ending(_ANY_SIGN)
-_VALUE_ENDS = ending(rf"{_MARK}|(?:,\s*)?(?:{_AND}|{_THEN}|{_END})|{_OR}|[<>≤≥=≠]")
+_VALUE_ENDS = ending(rf"{_MARK}|(?:,\s*)?(?:{KEYWORDS.and_}|{KEYWORDS.then}|{_END})|{_OR}|[<>≤≥=≠]")
 _MEMBER_ENDS = {close: ending(rf",|\{close}|$") for close in "})]"}
 _ANSWER_ENDS = ending(rf"[.;,]?\s*(?:{_END})|=")
 _SIGN = _pattern("|".join(f"({forms})" for forms in _SIGNS.values()))
 _FIGURES = r"(?:[-*•]|\d+[.),]|\d+(?:\s+[-\d∞][\d.e+%∞-]*(?=\s))*)?\s*"
 _OPENING = _pattern(
-    rf"{_FIGURES}(?:(?P<if>if\b|如果|若)|(?:otherwise\b|else\b|always\b|否[则則]|[总總]是)"
-    r"(?:\s*(?P<elif>if\b|如果))?|(?P<first>first\b|首先))(?:[:,](?!\S)|(?<=[^\x00-~])[:,])?"
+    rf"{_FIGURES}(?:(?P<if>{KEYWORDS.if_})|(?:{KEYWORDS.else_})"
+    rf"(?:\s*(?P<elif>{KEYWORDS.else_if}))?|(?P<first>{KEYWORDS.first}))"
+    r"(?:[:,](?!\S)|(?<=[^\x00-~])[:,])?"
 )
-_JOINT = _pattern(rf",?\s*(?:(?P<and>{_AND})|(?:{_THEN})(?::(?!\S))?)")
+_JOINT = _pattern(rf",?\s*(?:(?P<and>{KEYWORDS.and_})|(?:{KEYWORDS.then})(?::(?!\S))?)")
 _RANGE = re.compile(r"(?:(-?[\d.]+) ([<≤]) )?([^<>=≤≥≠\"]+) ([<>]=?|[≤≥]) (-?[\d.]+)( †)?")
 _ASCII = {"≤": "<=", "≥": ">="}
-_NEXT_JOINT = re.compile(r" (?:AND|THEN|且|则|則) ")
+_NEXT_JOINT = re.compile(f" (?:(?P<and>{KEYWORDS.printed_and})|{KEYWORDS.printed_then}) ")
 _MARKED, _EITHER, _EQUALS, _COMMA = map(_pattern, (_MARK, _OR, "==?", ","))
 _REST, _STOP, _OPEN = map(_pattern, (rf",?\s*(?:{_END})", rf"[.;,]?\s*(?:{_END})", r"[{(\[]"))
-_CONDITION = _pattern(r"\band\b|且|[<>≤≥]")
+_CONDITION = _pattern(f"{KEYWORDS.sign_of_conditions}|[<>≤≥]")
 _NOTHING = Vocabulary(())
 _FRAME = ("title", "title 1", "match last", "footnote", "weighted")
 _PARTIAL = ("left out", "match view")
@@ -161,7 +161,9 @@ class _Reader:
             text = line[at : ahead.start()]
             if not (clauses := self.seen.get(text) or self.plain_range(text, at)):
                 break
-            self.seen[text], at, more = clauses, ahead.end(), ahead[0] in (" AND ", " 且 ")
+            self.seen[text] = clauses
+            at = ahead.end()
+            more = bool(ahead["and"])
             found += clauses
             if not more:
                 break
