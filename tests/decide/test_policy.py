@@ -100,3 +100,9 @@ def test_class_weights_do_not_change_the_worth_of_an_action():
         (-2, 4, None),
         (2, 4, None),
     ]
+
+
+def test_payoffs_that_cancel_still_tie():
+    payoffs = {"wait": {0: 0, 1: 0}, "act": {0: 0.9, 1: -0.3}}
+    for order in (payoffs, dict(reversed(payoffs.items()))):
+        assert decide.best_actions(pt.from_counts((1, 3)), order)[0].conclusion == next(iter(order))

@@ -1,5 +1,6 @@
 """Grids of cases, tornadoes and breakpoints."""
 
+import itertools
 from fractions import Fraction
 
 import pytest
@@ -180,3 +181,10 @@ def test_a_breakpoint_is_exact_wherever_it_lies_in_the_range():
     far = 10**12
     found = changes(far, far + 8, a=f"{far + 2} - x", b=0, c=f"x - {far + 7}")
     assert found == [(far + 2, "a", "b"), (far + 7, "b", "c")]
+
+
+
+
+def test_a_limit_is_checked_before_memory_is_taken():
+    with pytest.raises(pt.PurtreeError, match="100,000 cases"):
+        decide.sensitivity(examples.factory(), {"p_good": itertools.count()})
