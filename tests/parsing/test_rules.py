@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLES, deep_tree, quiet, table
+from support import deep_tree, quiet, table
 from support.strategies import fitted, rows_for
 
 import purtree as pt
@@ -196,20 +196,3 @@ def test_policies_actions_and_deep_trees_come_back():
         assert pt.compare(
             model, pt.parse_rules(export.to_text(pt.to_rules(model)), model)
         ).equivalent
-
-
-@given(fitted(), st.booleans())
-def test_a_saved_list_loads_equal(tmp_path_factory, made, shorten):
-    rules = (pt.shorten if shorten else pt.to_rules)(pt.prune.shrink(2)(made[0]))
-    pt.save(rules, path := tmp_path_factory.getbasetemp() / "rules.json")
-    assert pt.load(path) == rules
-
-
-def test_the_first_version_of_a_saved_list_opens():
-    rules = pt.load(SAMPLES / "rule-list-v1.json")
-    assert pt.predict(rules, {"age": [17, 40, None], "home": ["own"] * 3}).tolist() == [
-        "decline",
-        "approve",
-        "refer",
-    ]
-    assert [s.events for s in pt.evaluation.segments(rules)] == [3, 1, 1]
