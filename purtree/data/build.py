@@ -36,7 +36,7 @@ def open_table(
         return source
     checked = reading(options)
     if isinstance(source, str | os.PathLike):
-        from purtree.data.files.formats import file_table
+        from purtree.data.files.formats import file_table  # Only files pay for the readers.
 
         return file_table(source, checked, sought)
     if options:
@@ -123,7 +123,9 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     target, y = _target(
         table, plan, kept_of(labels), kept, float(np.maximum(weights[kept], 1).sum())
     )
-    values, features, faults = np.empty((len(plan.features), len(kept))), [], []
+    values = np.empty((len(plan.features), len(kept)))
+    features = []
+    faults = []
     for position, name in enumerate(plan.features):
         column = kept_of(columns.pop(name))
         try:
@@ -247,7 +249,9 @@ def row_weights(table: Table, name: str | None, columns: Mapping[str, Column]) -
 def _target(
     table: Table, plan: Roles, labels: Column, kept: Ints, n_rows: float
 ) -> tuple[Feature, Floats]:
-    target, labels = plan.declared.get(plan.target), labels if plan.regression else labels.leveled()
+    target = plan.declared.get(plan.target)
+    if not plan.regression:
+        labels = labels.leveled()
     if not plan.regression and not (target and target.categories):
         target = kinds.class_feature(plan.target, labels, n_rows, confirmed=target is not None)
     assert target is not None

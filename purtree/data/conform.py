@@ -38,7 +38,8 @@ def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> 
     faults = []
     for feature in features:
         column = columns[feature.name]
-        own, learned = column.notation.unit, feature.notation.unit
+        own = column.notation.unit
+        learned = feature.notation.unit
         if own and own != learned and (learned or own == "%"):
             had = short(learned) if learned else "plain numbers"
             faults.append(f"Column {feature.name!r} is in {short(own)}, but the model had {had}.")
@@ -99,13 +100,17 @@ def perhaps_labelled(
     source: object, schema: Schema, needed: Collection[str], weights: str | None
 ) -> Dataset:
     """As `conform`, but for all rows: the target is NaN where its class is not known yet."""
-    table, target = open_table(source, {}, needed), schema.target
+    table = open_table(source, {}, needed)
+    target = schema.target
     if not table.n_rows:
         raise DataError("The table has no rows.")
     labelled = target.is_discrete and find_name(target.name, table.names)
-    others = [target] * bool(labelled) + [Feature(weights or "")] * bool(weights)
+    others = [target] if labelled else []
+    if weights:
+        others.append(Feature(weights))
     columns = _columns(table, [*map(schema.feature, needed), *others])
-    values, y = np.full((len(schema.features), table.n_rows), np.nan), np.full(table.n_rows, np.nan)
+    values = np.full((len(schema.features), table.n_rows), np.nan)
+    y = np.full(table.n_rows, np.nan)
     for name in needed:
         values[schema.positions[name]] = _encoded(columns[name], schema.feature(name))
     if labelled and len(known := np.flatnonzero(is_present(columns[target.name]))):
@@ -140,7 +145,8 @@ def conform(
         and evolve(source.schema, event=schema.event) == schema
     ):
         return evolve(source, schema=schema)
-    target, features = schema.target, list(map(schema.feature, needed))
+    target = schema.target
+    features = list(map(schema.feature, needed))
     table = open_table(source, {}, [target.name])
     if not table.n_rows:
         raise DataError(f"{what} has no rows.")

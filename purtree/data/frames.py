@@ -130,7 +130,8 @@ def _from_series(name: str, series: Any) -> Column:
 
     if hasattr(getattr(series.to_native(), "dtype", None), "pyarrow_dtype"):  # pandas over Arrow.
         series = nw.from_native(series.to_native().array.__arrow_array__(), series_only=True)
-    dtype, native = series.dtype, series.to_native()
+    dtype = series.dtype
+    native = series.to_native()
     narrow = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
     if dtype.is_float() or (narrow and not series.null_count()):
         values = series.to_numpy()

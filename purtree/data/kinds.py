@@ -120,7 +120,8 @@ def too_many_categories(categories: int, rows: float) -> bool:
 
 def why_identifier(feature: Feature, values: Floats, weights: Floats, *, alone: bool) -> str | None:
     """Why nothing can be learned from a column, if that is because it only tells rows apart."""
-    named, reason = bool(_IDENTIFIER.fullmatch(feature.name)), "looks like a row identifier"
+    named = bool(_IDENTIFIER.fullmatch(feature.name))
+    reason = "looks like a row identifier"
     if len(values) < (5 if named else 10) or feature.is_temporal or feature.kind == "ordinal":
         return None
     if not (feature.is_discrete or named):

@@ -72,7 +72,9 @@ def indented(
     """Each node with the lines that lead to it. Deeper ones are drawn at the `deepest` level."""
 
     def below(place: tuple[T, str, str]) -> list[tuple[T, str, str]]:
-        own, indent = children(place[0]), place[2][: 3 * deepest]
+        node, _, indent = place
+        own = children(node)
+        indent = indent[: 3 * deepest]
         forks = [("├─ ", "│  ")] * (len(own) - 1) + [("└─ ", "   ")]
         return [(c, indent + a, indent + b) for c, (a, b) in zip(own, forks, strict=False)]
 
@@ -82,7 +84,8 @@ def indented(
 def _fitted(grid: Grid, room: int) -> list[str]:
     """The last column wrapped: beside the others if they leave it room, and else below them."""
     heads = aligned(Grid(grid.header[:-1], [row[:-1] for row in grid.rows], grid.align[:-1]))
-    indent, lines = max(map(width, heads)) + 2, []
+    indent = max(map(width, heads)) + 2
+    lines = []
     beside = room - indent >= _LEAST_ROOM
     indent = indent if beside else 4
     for head, (*_, cell) in zip(heads, [grid.header, *grid.rows], strict=True):
@@ -161,7 +164,7 @@ def _html(block: Block) -> str:
         case Formula(text, _):
             return f"<pre>{html.escape(text)}</pre>"
         case Grid(header, rows, align):
-            marks = [' class="n"' * (side == ">") for side in align]
+            marks = [' class="n"' if side == ">" else "" for side in align]
 
             def line(tag: str, cells: Sequence[str]) -> str:
                 pairs = zip(marks, map(html.escape, cells), strict=True)

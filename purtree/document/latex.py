@@ -76,7 +76,7 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
     """Widths are fixed, so that one pass aligns them. Wide text shares what the numbers leave."""
     columns = zip(header, *rows, strict=True)
     sizes = [max(len(cell.encode("gb18030", "replace")) for cell in own) + 1.0 for own in columns]
-    roots = [math.sqrt(size) * (side == "<") for size, side in zip(sizes, align, strict=True)]
+    roots = [math.sqrt(size) if side == "<" else 0 for size, side in zip(sizes, align, strict=True)]
     if (room := _LINE - 3 * len(sizes)) < sum(sizes):
         left = max(room - sum(s for s, r in zip(sizes, roots, strict=True) if not r), _LINE / 4)
         sizes = [left * r / sum(roots) if r else s for s, r in zip(sizes, roots, strict=True)]
@@ -92,7 +92,7 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
 
 def latex_document(kind: str, packages: Sequence[str], body: str) -> str:
     """Latin text compiles with any engine, and other scripts with XeLaTeX or LuaLaTeX."""
-    lines = ["% !TEX program = xelatex"] * (max(body, default="") > "ſ")
+    lines = ["% !TEX program = xelatex"] if max(body, default="") > "ſ" else []
     lines += [
         rf"\documentclass{kind}",
         r"\usepackage{iftex}",

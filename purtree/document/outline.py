@@ -33,8 +33,11 @@ def _figures(tree: Tree, say: Mapping[str, str]) -> dict[str, Callable[[int], st
 def outline_blocks(
     tree: Tree, say: Mapping[str, str], style: str, room: int | None, *, paths: bool = False
 ) -> list[Block]:
-    layout, regions, numbers = layout_of(tree), dict(node_regions(tree)), rule_numbers(tree)
-    plain, target = is_plain(style), tree.schema.target
+    layout = layout_of(tree)
+    regions = dict(node_regions(tree))
+    numbers = rule_numbers(tree)
+    plain = is_plain(style)
+    target = tree.schema.target
     columns = {"#": lambda i: str(numbers.get(i, "")), **_figures(tree, say)}
     if paths:
         columns = {say["node"]: lambda i: path_text(layout.paths[i]), **columns}
@@ -48,10 +51,11 @@ def outline_blocks(
     def line(index: int, lead: str) -> str:
         label = target.decode(layout.labels.item(index))
         answer = amount(label, 4) if plain and not tree.classes else shown(label)
-        tail = f" → {answer}" * (index in numbers and telling)
+        tail = f" → {answer}" if index in numbers and telling else ""
         if not index:
             return say["all rows"] + tail
-        condition, phrase = conditions[index], plain_predicate if plain else predicate
+        condition = conditions[index]
+        phrase = plain_predicate if plain else predicate
         feature = tree._tested[condition.feature]
         sizes = range(min(len(feature.categories), int(left) // 3), _FEWEST - 1, -1) if room else ()
         for most in (None, *(sizes if plain else ())):
@@ -65,10 +69,10 @@ def outline_blocks(
 
     lines = indented(0, below, max(int(left) - 26, 0) // 3) if room else indented(0, below)
     rows = [[*cells[index], line(index, lead)] for index, lead in lines]
-    align = "<" * paths + ">" * (len(columns) - paths) + "<"
+    align = ("<" if paths else ">") + ">" * (len(columns) - 1) + "<"
     subject = shown(target.name) + (f" = {shown(tree.event)}" if tree.event is not None else "")
-    marked = any(MARK in row[-1] for row in rows)
-    notes = (
-        plain_notes(conditions.values(), tree._tested, say) if plain else [say["footnote"]] * marked
-    )
+    if plain:
+        notes = plain_notes(conditions.values(), tree._tested, say)
+    else:
+        notes = [say["footnote"]] if any(MARK in row[-1] for row in rows) else []
     return [Grid([*columns, subject], rows, align), *notes]

@@ -53,7 +53,8 @@ def percent(share: float) -> str:
 def stats_text(stats: Stats, classes: Sequence[Value], say: Mapping[str, str]) -> str:
     """The rows of each class that has any; or their number, mean and spread."""
     if isinstance(stats, Moments):
-        mean, deviation = amount(stats.mean, 4), amount(math.sqrt(stats.variance), 4)
+        mean = amount(stats.mean, 4)
+        deviation = amount(math.sqrt(stats.variance), 4)
         return say["moments"].format(weight=amount(stats.weight), mean=mean, deviation=deviation)
     pairs = zip(classes, stats, strict=True)
     return say["comma"].join(f"{shown(c)} × {amount(n)}" for c, n in pairs if n) or "0"
@@ -79,6 +80,15 @@ def listed(values: Sequence[Value], say: Mapping[str, str], most: int | None = N
     return f"{{{', '.join(names)}}}"
 
 
+def membership(
+    values: Sequence[Value], say: Mapping[str, str], most: int | None, *, negated: bool = False
+) -> str:
+    """What follows a column's name to say that it is one of these categories, or none of them."""
+    if len(values) == 1:
+        return f"{'≠' if negated else '='} {shown(values[0])}"
+    return f"{say['not in' if negated else 'in']} {listed(values, say, most)}"
+
+
 def range_text(interval: Interval, name: str, spell: Callable[[float], str]) -> str:
     if interval.low == interval.high and interval.low_closed and interval.high_closed:
         return f"{name} = {spell(interval.low)}"
@@ -99,12 +109,9 @@ def predicate(
     if isinstance(condition, Interval):
         text = range_text(condition, name, feature.spell)
         return text + mark if text else f"{name} {say['is known']}"
-    values, single, several = condition.values, "=", say["in"]
-    if condition.missing and _LONG_SET < len(values) > len(feature.categories) / 2:
-        values, single, several = excluded(condition, feature), "≠", say["not in"]
-    if len(values) == 1:
-        return f"{name} {single} {shown(values[0])}{mark}"
-    return f"{name} {several} {listed(values, say, most)}{mark}"
+    if condition.missing and len(condition.values) > max(_LONG_SET, len(feature.categories) / 2):
+        return f"{name} {membership(excluded(condition, feature), say, most, negated=True)}{mark}"
+    return f"{name} {membership(condition.values, say, most)}{mark}"
 
 
 def preparation(rules: RuleList) -> list[str]:

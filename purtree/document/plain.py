@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from purtree import _checks
 from purtree.data.schema import Feature
-from purtree.document.phrases import MARK, listed, predicate, range_text, shown
+from purtree.document.phrases import MARK, membership, predicate, range_text, shown
 from purtree.rules.records import Rule, RuleList, per_condition
 from purtree.tree.conditions import (
     Condition,
@@ -50,19 +50,17 @@ def plain_predicate(
     most: int | None = None,
 ) -> str:
     """As `predicate`, without † where training had no missing value."""
-    mark = f" {MARK}" * (condition.missing and not feature.complete)
+    mark = f" {MARK}" if condition.missing and not feature.complete else ""
     if isinstance(condition, Interval) and comparisons(condition):
         return range_text(condition, name, lambda end: grouped(feature.spell(end))) + mark
     if not isinstance(condition, OneOf):
         return predicate(condition, feature, say, name)
     if ranks := _ordinal(condition, feature, name):
         return ranks + mark
-    values, others, single, several = condition.values, excluded(condition, feature), "=", say["in"]
-    if 0 < len(others) < len(values):
-        values, single, several = others, "≠", say["not in"]
-    if len(values) == 1:
-        return f"{name} {single} {shown(values[0])}{mark}"
-    return f"{name} {several} {listed(values, say, most)}{mark}"
+    others = excluded(condition, feature)
+    if 0 < len(others) < len(condition.values):
+        return f"{name} {membership(others, say, most, negated=True)}{mark}"
+    return f"{name} {membership(condition.values, say, most)}{mark}"
 
 
 def plain_phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Condition], str]:
@@ -72,7 +70,8 @@ def plain_phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Conditi
 
 
 def plain_premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
-    phrase, joint = plain_phrasing(rules, say), f" {say['and']} "
+    phrase = plain_phrasing(rules, say)
+    joint = f" {say['and']} "
     return lambda rule: joint.join(map(phrase, rule.conditions)) or say[rules._bare]
 
 
@@ -85,7 +84,12 @@ def plain_notes(
         for c in conditions
         if c.missing and not isinstance(c, IsMissing)
     }
-    return [say["footnote"]] * (False in kinds) + [say["left out"]] * (True in kinds)
+    notes = []
+    if False in kinds:
+        notes.append(say["footnote"])
+    if True in kinds:
+        notes.append(say["left out"])
+    return notes
 
 
 def rule_notes(rules: RuleList, say: Mapping[str, str]) -> list[str]:

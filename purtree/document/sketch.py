@@ -78,7 +78,8 @@ def _trimmed(
     for index in reversed(range(len(children))):
         leaves[index] = sum(leaves[child] for child in children[index]) or int(weights[index] > 0)
     opened: dict[int, Sequence[int]] = {}
-    heap, room = [(0.0, 0)], most - 1
+    heap = [(0.0, 0)]
+    room = most - 1
     while heap and room > 1:
         index = heapq.heappop(heap)[1]
         opened[index] = sorted(sorted(children[index], key=lambda i: -weights[i])[:room])
@@ -87,7 +88,8 @@ def _trimmed(
             heapq.heappush(heap, (-weights[child], child))
 
     def combine(index: int, below: tuple[Shape, ...]) -> Shape:
-        own, hidden = shape(index), len(children[index]) - len(below)
+        own = shape(index)
+        hidden = len(children[index]) - len(below)
         if hidden:
             text = (
                 say["more branches"].format(n=hidden)
@@ -102,11 +104,13 @@ def _trimmed(
 
 def _survivors(tree: Tree, pruned: Tree) -> dict[int, bool]:
     """The nodes that the pruned tree keeps, each with whether it is a leaf there."""
-    layout, kept = layout_of(tree), {}
+    layout = layout_of(tree)
+    kept = {}
 
     def onward(place: tuple[int, Node]) -> list[tuple[int, Node]]:
         index, theirs = place
-        mine, below = layout.nodes[index], layout.children[index]
+        mine = layout.nodes[index]
+        below = layout.children[index]
         if not isinstance(theirs, Split):
             kept[index] = True
             return []
@@ -126,14 +130,17 @@ def _tree_sketch(
     tree: Tree, pruned: Tree | None, most: int, say: Mapping[str, str], for_owners: bool
 ) -> Sketch:
     """`for_owners` gives plain conditions, and each leaf its rule's number and its share."""
-    layout, target = layout_of(tree), tree.schema.target
+    layout = layout_of(tree)
+    target = tree.schema.target
     kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
 
     regions = dict(node_regions(tree))
-    true, weights = layout.observed, layout.rows
+    true = layout.observed
+    weights = layout.rows
 
     rates = None if tree.event is None else observed_rates(tree)
-    hottest, labels = max(rates or [0]), set(layout.labels[layout.is_leaf].tolist())
+    hottest = max(rates or [0])
+    labels = set(layout.labels[layout.is_leaf].tolist())
     numbers = rule_numbers(tree) if for_owners else {}
     drawn: list[Condition] = []
 
@@ -146,19 +153,23 @@ def _tree_sketch(
         return text.removeprefix("… ").removeprefix("= ").removeprefix(f"{say['in']} ")
 
     def shape(index: int) -> Shape:
-        node, edge = layout.nodes[index], edge_into(index) if index else ""
-        label, weight = layout.labels.item(index), weights.item(index)
+        node = layout.nodes[index]
+        edge = edge_into(index) if index else ""
+        label = layout.labels.item(index)
+        weight = weights.item(index)
         answer = shown(target.decode(label)) if tree.classes else amount(label, 4)
         ends = not isinstance(node, Split) or bool(kept and kept.get(index))
         detail = f"n = {amount(weight)}"
         if for_owners:
             detail += f" ({percent(weight / weights[0])})"
         if rates is not None:
-            answer = percent(rates[index]) + f" · {answer}" * (len(labels) > 1)
-            detail += f" · {percent(rates[index])}" * (not ends)
+            rate = percent(rates[index])
+            answer = f"{rate} · {answer}" if len(labels) > 1 else rate
+            if not ends:
+                detail += f" · {rate}"
         elif tree.classes and weight:
-            share = percent(true[index, int(label)] / weight)
-            detail += f" · {share}" if ends else ""
+            if ends:
+                detail += f" · {percent(true[index, int(label)] / weight)}"
         elif not ends:
             detail += f" · ȳ = {answer}"
         if index in numbers:
@@ -169,7 +180,7 @@ def _tree_sketch(
             "leaf" if ends else "split",
             shown(node.feature) if isinstance(node, Split) and not ends else answer,
             detail,
-            (edge,) * bool(edge),
+            (edge,) if edge else (),
             (true[index] / weight).tolist() if tree.classes and weight and rates is None else (),
             int(label) if tree.classes and ends and rates is None else None,
             kept is not None and index not in kept,
@@ -178,8 +189,11 @@ def _tree_sketch(
 
     reachable = [[child for child in below if child in regions] for below in layout.children]
     root = _trimmed(reachable, weights.tolist(), shape, most, say)
-    marked = any(MARK in "".join(node.edge) for node in walk(root))
-    notes = plain_notes(drawn, tree._tested, say) if for_owners else [say["footnote"]] * marked
+    if for_owners:
+        notes = plain_notes(drawn, tree._tested, say)
+    else:
+        marked = any(MARK in "".join(node.edge) for node in walk(root))
+        notes = [say["footnote"]] if marked else []
     if rates is not None:
         event = f"{shown(target.name)} = {shown(tree.event)}"
         return Sketch(root, (), [say["shaded"].format(event=event), *notes])
@@ -188,7 +202,8 @@ def _tree_sketch(
 
 def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> Sketch:
     nodes = solution.nodes
-    chances, rejected = [1.0], [False]
+    chances = [1.0]
+    rejected = [False]
     for index, node in enumerate(nodes[1:], 1):
         out = standing(solution, index) == "rejected"
         share = 0.01 if out else float(1 if node.probability is None else node.probability)
@@ -198,13 +213,18 @@ def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> S
     def shape(index: int) -> Shape:
         node = nodes[index]
         figures = [f"p = {amount(node.probability, 4)}"] if node.probability is not None else []
-        figures += [f"{'+' * (node.amount > 0)}{money(node.amount)}"] * bool(node.amount)
+        if node.amount:
+            sign = "+" if node.amount > 0 else ""
+            figures.append(sign + money(node.amount))
         edge = (shown(node.branch), " · ".join(figures)) if index else ()
-        ends = node.kind == "outcome"
+        if node.kind == "outcome":
+            detail = f"Σ {money(node.total)}"
+        else:
+            detail = shown(node.name) if node.name else ""
         return Shape(
             node.kind,
             money(node.branch_value),
-            f"Σ {money(node.total)}" if ends else shown(node.name) if node.name else "",
+            detail,
             tuple(filter(None, edge)),
             faded=rejected[index],
             struck=standing(solution, index) == "rejected",
@@ -221,7 +241,8 @@ def runs_down(direction: str) -> bool:
 def sketch(
     subject: object, pruned: Tree | None, max_nodes: int, lang: str, *, for_owners: bool = False
 ) -> Sketch:
-    most, say = _checks.integer("max_nodes", max_nodes, 3), words(lang)
+    most = _checks.integer("max_nodes", max_nodes, 3)
+    say = words(lang)
     if isinstance(subject, Solution) and pruned is None:
         return _solution_sketch(subject, most, say)
     if not isinstance(subject, Tree):

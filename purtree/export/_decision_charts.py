@@ -64,13 +64,12 @@ def draw_cases(axes: "Axes", cases: Sequence[Case], say: Mapping[str, str]) -> N
 
 
 def draw_tornado(axes: "Axes", swings: Sequence[Swing], say: Mapping[str, str]) -> None:
-    drawn, base = swings[:20][::-1], float(swings[0].base)
+    drawn = swings[:20][::-1]
+    base = float(swings[0].base)
     for side, offset in (("low", 0.19), ("high", -0.19)):
         cases = [getattr(swing, side) for swing in drawn]
-        places, lengths = (
-            [n + offset for n in range(len(drawn))],
-            [float(c.value) - base for c in cases],
-        )
+        places = [n + offset for n in range(len(drawn))]
+        lengths = [float(c.value) - base for c in cases]
         bars = axes.barh(places, lengths, 0.38, left=base, label=say[side])
         axes.bar_label(
             bars, [money(case.parameters[0][1]) for case in cases], padding=3, fontsize=8
@@ -106,7 +105,8 @@ def draw_frontier(axes: "Axes", table: Sequence[Alternative], say: Mapping[str, 
 
 def draw_simulation(axes: "Axes", found: Sequence[Simulation], say: Mapping[str, str]) -> None:
     """The acceptability curve, or without one each option's share of the draws."""
-    best, curve = found[0].best, found[0].acceptability
+    best = found[0].best
+    curve = found[0].acceptability
     for option in (
         sorted(best, key=lambda o: -max(own[o] for _, own in curve))[:_SERIES] if curve else ()
     ):

@@ -24,7 +24,8 @@ _ANALYSED = 2_000  # A model with more nodes gets no analysis that solves it man
 
 
 def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
-    say, model = words(lang), solution.model
+    say = words(lang)
+    model = solution.model
     yield f"{decisions.worth_name(solution, say)}{say['colon']}{decisions.money(solution.value)}"
     yield from (*decisions.discount_note(solution, say), Picture(to_svg(solution, lang=lang)))
     yield from decisions.policy_blocks(solution, say)
@@ -48,7 +49,9 @@ def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
             *(chart_blocks(found, lang) if found.best else ()),
         )
     swings = decide.tornado(model)
-    yield from (*decisions.swing_blocks(swings, say), *chart_blocks(swings, lang)) if swings else ()
+    if swings:
+        yield from decisions.swing_blocks(swings, say)
+        yield from chart_blocks(swings, lang)
     changes: list[decide.Breakpoint] = []
     charts = []
     for name in (swing.parameter for swing in swings[:_VARIED]):

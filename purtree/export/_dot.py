@@ -30,14 +30,13 @@ def to_dot(
     lines = [f"graph [rankdir={way} {font} label={_dot(drawing.notes)}]"]
     lines += [f"node [{font}]", f"edge [{font} arrowhead=none]"]
     for number, parent, shape in numbered(drawing.root):
-        grey = " color=gray60 fontcolor=gray50" * shape.faded
+        grey = " color=gray60 fontcolor=gray50" if shape.faded else ""
         style = f"shape={_DOT_SHAPES.get(shape.kind, 'box')}{grey}"
         if shape.fill and not shape.faded:
             style += f' style="rounded,filled" fillcolor="{shape.fill}"'
         lines.append(f"n{number} [label={_dot([shape.title, shape.detail])} {style}]")
         if parent is not None:
-            label = _dot([*shape.edge, "✗" * shape.struck])
-            lines.append(
-                f"n{parent} -> n{number} [label={label}{grey}{' style=dashed' * shape.faded}]"
-            )
+            label = _dot([*shape.edge, "✗" if shape.struck else ""])
+            dashes = " style=dashed" if shape.faded else ""
+            lines.append(f"n{parent} -> n{number} [label={label}{grey}{dashes}]")
     return "digraph tree {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"

@@ -71,9 +71,11 @@ def to_html(
     tree's training `data`, it also compares the pruners by cross-validation. For a solution it has
     the policy, the strategies, the sensitivity and the value of perfect information.
     """
-    say, target = words(lang), shown(to_rules(model).schema.target.name)
+    say = words(lang)
+    target = shown(to_rules(model).schema.target.name)
     if isinstance(model, decide.Solution):
-        title, blocks = model.model.name or say["tree"], list(decision_page(model, lang))
+        title = model.model.name or say["tree"]
+        blocks = list(decision_page(model, lang))
     else:
         model = model if isinstance(model, Tree) else to_rules(model)
         title = f"{say['tree' if isinstance(model, Tree) else 'rules']}{say['colon']}{target}"

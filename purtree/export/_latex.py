@@ -20,17 +20,20 @@ def _lines(texts: Iterable[str]) -> str:
 
 def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
     """A node is two of forest's: the label of its branch, which so gets room, and then itself."""
-    style = [_SHAPES.get(shape.kind, "draw"), "dashed, text=gray" * shape.faded]
+    style = [_SHAPES.get(shape.kind, "draw")]
+    if shape.faded:
+        style.append("dashed, text=gray")
     if shape.fill and not shape.faded:
         red, green, blue, opacity = bytes.fromhex(shape.fill[1:])
         tint = (255 - (255 - part) * opacity // 255 for part in (red, green, blue))
         style.append("node options={{fill={{rgb,255:red,{};green,{};blue,{}}}}}".format(*tint))
     opening = ", ".join([f"[{{{_lines([shape.title, shape.detail])}}}", *filter(None, style)])
     if shape.edge:
-        label = _lines([*shape.edge, "✗" * shape.struck])
+        label = _lines([*shape.edge, "✗" if shape.struck else ""])
         opening = rf"[{{{label}}}, font=\scriptsize, inner sep=1pt {opening}"
     lines = [opening, *(f"  {line}" for child in children for line in child)]
-    return [*lines[:-1], lines[-1] + "]" * (1 + bool(shape.edge))]
+    lines[-1] += "]]" if shape.edge else "]"
+    return lines
 
 
 def to_latex(

@@ -45,7 +45,8 @@ def _plane(tree: Tree) -> list[Feature]:
 def draw_regions(axes: "Axes", subject: tuple[Tree, object], say: Mapping[str, str]) -> None:
     from matplotlib import colormaps, colors
 
-    (tree, rows), plane = subject, _plane(subject[0])
+    tree, rows = subject
+    plane = _plane(tree)
     if rows is None:
         raise OptionError("A chart of a tree's regions needs the rows to put on them, as rows=.")
     data = conform(rows, tree.schema, [feature.name for feature in plane], "The data")
@@ -55,8 +56,10 @@ def draw_regions(axes: "Axes", subject: tuple[Tree, object], say: Mapping[str, s
         raise DataError("No row has a value in both columns.")
     lows, highs = points[:, known].min(axis=1), points[:, known].max(axis=1)
     margins = np.where(highs > lows, (highs - lows) / 15, 1)
-    lows, highs, layout = lows - margins, highs + margins, layout_of(tree)
-    scale, shades = colors.Normalize(data.y.min(), data.y.max()), colormaps["viridis"]
+    lows, highs = lows - margins, highs + margins
+    layout = layout_of(tree)
+    scale = colors.Normalize(data.y.min(), data.y.max())
+    shades = colormaps["viridis"]
     for index, region in leaf_regions(tree):
         ends = np.array([span(region.get(feature.name), feature) for feature in plane])
         if (ends[:, 0] <= ends[:, 1]).all():
@@ -67,10 +70,8 @@ def draw_regions(axes: "Axes", subject: tuple[Tree, object], say: Mapping[str, s
     known = known[:: -(-len(known) // _MOST_POINTS)]
     size = 36 if len(known) < 200 else 8
     for (code, name), marker in zip(enumerate(data.classes), cycle("os^Dv")):
-        own, legend = (
-            known[data.y[known] == code],
-            f" {shown(tree.schema.target.name)} = {shown(name)}",
-        )
+        own = known[data.y[known] == code]
+        legend = f" {shown(tree.schema.target.name)} = {shown(name)}"
         axes.scatter(
             points[0, own], points[1, own], size, colour_of(code), marker=marker, label=legend
         )

@@ -29,7 +29,8 @@ def to_mermaid(
     """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
     while True:
         drawing = sketch(tree, pruned, max_nodes, lang)
-        text, size = _flowchart(drawing, direction), sum(1 for _ in walk(drawing.root))
+        text = _flowchart(drawing, direction)
+        size = sum(1 for _ in walk(drawing.root))
         if len(text.encode("utf-16-le", "replace")) <= 2 * _MOST_TEXT and size <= _MOST_EDGES:
             return text
         if max_nodes <= 3:
@@ -47,8 +48,10 @@ def _flowchart(drawing: Sketch, direction: str) -> str:
         elif shape.fill:
             lines.append(f"style n{number} fill:{shape.fill},stroke:{shape.fill[:7]}")
         if parent is not None:
-            label = _mermaid([*shape.edge, "✗" * shape.struck])
-            link = ("-.-" if shape.faded else "---") + f'|"{label}"|' * bool(label)
+            label = _mermaid([*shape.edge, "✗" if shape.struck else ""])
+            link = "-.-" if shape.faded else "---"
+            if label:
+                link += f'|"{label}"|'
             lines.append(f"n{parent} {link} n{number}")
     for note in drawing.notes:
         lines += [f'note["{_mermaid([note])}"]', "style note fill:none,stroke:none"]

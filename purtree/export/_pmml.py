@@ -65,7 +65,9 @@ def _predicate(condition: Condition, feature: Feature) -> ET.Element:
             ]
         else:
             options = [simple("equal", value=value) for value in values]
-    return _compound("or", [simple("isMissing")] * condition.missing + options)
+    if condition.missing:
+        options = [simple("isMissing"), *options]
+    return _compound("or", options)
 
 
 def _data_type(feature: Feature) -> str:
@@ -133,8 +135,10 @@ def to_pmml(rules: RuleSource) -> str:
     Its outputs are predicted_TARGET, the rule's number as node_id, and probability_CLASS.
     """
     listed = to_rules(rules)
-    target, features = listed.schema.target, list(listed._tested.values())
-    predicate, distributions = per_condition(listed, _predicate), _distributions(listed)
+    target = listed.schema.target
+    features = list(listed._tested.values())
+    predicate = per_condition(listed, _predicate)
+    distributions = _distributions(listed)
     nodes = [
         _element(
             "Node",

@@ -132,7 +132,8 @@ def _test(condition: Condition, feature: Feature) -> str:
 
 
 def _answer(rules: RuleList) -> Iterator[str]:
-    ordered, test = rules._by_priority("to_python"), per_condition(rules, _test)
+    ordered = rules._by_priority("to_python")
+    test = per_condition(rules, _test)
     shares = class_shares(rules, "to_python").tolist() if has_shares(rules) else None
     yield "def _answer(row):\n    x = {"
     for name, feature in rules._tested.items():

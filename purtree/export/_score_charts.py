@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 
 def draw_curve(axes: "Axes", points: Sequence[Point], say: Mapping[str, str]) -> None:
-    sizes, held = [p.n_leaves for p in points], [p.held_out for p in points]
+    sizes = [p.n_leaves for p in points]
+    held = [p.held_out for p in points]
     marker = "o" if len(points) < 40 else ""
     axes.plot(sizes, [p.training for p in points], marker=marker, label=say["training"])
     axes.plot(sizes, held, marker=marker, label=say["held"])

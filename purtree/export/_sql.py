@@ -46,7 +46,8 @@ def to_sql(
     END AS `prediction`
     FROM `people` t
     """
-    listed, chosen = to_rules(rules), dialect_named(dialect)
+    listed = to_rules(rules)
+    chosen = dialect_named(dialect)
     found = sql_columns(listed.schema, listed._tested, chosen, columns, types)
     case = case_sql(listed, answers_of(listed, output, label), found, chosen)
     name = unused(output, [*listed.schema.positions, listed.schema.target.name])

@@ -26,8 +26,10 @@ def svg_of(drawing: Sketch, direction: str) -> str:
         x, y = (12.0, y + 18) if x > 12 and x + span > right else (x, y)
         swatch = f'x="{x:.0f}" y="{y + 1:.0f}" width="11" height="11" fill="{colour_of(number)}"'
         parts.append(f"<rect {swatch}/>{text_at(x + 16, y, lines)}")
-        x, right = x + span, max(right, x + span)
-    y += 20 * bool(drawing.classes)
+        x += span
+        right = max(right, x)
+    if drawing.classes:
+        y += 20
     notes = [line for note in drawing.notes for line in label_lines(note, int(right / 6.4))]
     parts.append(text_at(12, y, notes, f' font-size="11" fill="{SOFT}"'))
     across, down = f"{right + 12:.0f}", f"{y + LEAD * len(notes) + 6:.0f}"

@@ -26,10 +26,12 @@ _NARROW = 20  # The characters in a line of a label above a node.
 
 
 def _place(shape: Shape, children: tuple[Placed, ...]) -> Placed:
-    title, detail = label_lines(shape.title), label_lines(shape.detail, 40)
+    title = label_lines(shape.title)
+    detail = label_lines(shape.detail, 40)
     edge = [line for part in shape.edge for line in label_lines(part)]
     half = box_height(shape, len(title) + len(detail)) / 2
-    tops, end = [], 0.0
+    tops = []
+    end = 0.0
     for child in children:
         tops.append(end)
         end += child.extent + GAP
@@ -55,18 +57,21 @@ def drawn_rightward(shape: Shape) -> tuple[float, float, list[str]]:
     ) -> Iterator[tuple[Placed, float, float, float, float, float]]:
         node, x, start, span, _, _ = place
         lead = 2 * ELBOW + max(
-            (text_span(c.edge) + ELBOW * c.shape.struck for c in node.children), default=0
+            (text_span(c.edge) + (ELBOW if c.shape.struck else 0) for c in node.children), default=0
         )
         forks = max((child.width for child in node.children if child.children), default=0)
         for child, offset in zip(node.children, node.tops, strict=True):
             own = forks if child.children else child.width
             yield child, x + span + lead, start + offset, own, x + span, start + node.middle
 
-    right, parts = 0.0, []
+    right = 0.0
+    parts = []
     for node, x, start, span, from_x, from_y in walk(
         (root, 12.0, 12.0, root.width, 0.0, 0.0), onward
     ):
-        y, right, edge = start + node.middle, max(right, x + span), []
+        y = start + node.middle
+        right = max(right, x + span)
+        edge = []
         if node is not root:
             route = f"M{from_x:.0f} {from_y:.0f}h{ELBOW}V{y:.0f}H{x:.0f}"
             above = len(node.edge) if node.boxed else max(len(node.edge) - 1, 1)
@@ -75,7 +80,8 @@ def drawn_rightward(shape: Shape) -> tuple[float, float, list[str]]:
                 text_at(from_x + ELBOW + 5, y - 2 - LEAD * above, node.edge[:above]),
                 text_at(from_x + ELBOW + 5, y + 2, node.edge[above:], f' fill="{SOFT}"'),
             ]
-        parts += [*node_elements(node, x, y, span, edge), strike(x - 18, y) * node.shape.struck]
+        parts += node_elements(node, x, y, span, edge)
+        parts.append(strike(x - 18, y) if node.shape.struck else "")
     return right, root.extent + 12, parts
 
 
@@ -101,22 +107,29 @@ def drawn_downward(root: Shape) -> tuple[float, float, list[str]]:
         return box_height(node.shape, len(node.title) + len(node.detail))
 
     top = fold(place, root)
-    level, y, parts = [(top, 12.0, 0.0, 0.0)], 12.0, []
+    level = [(top, 12.0, 0.0, 0.0)]
+    y = 12.0
+    parts = []
     while level:
-        fork, below = y, []
-        y += LEAD * max(len(node.edge) for node, *_ in level) + 14 * (level[0][0] is not top)
+        fork = y
+        below = []
+        y += LEAD * max(len(node.edge) for node, *_ in level)
+        if level[0][0] is not top:
+            y += 14
         for node, start, from_x, from_y in level:
-            x, middle = start + node.middle, y + height(node) / 2
+            x = start + node.middle
+            middle = y + height(node) / 2
             reach = height(node) / 2 if node.boxed else 9
             route = f"M{from_x:.0f} {from_y:.0f}V{fork:.0f}H{x:.0f}v5m0 {LEAD * len(node.edge)}"
             edge = [
                 f'<path d="{route}V{middle - reach:.0f}" fill="none" stroke="{LINE}"/>',
                 text_at(x, fork + 5, node.edge, ' text-anchor="middle"'),
-                strike(x - 22, middle) * node.shape.struck,
+                strike(x - 22, middle) if node.shape.struck else "",
             ]
             left, span = (x - node.width / 2, node.width) if node.boxed else (x - 9, 18)
-            parts += node_elements(node, left, middle, span, edge * (node is not top))
+            parts += node_elements(node, left, middle, span, [] if node is top else edge)
             pairs = zip(node.children, node.tops, strict=True)
             below += [(child, start + offset, x, middle + reach) for child, offset in pairs]
-        level, y = below, y + max(height(node) for node, *_ in level) + 12
+        y = y + max(height(node) for node, *_ in level) + 12
+        level = below
     return top.extent + 12, y - 12, parts

@@ -8,9 +8,14 @@ from attrs import frozen
 from purtree.document.blocks import width, wrapped
 from purtree.document.sketch import Shape, colour_of
 
-INK, SOFT, LINE = "#1f2933", "#52606d", "#7b8794"
+INK = "#1f2933"
+SOFT = "#52606d"
+LINE = "#7b8794"
 LEAD = 15  # The height of a line of text.
-_PAD, GAP, ELBOW, _MARK = 8, 10, 14, 22
+_PAD = 8
+GAP = 10
+ELBOW = 14
+_MARK = 22
 _WRAP, _LINES = 30, 4  # A longer label is cut, and shown whole on hovering.
 
 
@@ -67,13 +72,14 @@ def box_height(shape: Shape, lines: int) -> float:
 def _box(node: Placed, x: float, y: float, span: float) -> Iterator[str]:
     shape = node.shape
     height = box_height(shape, len(node.title) + len(node.detail))
-    top, tint = y - height / 2, shape.fill and shape.fill[:7]
+    top = y - height / 2
+    tint = shape.fill and shape.fill[:7]
     stroke = LINE if shape.faded or not tint else tint
     opacity = 0.12 if shape.kind == "leaf" else 0.04
     if shape.heat is not None and shape.fill and not shape.faded:
         opacity = round(int(shape.fill[7:], 16) / 255, 2)
     soft = SOFT if shape.heat is None else INK
-    dashes = ' stroke-dasharray="4 3"' * shape.faded
+    dashes = ' stroke-dasharray="4 3"' if shape.faded else ""
     yield (
         f'<rect x="{x:.0f}" y="{top:.0f}" width="{span:.0f}" height="{height:.0f}" '
         f'rx="{9 if shape.kind == "leaf" else 2}" stroke="{stroke}"{dashes} fill="{stroke}" '
@@ -84,7 +90,8 @@ def _box(node: Placed, x: float, y: float, span: float) -> Iterator[str]:
     yield text_at(x + _PAD, below, node.detail, f' font-size="11" fill="{soft}"')
     left = x + _PAD
     for number, share in enumerate(shape.shares):
-        length, fill = share * (span - 2 * _PAD), LINE if shape.faded else colour_of(number)
+        length = share * (span - 2 * _PAD)
+        fill = LINE if shape.faded else colour_of(number)
         if share:
             bar = f'x="{left:.1f}" y="{top + height - 11:.0f}" width="{length:.1f}" height="6"'
             yield f'<rect {bar} fill="{fill}" stroke="#fff" stroke-width="0.5"/>'

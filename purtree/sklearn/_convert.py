@@ -35,7 +35,8 @@ def _widened(threshold: float) -> float:
 
 def _share_with(impurity: float, criterion: str) -> float:
     """The smaller of the two shares that give two classes this impurity."""
-    low, high, measure = 0.0, 0.5, IMPURITIES["gini" if criterion == "gini" else "entropy"]
+    low, high = 0.0, 0.5
+    measure = IMPURITIES["gini" if criterion == "gini" else "entropy"]
     for _ in range(60):
         middle = (low + high) / 2
         below = measure(np.array([middle, 1 - middle])) < impurity
@@ -49,8 +50,10 @@ def _unclipped(estimator: Any, counted: bool) -> Floats:
     An impurity leaves a choice of two shares. Children take those that add up to their parent.
     """
     theirs = estimator.tree_
-    weights, clipped = theirs.weighted_n_node_samples, theirs.value[:, 0, 0]
-    smaller, shares = [_share_with(i, estimator.criterion) for i in theirs.impurity], clipped.copy()
+    weights = theirs.weighted_n_node_samples
+    clipped = theirs.value[:, 0, 0]
+    smaller = [_share_with(i, estimator.criterion) for i in theirs.impurity]
+    shares = clipped.copy()
     doubt = False
     for node in np.flatnonzero(theirs.children_left >= 0):
         pair = [theirs.children_left[node], theirs.children_right[node]]
@@ -68,8 +71,10 @@ def _unclipped(estimator: Any, counted: bool) -> Floats:
 
 
 def _stats(estimator: Any, counted: bool) -> list[Stats]:
-    theirs, bounded = estimator.tree_, np.any(getattr(estimator, "monotonic_cst", None))
-    weights, values = theirs.weighted_n_node_samples, theirs.value[:, 0]
+    theirs = estimator.tree_
+    bounded = np.any(getattr(estimator, "monotonic_cst", None))
+    weights = theirs.weighted_n_node_samples
+    values = theirs.value[:, 0]
     if not hasattr(estimator, "classes_"):
         squared = estimator.criterion in ("squared_error", "friedman_mse")
         variances = np.maximum(theirs.impurity, 0) * squared
@@ -84,14 +89,16 @@ def _stats(estimator: Any, counted: bool) -> list[Stats]:
 
 def _answering(tree: Tree, estimator: Any) -> Tree:
     """The tree with scikit-learn's answer as a label wherever its counts would give another."""
-    theirs, layout = estimator.tree_, layout_of(tree)
+    theirs = estimator.tree_
+    layout = layout_of(tree)
 
     def below(pair: tuple[int, int]) -> Iterable[tuple[int, int]]:
         sides = theirs.children_left[pair[1]], theirs.children_right[pair[1]]
         return zip(layout.children[pair[0]], sides, strict=False)
 
     def combine(pair: tuple[int, int], children: tuple[Node, ...]) -> Node:
-        node, values = layout.nodes[pair[0]], theirs.value[pair[1], 0]
+        node = layout.nodes[pair[0]]
+        values = theirs.value[pair[1], 0]
         answer = float(values.argmax() if tree.classes else values[0])
         if children or math.isclose(answer, layout.labels[pair[0]], rel_tol=1e-12):
             return with_children(node, children)
@@ -123,18 +130,18 @@ def from_sklearn(
         raise OptionError(f"from_sklearn takes a decision tree, not {type(estimator).__name__}.")
     if getattr(estimator, "n_outputs_", None) != 1:
         raise OptionError("from_sklearn takes a tree that has been fitted to one target.")
-    count, theirs = estimator.n_features_in_, estimator.tree_
+    count = estimator.n_features_in_
+    theirs = estimator.tree_
     usual = getattr(estimator, "feature_names_in_", [f"x{i}" for i in range(count)])
     names = _checks.names(usual if features is None else features)
     if len(set(names)) != count or len(names) != count:
         raise OptionError(f"features must be {count} distinct names, not {_checks.short(names)}.")
     classes = tuple(as_categories(getattr(estimator, "classes_", ())))
-    left, right, thresholds = theirs.children_left, theirs.children_right, theirs.threshold.tolist()
-    columns, go_left, every = (
-        theirs.feature,
-        theirs.missing_go_to_left,
-        _stats(estimator, data is not None),
-    )
+    left, right = theirs.children_left, theirs.children_right
+    thresholds = theirs.threshold.tolist()
+    columns = theirs.feature
+    go_left = theirs.missing_go_to_left
+    every = _stats(estimator, data is not None)
 
     def combine(i: int, children: tuple[Node, ...]) -> Node:
         stats = every[i]
@@ -147,13 +154,11 @@ def from_sklearn(
     goal = Feature(
         unused(target, dict.fromkeys(names)), "categorical" if classes else "numeric", classes
     )
-    criterion = (
-        "variance" if not classes else "gini" if estimator.criterion == "gini" else "entropy"
-    )
-    tree, bounded = (
-        Tree(root, Schema(map(Feature, names), goal), criterion),
-        np.any(estimator.monotonic_cst),
-    )
+    criterion = "variance"
+    if classes:
+        criterion = "gini" if estimator.criterion == "gini" else "entropy"
+    tree = Tree(root, Schema(map(Feature, names), goal), criterion)
+    bounded = np.any(estimator.monotonic_cst)
     if data is not None:
         tree = refresh(tree, data)
     elif not classes and (bounded or estimator.criterion not in ("squared_error", "friedman_mse")):

@@ -18,6 +18,7 @@ from purtree.data.frames import memory_table
 from purtree.data.schema import unused, with_event
 from purtree.data.values import Answers
 from purtree.errors import DataError, OptionError
+from purtree.evaluation import importance
 from purtree.evaluation._methods import plan_pruning
 from purtree.induction.by_name import ALGORITHMS
 from purtree.induction.learning import learn
@@ -84,7 +85,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, name: object, sample_weight: Any, **roles: Any) -> Self:
         columns = self._columns(X, reset=True)
         check_consistent_length(X, y, sample_weight)
-        target, weights = unused(str(name or "y"), columns), None
+        target = unused(str(name or "y"), columns)
+        weights = None
         columns[target] = y
         if sample_weight is not None:
             weights = unused("weight", columns)
@@ -145,8 +147,6 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        from purtree.evaluation import importance
-
         check_is_fitted(self)
         shares = importance(self.tree_)
         return np.array([shares[feature.name] for feature in self.tree_.schema.features])
@@ -191,7 +191,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: object) -> Answers:
         rows = self._rows(X)
-        answers, codes = predict(self.tree_, rows).tolist(), self.tree_.schema.target.codes
+        answers = predict(self.tree_, rows).tolist()
+        codes = self.tree_.schema.target.codes
         return np.asarray(self.classes_[[codes[answer] for answer in answers]])
 
     def predict_proba(self, X: object) -> NDArray[np.float64]:

@@ -82,7 +82,8 @@ def sql_columns(
     types: Mapping[str, str] | None,
 ) -> dict[str, SqlColumn]:
     """The column of each tested feature. One that cannot give exact answers is refused."""
-    own, declared = _names(schema, names), _by_feature("types", types or {}, schema)
+    own = _names(schema, names)
+    declared = _by_feature("types", types or {}, schema)
 
     def as_seen(feature: str) -> bytes:
         name = own[feature].lower() if dialect.folds_names else own[feature]
@@ -96,7 +97,8 @@ def sql_columns(
             )
     columns = {}
     for name in tested:
-        kind, family = schema.feature(name).kind, None
+        kind = schema.feature(name).kind
+        family = None
         if name in declared:
             family = family_of(declared[name], dialect)
             as_text = family == "text" and bool(dialect.times_as_text) and kind == "time"

@@ -42,7 +42,9 @@ def case_sql(
 ) -> str:
     """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
     spell = per_condition(listed, lambda c, feature: term(c, feature, columns[c.feature], dialect))
-    ordered, lines, result = listed._by_priority("to_sql"), [], ""
+    ordered = listed._by_priority("to_sql")
+    lines = []
+    result = ""
     for rule, answer in zip(ordered, answers[:: -1 if listed.match == "last" else 1], strict=True):
         result = value_sql(answer, dialect)
         lines.append(f"  WHEN {joined(list(map(spell, rule.conditions)), 'AND')} THEN {result}")

@@ -79,7 +79,9 @@ def number_sql(number: float, dialect: Dialect) -> str:
     if dialect.misreads_decimals and not _safely_parsed(number):
         return f"{number:.17e}"
     text = repr(number)
-    return dialect.double.format(text + "e0" * (dialect.needs_exponent and "e" not in text))
+    if dialect.needs_exponent and "e" not in text:
+        text += "e0"
+    return dialect.double.format(text)
 
 
 def value_sql(value: Value, dialect: Dialect) -> str:

@@ -42,8 +42,10 @@ def _categories(
     values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
 ) -> tuple[str, list[str]]:
     """What to compare, and the literals that stand for some categories."""
-    (x, family), every = column, feature.categories
-    exact, example = dialect.text.format(x=x), every[0]
+    x, family = column
+    every = feature.categories
+    exact = dialect.text.format(x=x)
+    example = every[0]
 
     def literals(items: Iterable[Value]) -> list[str]:
         return [value_sql(item, dialect) for item in dict.fromkeys(items)]
@@ -87,7 +89,9 @@ def _truth_as_number(column: str) -> str:
 
 
 def _range(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
-    x, terms, absent = column.sql, [], [f"{column.sql} IS NULL"] * condition.missing
+    x = column.sql
+    terms = []
+    absent = [f"{x} IS NULL"] if condition.missing else []
     bounds = comparisons(condition) if isinstance(condition, Interval) else None
     if bounds is not None:
         compare = _compare_number if feature.kind == "numeric" else _compare_time
@@ -96,10 +100,12 @@ def _range(condition: Condition, feature: Feature, column: SqlColumn, dialect: D
     if dialect.is_nan and feature.kind == "numeric" and column.family not in ("truth", "integer"):
         open_above = isinstance(condition, Interval) and condition.high == math.inf
         passes = open_above and (dialect.nan_is_greatest or not bounds)
-        terms += [dialect.not_nan.format(x=x)] * (passes and not condition.missing)
+        if passes and not condition.missing:
+            terms.append(dialect.not_nan.format(x=x))
         # Where the order of NaN is in doubt, it is named even if it might pass.
         sure = passes and (not bounds or not dialect.doubtful_nan)
-        absent += [dialect.is_nan.format(x=x)] * (condition.missing and not sure)
+        if condition.missing and not sure:
+            absent.append(dialect.is_nan.format(x=x))
     known = " AND ".join(terms)
     return f"({' OR '.join(filter(None, [known, *absent]))})" if absent else known
 
@@ -147,11 +153,14 @@ def _compare_time(
     zoned = column.family == "zoned" or (column.family in (None, "text") and feature.notation.zoned)
     # Centuries from now, a float64 stands for several microseconds.
     micros = _edge(sign, bound, range(int(bound) - 64, int(bound) + 65), float)
-    form = "clock" if feature.kind == "time" else "zoned" if zoned else "naive"
+    form = "zoned" if zoned else "naive"
+    if feature.kind == "time":
+        form = "clock"
     whole_days = feature.kind == "date" and column.family != "naive" and not bound % DAY
     if form == "naive" and (whole_days or column.family == "day"):
         days = -(-int(bound) // DAY) if sign in ("<", ">=") else int(bound) // DAY
-        form, micros = "day", days * DAY
+        form = "day"
+        micros = days * DAY
     moment = as_datetime(micros)
     if form != "clock" and moment.year not in dialect.years:
         raise ModelError(f"{dialect.spelling} cannot compare {feature.name!r} with {moment}.")
@@ -159,7 +168,8 @@ def _compare_time(
     if form in dialect.times_as_text:
         # ISO text comes with or without trailing zeros. A moment's longest spelling is the
         # greatest, and its shortest the least.
-        text, kept = moment.isoformat(" ", "microseconds"), 16 if form == "clock" else 10
+        text = moment.isoformat(" ", "microseconds")
+        kept = 16 if form == "clock" else 10
         text = text[:kept] + text[kept:].rstrip(" 0:.") if sign in ("<", ">=") else text
     template: str = getattr(dialect, form)
     return template.format(

@@ -76,14 +76,16 @@ def sources(
     options: dict[str, Any] = {"task": task, "categorical": [], "ordinal": {}}
     for name in draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=4, unique=True)):
         kind = draw(st.sampled_from(kinds))
-        columns[name] = column([*POOLS[kind], *[None] * (missing and draw(st.booleans()))])
+        has_gaps = missing and draw(st.booleans())
+        columns[name] = column([*POOLS[kind], None] if has_gaps else [*POOLS[kind]])
         if kind == "code":
             options["categorical"].append(name)
         if kind == "ordinal":
             options["ordinal"][name] = POOLS[kind]
     columns["y"] = column(draw(st.sampled_from(_LABELS)) if task == "classification" else _TARGETS)
     if weighted and draw(st.booleans()):
-        columns["w"], options["weights"] = column(_WEIGHTS), "w"
+        columns["w"] = column(_WEIGHTS)
+        options["weights"] = "w"
     return columns, options
 
 

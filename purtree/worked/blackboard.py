@@ -60,7 +60,9 @@ class Blackboard:
         yield Heading(self.say["summary"], 3)
 
     def _candidates(self, best: Test) -> Iterator[Block]:
-        splits, say, stats = self.visit.divisions[best.feature], self.say, self.visit.stats
+        splits = self.visit.divisions[best.feature]
+        say = self.say
+        stats = self.visit.stats
         if len(splits.known) < 2:
             return
         gains = self.criterion.gains(splits.known, stats) * scale_of(stats)
@@ -69,17 +71,20 @@ class Blackboard:
         name = self.criterion.impurity_name if self._symbol else "custom"
 
         def row(number: int) -> list[str]:
-            test, branches = splits.test(number), splits.known[number]
+            test = splits.test(number)
+            branches = splits.known[number]
             label = split_text(test, self._rows.data.schema, say)
-            label += f" {say['with missing'].format(n=(test.missing or 0) + 1)}" * bool(routed)
+            if routed:
+                label += " " + say["with missing"].format(n=(test.missing or 0) + 1)
             figures = [gains.item(number)]
             if isinstance(stats, Moments):
                 figures.insert(0, stats.variance - figures[0])
             elif self._symbol:
-                own, sizes = self.criterion.impurities(branches), branches.sum(axis=1)
+                own = self.criterion.impurities(branches)
+                sizes = branches.sum(axis=1)
                 figures[:0] = [*own.tolist(), float(own @ sizes / sizes.sum())]
             counts = " ".join(counts_text(tuple(branch)) for branch in branches.tolist())
-            return ["★" * (test == best), label, *map(fixed, figures), counts]
+            return ["★" if test == best else "", label, *map(fixed, figures), counts]
 
         rows = list(map(row, listed))
         figures = [f"{self._symbol}(D₁)", f"{self._symbol}(D₂)", say.get(f"after {name}", "")]
@@ -90,45 +95,50 @@ class Blackboard:
             yield say["cut short"].format(n=len(gains) - _CANDIDATES)
 
     def _best(self, candidate: Candidate) -> Iterator[Block]:
-        test, say, name, symbol = (
-            candidate.test,
-            self.say,
-            self.criterion.impurity_name,
-            self._symbol,
-        )
+        test = candidate.test
+        say = self.say
+        name = self.criterion.impurity_name
+        symbol = self._symbol
         absent = self._absent(test.feature) & self.fractional
-        known, whole = picked(self._rows, ~absent), "K" if absent.any() else "D"
-        total, size = weight_of(self.visit.stats), float(known.weights.sum())
+        known = picked(self._rows, ~absent)
+        whole = "K" if absent.any() else "D"
+        total = weight_of(self.visit.stats)
+        size = float(known.weights.sum())
         before = impurity_line(known.stats(), name, f"({whole})")
         if absent.any():
             yield say["known rows"].format(rows=row_set(picked(self._rows, absent), say))
             yield formula(f"ρ = {amount(size)}/{amount(total)} = {fixed(size / total)}")
-            yield from before[1:] if before and symbol else ()
+            if before and symbol:
+                yield before.formula
         yield from self._candidates(test)
-        feature, terms, sizes = self._rows.data.schema.feature(test.feature), [], []
+        feature = self._rows.data.schema.feature(test.feature)
+        terms = []
+        sizes = []
         parts = zip(known.divide(test, False), branch_conditions(test, feature), strict=True)
-        for n, (part, condition) in enumerate(((p, c) for p, c in parts if c and len(p.rows)), 1):
+        reached = [(part, condition) for part, condition in parts if condition and len(part.rows)]
+        for n, (part, condition) in enumerate(reached, 1):
             line = impurity_line(part.stats(), name, f"({whole}{sub(n)})")
             sizes.append(float(part.weights.sum()))
-            terms.append(f"{amount(sizes[-1])}/{amount(size)} × {fixed(line[0] if line else 0)}")
+            terms.append(f"{amount(sizes[-1])}/{amount(size)} × {fixed(line.value if line else 0)}")
             if n <= SHOWN:
                 where = predicate(condition, feature, say, shown(feature.name), SHOWN)
                 where = where.removesuffix(f" {MARK}")
                 yield say["branch rows"].format(
                     name=whole + sub(n), condition=where, rows=row_set(part, say)
                 )
-                yield from line[1:] if line and symbol else ()
+                if line and symbol:
+                    yield line.formula
         if len(terms) > SHOWN:
             yield say["cut short"].format(n=len(terms) - SHOWN)
         if before and symbol:
-            after = max(before[0] - (candidate.gain + candidate.charge) * total / size, 0)
+            after = max(before.value - (candidate.gain + candidate.charge) * total / size, 0)
             yield formula(f"{symbol}({whole} | A) = {some(terms, ' + ')} = {fixed(after)}")
-            fall = f"{fixed(before[0])} − {fixed(after)}"
+            fall = f"{fixed(before.value)} − {fixed(after)}"
             if absent.any():
-                yield formula(f"Gain(K, A) = {fall} = {fixed(before[0] - after)}")
-                fall = f"{amount(size)}/{amount(total)} × {fixed(before[0] - after)}"
-            fall += f" − {fixed(candidate.charge)}" * bool(candidate.charge)
+                yield formula(f"Gain(K, A) = {fall} = {fixed(before.value - after)}")
+                fall = f"{amount(size)}/{amount(total)} × {fixed(before.value - after)}"
             if candidate.charge:
+                fall += f" − {fixed(candidate.charge)}"
                 bits = candidate.charge * total / scale_of(self.visit.stats)
                 yield say["charged"].format(n=fixed(bits))
                 yield formula(
@@ -136,26 +146,22 @@ class Blackboard:
                 )
             yield formula(f"Gain(D, A) = {fall} = {fixed(candidate.gain)}")
         if self.criterion.as_ratio:
-            shares = (
-                f"{amount(n)}/{amount(total)}"
-                for n in [*sizes, *[total - size] * bool(absent.any())]
-            )
-            logs, information = (
-                [f"− {p}·log₂({p})" for p in shares],
-                fixed(candidate.split_information),
-            )
+            if absent.any():
+                sizes.append(total - size)
+            shares = [f"{amount(n)}/{amount(total)}" for n in sizes]
+            logs = [f"− {p}·log₂({p})" for p in shares]
+            information = fixed(candidate.split_information)
             yield formula(f"SplitInfo(D, A) = {some(logs, ' ')} = {information}")
             ratio = f"{fixed(candidate.gain)}/{information} = {fixed(candidate.score)}"
             yield formula(f"GainRatio(D, A) = {ratio}")
 
     def average(self) -> Iterator[Block]:
         """C4.5's filter, where it applies."""
-        gains, visit = self.visit.averaged, self.visit
+        gains = self.visit.averaged
+        visit = self.visit
         if gains and math.isfinite(visit.least_gain):
-            summed, mean = (
-                some(list(map(fixed, gains)), " + "),
-                visit.least_gain + AVERAGE_GAIN_SLACK,
-            )
+            summed = some(list(map(fixed, gains)), " + ")
+            mean = visit.least_gain + AVERAGE_GAIN_SLACK
             passing = [shown(c.test.feature) for c in visit.candidates if c.eligible]
             yield self.say["average"]
             yield formula(f"({summed}) / {len(gains)} = {fixed(mean)}")

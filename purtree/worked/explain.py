@@ -47,7 +47,8 @@ def explain(
     ...
     """
     full = _checks.one_of("detail", detail, ("brief", "full")) == "full"
-    say, most = words(lang, lecture=full), _checks.integer("max_nodes", max_nodes, 1)
+    say = words(lang, lecture=full)
+    most = _checks.integer("max_nodes", max_nodes, 1)
     _checks.one_of("format", format, ("text", "markdown", "latex"))
     if in_engine(subject) is not None:
         raise OptionError("Explaining growth needs the rows in memory, and they are in an engine.")
@@ -67,6 +68,8 @@ def explain(
         subject, steps = pruning(subject, pruner, say, most, full)
         blocks += steps
     listed = tree_rules(subject)
-    rules = rule_blocks(listed[:most] if full and len(listed) > most else listed, say)
-    rules += [say["cut short"].format(n=len(listed) - most)] * (full and len(listed) > most)
+    if full and len(listed) > most:
+        rules = [*rule_blocks(listed[:most], say), say["cut short"].format(n=len(listed) - most)]
+    else:
+        rules = rule_blocks(listed, say)
     return written([*blocks, Heading(say["rules"], 1), *rules], format)

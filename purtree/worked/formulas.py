@@ -46,7 +46,9 @@ def _leaves(verdict: Verdict) -> list[tuple[str, Term]]:
 
 
 def _pessimistic(pruner: Pessimistic, verdict: Verdict) -> Lines:
-    own, half, total = verdict._terms[0], _n(pruner.penalty), _n(verdict.as_subtree)
+    own = verdict._terms[0]
+    half = _n(pruner.penalty)
+    total = _n(verdict.as_subtree)
     ends = (node for term in verdict._terms[1:] for node in walk(term.node) if not node.children)
     leaves = sum(node.weight > 0 for node in ends)
     errors = _n(verdict.as_subtree - pruner.penalty * leaves)
@@ -56,41 +58,49 @@ def _pessimistic(pruner: Pessimistic, verdict: Verdict) -> Lines:
 
 
 def _minimum_error(pruner: MinimumError, tree: Tree, verdict: Verdict) -> Lines:
-    width, whole = len(tree.classes), _n(verdict._terms[0].node.weight)
-    m, priors = width if pruner.m is None else pruner.m, pruner._priors(tree)
+    width = len(tree.classes)
+    whole = _n(verdict._terms[0].node.weight)
+    m = width if pruner.m is None else pruner.m
+    priors = pruner._priors(tree)
     below = (b for b, term in enumerate(verdict._terms[1:]) if term.node.weight or term.cost)
     paths = {"t": verdict.path} | {
         f"t{sub(n)}": verdict.path.append(b) for n, b in enumerate(below, 1)
     }
     for name, term in _leaves(verdict):
-        size, right = term.node.weight, term.node.weight - term.errors
+        size = term.node.weight
+        right = term.node.weight - term.errors
         prior = priors.item(int(tree.schema.target.encode(tree.prediction(paths[name]))))
         working = f"1 − ({_n(right)} + {_n(m)} × {_n(prior)})/({_n(size)} + {_n(m)}) = "
-        if pruner.m is None and pruner.priors == "uniform":
+        if tree.costs:
+            working = ""
+        elif pruner.m is None and pruner.priors == "uniform":
             working = f"({_n(size)} − {_n(right)} + {width} − 1)/({_n(size)} + {width}) = "
             working += f"{_n(term.errors + width - 1)}/{_n(size + width)} = "
-        yield formula(f"E({name}) = {working * (not tree.costs)}{_n(term.cost)}")
+        yield formula(f"E({name}) = {working}{_n(term.cost)}")
     terms = [f"{_n(term.node.weight)}/{whole} × {_n(term.cost)}" for _, term in _children(verdict)]
     yield formula(f"E(T) = {some(terms, ' + ')} = {_n(verdict.as_subtree)}")
 
 
 def _error_based(verdict: Verdict) -> Lines:
     for name, term in _leaves(verdict):
-        size, bound = _n(term.node.weight), _n(term.cost / (term.node.weight or 1))
+        size = _n(term.node.weight)
+        bound = _n(term.cost / (term.node.weight or 1))
         working = f"{size} × U({_n(term.errors)}, {size}) = {size} × {bound}"
         yield formula(f"E({name}) = {working} = {_n(term.cost)}")
     yield _summed("E", verdict)
 
 
 def _reduced_error(valid: Dataset, tree: Tree, verdict: Verdict, say: Mapping[str, str]) -> Lines:
-    rows, node = all_rows(tree, valid), tree.root
+    rows = all_rows(tree, valid)
+    node = tree.root
     for branch in verdict.path:
-        rows, node = rows.divide(cast(Split, node).test, False)[branch], node.children[branch]
+        rows = rows.divide(cast(Split, node).test, False)[branch]
+        node = node.children[branch]
     label = tree.prediction(verdict.path)
     if not tree.classes:
         squares = [f"({_n(y)} − {_n(label)})²" for y in valid.y[rows.rows[: SHOWN + 1]].tolist()]
         weighted = [
-            f"{_n(w)} × " * (w != 1) + s
+            s if w == 1 else f"{_n(w)} × {s}"
             for w, s in zip(rows.weights.tolist(), squares, strict=False)
         ]
         yield say["held numbers"].format(rows=row_set(rows, say))
@@ -139,6 +149,8 @@ def formulas_of(pruner: object, tree: Tree, say: Mapping[str, str]) -> Callable[
 
 def comparison(verdict: Verdict) -> Formula:
     right = verdict.as_subtree + verdict.margin
-    sign = "=" if math.isclose(verdict.as_leaf, right) else "<" if verdict.as_leaf < right else ">"
-    margin = f" + {_n(verdict.margin)}" * bool(verdict.margin)
+    sign = "<" if verdict.as_leaf < right else ">"
+    if math.isclose(verdict.as_leaf, right):
+        sign = "="
+    margin = f" + {_n(verdict.margin)}" if verdict.margin else ""
     return formula(f"{_n(verdict.as_leaf)} {sign} {_n(verdict.as_subtree)}{margin}")

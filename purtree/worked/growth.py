@@ -28,7 +28,8 @@ class _Teacher:
     has_gaps: bool
 
     def lesson(self, recipe: Recipe, visits: Sequence[Visit], n_nodes: int) -> Iterator[Block]:
-        say, classes = self.say, self.tree.classes
+        say = self.say
+        classes = self.tree.classes
         yield Heading(say["growing"], 1)
         opening = say["growing by" if classes else "growing numbers"]
         settings = step_text(recipe.step(), say) if self.full else recipe.step()
@@ -44,7 +45,8 @@ class _Teacher:
             yield say["cut short"].format(n=n_nodes - len(visits))
 
     def _visit(self, recipe: Recipe, visit: Visit) -> Iterator[Block]:
-        say, notes = self.say, []
+        say = self.say
+        notes = []
         yield say["rows"].format(stats=stats_text(visit.stats, self.tree.classes, say))
         if visit.rows is not None:
             yield f"D = {row_set(visit.rows, say)}"
@@ -52,12 +54,17 @@ class _Teacher:
         if self.full and visit.candidates and not visit.divisions:
             notes.append(say["in brief"])
         elif visit.candidates:
-            impurity = impurity_line(visit.stats, recipe.criterion.impurity_name, "(D)" * self.full)
-            impurity = None if recipe.criterion.score else impurity
-            yield from impurity[1:] if impurity else ()
-            yield from board.workings() if self.full else ()
-            yield self._candidates(recipe, visit.candidates, impurity[0] if impurity else None)
-            yield from board.average() if self.full else ()
+            impurity = None
+            if not recipe.criterion.score:
+                of = "(D)" if self.full else ""
+                impurity = impurity_line(visit.stats, recipe.criterion.impurity_name, of)
+            if impurity:
+                yield impurity.formula
+            if self.full:
+                yield from board.workings()
+            yield self._candidates(recipe, visit.candidates, impurity.value if impurity else None)
+            if self.full:
+                yield from board.average()
             tried = {candidate.test.feature for candidate in visit.candidates}
             if self.full and len(tried) == MOST_COLUMNS:
                 notes.append(say["only best"].format(n=MOST_COLUMNS))

@@ -1,6 +1,7 @@
 """How a worked solution writes numbers, sets of rows, splits and impurities."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,21 +25,28 @@ def fixed(number: float) -> str:
 
 
 def some(texts: Sequence[str], joint: str) -> str:
-    return joint.join([*texts[:SHOWN], *["…"] * (len(texts) > SHOWN)])
+    return joint.join([*texts[:SHOWN], "…"] if len(texts) > SHOWN else texts)
 
 
-def impurity_line(stats: Stats, name: str, of: str = "") -> tuple[float, Formula] | None:
+class ImpurityLine(NamedTuple):
+    value: float
+    formula: Formula
+
+
+def impurity_line(stats: Stats, name: str, of: str = "") -> ImpurityLine | None:
     """A node's impurity, and its formula with the counts put in. `of` is such as "(D₁)"."""
     if isinstance(stats, Moments):
         value = fixed(stats.variance)
         if of:
             squares = f"{amount(stats.variance * stats.weight, 4)}/{amount(stats.weight)}"
             working = f"Σ (y − {amount(stats.mean, 4)})² / {amount(stats.weight)} = {squares}"
-            return stats.variance, formula(f"Var{of} = {working.replace('− -', '+ ')} = {value}")
-        return stats.variance, Formula(f"Var = {value}", rf"\mathrm{{Var}} = {value}")
+            working = working.replace("− -", "+ ")
+            return ImpurityLine(stats.variance, formula(f"Var{of} = {working} = {value}"))
+        return ImpurityLine(stats.variance, Formula(f"Var = {value}", rf"\mathrm{{Var}} = {value}"))
     if name not in IMPURITIES:
         return None
-    impurity, total = float(IMPURITIES[name](np.array([stats]))[0]), amount(sum(stats))
+    impurity = float(IMPURITIES[name](np.array([stats]))[0])
+    total = amount(sum(stats))
     counts = [amount(n) for n in ([max(stats)] if name == "error" else stats) if n]
     text, latex, plain_term, latex_term = {
         "entropy": ("H =", "H =", "− {0}·log₂({0})", r"- {0}\log_2{0}"),
@@ -48,8 +56,10 @@ def impurity_line(stats: Stats, name: str, of: str = "") -> tuple[float, Formula
     terms = some([plain_term.format(f"{n}/{total}") for n in counts], " ")
     fractions = some([latex_term.format(rf"\frac{{{n}}}{{{total}}}") for n in counts], " ")
     value = fixed(impurity)
-    text, latex = text.replace(" =", f"{of} ="), latex.replace(" =", f"{latex_math(of)} =")
-    return impurity, Formula(f"{text} {terms} = {value}", f"{latex} {fractions} = {value}")
+    text = text.replace(" =", f"{of} =")
+    latex = latex.replace(" =", f"{latex_math(of)} =")
+    line = Formula(f"{text} {terms} = {value}", f"{latex} {fractions} = {value}")
+    return ImpurityLine(impurity, line)
 
 
 def sub(number: int) -> str:
@@ -61,8 +71,12 @@ def row_set(subset: Subset, say: Mapping[str, str]) -> str:
     pairs = zip(
         subset.data._names(subset.rows[:_ROWS]).tolist(), subset.weights.tolist(), strict=False
     )
-    names = [shown(name) + f" (× {amount(weight, 4)})" * (weight != 1) for name, weight in pairs]
-    names += [say["plus more"].format(n=len(subset.rows) - _ROWS)] * (len(subset.rows) > _ROWS)
+    names = [
+        shown(name) if weight == 1 else f"{shown(name)} (× {amount(weight, 4)})"
+        for name, weight in pairs
+    ]
+    if len(subset.rows) > _ROWS:
+        names.append(say["plus more"].format(n=len(subset.rows) - _ROWS))
     return f"{{{', '.join(names)}}}"
 
 

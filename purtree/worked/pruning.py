@@ -63,8 +63,10 @@ def _verdicts(
             yield say[f"verdict {verdict.action}"].format(cost=amount(verdict.as_raised or 0, 4))
         yield Heading(say["verdict"])
     keys = ["as_leaf", "as_subtree"]
-    keys += ["margin"] * (not decided and any(verdict.margin for verdict in verdicts))
-    keys += ["as_raised"] * (verdicts[0].as_raised is not None)
+    if not decided and any(verdict.margin for verdict in verdicts):
+        keys.append("margin")
+    if verdicts[0].as_raised is not None:
+        keys.append("as_raised")
     rows = [
         [
             say[verdict.action],

@@ -32,22 +32,26 @@ def _signed(number: Number) -> str:
 def _payment(solution: Solution, branch: Branch, paid: Number) -> str:
     """A branch's amount, worked out from the problem's figures where they make it up."""
     payments = payments_of(solution.model, solution.parameters)
-    once, years = payments.weighted(branch.amount), payments.span(branch)
+    once = payments.weighted(branch.amount)
+    years = payments.span(branch)
     if isinstance(branch.yearly, tuple):
-        flows, base = list(map(payments.weighted, branch.yearly)), amount(1 + payments.rate, 4)
-        terms = [
-            _signed(flow) + f"/{base}^{n}" * bool(payments.rate) for n, flow in enumerate(flows, 1)
-        ]
-        is_whole = payments.present_value(evolve(branch, then=Outcome()), 0)[0] == paid
-        return f"{some([money(once)] * bool(once) + terms, ' + ')} = " * is_whole + money(paid)
+        if payments.present_value(evolve(branch, then=Outcome()), 0)[0] != paid:
+            return money(paid)
+        terms = [money(once)] if once else []
+        for year, flow in enumerate(branch.yearly, 1):
+            discount = f"/{amount(1 + payments.rate, 4)}^{year}" if payments.rate else ""
+            terms.append(_signed(payments.weighted(flow)) + discount)
+        return f"{some(terms, ' + ')} = {money(paid)}"
     yearly = payments.weighted(cast(Amount, branch.yearly))
     if not yearly or once + yearly * years != paid:
         return money(paid)
-    return f"{f'{money(once)} + ' if once else ''}{_signed(yearly)} × {years} = {money(paid)}"
+    first = f"{money(once)} + " if once else ""
+    return f"{first}{_signed(yearly)} × {years} = {money(paid)}"
 
 
 def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[Block]:
-    nodes, model = solution.nodes, solution.model
+    nodes = solution.nodes
+    model = solution.model
 
     def onward(place: tuple[int, Fork]) -> list[tuple[int, Fork]]:
         index, fork = place
@@ -64,7 +68,8 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
     )
     by_utility = worth_name(solution, say) == say["worth utility"]
     for index, fork in forks[-most:]:
-        node, branches = nodes[index], {branch.name: branch for branch in fork.branches}
+        node = nodes[index]
+        branches = {branch.name: branch for branch in fork.branches}
         where = " > ".join(map(shown, path_to(nodes, index))) or say["root"]
         yield Heading(f"{SIGNS[node.kind]} {shown(node.name)}{say['colon']}{where}")
         options = [nodes[child] for child in node.children]
@@ -110,7 +115,7 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
         yield Formula(text, ("\\" if text.startswith("m") else "") + text.replace("×", r"\times"))
         if node.best:
             names = [shown(nodes[child].branch) for child in node.best]
-            tie = [say["tie"].format(names=say["comma"].join(names))] * (len(names) > 1)
+            tie = [say["tie"].format(names=say["comma"].join(names))] if len(names) > 1 else []
             yield say["space"].join([*tie, say["choose"].format(option=names[0])])
     if len(forks) > most:
         yield say["cut short"].format(n=len(forks) - most)

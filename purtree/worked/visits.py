@@ -65,7 +65,8 @@ class Visit:
 def visited(recipe: Recipe, data: Dataset, most: int, full: bool) -> tuple[Tree, list[Visit], int]:
     """The tree, the visits to so many nodes nearest its root, and the number of all its nodes."""
     visits: list[Visit] = []
-    numbers, left = count(), _WORKINGS
+    numbers = count()
+    left = _WORKINGS
 
     def noting(recipe: Recipe, part: Partition) -> Sprout[Node, Child]:
         nonlocal left
@@ -83,32 +84,36 @@ def visited(recipe: Recipe, data: Dataset, most: int, full: bool) -> tuple[Tree,
 
 def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool) -> Visit:
     rows, weights, bounds = cast(PresortedRows, part.level.rows).members
-    own, found = slice(*bounds[part.node : part.node + 2]), part.level.found
+    own = slice(*bounds[part.node : part.node + 2])
+    found = part.level.found
     order = rows[own].argsort()
     visit = evolve(visit, rows=Subset(data, rows[own][order], weights[own][order]))
     if not (with_divisions and visit.candidates):
         return visit
-    place, names = part.level.places[part.node], [c.test.feature for c in visit.candidates]
+    place = part.level.places[part.node]
+    names = [c.test.feature for c in visit.candidates]
     divisions = {name: found.divisions(place, data.schema.positions[name]) for name in names}
     gains = found.gain[place, without_many_values(found.search)]
     return evolve(visit, divisions=divisions, averaged=gains[~np.isnan(gains)].tolist())
 
 
 def _visit(part: Partition, reason: StopReason | None, full: bool) -> Visit:
-    place, least_gains = part.level.places.get(part.node), part.level.winners.least_gain
+    place = part.level.places.get(part.node)
+    least_gains = part.level.winners.least_gain
     least = -math.inf if place is None or least_gains is None else least_gains.item(place)
-    candidates, errors = () if place is None else _candidates(part, place, least, full), None
+    candidates = () if place is None else _candidates(part, place, least, full)
+    errors = None
     if part.best and part.held_out and reason != "min_gain":
         errors = part.held_out.errors(part.stats, part.best, part.branches(part.best))
     return Visit(part.path, part.stats, candidates, least, part.best, errors, reason)
 
 
 def _candidates(part: Partition, place: int, least_gain: float, full: bool) -> list[Candidate]:
-    found, scores, unit = part.level.found, part.level.scores[place], scale_of(part.stats)
-    columns, winner = (
-        np.flatnonzero(~np.isnan(found.gain[place])),
-        part.level.winners.columns[place],
-    )
+    found = part.level.found
+    scores = part.level.scores[place]
+    unit = scale_of(part.stats)
+    columns = np.flatnonzero(~np.isnan(found.gain[place]))
+    winner = part.level.winners.columns[place]
     if full:
         columns = np.sort(columns[np.lexsort((-scores[columns], columns != winner))[:MOST_COLUMNS]])
     eligible = found.gain[place] >= least_gain

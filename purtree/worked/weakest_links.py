@@ -24,14 +24,17 @@ def _totals(tree: Tree, cost: NodeCost) -> Floats:
 
 
 def _round(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block]:
-    layout, own = layout_of(tree), _totals(tree, cost).tolist()
-    below, leaves = list(own), (layout.weights > 0).astype(int).tolist()
+    layout = layout_of(tree)
+    own = _totals(tree, cost).tolist()
+    below = list(own)
+    leaves = (layout.weights > 0).astype(int).tolist()
     splits = np.flatnonzero(~layout.is_leaf).tolist()
     for index in reversed(splits):
         below[index] = sum(below[child] for child in layout.children[index])
         leaves[index] = sum(leaves[child] for child in layout.children[index])
     links = {i: max(own[i] - below[i], 0) / max(leaves[i] - 1, 1) for i in splits}
-    regions, rows = dict(node_regions(tree)), []
+    regions = dict(node_regions(tree))
+    rows = []
     for i in sorted(sorted(splits, key=links.__getitem__)[:_NODES]):
         working = f"({amount(own[i], 3)} − {amount(below[i], 3)})/({leaves[i]} − 1)"
         rows.append(
@@ -49,7 +52,8 @@ def rounds(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block
     before = tree
     for number, stage in enumerate(stages[:_ROUNDS], 1):
         yield from (Heading(say["round"].format(n=number)), *_round(before, cost, say))
-        alpha, before = amount(stage.alpha * tree.root.weight, 3), stage.tree
+        alpha = amount(stage.alpha * tree.root.weight, 3)
+        before = stage.tree
         yield say["weakest"].format(alpha=alpha, each=amount(stage.alpha, 4), n=stage.n_leaves)
     if len(stages) > _ROUNDS:
         yield say["cut short"].format(n=len(stages) - _ROUNDS)
@@ -57,7 +61,8 @@ def rounds(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block
 
 def loss(tree: Tree, cost: NodeCost, alpha: float | None) -> Formula:
     """Σ Nₜ·Iₜ + α·|T|, where an `alpha` for each row is known or is left as a letter."""
-    layout, totals = layout_of(tree), _totals(tree, cost)
+    layout = layout_of(tree)
+    totals = _totals(tree, cost)
     ends = [
         i for i in walk(0, layout.children.__getitem__) if layout.is_leaf[i] and layout.weights[i]
     ]
@@ -65,11 +70,14 @@ def loss(tree: Tree, cost: NodeCost, alpha: float | None) -> Formula:
         f"{amount(layout.weights[i])} × {amount(totals[i] / layout.weights[i], 4)}"
         for i in ends[: SHOWN + 1]
     ]
-    symbol, total = "H" if (cost or tree.criterion) == "entropy" else "I", float(totals[ends].sum())
-    price, result = "α", f"{amount(total, 3)} + {len(ends)}α"
+    symbol = "H" if (cost or tree.criterion) == "entropy" else "I"
+    total = float(totals[ends].sum())
+    price = "α"
+    result = f"{amount(total, 3)} + {len(ends)}α"
     if alpha is not None:
         whole = alpha * tree.root.weight
-        price, result = amount(whole, 3), amount(total + whole * len(ends), 3)
+        price = amount(whole, 3)
+        result = amount(total + whole * len(ends), 3)
     return formula(
         f"Σ Nₜ·{symbol}ₜ + α·|T| = {some(terms, ' + ')} + {price} × {len(ends)} = {result}"
     )

@@ -55,7 +55,8 @@ def typed_levels(texts: Sequence[str]) -> Sequence[Value]:
 def read_categories(column: Written, wanted: Feature | None, *, free_text: bool = False) -> Column:
     """The column as categories. In `free_text`, spellings are not expected to agree."""
     cells = [cell for cell in column.cells if cell != ""]
-    texts, case = list(map(as_text, cells)), column.notation.case
+    texts = list(map(as_text, cells))
+    case = column.notation.case
     notation = only(column.notation, case=case if case == "keep" else None)
     if wanted and wanted.categories:
         levels: Sequence[Value] = _as_known(texts, wanted, case)

@@ -166,7 +166,8 @@ def _are_codes(column: Written) -> bool:
 
 def _are_words(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
     """Whether the words make a column of categories, and are not strays among numbers."""
-    counts, keep = column.counts, f"Confirm that with {column.as_categories}"
+    counts = column.counts
+    keep = f"Confirm that with {column.as_categories}"
     in_figures, in_words = (sum(map(counts.__getitem__, cells)) for cells in (figures, words))
     mostly_words = in_figures < in_words and len(figures) <= len(words)
     measured = len(column.filled) > _FEW_CODES and all(map(numbers.has_worded_unit, words))

@@ -77,10 +77,13 @@ def amount_in(cell: Cell) -> Amount | None:
     unit = custom = None
     owed = digits[:1] + digits[-1:] == "()"  # As accountants write a negative amount.
     inner = digits[1:-1] if owed else digits
+    sign = "-" if owed else ""
     if before := _BEFORE.fullmatch(inner):
-        digits, unit = "-" * owed + before[1] + before[3], before[2]
+        digits = sign + before[1] + before[3]
+        unit = before[2]
     elif (after := _AFTER.fullmatch(inner)) and not (owed and after[2] in "%‰"):
-        digits, unit = "-" * owed + after[1], after[2]
+        digits = sign + after[1]
+        unit = after[2]
     if unit and unit not in "%‰":
         continental = re.fullmatch(_COMMA_MONEY, unit) or (unit in ("€", "EUR") and not before)
         custom = "," if continental else "."
@@ -111,7 +114,8 @@ def read_numbers(column: Written, neighbours: Collection[str] | None) -> Column:
         if dressed := list(filter(looks_numeric, strays)):
             raise CellError(column, dressed, "is not a plain number", _save_plainly)
         raise stray(column, strays, "a number")
-    unit, mark = _unit(column, amounts), _decimal_mark(column, amounts, neighbours)
+    unit = _unit(column, amounts)
+    mark = _decimal_mark(column, amounts, neighbours)
     values = {cell: a.comma if mark == "," else a.point for cell, a in amounts.items()}
     if odd := [cell for cell, value in values.items() if value is None]:
         problem = f"is no number with the column's decimal mark, {mark!r}"
@@ -153,7 +157,8 @@ def _decimal_mark(
     column: Written, amounts: Mapping[Cell, Amount], neighbours: Collection[str] | None
 ) -> str:
     """By the options; else by the cells; else by the model, the currency or the neighbours."""
-    options, remembered = column.origin.options, column.notation
+    options = column.origin.options
+    remembered = column.notation
     if given := options.decimal or _OTHER_MARK.get(options.thousands or ""):
         return given
     points = sum(amount.comma is None for amount in amounts.values())
@@ -164,7 +169,8 @@ def _decimal_mark(
     if not doubtful:
         return "."
     mark, cell = doubtful.popitem()
-    custom, other = amounts[cell].custom, _OTHER_MARK[mark]
+    custom = amounts[cell].custom
+    other = _OTHER_MARK[mark]
     if not doubtful:  # Only one mark is in doubt.
         if mark == remembered.decimal:
             return mark

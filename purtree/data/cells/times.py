@@ -29,10 +29,14 @@ def is_clock_shaped(cell: Cell) -> bool:
 
 def time_in(cell: Cell) -> dt.time | None:
     if found := _TIME.fullmatch(str(cell).replace("：", ":")):
-        hour, half = int(found[2]), (found[1] or found[4] or "").lower()
+        hour = int(found[2])
+        half = (found[1] or found[4] or "").lower()
         if half and hour > 12:
             return None
-        hour = hour % 12 + 12 * (half in ("p", "下午")) if half else hour
+        if half:
+            hour %= 12
+        if half in ("p", "下午"):
+            hour += 12
         with suppress(ValueError):
             return dt.time.fromisoformat(f"{hour:02}{found[3]}")
     return None
@@ -76,7 +80,8 @@ def stamp_in(cell: Cell) -> Stamp | None:
     first, mark, second, third, month, day, worded, clock, zone = found.groups()
     if clock and not is_clock_shaped(clock):
         return None
-    time, zone = time_in(clock) if clock else dt.time(), (zone or "").replace("UTC", "Z")
+    time = time_in(clock) if clock else dt.time()
+    zone = (zone or "").replace("UTC", "Z")
     if worded:
         *words, year = re.split(r"[ ,.-]+", re.sub(r"(?i)\bsept\b", "Sep", worded))
         for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
@@ -96,7 +101,8 @@ def stamp_in(cell: Cell) -> Stamp | None:
 def read_dates(column: Written) -> Column:
     found = {cell: stamp_in(cell) for cell in column.filled}
     stamps = {cell: stamp for cell, stamp in found.items() if stamp}
-    given, century = column.origin.options.date_order, column.notation.century
+    given = column.origin.options.date_order
+    century = column.notation.century
     unordered = any(stamp.order is None for stamp in stamps.values())
     readings = {
         order: {

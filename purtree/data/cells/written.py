@@ -98,7 +98,10 @@ class CellError(DataError):
     """Some cells of a column cannot be read. Columns with one problem share one piece of advice."""
 
     def __init__(self, column: Written, cells: Sequence[Cell], problem: str, advice: Advice | str):
-        self.column, self.cells, self.problem, self.advice = column, cells, problem, advice
+        self.column = column
+        self.cells = cells
+        self.problem = problem
+        self.advice = advice
 
     def __str__(self) -> str:
         return refusal([self])

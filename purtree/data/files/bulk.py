@@ -33,9 +33,11 @@ def bulk_table(
     """The table, or None if the file is not UTF-8 or has a line that is not a regular row."""
     if len(head) <= SAMPLE or content.find(b"\0") >= 0:
         return None
-    options, delimiter = origin.options, origin.delimiter
+    options = origin.options
+    delimiter = origin.delimiter
     start = grid_table(head[:SAMPLE], origin, sought)
-    names, rows = list(start.names), [line for line in head[options.has_header :] if line.cells]
+    names = list(start.names)
+    rows = [line for line in head[options.has_header :] if line.cells]
     quoted = content.find(b'"') >= 0
     odd = quoted and (content[:].count(b'"') % 2 or content.find(f'{delimiter} "'.encode()) >= 0)
     if odd or len(names) < 2 or any(len(line.cells) != len(names) for line in (head[0], *rows)):

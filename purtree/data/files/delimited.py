@@ -29,7 +29,8 @@ _BLANKS = str.maketrans("\t\u3000", "  ")
 
 
 def read_delimited(content: bytes | mmap, origin: Origin, sought: Sought) -> Table:
-    name, options = origin.name, origin.options
+    name = origin.name
+    options = origin.options
     if options.encoding != "utf-8":
         content = decode(content[:], options.encoding, name, DataError).encode()
     end = _LINE_END.search(content, _BULK)
@@ -52,7 +53,7 @@ def read_delimited(content: bytes | mmap, origin: Origin, sought: Sought) -> Tab
         or not importlib.util.find_spec("pyarrow")
     ):
         return exact()
-    from purtree.data.files.bulk import bulk_table
+    from purtree.data.files.bulk import bulk_table  # It needs Arrow, which is optional.
 
     head = list(islice(_records(start, delimiter), SAMPLE + 2))[:-1]
     return bulk_table(content, head, origin, sought, exact) or exact()

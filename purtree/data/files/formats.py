@@ -40,7 +40,8 @@ def is_table(path: FilePath) -> bool:
 
 def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
     origin = Origin("standard input" if path == "-" else str(path), options)
-    content, name = mapped(path, DataError), PurePath(path)
+    content = mapped(path, DataError)
+    name = PurePath(path)
     kind = name.suffix.lower().removeprefix(".")
     try:
         if name.suffix.lower() in packed.SUFFIXES:
@@ -68,7 +69,8 @@ def _read_parquet(content: bytes, _origin: Origin, _sought: Sought) -> Table:
 
 def _read_json_lines(content: bytes, origin: Origin, _sought: Sought) -> Table:
     """JSON has no dates, so its text is read as a workbook's is."""
-    text, rows = decode(content, origin.options.encoding, origin.name, DataError), {}
+    text = decode(content, origin.options.encoding, origin.name, DataError)
+    rows = {}
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             if line.strip():

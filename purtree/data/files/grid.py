@@ -40,7 +40,8 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
     if not lines:
         raise DataError(f"{origin.name} is empty.")
     names, above = find_header(lines, origin, sought)
-    body, blank = lines[len(above) :], []
+    body = lines[len(above) :]
+    blank = []
     drawn = above and body and origin.delimiter in ("|", " ")
     if drawn and all(map(_RULE.fullmatch, filter(None, body[0].texts))):
         note(f"{origin.name}: left out line {body[0].number}, which underlines the header.")

@@ -57,7 +57,8 @@ class Header(NamedTuple):
 
 
 def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header:
-    options, head = origin.options, lines[:SAMPLE]
+    options = origin.options
+    head = lines[:SAMPLE]
     title = _title(head, options.has_header, sought)
     if title:
         numbers = ", ".join(str(line.number) for line in title)
@@ -199,7 +200,8 @@ def _is_data(line: Line, below: Sequence[Line], sought: Sought) -> bool:
         sample = list(counts)[:NEAR_THE_TOP]
         measured = 2 * sum(map(is_measure, sample)) > len(sample)
         if text in counts or (measured and is_measure(text)):
-            fits, measures = fits + 1, measures + measured
+            fits += 1
+            measures += measured
         elif measured or loosely(text) in map(loosely, sought):
             return False
         elif 2 * len(counts) <= counts.total():

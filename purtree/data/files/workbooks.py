@@ -39,7 +39,8 @@ def as_cell(value: object) -> Cell:
 
 def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
     openpyxl = optional("openpyxl", "excel", "Reading xlsx")
-    fast, uncalculated = True, []
+    fast = True
+    uncalculated = []
     with checked_zip(origin.name, content) as archive:
         for part in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
             fast = fast and b"mergeCell " not in part  # The fast mode hides merged cells.
@@ -95,7 +96,9 @@ def _lines(
 def _sheet_table(
     titles: Sequence[str], read: Callable[[str], list[Line]], origin: Origin, sought: Sought
 ) -> Table:
-    name, wanted, lines = origin.name, origin.options.sheet, cache(read)
+    name = origin.name
+    wanted = origin.options.sheet
+    lines = cache(read)
     numbered = {str(number): title for number, title in enumerate(titles, 1)}
     title = (
         titles[0] if wanted is None else find_name(str(wanted), titles) or numbered.get(str(wanted))
