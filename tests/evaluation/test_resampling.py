@@ -1,51 +1,13 @@
-import numpy as np
+"""Splits, folds, and scores pooled over folds."""
+
+import math
+
 import pytest
 from pytest import approx
-from sklearn import metrics as peer
-from sklearn.datasets import make_classification
 from support import table
 
 import purtree as pt
-from purtree import evaluation, examples, prune
-
-
-@pytest.fixture(scope="module")
-def noisy():
-    x, y = make_classification(500, 5, n_informative=3, n_classes=3, flip_y=0.2, random_state=0)
-    return table(**{f"x{i}": column for i, column in enumerate(x.T)}, y=y)
-
-
-def test_scores_agree_with_scikit_learn(noisy):
-    train, test = evaluation.train_test_split(noisy)
-    tree = pt.cart(train, max_depth=3)
-    truth, answers = test.column("y"), pt.predict(tree, test)
-    for model in (tree, pt.to_rules(tree)):
-        score = evaluation.score(model, test)
-        assert np.array_equal(score.confusion, peer.confusion_matrix(truth, answers))
-        assert (score.accuracy, score.error) == approx(
-            (peer.accuracy_score(truth, answers), peer.zero_one_loss(truth, answers))
-        )
-        assert list(score.precision.values()) == approx(
-            list(peer.precision_score(truth, answers, average=None))
-        )
-        assert list(score.recall.values()) == approx(
-            list(peer.recall_score(truth, answers, average=None))
-        )
-    assert evaluation.score(tree) == evaluation.score(tree, train)
-
-
-def test_weighted_regression_error():
-    tree = pt.cart(table(x=[0, 1], y=[1.0, 5.0], task="regression"))
-    test = table(x=[0, 0, 1], y=[2.0, 4.0, 5.0], w=[2, 1, 1], weights="w", task="regression")
-    assert evaluation.score(tree, test).rmse == approx((11 / 4) ** 0.5)
-
-
-def test_a_class_that_the_model_lacks_is_an_error():
-    with pytest.warns(pt.PurtreeWarning, match="'c'"):
-        score = evaluation.score(
-            pt.cart(table(x=[0, 1], y=["a", "b"])), {"x": [0, 1], "y": ["c", "b"]}
-        )
-    assert (score.classes, score.accuracy, score.cost) == (("a", "b", "c"), 0.5, 1)
+from purtree import evaluation, examples
 
 
 def test_splits_are_seeded_and_stratified():
@@ -62,57 +24,6 @@ def test_splits_are_seeded_and_stratified():
     assert {tuple(map(sum, fold.confusion)) for fold in folds} == {(16, 4)}
 
 
-def test_the_curve_scores_each_tree_of_the_path(noisy):
-    train, test = evaluation.train_test_split(noisy)
-    tree = pt.cart(train)
-    for point, stage in zip(
-        evaluation.error_curve(tree, test), prune.cost_complexity_path(tree), strict=True
-    ):
-        errors = [
-            np.mean(pt.predict(stage.tree, rows) != rows.column("y")) for rows in (train, test)
-        ]
-        assert (point.n_leaves, point.training, point.held_out) == approx((stage.n_leaves, *errors))
-
-
-def test_choosing_alpha_is_cross_validating_each_candidate(noisy):
-    choice = evaluation.choose_alpha(pt.cart, noisy, folds=4)
-    for point, following in list(zip(choice.curve, choice.curve[1:], strict=False))[::6]:
-        pruner = prune.cost_complexity((point.alpha * following.alpha) ** 0.5)
-        direct = evaluation.cross_validate(lambda rows, p=pruner: p(pt.cart(rows)), noisy, folds=4)
-        assert (point.held_out, point.standard_error) == approx(
-            (direct.error, direct.standard_error)
-        )
-    [best] = [point for point in choice.curve if point.alpha == choice.alpha]
-    assert best.held_out == approx(min(point.held_out for point in choice.curve))
-    within = [p.n_leaves for p in choice.curve if p.held_out <= best.held_out + best.standard_error]
-    assert evaluation.choose_alpha(pt.cart, noisy, folds=4, one_se=True).tree.n_leaves == min(
-        within
-    )
-
-
-def test_comparing_pruners(noisy):
-    steps = []
-    results = evaluation.compare_pruners(noisy, folds=3, progress=lambda *step: steps.append(step))
-    assert results["pep"] == evaluation.cross_validate(
-        lambda rows: prune.pessimistic()(pt.cart(rows)), noisy, folds=3
-    )
-    assert all(
-        result.n_leaves < results["none"].n_leaves
-        for name, result in results.items()
-        if name != "none"
-    )
-    assert steps == [(1, 3), (2, 3), (3, 3)]
-
-
-def test_rules_are_scored_on_the_rows_that_they_get():
-    data = examples.loan()
-    rules = pt.to_rules(pt.id3(data, max_depth=1))
-    scores = evaluation.score_rules(rules, data)
-    assert [(s.support, s.confidence) for s in scores] == [(9, 6 / 9), (6, 1)]
-    assert scores[1].rows == (3, 7, 8, 9, 10, 11)
-    assert evaluation.score_rules(rules.for_class("是"), data) == scores[1:]
-
-
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -124,3 +35,77 @@ def test_rules_are_scored_on_the_rows_that_they_get():
 def test_bad_folds(options, words):
     with pytest.raises(pt.PurtreeError, match=words):
         evaluation.cross_validate(pt.cart, examples.weather(), **options)
+
+
+@pytest.mark.parametrize(("share", "held"), [(0.14, 1), (0.16, 2), (0.9, 9)])
+def test_the_test_part_is_rounded_to_the_nearest_row(share, held):
+    data = table(x=list(range(10)), y=list("ab") * 5)
+    assert [len(part) for part in evaluation.train_test_split(data, share)] == [10 - held, held]
+
+
+@pytest.mark.parametrize("share", [0.01, 0.99])
+def test_neither_part_may_be_empty(share):
+    with pytest.raises(pt.PurtreeError, match="empty"):
+        evaluation.train_test_split(examples.loan(), share)
+
+
+def test_leaving_one_out_takes_as_many_folds_as_rows():
+    result = evaluation.cross_validate(pt.id3, examples.weather(), folds=14)
+    assert (len(result.folds), result.errors) == (14, 3)
+
+
+def test_a_regressions_folds_are_not_dealt_by_its_targets():
+    data = table(x=list(range(40)), y=[n / 2 for n in range(40)], task="regression")
+    first, second = (evaluation.train_test_split(data, seed=seed)[1] for seed in (0, 1))
+    assert first != second
+
+
+@pytest.mark.parametrize("learn", ["cart", len])
+def test_a_learner_is_a_function_that_gives_a_model(learn):
+    with pytest.raises(pt.PurtreeError, match="learn must be"):
+        evaluation.cross_validate(learn, examples.weather(), folds=2)
+
+
+TREE = pt.from_counts({"x": {"p": (3, 1), "q": (1, 3)}}, classes=["a", "b"], target="y")
+DATA = table(x=list("pqppqqpq"), y=list("abababaa"))
+FOLDS = [0, 0, 1, 1, 1, 1, 2, 2]
+
+
+def validated(model, folds=FOLDS):
+    return evaluation.cross_validate(lambda _: model, DATA, folds)
+
+
+def test_counts_are_pooled_and_ranks_averaged_over_the_folds_that_have_both_classes():
+    """The folds' errors are 0, 1/2 and 1/2, and their AUCs 1, 1/2 and none."""
+    result = validated(TREE)
+    assert (result.weight, result.n_leaves, result.confusion) == (8, 2, ((3, 2), (1, 2)))
+    assert (result.standard_error, result.auc, result.ks) == approx((1 / 6, 0.75, 0.5))
+    assert result.brier == approx((5 * 0.25**2 + 3 * 0.75**2) / 8)
+    assert result.log_loss == approx(-math.log(0.75**5 * 0.25**3) / 8)
+
+
+def test_folds_of_one_row_are_ranked_together():
+    assert validated(TREE, range(8)).auc == approx((2 * 3 + (3 + 4) / 2) / 15)
+
+
+def test_there_are_no_rates_unless_every_fold_has_them():
+    models = iter([TREE, TREE, pt.parse_rules("OTHERWISE y = a", TREE)])
+    result = evaluation.cross_validate(lambda _: next(models), DATA, FOLDS)
+    with pytest.raises(pt.PurtreeError, match="with rates"):
+        _ = result.brier
+
+
+def test_two_results_are_compared_fold_by_fold():
+    """Always saying a errs in 1/2, 1/2 and 0, so the differences are -1/2, 0 and 1/2."""
+    always = {c: validated(pt.parse_rules(f"OTHERWISE y = {c}", TREE)) for c in "ab"}
+    assert validated(TREE).versus(always["a"]) == approx((0, 0.5 / math.sqrt(3)))
+    assert validated(TREE).versus(always["b"]) == approx((-1 / 3, 1 / 6))
+    with pytest.raises(pt.PurtreeError, match="same folds"):
+        validated(TREE).versus(validated(TREE, 2))
+
+
+def test_a_regression_is_pooled_too():
+    tree = pt.cart(table(x=[0, 1], y=[1.0, 5.0], task="regression"))
+    data = table(x=[0, 0, 1, 1], y=[0, 2.0, 4, 6], task="regression")
+    result = evaluation.cross_validate(lambda _: tree, data, [0, 0, 1, 1])
+    assert (result.rmse, result.mae, result.r2) == approx((1, 1, 1 - 1 / 5))

@@ -5,11 +5,11 @@ import io
 import re
 
 import pytest
-from support import deep_tree, reference, rows_of, table
+from support import deep_tree, reference, table
 from wcwidth import wcswidth
 
 import purtree as pt
-from purtree import evaluation, examples, export, prune
+from purtree import examples, export
 from purtree.testing._strategies import AWKWARD
 
 
@@ -88,55 +88,6 @@ def test_no_csv_cell_is_a_formula(awkward):
 )
 def test_depth_5000(write):
     assert "4999.5" in write(deep_tree(5000))
-
-
-def test_a_view_is_for_reading():
-    rules = pt.to_rules(pt.id3(examples.weather()))
-    view = rules.for_class("no").sorted_by("support")
-    assert [(rule.conclusion, rule.support) for rule in view] == [("no", 3), ("no", 2)]
-    for use in (lambda: pt.predict(view, examples.weather()), lambda: export.to_sql(view)):
-        with pytest.raises(pt.PurtreeError, match="is for reading"):
-            use()
-
-
-def test_rules_are_scored_on_the_rows_that_they_match():
-    data = examples.weather()
-    scores = evaluation.score_rules(pt.to_rules(pt.id3(data)), data)
-    overcast = [i for i, row in enumerate(rows_of(data)) if row["Outlook"] == "overcast"]
-    assert list(scores[0].rows) == overcast
-    assert sorted(row for score in scores for row in score.rows) == list(range(14))
-
-
-def test_shortening_the_weather_leaves_two_exceptions_and_a_default():
-    assert printed(pt.shorten(pt.id3(examples.weather()))) == [
-        "IF Outlook = sunny AND Humidity = High † THEN Play = no",
-        "IF Outlook = rain † AND Windy = true THEN Play = no",
-        "OTHERWISE Play = yes",
-    ]
-
-
-def test_generalizing_drops_a_condition_that_the_data_do_not_need():
-    """y = (a and b) or (c and d) needs two rules, though its tree repeats a subtree."""
-    bits = {name: [n >> i & 1 == 1 for n in range(16)] * 10 for i, name in enumerate("abcd")}
-    truth = [(a and b) or (c and d) for a, b, c, d in zip(*bits.values(), strict=True)]
-    data = table(**bits, y=truth)
-    tree = pt.c45(data)
-    rules = pt.generalize(tree, data)
-    assert (tree.n_leaves, len(rules)) == (7, 3)
-    assert list(pt.predict(rules, data)) == truth
-    assert "different model" in export.to_text(rules)
-
-
-def test_generalizing_halves_the_rules_of_credit_g():
-    data, _ = reference("credit-g")
-    tree = prune.chain(prune.collapse(), prune.error_based(raise_with=data))(pt.c45(data))
-    assert 2 * len(pt.generalize(tree, data)) <= tree.n_leaves
-
-
-def test_why_names_the_rule_the_values_and_the_evidence():
-    reason = pt.why(pt.id3(examples.loan()), {"有自己的房子": "否", "有工作": "是", "年龄": "青年"})
-    assert (reason.conclusion, reason.rule.support) == ("是", 3)
-    assert reason.values == {"有自己的房子": "否", "有工作": "是"}
 
 
 def test_the_plain_style_is_shorter_and_says_so():

@@ -6,7 +6,7 @@ import toolz
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from support import deep_tree, leaves, table
+from support import leaves, table
 from support.strategies import fitted
 
 import purtree as pt
@@ -18,16 +18,6 @@ def ledger(pruner, tree):
     return [
         (v.test.feature, v.as_leaf, v.as_subtree, v.margin, v.action) for v in pruner.verdicts(tree)
     ]
-
-
-def test_cost_complexity_on_the_loan_tree():
-    tree = pt.id3(examples.loan())
-    inner, root = prune.cost_complexity(0).verdicts(tree)
-    assert (15 * inner.as_leaf, 15 * root.as_leaf) == approx((8.265, 14.564), abs=5e-4)
-    assert [15 * stage.alpha for stage in prune.cost_complexity_path(tree)] == approx(
-        [0, 7.282], abs=5e-4
-    )
-    assert [v.action for v in prune.cost_complexity(7.5 / 15).verdicts(tree)] == ["kept", "pruned"]
 
 
 def test_pessimistic_on_the_watermelon_tree():
@@ -151,17 +141,6 @@ def slice_of(data):
     return list(range(0, len(data), 2))
 
 
-@given(fitted("classification"))
-def test_raising_keeps_the_laws(tmp_path_factory, pair):
-    tree, data = pair
-    pruned = prune.error_based(raise_with=data)(tree)
-    assert pruned.n_leaves <= tree.n_leaves and (pruned is tree) == (pruned == tree)
-    assert not edit.diff(pruned, edit.refresh(pruned, data))
-    assert list(pt.predict(pt.to_rules(pruned), data)) == list(pt.predict(pruned, data))
-    pt.save(pruned, path := tmp_path_factory.getbasetemp() / "raised.json")
-    assert pt.load(path) == pruned
-
-
 def subtrees(tree):
     """The leaves of every way to prune a tree, as lists of paths."""
 
@@ -226,63 +205,6 @@ def test_reduced_error_is_the_smallest_optimal_subtree(pair):
     least, pruned = min(map(loss, options)), prune.reduced_error(data)(tree)
     assert loss(pruned) == approx(least)
     assert pruned.n_leaves == min(t.n_leaves for t in options if loss(t) <= least + 1e-9)
-
-
-@given(
-    fitted().map(toolz.first) | count_shapes().map(pt.from_counts), st.sampled_from([None, "error"])
-)
-def test_the_path_is_nested_and_shared(tree, cost):
-    path = prune.cost_complexity_path(tree, cost=cost)
-    assert (path[0].alpha, path[-1].n_leaves) == (0, 1)
-    for stage in path:
-        assert stage.tree == prune.cost_complexity(stage.alpha, cost=cost)(tree)
-        assert stage.tree.n_leaves == stage.n_leaves
-    for larger, smaller in itertools.pairwise(path):
-        assert (
-            prune.cost_complexity((larger.alpha + smaller.alpha) / 2, cost=cost)(tree)
-            == larger.tree
-        )
-        assert {change.kind for change in edit.diff(larger.tree, smaller.tree)} == {"pruned"}
-        assert all(
-            smaller.tree.at(p) is larger.tree.at(p)
-            for p in leaves(smaller.tree)
-            if not larger.tree.at(p).children
-        )
-
-
-def test_chains_nest_and_take_plain_functions():
-    tree, first, last = pt.id3(examples.watermelon()), prune.max_depth(3), prune.pessimistic()
-    tidy = prune.chain(prune.chain(first, lambda t: t), last)
-    assert tidy(tree) == toolz.pipe(tree, first, last)
-    assert tidy.verdicts(tree) == first.verdicts(tree) + last.verdicts(first(tree))
-    assert [step.name for step in tidy(tree).history] == ["id3", "max_depth", "pessimistic"]
-    assert prune.chain()(tree) is tree
-
-
-def test_a_pruner_made_with_the_combinators():
-    tree = pt.id3(examples.watermelon())
-    own = prune.top_down(
-        lambda s: s.errors + 0.5, margin=lambda s, e: (e * (1 - e / s.weight)) ** 0.5
-    )
-    assert own(tree) == prune.pessimistic()(tree)
-    assert prune.bottom_up(lambda site: site.errors + 2)(tree) == prune.cost_complexity(
-        2 / 17, cost="error"
-    )(tree)
-
-
-def test_every_pruner_serves_a_deep_tree():
-    tree, data = deep_tree(5000), table(x=list(range(5001)), y=[i % 2 for i in range(5001)])
-    pruners = [
-        *COUNT_BASED,
-        *ANY_TASK,
-        prune.reduced_error(data),
-        prune.error_based(raise_with=data),
-    ]
-    sizes = [pruner(tree).n_leaves for pruner in pruners]
-    assert sizes[4:9] == [5001, 1, 2, 3, 5001] and max(sizes) == 5001
-    assert prune.cost_complexity_path(tree)[-1].n_leaves == 1
-    [change] = edit.diff(tree, edit.prune_at(tree, [1] * 4999))
-    assert len(change.path) == 4999
 
 
 @pytest.mark.parametrize("pruner", COUNT_BASED)

@@ -1,0 +1,66 @@
+"""How new rows differ from those of training."""
+
+import math
+
+import pytest
+from pytest import approx
+from support import table
+
+import purtree as pt
+from purtree import evaluation
+
+TREE = pt.from_counts(
+    {"x": {"a": (500, 500), "b": (900, 100)}}, classes=["good", "bad"], target="y"
+)
+
+
+def test_the_stability_index_by_hand():
+    found = evaluation.drift(TREE, {"x": list("aaab")})
+    assert [(s.rows, s.share_then, s.share_now) for s in found.segments] == [
+        (3, 0.5, 0.75),
+        (1, 0.5, 0.25),
+    ]
+    terms = [0.25 * math.log(1.5), 0.25 * math.log(2)]
+    assert [s.psi for s in found.segments] == approx(terms)
+    assert (found.psi, found.empty) == (approx(sum(terms)), ())
+    assert evaluation.drift(TREE, {"x": list("ab"), "w": [3, 1]}, weights="w").psi == found.psi
+
+
+def test_an_empty_segment_counts_as_half_a_row_unless_it_always_was_empty():
+    tree = pt.from_counts({"x": {"a": (4, 1), "b": (1, 4), "c": (0, 0), "d": (0, 0)}})
+    found = evaluation.drift(tree, {"x": list("aaac")})
+    shares = [(0.5, 0.75), (0.5, 0.5 / 4), (0.5 / 10, 0.25)]
+    terms = [(now - then) * math.log(now / then) for then, now in shares]
+    assert [s.psi for s in found.segments] == approx([*terms, 0])
+    assert found.empty == (2, 3)
+
+
+@pytest.mark.parametrize(("bad", "outside"), [(20, True), (200, False), (380, True)])
+def test_a_rate_that_falls_or_rises_far_is_outside(bad, outside):
+    rows = {"x": ["a"] * 400, "y": ["bad"] * bad + ["good"] * (400 - bad)}
+    first, second = evaluation.drift(TREE, rows, event="bad").segments
+    assert (first.rate_then, first.rate_now, first.outside) == (0.5, bad / 400, outside)
+    assert not second.outside
+
+
+def test_a_rate_is_among_the_rows_whose_outcome_is_known():
+    rows = {"x": list("aaaa"), "y": ["bad", "good", None, None], "w": [1, 3, 2, 2]}
+    assert evaluation.drift(TREE, rows, event="bad", weights="w").segments[0].rate_now == 0.25
+
+
+def test_without_outcomes_only_an_event_has_a_training_rate():
+    named = evaluation.drift(TREE, {"x": ["b"]}, event="bad").segments[1]
+    assert named.rate_then == 0.1 and math.isnan(named.rate_now)
+    assert math.isnan(evaluation.drift(TREE, {"x": ["b"]}).segments[1].rate_then)
+
+
+def test_a_regression_has_shares_and_no_rates():
+    tree = pt.cart(table(x=[0, 0, 0, 1], y=[1, 1, 1, 2.5], task="regression"))
+    assert [s.share_then for s in evaluation.drift(tree, {"x": [0, 1]}).segments] == [0.75, 0.25]
+
+
+def test_drift_needs_counts_then_and_now():
+    with pytest.raises(pt.PurtreeError, match="no training counts"):
+        evaluation.drift(pt.parse_rules("OTHERWISE y = bad", TREE), {"x": ["a"]})
+    with pytest.raises(pt.PurtreeError, match="weight"):
+        evaluation.drift(TREE, {"x": ["a"], "w": [0]}, weights="w")
