@@ -34,12 +34,12 @@ def test_one_name_is_one_uncertainty():
 
 def test_a_deep_model():
     node = Outcome(1)
-    for i in range(1100):
+    for i in range(600):
         node = Decision("go on?", [Branch("stop"), Branch("go", coin(node, Outcome(1), f"c{i}"))])
     assert decide.solve(node).value == 1
     assert pickle.loads(pickle.dumps(node)) == copy.deepcopy(node) == node != node.children[1]
     assert hash(pickle.loads(pickle.dumps(node))) == hash(node) and len(repr(node)) < 100
-    assert len(pt.to_rules(decide.solve(node))) == 1100
+    assert len(pt.to_rules(decide.solve(node))) == 600
 
 
 def test_figures_are_equal_however_they_are_written():

@@ -183,8 +183,6 @@ def test_a_breakpoint_is_exact_wherever_it_lies_in_the_range():
     assert found == [(far + 2, "a", "b"), (far + 7, "b", "c")]
 
 
-
-
 def test_a_limit_is_checked_before_memory_is_taken():
     with pytest.raises(pt.PurtreeError, match="100,000 cases"):
         decide.sensitivity(examples.factory(), {"p_good": itertools.count()})

@@ -1,11 +1,11 @@
 """Draws of uncertain parameters."""
 
 import math
+from statistics import NormalDist
 
 import pytest
 from attrs import evolve
 from pytest import approx
-from scipy import stats
 from support.decisions import (
     WELL_FILE,
     book,
@@ -20,15 +20,21 @@ from purtree.decide import Branch, Chance, Decision, Model, Outcome
 from purtree.errors import ModelError, OptionError
 
 
+def beta_cdf(x, a, b):
+    """For whole a and b, the chance of at least a successes in a + b - 1 trials."""
+    n = a + b - 1
+    return sum(math.comb(n, k) * x**k * (1 - x) ** (n - k) for k in range(a, n + 1))
+
+
 def test_the_factory_with_an_uncertain_demand():
     model = evolve(examples.factory(), uncertain={"p_good": "beta(7, 3)"})
     found = decide.simulate(model, 200_000)
     assert found.best["build the large plant"] == pytest.approx(
-        stats.beta.sf(44 / 61, 7, 3), abs=0.004
+        1 - beta_cdf(44 / 61, 7, 3), abs=0.004
     )
     assert found.evpi == pytest.approx(82.71, abs=1)
     assert found.standard_error == pytest.approx(
-        570 * stats.beta.std(7, 3) / 200_000**0.5, rel=0.01
+        570 * math.sqrt(21 / 1100) / 200_000**0.5, rel=0.01
     )
     assert found.mean == pytest.approx(719, abs=4 * found.standard_error)
     assert (
@@ -78,21 +84,31 @@ def uncertain(root, distribution="uniform(0, 1)", **settings):
 
 
 @pytest.mark.parametrize(
-    ("text", "truth"),
+    ("text", "cdf", "mean", "variance"),
     [
-        ("uniform(0, 100)", stats.uniform(0, 100)),
-        ("Normal(max(1, 5), 2)", stats.norm(5, 2)),
-        ("beta(2, 5)", stats.beta(2, 5)),
-        ("gamma(3, 2)", stats.gamma(3, scale=2)),
-        ("triangular(0, 1, 4)", stats.triang(0.25, 0, 4)),
-        ("lognormal(1, 0.3)", stats.lognorm(0.3, scale=math.e)),
+        ("uniform(0, 100)", lambda x: x / 100, 50, 100**2 / 12),
+        ("Normal(max(1, 5), 2)", NormalDist(5, 2).cdf, 5, 4),
+        ("beta(2, 5)", lambda x: beta_cdf(x, 2, 5), 2 / 7, 10 / (49 * 8)),
+        ("gamma(3, 2)", lambda x: 1 - math.exp(-x / 2) * (1 + x / 2 + x**2 / 8), 6, 12),
+        (
+            "triangular(0, 1, 4)",
+            lambda x: x**2 / 4 if x < 1 else 1 - (4 - x) ** 2 / 12,
+            5 / 3,
+            13 / 18,
+        ),
+        (
+            "lognormal(1, 0.3)",
+            lambda x: NormalDist(1, 0.3).cdf(math.log(x)),
+            math.exp(1.045),
+            math.expm1(0.09) * math.exp(2.09),
+        ),
     ],
 )
-def test_the_interval_holds_95_percent_of_the_distribution(text, truth):
+def test_the_interval_holds_95_percent_of_the_distribution(text, cdf, mean, variance):
     found = decide.simulate(uncertain(Outcome("x"), text), 40_000)
-    assert truth.cdf([found.low, found.high]) == approx([0.025, 0.975], abs=0.003)
-    assert found.standard_error == approx(truth.std() / 200, rel=0.02)
-    assert found.mean == approx(truth.mean(), abs=4 * truth.std() / 200)
+    assert [cdf(found.low), cdf(found.high)] == approx([0.025, 0.975], abs=0.003)
+    assert found.standard_error == approx(math.sqrt(variance) / 200, rel=0.02)
+    assert found.mean == approx(mean, abs=4 * math.sqrt(variance) / 200)
     assert (found.evpi, dict(found.best), found.acceptability) == (0, {}, ())
 
 
