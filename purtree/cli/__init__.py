@@ -4,7 +4,8 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from types import ModuleType
+from typing import NamedTuple, NoReturn
 
 import purtree
 from purtree.cli import (
@@ -21,7 +22,8 @@ from purtree.cli import (
     _segments,
     _verify,
 )
-from purtree.cli._console import attached, check_files, note, prepare_streams
+from purtree.cli._console import attached, check_files, forgiving_streams, note
+from purtree.cli._flags import add_flags, flag, flattened
 from purtree.errors import PurtreeError
 
 __all__ = ["main"]
@@ -40,7 +42,10 @@ _COMMANDS = {
     "report": _report,
     "decide": _decide,
 }
-_MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
+_MISTAKE = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,39 +53,59 @@ class _Parser(argparse.ArgumentParser):
         self.exit(_MISTAKE, f"error: {message}. See {self.prog} --help.\n")
 
 
+class _Help(NamedTuple):
+    summary: str
+    examples: str
+
+    @property
+    def first_example(self) -> str:
+        return self.examples.splitlines()[1]
+
+
+def _help(command: ModuleType) -> _Help:
+    summary, _, examples = (command.__doc__ or "").partition("\n")
+    return _Help(summary, examples.strip())
+
+
 def _parser() -> argparse.ArgumentParser:
-    summaries = {name: (module.__doc__ or "").partition("\n") for name, module in _COMMANDS.items()}
     layout = argparse.RawDescriptionHelpFormatter
-    firsts = [examples.strip().splitlines()[1] for _, _, examples in summaries.values()]
+    examples = [_help(module).first_example for module in _COMMANDS.values()]
     parser = _Parser(
         prog="purtree",
         description=purtree.__doc__,
-        epilog="\n".join(["examples:", *firsts]),
+        epilog="\n".join(["examples:", *examples]),
         formatter_class=layout,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"purtree {purtree.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (summary, _, examples) in summaries.items():
+    for name, module in _COMMANDS.items():
+        text = _help(module)
         command = commands.add_parser(
             name,
-            help=summary,
-            description=summary,
-            epilog=examples.strip(),
+            help=text.summary,
+            description=text.summary,
+            epilog=text.examples,
             formatter_class=layout,
             allow_abbrev=False,
         )
-        _COMMANDS[name].add_arguments(command)
-        command.add_argument("-q", "--quiet", action="store_true", help="no notes or progress")
-        command.set_defaults(run=_COMMANDS[name].run)
+        add_flags(command, (*module.FLAGS, _QUIET))
+        command.set_defaults(run=module.run, opened={})
+        # To the other commands, these flags are as if left out.
+        parser.set_defaults(**{each.dest: None for each in flattened(module.FLAGS)})
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status: 1 for a failed check, and 2 for a user's mistake."""
-    prepare_streams()
+    typed = sys.argv[1:] if argv is None else argv
+    with forgiving_streams():
+        return _status_of(typed or ["--help"])
+
+
+def _status_of(argv: Sequence[str]) -> int:
     try:
-        arguments = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        arguments = _parser().parse_args(argv)
         check_files(arguments)
         with attached(quiet=arguments.quiet):
             return int(arguments.run(arguments) or 0)

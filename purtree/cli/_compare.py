@@ -5,47 +5,48 @@ examples:
   purtree compare old.json new.json --by rate
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 
 import purtree as pt
 from purtree.audit.comparison import have_rates
 from purtree.cli import _console, _inputs, _models
+from purtree.cli._flags import flag, given
 from purtree.cli._json import json_text
-from purtree.cli._words import given
 from purtree.document.changes import comparison_blocks
 from purtree.document.words import words
 from purtree.errors import ModelError, warn
 from purtree.models import RuleSource
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("source", metavar="OLD", help=_models.MODEL)
-    add("other", metavar="NEW", help="another")
-    add("rows", nargs="?", metavar="FILE", help="rows to count the changes on")
-    add("--by", choices=("answer", "rate"), default="answer", help="what must be the same")
-    _console.add_output(parser, formats=("text", "markdown", "json"))
-    _models.add_judging(parser)
+FLAGS = (
+    _models.MODEL.but(metavar="OLD"),
+    flag("other", reads=True, metavar="NEW", help="another"),
+    flag("rows", reads=True, nargs="?", metavar="FILE", help="rows to count the changes on"),
+    flag("--by", choices=("answer", "rate"), default="answer", help="what must be the same"),
+    *_console.document_flags("text", "markdown", "json"),
+    *_models.JUDGING,
+)
 
 
 def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
     """A file of rules takes its columns from a saved model beside it."""
-    paths = arguments.source, arguments.other
+    paths = (arguments.source, arguments.other)
     saved = {
-        p: _models.rules_source(arguments, p)
-        for p in paths
-        if not _inputs.holds_rules(p, arguments)
+        path: _models.rules_source(arguments, path)
+        for path in paths
+        if not _inputs.holds_rules(path, arguments)
     }
-    other = next(iter(saved.values()), None)
-    old, new = (
-        saved[p] if p in saved else _models.rules_source(arguments, p, other) for p in paths
-    )
-    return old, new
+    beside = next(iter(saved.values()), None)
+
+    def model(path: str) -> RuleSource:
+        return saved[path] if path in saved else _models.rules_source(arguments, path, beside)
+
+    return model(arguments.source), model(arguments.other)
 
 
 def run(arguments: Namespace) -> int:
-    say, (old, new) = words(arguments.lang), _both(arguments)
+    say = words(arguments.lang)
+    old, new = _both(arguments)
     rows = arguments.rows and _inputs.table(arguments.rows, arguments, pt.to_rules(old)._tested)
     change = pt.compare(old, new, rows, **given(arguments, ("by", "weights")))
     if arguments.format == "json":

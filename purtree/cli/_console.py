@@ -8,12 +8,13 @@ import shutil
 import sys
 import time
 import warnings
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
 from purtree._files import write_atomically
+from purtree.cli._flags import Flag, flag, given, switch
 from purtree.document.blocks import Block, written
 from purtree.document.languages import language_choices
 from purtree.errors import OptionError, PurtreeWarning
@@ -25,27 +26,46 @@ log = logging.getLogger("purtree")
 _PACE = 2  # Seconds between lines of progress in a log.
 _PICTURES = ("png", "svg", "pdf")
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".pdf", ".png", ".docx")
-_INPUTS = (
-    "source",
-    "rows",
-    "data",
-    "valid",
-    "test",
-    "pruned",
-    "other",
-    "like",
-    "earlier",
-    "answers",
-)
-_SUFFIXES = {".txt": "text", ".md": "markdown", ".json": "json", ".csv": "csv", ".tex": "latex"}
-_SUFFIXES |= {".html": "html", ".htm": "html", ".svg": "svg", ".sql": "sql", ".py": "python"}
+_SUFFIXES = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".json": "json",
+    ".csv": "csv",
+    ".tex": "latex",
+    ".html": "html",
+    ".htm": "html",
+    ".svg": "svg",
+    ".sql": "sql",
+    ".py": "python",
+}
+
+OUTPUT = flag("-o", "--output", writes=True, metavar="FILE", help="write to a file")
+CHART = flag("--chart", writes=True, metavar="FILE")
+LANG = flag("--lang", default="en", help=language_choices())
+RAW = switch("--raw", "put no ' before text that looks like a formula")
 
 
-def prepare_streams() -> None:
+def document_flags(*formats: str) -> tuple[Flag, ...]:
+    """The flags of a command that writes a document, by default in the first format."""
+    chosen = flag("--format", choices=formats, help=f"by default from -o, else {formats[0]}")
+    return OUTPUT, chosen, LANG
+
+
+@contextmanager
+def forgiving_streams() -> Iterator[None]:
     """Help and notes must not fail in an ASCII locale, nor for want of standard error."""
-    sys.stderr = sys.stderr or io.StringIO()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    with redirect_stderr(sys.stderr or io.StringIO()):
+        stdout = sys.stdout
+        if not isinstance(stdout, io.TextIOWrapper):
+            yield
+            return
+        errors = stdout.errors
+        stdout.reconfigure(errors="backslashreplace")
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # It flushes, and Python reports that failure as it exits.
+                stdout.reconfigure(errors=errors)
 
 
 def note(text: object) -> None:
@@ -67,7 +87,8 @@ class _Notes(logging.Handler):
 @contextmanager
 def attached(*, quiet: bool) -> Iterator[None]:
     """Show each distinct note and warning once, without Python's decoration."""
-    handler, level = _Notes(), log.level
+    handler = _Notes()
+    level = log.level
 
     def show(message: object, *_: object, **__: object) -> None:
         log.warning("warning: %s", message)
@@ -113,38 +134,26 @@ def _lines(task: str) -> Progress:
     return advance
 
 
-def add_output(parser: ArgumentParser, *, lang: bool = True, formats: tuple[str, ...] = ()) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="write to a file")
-    if formats:
-        parser.add_argument(
-            "--format", choices=formats, help=f"by default from -o, else {formats[0]}"
-        )
-        parser.set_defaults(formats=formats)
-    if lang:
-        add_lang(parser)
-
-
-def add_lang(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", default="en", help=language_choices())
-
-
 def check_files(arguments: Namespace) -> None:
     """Refuse, before the work is done, a file that cannot be written or that is also read."""
-    output, chart = (getattr(arguments, name, None) for name in ("output", "chart"))
+    flags: dict[str, Flag] = {each.dest: each for each in arguments.flags}
+    output = arguments.output
     suffix = Path(output or "").suffix.lower()
-    if suffix in _UNWRITTEN and suffix not in getattr(arguments, "binary", ()):
+    if suffix in _UNWRITTEN and suffix not in flags["output"].binary:
         raise OptionError(f"Cannot write {output}: results are text. For a table, use .csv.")
-    if formats := getattr(arguments, "formats", None):
+    if "format" in flags and (formats := flags["format"].settings.get("choices")):
         arguments.format = arguments.format or _SUFFIXES.get(suffix, formats[0])
         if arguments.format not in formats:
             raise OptionError(f"This writes {', '.join(formats)}. Name the --format of {output}.")
-    if chart:
+    if chart := arguments.chart:
         chart_format(chart)
         if output and os.path.realpath(output) == os.path.realpath(chart):
             raise OptionError(f"-o and --chart both name {chart}.")
-    sources = [path for name in _INPUTS if (path := getattr(arguments, name, None))]
-    for path in {output, chart, getattr(arguments, "save", None)} - {None, "-"}:
-        _check_destination(path or "", sources)
+    sources = given(arguments, [each for each in flags.values() if each.reads])
+    destinations = given(arguments, [each for each in flags.values() if each.writes])
+    for path in destinations.values():
+        if path != "-":
+            _check_destination(path, sources.values())
 
 
 def _check_destination(path: str, sources: Iterable[str]) -> None:

@@ -8,17 +8,18 @@ examples:
   purtree decide model.yaml --information demand=0.8
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 import purtree as pt
 from purtree import decide
-from purtree.cli import _console
+from purtree.cli import _console, _models
+from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._json import json_text
-from purtree.cli._words import LIST, given, items, pair, refuse
+from purtree.cli._words import items, pairs
 from purtree.decide._arithmetic import evaluate
 from purtree.decide._model import configured
 from purtree.decide._parameters import parameter_values, setting
@@ -34,40 +35,69 @@ _STEPS = 10
 _CHARTED = ("simulation", "frontier", "sensitivity", "tornado", "strategies")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", metavar="FILE", help="YAML, JSON or SilverDecisions")
-    parser.add_argument("--example", choices=FACTORIES)
-    parser.add_argument("--encoding", help="utf-8 by default")
-    add = parser.add_argument_group("settings, which override the file's").add_argument
-    add("--set", metavar="NAME=VALUE", help="change parameters", **LIST)
-    add("--goal", choices=("max", "min"))
-    add("--criterion", choices=("expected", "maximin", "maximax"))
-    add("--discount", metavar="RATE", help="a year, such as 0.1")
-    add("--risk-tolerance", metavar="R", help="for the utility 1 - exp(-gain/R)")
-    add(
-        "--utility",
-        metavar="EXPRESSION",
-        help="of the gain x, or a table as in '0=0, 80=0.7, 200=1'",
-    )
-    add("--uncertain", metavar="NAME=DISTRIBUTION", help="such as 'p_good=beta(7, 3)'", **LIST)
-    add("--save", metavar="FILE", help="write the model, with these settings, as YAML or JSON")
-    add = parser.add_argument_group("analyses, which follow the rollback").add_argument
-    add("--sunk", action="store_true", help="give node values with sunk costs")
-    add("--strategies", action="store_true", help="every strategy, with its risk profile")
-    add("--sensitivity", metavar="NAME[=A,B,C|=LOW:HIGH[:STEP]]", help="one or two", **LIST)
-    add("--tornado", nargs="*", metavar="NAME=LOW:HIGH", help="by default, all by 20%%")
-    add("--breakpoints", metavar="NAME[=LOW:HIGH]", help="where the best policy changes", **LIST)
-    add("--evpi", metavar="CHANCE", help="the value of knowing it; A,B for both", **LIST)
-    add("--frontier", nargs="*", metavar="PAYOFF", help="cost against effect, which may be named")
-    add(
-        "--simulate", nargs="?", type=int, const=10_000, metavar="DRAWS", help="draw the parameters"
-    )
-    add("--seed", type=int, metavar="N", help="for the draws (0)")
-    add("--information", metavar="CHANCE[=ACCURACY]", help="the value of an imperfect test")
-    triple = ("TRUE", "SAID", "P")
-    add("--likelihood", nargs=3, metavar=triple, action="append", help="in place of ACCURACY")
-    add("--chart", metavar="FILE", help="draw an analysis, or else the risk profiles")
-    _console.add_output(parser, formats=("text", "markdown", "json"))
+FLAGS = (
+    flag("source", reads=True, nargs="?", metavar="FILE", help="YAML, JSON or SilverDecisions"),
+    _models.FACTORY,
+    flag("--encoding", help="utf-8 by default"),
+    group(
+        "settings, which override the file's",
+        flag("--set", metavar="NAME=VALUE", help="change parameters", **LIST),
+        flag("--goal", choices=("max", "min")),
+        flag("--criterion", choices=("expected", "maximin", "maximax")),
+        flag("--discount", metavar="RATE", help="a year, such as 0.1"),
+        flag("--risk-tolerance", metavar="R", help="for the utility 1 - exp(-gain/R)"),
+        flag(
+            "--utility",
+            metavar="EXPRESSION",
+            help="of the gain x, or a table as in '0=0, 80=0.7, 200=1'",
+        ),
+        flag(
+            "--uncertain", metavar="NAME=DISTRIBUTION", help="such as 'p_good=beta(7, 3)'", **LIST
+        ),
+        flag(
+            "--save",
+            writes=True,
+            metavar="FILE",
+            help="write the model, with these settings, as YAML or JSON",
+        ),
+    ),
+    group(
+        "analyses, which follow the rollback",
+        switch("--sunk", "give node values with sunk costs"),
+        switch("--strategies", "every strategy, with its risk profile"),
+        flag("--sensitivity", metavar="NAME[=A,B,C|=LOW:HIGH[:STEP]]", help="one or two", **LIST),
+        flag("--tornado", nargs="*", metavar="NAME=LOW:HIGH", help="by default, all by 20%%"),
+        flag(
+            "--breakpoints", metavar="NAME[=LOW:HIGH]", help="where the best policy changes", **LIST
+        ),
+        flag("--evpi", metavar="CHANCE", help="the value of knowing it; A,B for both", **LIST),
+        flag(
+            "--frontier",
+            nargs="*",
+            metavar="PAYOFF",
+            help="cost against effect, which may be named",
+        ),
+        flag(
+            "--simulate",
+            nargs="?",
+            type=int,
+            const=10_000,
+            metavar="DRAWS",
+            help="draw the parameters",
+        ),
+        flag("--seed", type=int, metavar="N", help="for the draws (0)"),
+        flag("--information", metavar="CHANCE[=ACCURACY]", help="the value of an imperfect test"),
+        flag(
+            "--likelihood",
+            nargs=3,
+            metavar=("TRUE", "SAID", "P"),
+            action="append",
+            help="in place of ACCURACY",
+        ),
+        _console.CHART.but(help="draw an analysis, or else the risk profiles"),
+    ),
+    *_console.document_flags("text", "markdown", "json"),
+)
 
 
 def _model(arguments: Namespace) -> decide.Model:
@@ -77,14 +107,12 @@ def _model(arguments: Namespace) -> decide.Model:
     else:
         model = pt.examples.factory(FACTORIES[arguments.example or "factory"])
     settings = given(arguments, ("goal", "criterion", "discount", "risk_tolerance"))
-    settings["parameters"] = dict(pair(text, "--set", "NAME=VALUE") for text in arguments.set or ())
+    settings["parameters"] = dict(pairs(arguments.set or (), "--set", "NAME=VALUE"))
     if arguments.uncertain:
-        more = dict(pair(text, "--uncertain", "NAME=DISTRIBUTION") for text in arguments.uncertain)
+        more = dict(pairs(arguments.uncertain, "--uncertain", "NAME=DISTRIBUTION"))
         settings["uncertain"] = dict(configured(model, settings).uncertain) | more
     if "=" in (arguments.utility or ""):
-        settings["utility"] = [
-            pair(t, "--utility", "GAIN=UTILITY") for t in items([arguments.utility])
-        ]
+        settings["utility"] = list(pairs(items([arguments.utility]), "--utility", "GAIN=UTILITY"))
     elif arguments.utility:
         known = parameter_values(configured(model, settings))
         settings["utility"] = lambda x: float(evaluate(arguments.utility, {**known, "x": x}))
@@ -161,15 +189,15 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
 def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
     if name == "breakpoints":
         return decisions.breakpoint_blocks(result, say)
-    return [
-        block for part in (result if name == "evpi" else [result]) for block in blocks_of(part, say)
-    ]
+    parts = result if name == "evpi" else [result]
+    return [block for part in parts for block in blocks_of(part, say)]
 
 
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     model = _model(arguments)
-    solution, found = decide.solve(model), _analyses(arguments, model)
+    solution = decide.solve(model)
+    found = _analyses(arguments, model)
     if arguments.format == "json":
         text = json_text({"value": solution.value, "solution": solution, **found})
     else:

@@ -6,31 +6,33 @@ examples:
 """
 
 import math
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import purtree as pt
 from purtree import _checks
 from purtree.cli import _console, _inputs, _models
+from purtree.cli._flags import flag, given, switch
 from purtree.cli._json import json_text
-from purtree.cli._words import given
 from purtree.document.changes import drift_blocks
 from purtree.document.words import words
 from purtree.errors import OptionError, warn
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("source", metavar="MODEL", help=_models.MODEL)
-    add("rows", metavar="FILE", help="the new rows")
-    add("--limit", type=float, metavar="PSI", help="exit with status 1 if the index is above this")
-    add("--check-rates", action="store_true", help="or if a rate has left its interval")
-    add("--confidence", type=float, metavar="X", help="of the intervals (0.95)")
-    _console.add_output(parser, formats=("text", "markdown", "json"))
-    _models.add_judging(parser)
+FLAGS = (
+    _models.MODEL,
+    flag("rows", reads=True, metavar="FILE", help="the new rows"),
+    flag(
+        "--limit", type=float, metavar="PSI", help="exit with status 1 if the index is above this"
+    ),
+    switch("--check-rates", "or if a rate has left its interval"),
+    _models.CONFIDENCE,
+    *_console.document_flags("text", "markdown", "json"),
+    *_models.JUDGING,
+)
 
 
 def run(arguments: Namespace) -> int:
-    say, model = words(arguments.lang), _models.learned_model(arguments)
+    say = words(arguments.lang)
+    model = _models.learned_model(arguments)
     limit = math.inf if arguments.limit is None else _checks.number("--limit", arguments.limit, 0)
     rows = _inputs.table(arguments.rows, arguments, model._tested)
     found = pt.evaluation.drift(model, rows, **given(arguments, ("confidence", "weights")))
@@ -42,6 +44,7 @@ def run(arguments: Namespace) -> int:
         _console.emit_blocks(drift_blocks(found, say), arguments)
     if found.psi > limit:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
-    return int(
-        found.psi > limit or (arguments.check_rates and any(s.outside for s in found.segments))
-    )
+        return 1
+    if arguments.check_rates and any(segment.outside for segment in found.segments):
+        return 1
+    return 0

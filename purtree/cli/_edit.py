@@ -8,14 +8,13 @@ examples:
 
 import re
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import purtree as pt
 from purtree.cli import _inputs, _models
-from purtree.cli._console import add_lang, emit, log, room
+from purtree.cli._console import LANG, OUTPUT, emit, log, room
+from purtree.cli._flags import Flag, flag, group
 from purtree.cli._words import items, number, pair
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
@@ -26,33 +25,39 @@ from purtree.models import labelled_schema
 from purtree.rules.counting import counted
 
 
+class _Change(NamedTuple):
+    flag: str | None
+    values: list[str]
+
+
 class _InOrder(Action):
     def __call__(
-        self, parser: ArgumentParser, space: Namespace, values: Any, flag: str | None = None
+        self, parser: ArgumentParser, space: Namespace, values: Any, name: str | None = None
     ) -> None:
-        space.edits = [*space.edits, (flag, *values)]
+        space.edits = [*space.edits, _Change(name, values)]
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="MODEL", help=_models.MODEL)
-    parser.add_argument("--data", metavar="FILE", help="the training rows, to count again")
-    parser.add_argument("-o", "--output", metavar="MODEL", help="save the result as JSON")
-    add_lang(parser)
-    group = parser.add_argument_group("changes, made in order. A NODE is root, or such as 0.1")
-    add = partial(group.add_argument, action=_InOrder, dest="edits", default=[])
-    add(
-        "--move", nargs=2, metavar=("NODE", "THRESHOLD"), help="move a threshold, and keep the rest"
+def _change(name: str, *takes: str, help: str) -> Flag:
+    return flag(
+        name, action=_InOrder, dest="edits", default=[], nargs=len(takes), metavar=takes, help=help
     )
-    add("--prune-at", nargs=1, metavar="NODE", help="make it a leaf")
-    add("--relabel", nargs=2, metavar=("NODE", "ANSWER"), help="override a leaf's answer")
-    add(
-        "--split",
-        nargs=2,
-        metavar=("NODE", "COLUMN[=CUTS]"),
-        help="split it, and grow nothing below",
-    )
-    add("--refresh", nargs=0, help="count the whole tree again on --data")
-    _models.add_judging(parser)
+
+
+FLAGS = (
+    _models.MODEL,
+    flag("--data", reads=True, metavar="FILE", help="the training rows, to count again"),
+    OUTPUT.but(metavar="MODEL", help="save the result as JSON"),
+    LANG,
+    group(
+        "changes, made in order. A NODE is root, or such as 0.1",
+        _change("--move", "NODE", "THRESHOLD", help="move a threshold, and keep the rest"),
+        _change("--prune-at", "NODE", help="make it a leaf"),
+        _change("--relabel", "NODE", "ANSWER", help="override a leaf's answer"),
+        _change("--split", "NODE", "COLUMN[=CUTS]", help="split it, and grow nothing below"),
+        _change("--refresh", help="count the whole tree again on --data"),
+    ),
+    *_models.JUDGING,
+)
 
 
 def _path(text: str) -> list[int]:
@@ -68,25 +73,26 @@ def _split(text: str, tree: pt.Tree) -> pt.Cuts | str:
     return pt.Cuts(name, cast(list[float], items([cuts])))
 
 
-def _edited(tree: pt.Tree, change: Sequence[str], rows: Any) -> pt.Tree:
-    if rows is None and change[0] in ("--move", "--split", "--refresh"):
-        raise OptionError(f"{change[0]} counts rows again, so it needs --data FILE.")
+def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
+    if rows is None and change.flag in ("--move", "--split", "--refresh"):
+        raise OptionError(f"{change.flag} counts rows again, so it needs --data FILE.")
     match change:
-        case ["--move", node, threshold]:
+        case _Change("--move", [node, threshold]):
             return pt.edit.move_threshold(tree, _path(node), threshold, rows)
-        case ["--prune-at", node]:
+        case _Change("--prune-at", [node]):
             return pt.edit.prune_at(tree, _path(node))
-        case ["--relabel", node, label]:
-            return pt.edit.relabel(
-                tree, _path(node), label if tree.classes else number(label, "--relabel")
-            )
-        case ["--split", node, column]:
+        case _Change("--relabel", [node, label]):
+            path = _path(node)
+            answer = label if tree.classes else number(label, "--relabel")
+            return pt.edit.relabel(tree, path, answer)
+        case _Change("--split", [node, column]):
             return pt.edit.split_at(tree, _path(node), _split(column, tree), rows, max_depth=0)
     return pt.edit.refresh(tree, rows)
 
 
 def run(arguments: Namespace) -> None:
-    say, model = words(arguments.lang), _models.learned_model(arguments)
+    say = words(arguments.lang)
+    model = _models.learned_model(arguments)
     if arguments.output == "-" or Path(arguments.output or "").suffix in (".txt", ".rules"):
         raise OptionError("edit saves JSON, so -o needs a name such as edited.json.")
     rows = arguments.data and _inputs.labelled(arguments.data, labelled_schema(model), arguments)

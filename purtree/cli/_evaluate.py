@@ -6,15 +6,15 @@ examples:
   purtree evaluate loans.csv --target repaid --algorithm auto   # cross-validates one way to fit
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import purtree as pt
 from purtree import evaluation
 from purtree.cli import _console, _inputs, _learning, _models
+from purtree.cli._flags import LIST, Flag, flag, given, refuse, switch
 from purtree.cli._json import json_text
-from purtree.cli._words import LIST, given, refuse
 from purtree.document import scores as results
 from purtree.document.blocks import Block, written
 from purtree.document.subjects import blocks_of
@@ -23,22 +23,25 @@ from purtree.errors import OptionError
 from purtree.models import labelled_schema
 from purtree.tree.record import require_tree
 
-# The result as data, as a document, and as something to chart.
-_Outcome = tuple[dict[str, Any], list[Block], Any]
+
+class _Outcome(NamedTuple):
+    data: dict[str, Any]
+    blocks: list[Block]
+    curve: object  # What --chart draws.
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    _inputs.add_table(parser, "a model, or with --target a table", engine=True)
-    add = parser.add_argument
-    add("rows", nargs="?", metavar="TEST", help="labelled rows to score the model on")
-    add("--rules", action="store_true", help="also score each rule on TEST")
-    add("--all-scores", action="store_true", help="add AUC, KS, Brier and log loss; or R² and MAE")
-    add("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST)
-    add("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does")
-    add("--chart", metavar="FILE", help="draw error against size, as .png, .svg or .pdf")
-    _console.add_output(parser, formats=("text", "markdown", "json"))
-    _models.add_rules_options(parser, target=False)
-    _learning.add_learning(parser, "cart")
+FLAGS = (
+    *_inputs.table_flags("a model, or with --target a table", engine=True),
+    flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
+    switch("--rules", "also score each rule on TEST"),
+    switch("--all-scores", "add AUC, KS, Brier and log loss; or R² and MAE"),
+    flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
+    flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
+    _console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
+    *_console.document_flags("text", "markdown", "json"),
+    _models.RULES_FILE,
+    *_learning.learning_flags("cart"),
+)
 
 
 def _every_score(arguments: Namespace) -> bool:
@@ -51,10 +54,11 @@ def _every_score(arguments: Namespace) -> bool:
 
 def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     model = _models.learned_model(arguments)
-    unused = [*_models.learning_options(arguments), *arguments.pruning, "compare"]
+    unused: list[Flag | str] = [*_models.learning_options(arguments), *_learning.PRUNING, "compare"]
     refuse(arguments, unused, "is for learning from a table, not for a saved model")
     tree = model if isinstance(model, pt.Tree) else None
-    scores, test = {"training": evaluation.score(tree)} if tree else {}, None
+    scores = {"training": evaluation.score(tree)} if tree else {}
+    test = None
     if arguments.rows:
         test = _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
         scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
@@ -67,28 +71,28 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     blocks = results.score_blocks(named, say, _every_score(arguments))
     if tree:
         found["importance"] = evaluation.importance(tree)
-        blocks += [results.importance_table(found["importance"], say)] * bool(tree.depth)
+        if tree.depth:
+            blocks.append(results.importance_table(found["importance"], say))
     if arguments.rules:
         refuse(arguments, ["engine"], "does not go with --rules")
         found["rules"] = evaluation.score_rules(pt.to_rules(model), test)
         blocks += blocks_of(found["rules"], say)
-    return (
-        found,
-        blocks,
-        arguments.chart and evaluation.error_curve(require_tree(model, "--chart"), test),
-    )
+    curve = arguments.chart and evaluation.error_curve(require_tree(model, "--chart"), test)
+    return _Outcome(found, blocks, curve)
 
 
 def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if arguments.rows:
         raise OptionError("With --target, give one table. To score a saved model, leave it out.")
     refuse(arguments, ["rules", "engine"], "is for a saved model and a TEST file")
-    name, methods = _learning.algorithm(arguments, "cart"), _learning.methods(arguments)
+    name = _learning.algorithm(arguments, "cart")
+    methods = _learning.methods(arguments)
     data = _inputs.training(arguments)
     valid = _learning.validation(arguments, data.schema)
     grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid))
     folds = min(10, max(len(data), 2)) if arguments.folds is None else arguments.folds
-    seed, chains = arguments.seed or 0, arguments.compare and {c: c for c in arguments.compare}
+    seed = arguments.seed or 0
+    chains = arguments.compare and {chain: chain for chain in arguments.compare}
     result: Any
     found: dict[str, Any]
 
@@ -101,31 +105,35 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
             refuse(arguments, ["compare"], "does not go with one way to prune")
             way = given(arguments, ["missing"])
             result = evaluation.cross_validate(learn, data, folds, seed, progress=advance, **way)
-            found, done = {"validated": result}, " then ".join([name, *methods])
+            found = {"validated": result}
+            done = " then ".join([name, *methods])
         else:
             refuse(arguments, ["missing"], "needs one way to prune; see --prune")
             result = evaluation.compare_pruners(
                 data, grow, folds, seed, progress=advance, pruners=chains
             )
-            found, done = {"pruners": result}, f"{name} with each pruner"
+            found = {"pruners": result}
+            done = f"{name} with each pruner"
         curve = arguments.chart and evaluation.choose_alpha(
             grow, data, folds, seed, progress=advance
         )
     _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
+    every_score = _every_score(arguments)
     if isinstance(result, dict):
-        return found, [results.comparison_table(result, say, _every_score(arguments))], curve
-    return (
-        found,
-        results.score_blocks({say["validated"]: result}, say, _every_score(arguments)),
-        curve,
+        return _Outcome(found, [results.comparison_table(result, say, every_score)], curve)
+    return _Outcome(
+        found, results.score_blocks({say["validated"]: result}, say, every_score), curve
     )
 
 
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     judge = _of_table if _inputs.wants_table(arguments) else _of_model
-    found, blocks, curve = judge(arguments, say)
-    text = json_text(found) if arguments.format == "json" else written(blocks, arguments.format)
+    outcome = judge(arguments, say)
+    if arguments.format == "json":
+        text = json_text(outcome.data)
+    else:
+        text = written(outcome.blocks, arguments.format)
     _console.emit(text, arguments.output)
     if arguments.chart:
-        _console.emit_chart(curve, arguments.chart, arguments.lang)
+        _console.emit_chart(outcome.curve, arguments.chart, arguments.lang)

@@ -9,7 +9,7 @@ examples:
   purtree explain model.json --row 17 --data new.csv
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from attrs import evolve
 import purtree as pt
 from purtree import _checks
 from purtree.cli import _console, _inputs, _learning, _models
-from purtree.cli._words import LIST, given, pair, refuse
+from purtree.cli._flags import LIST, Flag, flag, given, refuse
+from purtree.cli._words import pairs
 from purtree.data.files.grid import grid_table
 from purtree.data.files.header import Line
 from purtree.data.options import reading
@@ -29,27 +30,25 @@ from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    _inputs.add_table(parser, "a table with --target, a saved tree, or a decision model")
-    add = parser.add_argument
-    add("--row", metavar="COLUMN=VALUE", help="a row's values, or its number in --data", **LIST)
-    add("--data", metavar="FILE", help="the table that holds --row; its first row is 1")
-    add("--detail", choices=("brief", "full"), help="full writes out every line of the lecture")
-    add("--chart", metavar="FILE", help="draw the tree's regions; with no table, the impurities")
-    add("--max-nodes", type=int, metavar="N", help="the most nodes to work through (200)")
-    _console.add_output(parser, formats=("text", "markdown", "latex"))
-    _models.add_rules_options(parser, target=False)
-    _learning.add_learning(parser, "id3")
+FLAGS = (
+    *_inputs.table_flags("a table with --target, a saved tree, or a decision model"),
+    flag("--row", metavar="COLUMN=VALUE", help="a row's values, or its number in --data", **LIST),
+    flag(
+        "--data", reads=True, metavar="FILE", help="the table that holds --row; its first row is 1"
+    ),
+    flag("--detail", choices=("brief", "full"), help="full writes out every line of the lecture"),
+    _console.CHART.but(help="draw the tree's regions; with no table, the impurities"),
+    flag("--max-nodes", type=int, metavar="N", help="the most nodes to work through (200)"),
+    *_console.document_flags("text", "markdown", "latex"),
+    _models.RULES_FILE,
+    *_learning.learning_flags("id3"),
+)
 
 
 def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
     if not arguments.data:
         names = list(rules.schema.positions)
-        typed = [
-            pair(text, "--row", "COLUMN=VALUE, or a number with --data", names)
-            for text in arguments.row
-        ]
+        typed = list(pairs(arguments.row, "--row", "COLUMN=VALUE, or a number with --data", names))
         header = [require_name(name, names, "--row column") for name, _ in typed]
         # Read as a file's line is. One more cell keeps a row of missing values from being blank.
         lines = [
@@ -57,7 +56,8 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             Line(2, [*(value for _, value in typed), "1"]),
         ]
         return grid_table(lines, Origin("--row", reading(_inputs.reading_options(arguments))), ())
-    table, text = _inputs.table(arguments.data, arguments, rules._tested), " ".join(arguments.row)
+    table = _inputs.table(arguments.data, arguments, rules._tested)
+    text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
     index = int(text) - 1
@@ -90,11 +90,11 @@ def _worked(arguments: Namespace) -> str:
         by_tag = {tag: example for example, tag in _inputs.FACTORIES.items()}
         arguments.example = by_tag[words(arguments.lang)["tag"]]
     model = _models.stored(arguments)
-    refuse(arguments, [*_models.learning_options(arguments)], "is for learning from a table")
+    refuse(arguments, _models.learning_options(arguments), "is for learning from a table")
     if isinstance(model, pt.RuleList):
         raise OptionError("Rules have no working to show. Ask about one row with --row.")
     if not isinstance(model, pt.Tree):
-        refuse(arguments, arguments.pruning, "does not apply to a decision model")
+        refuse(arguments, _learning.PRUNING, "does not apply to a decision model")
         return pt.explain(model, **settings)
     if not prunes:
         raise OptionError("For a saved tree, give --row or --prune. Its growth needs the table.")
@@ -108,7 +108,12 @@ def run(arguments: Namespace) -> None:
         _console.emit_chart("impurities", arguments.chart, arguments.lang)
         return
     if arguments.row:
-        learning = [*_models.learning_options(arguments), *arguments.pruning, "detail", "chart"]
+        learning: list[Flag | str] = [
+            *_models.learning_options(arguments),
+            *_learning.PRUNING,
+            "detail",
+            "chart",
+        ]
         refuse(arguments, learning, "does not go with --row, which asks about a saved model")
         rules = pt.to_rules(_models.rules_source(arguments))
         text = written(blocks_of(pt.why(rules, _row(arguments, rules)), say), arguments.format)

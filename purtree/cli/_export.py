@@ -8,18 +8,19 @@ examples:
                             --payoff refuse good -1 --payoff refuse bad 0
 """
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import Namespace
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from attrs import evolve
 
 import purtree as pt
 from purtree import _checks, export
 from purtree.cli import _inputs, _models
-from purtree.cli._console import emit, log, on_terminal, room
-from purtree.cli._inputs import FACTORIES
-from purtree.cli._words import LIST, given, names_of, number, pair, refuse
-from purtree.document.languages import language_choices
+from purtree.cli._console import LANG, OUTPUT, emit, log, on_terminal, room
+from purtree.cli._flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
+from purtree.cli._words import number, pairs
 from purtree.document.phrases import preparation
 from purtree.errors import OptionError
 from purtree.sql.dialects import DIALECTS
@@ -29,20 +30,96 @@ from purtree.sql.expression import OUTPUTS
 class _Format(NamedTuple):
     write: Callable[..., str | bytes]
     suffixes: tuple[str, ...]
-    options: tuple[str, ...] = ()
+    options: tuple[Flag, ...] = ()
 
 
-_DRAWING = ("lang", "max_nodes", "pruned", "direction")
-_TABLE = ("types", "columns", "table", "view")
+def _by_column(option: str) -> Parse:
+    def parse(texts: list[str], columns: Collection[str]) -> dict[str, str] | str:
+        if texts in (["lower"], ["upper"]):
+            return texts[0]
+        return dict(pairs(texts, option, "NAME=VALUE", columns))
+
+    return parse
+
+
+def _loaded(path: str, _: Collection[str]) -> object:
+    return pt.load(path)
+
+
+_LANG = LANG.but(default=None)
+_STYLE = flag(
+    "--style", choices=("exact", "plain"), help="plain is for reading, and not for editing"
+)
+_WIDTH = flag("--width", type=int, metavar="N", help="fit an outline to so many columns")
+# Each is a keyword of `to_sql`.
+_SQL = (
+    flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}"),
+    flag(
+        "--gives",
+        keyword="output",
+        choices=OUTPUTS,
+        help="what the expression gives; by default the prediction",
+    ),
+    flag("--label", metavar="CLASS", help="the class whose probability it gives"),
+    flag(
+        "--types",
+        parse=_by_column("--types"),
+        metavar="NAME=TYPE",
+        help="columns' SQL types, such as rate=real",
+        **LIST,
+    ),
+    flag(
+        "--columns",
+        parse=_by_column("--columns"),
+        metavar="NAME=COLUMN",
+        help="their names there; or lower, or upper",
+        **LIST,
+    ),
+    flag("--table", help="write a whole SELECT from this table"),
+    flag("--view", help="with --table, write CREATE VIEW"),
+)
+# Each is a keyword of every function that draws.
+_PICTURES = (
+    flag("--max-nodes", type=int, metavar="N", help="draw only the heaviest nodes"),
+    flag("--direction", choices=("right", "down")),
+    flag(
+        "--pruned",
+        reads=True,
+        parse=_loaded,
+        metavar="MODEL",
+        help="grey out what this pruned tree lacks",
+    ),
+)
+_RULES = (
+    switch("--shorten", "fewer rules that give the same answers"),
+    flag(
+        "--generalize",
+        reads=True,
+        dest="data",
+        metavar="FILE",
+        help="a simpler model, judged on these rows",
+    ),
+    flag("--confidence", type=float, metavar="X", help="for --generalize (0.25)"),
+    flag(
+        "--payoff",
+        nargs=3,
+        metavar=("ACTION", "CLASS", "GAIN"),
+        action="append",
+        help="conclude the best action",
+    ),
+    flag("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading"),
+    flag("--only", metavar="CLASS", help="for reading, the rules of one class"),
+)
+_DRAWING = (_LANG, *_PICTURES)
 _SELF_DESCRIBING = ("python", "sql", "pmml")  # They say how the data must be prepared.
 _FORMATS = {
-    "text": _Format(export.to_text, (".txt", ".rules"), ("lang", "style")),
-    "outline": _Format(export.to_outline, (), ("lang", "style", "width")),
-    "markdown": _Format(export.to_markdown, (".md",), ("lang", "style")),
-    "csv": _Format(export.to_csv, (".csv",), ("lang",)),
+    "text": _Format(export.to_text, (".txt", ".rules"), (_LANG, _STYLE)),
+    "outline": _Format(export.to_outline, (), (_LANG, _STYLE, _WIDTH)),
+    "markdown": _Format(export.to_markdown, (".md",), (_LANG, _STYLE)),
+    "csv": _Format(export.to_csv, (".csv",), (_LANG,)),
     "json": _Format(export.to_json, (".json",)),
     "python": _Format(export.to_python, (".py",)),
-    "sql": _Format(export.to_sql, (".sql",), ("dialect", "gives", "label", *_TABLE)),
+    "sql": _Format(export.to_sql, (".sql",), _SQL),
     "pmml": _Format(export.to_pmml, (".pmml", ".xml")),
     "svg": _Format(export.to_svg, (".svg",), _DRAWING),
     "png": _Format(export.to_png, (".png",), _DRAWING),
@@ -52,46 +129,20 @@ _FORMATS = {
 }
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "source",
-        nargs="?",
-        metavar="MODEL",
-        help="a saved model, a file of rules, or a decision model",
-    )
-    add("--example", choices=FACTORIES)
-    add("-f", "--format", help=f"{', '.join(_FORMATS)}; by default from -o, else text")
-    add("-o", "--output", metavar="FILE", help="write to a file")
-    add("--lang", help=language_choices())
-    add("--style", choices=("exact", "plain"), help="plain is for reading, and not for editing")
-    add("--width", type=int, metavar="N", help="fit an outline to so many columns")
-    parser.set_defaults(binary=(".png",))
-    add("--true-rates", action="store_true", help="give probabilities without class weights")
-    add = parser.add_argument_group("SQL").add_argument
-    add("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}")
-    add("--gives", choices=OUTPUTS, help="what the expression gives; by default the prediction")
-    add("--label", metavar="CLASS", help="the class whose probability it gives")
-    add("--types", metavar="NAME=TYPE", help="columns' SQL types, such as rate=real", **LIST)
-    add("--columns", metavar="NAME=COLUMN", help="their names there; or lower, or upper", **LIST)
-    add("--table", help="write a whole SELECT from this table")
-    add("--view", help="with --table, write CREATE VIEW")
-    add = parser.add_argument_group("pictures").add_argument
-    add("--max-nodes", type=int, metavar="N", help="draw only the heaviest nodes")
-    add("--direction", choices=("right", "down"))
-    add("--pruned", metavar="MODEL", help="grey out what this pruned tree lacks")
-    rules = parser.add_argument_group("rules")
-    add = rules.add_argument
-    add("--shorten", action="store_true", help="fewer rules that give the same answers")
-    add("--generalize", dest="data", metavar="FILE", help="a simpler model, judged on these rows")
-    add("--confidence", type=float, metavar="X", help="for --generalize (0.25)")
-    triple = ("ACTION", "CLASS", "GAIN")
-    add("--payoff", nargs=3, metavar=triple, action="append", help="conclude the best action")
-    add("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading")
-    add("--only", metavar="CLASS", help="for reading, the rules of one class")
-    parser.set_defaults(rule_options=names_of(rules))
-    _models.add_rules_options(parser)
-    _inputs.add_reading(parser)
+FLAGS = (
+    _models.ANY_MODEL.but(nargs="?"),
+    _models.FACTORY,
+    flag("-f", "--format", help=f"{', '.join(_FORMATS)}; by default from -o, else text"),
+    evolve(OUTPUT, binary=(".png",)),
+    _LANG,
+    _STYLE,
+    _WIDTH,
+    _models.TRUE_RATES,
+    group("SQL", *_SQL),
+    group("pictures", *_PICTURES),
+    group("rules", *_RULES),
+    *_models.LOADING,
+)
 
 
 def _format(arguments: Namespace) -> str:
@@ -123,21 +174,18 @@ def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
 
 def run(arguments: Namespace) -> None:
     name = _format(arguments)
-    form, every = _FORMATS[name], {option for f in _FORMATS.values() for option in f.options}
-    refuse(arguments, sorted(every - {*form.options, "lang"}), f"does not apply to {name}")
+    form = _FORMATS[name]
+    every = {option for other in _FORMATS.values() for option in other.options}
+    foreign = every - {*form.options, _LANG}
+    refuse(arguments, sorted(option.dest for option in foreign), f"does not apply to {name}")
     model: Any = _models.rules_source(arguments)
-    options = given(arguments, form.options)
-    if "gives" in options:
-        options["output"] = options.pop("gives")
-    for option in {"types", "columns"} & options.keys():
-        texts, names = options[option], list(pt.to_rules(model).schema.positions)
-        pairs = (pair(text, f"--{option}", "NAME=VALUE", names) for text in texts)
-        options[option] = texts[0] if texts in (["lower"], ["upper"]) else dict(pairs)
-    if "pruned" in options:
-        options["pruned"] = pt.load(options["pruned"])
+    columns: Collection[str] = ()
+    if arguments.types or arguments.columns:
+        columns = pt.to_rules(model).schema.positions
+    options = keywords(arguments, form.options, columns)
     if form.options != _DRAWING and name != "outline":
         model = _rules(arguments, model)
-    elif any(getattr(arguments, option) for option in arguments.rule_options):
+    elif any(given(arguments, _RULES).values()):
         raise OptionError(f"{name} draws the tree, so the options for rules do not apply.")
     if name not in _SELF_DESCRIBING:
         for line in preparation(pt.to_rules(model)):

@@ -8,12 +8,12 @@ examples:
   purtree fit --example loan --algorithm id3 --lang zh
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import purtree as pt
 from purtree.cli import _inputs, _learning
-from purtree.cli._console import add_lang, emit, log, progress, room
-from purtree.cli._words import refuse
+from purtree.cli._console import LANG, OUTPUT, emit, log, progress, room
+from purtree.cli._flags import refuse
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
 from purtree.document.phrases import amount, percent
@@ -23,18 +23,20 @@ from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.selection.auto import advise_event
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    what = "a table, such as CSV, xlsx or Parquet, or - for standard input"
-    _inputs.add_table(parser, what, engine=True)
-    _learning.add_learning(parser, "auto, or with --prune or --engine cart")
-    parser.add_argument("-o", "--output", metavar="MODEL", help="save the tree as JSON")
-    add_lang(parser)
+FLAGS = (
+    *_inputs.table_flags(
+        "a table, such as CSV, xlsx or Parquet, or - for standard input", engine=True
+    ),
+    *_learning.learning_flags("auto, or with --prune or --engine cart"),
+    OUTPUT.but(metavar="MODEL", help="save the tree as JSON"),
+    LANG,
+)
 
 
 def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     """The tree that the options describe, with a note of how it was made."""
-    name, methods = _learning.algorithm(arguments, "auto"), _learning.methods(arguments)
+    name = _learning.algorithm(arguments, "auto")
+    methods = _learning.methods(arguments)
     valid = _learning.validation(arguments, data.schema)
     with progress("Cross-validating") as advance:
         grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid), advance)
@@ -54,15 +56,19 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
         log.info("Pruning with %s removed nothing.", ", ".join(methods))
     elif name != "auto":
         log.info("It is not pruned; see --prune.")
-    score = pt.evaluation.score(tree)
-    result = (
-        f"accuracy {percent(score.accuracy)}" if tree.classes else f"RMSE {amount(score.rmse, 4)}"
-    )
-    if tree.event is not None:
-        result = f"AUC {score.auc:.3f}"
+    result = _training_score(tree)
     advise_event(tree)
     log.info("The tree has %s, depth %s and training %s.", _leaves(tree), tree.depth, result)
     return tree
+
+
+def _training_score(tree: pt.Tree) -> str:
+    score = pt.evaluation.score(tree)
+    if tree.event is not None:
+        return f"AUC {score.auc:.3f}"
+    if tree.classes:
+        return f"accuracy {percent(score.accuracy)}"
+    return f"RMSE {amount(score.rmse, 4)}"
 
 
 def _leaves(tree: pt.Tree) -> str:
@@ -85,7 +91,8 @@ def run(arguments: Namespace) -> None:
 
 def show(tree: pt.Tree, arguments: Namespace) -> None:
     """On a terminal the outline, and elsewhere the exact rules; and any event's segments."""
-    say, width = words(arguments.lang), room(arguments, even_with_output=True)
+    say = words(arguments.lang)
+    width = room(arguments, even_with_output=True)
     blocks = outline_blocks(tree, say, "plain", width) if width else []
     if tree.event is not None and 0 not in (tree.class_weight or ()):
         blocks = [*blocks[:1], *segment_blocks(pt.evaluation.segments(tree), say)]

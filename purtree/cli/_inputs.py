@@ -3,7 +3,7 @@
 import glob
 import re
 import tempfile
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -13,19 +13,19 @@ from typing import Any, cast
 
 import numpy as np
 from attrs import evolve
-from toolz import groupby
 
 import purtree as pt
 from purtree import _checks
 from purtree.cli._console import log
-from purtree.cli._words import LIST, given, items, line_numbers, names_of, pair, refuse
+from purtree.cli._flags import LIST, Flag, Group, flag, group, keywords, refuse
+from purtree.cli._words import items, line_numbers, listed, pairs
 from purtree.data.build import open_table
 from purtree.data.conform import conform
 from purtree.data.files.formats import is_table
-from purtree.data.options import FORMATS, ReadOptions
+from purtree.data.options import FORMATS
 from purtree.data.schema import Schema, find_name, with_event
 from purtree.data.table import Table
-from purtree.document.blocks import Grid, written
+from purtree.document.blocks import Block, Grid, written
 from purtree.document.languages import LANGUAGES
 from purtree.document.phrases import shown
 from purtree.engines.dataset import EngineDataset
@@ -41,89 +41,150 @@ _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 _LISTED = 60  # Columns in a summary.
 
 
-def add_reading(parser: ArgumentParser, *, second: bool = False) -> None:
-    group = parser.add_argument_group("reading files")
-    add = group.add_argument
-    add("--encoding", help="utf-8 by default; or gbk, big5, cp1252, utf-16, …")
-    add(
-        "--delimiter",
-        type=lambda text: _DELIMITERS.get(text, text),
-        help="',', ';', '|', tab or space",
-    )
-    add("--decimal", metavar="MARK", help="'.' or ','")
-    add("--thousands", metavar="MARK", help="the mark between groups of digits")
-    add("--missing-values", metavar="TEXT", help="more cells that mean missing", **LIST)
-    add("--skip", type=line_numbers, metavar="LINES", help="lines to leave out, as in 1,2 or 1-3")
-    add("--header", action=BooleanOptionalAction, help="whether the first line holds the names")
-    add("--names", metavar="NAME", help="the columns' names, for a file without a header", **LIST)
-    add("--sheet", help="the name or number of a workbook's sheet")
-    add("--date-order", choices=("dmy", "mdy", "ymd"))
-    add("--century", type=int, metavar="YEAR", help="the first of the years that 00 to 99 mean")
-    add(
+def _delimiter(text: str) -> str:
+    return _DELIMITERS.get(text, text)
+
+
+def _texts(texts: list[str], _: Collection[str]) -> list[str]:
+    return items(texts)
+
+
+def _recode(triples: list[list[str]], _: Collection[str]) -> dict[str, dict[str, str]]:
+    columns: dict[str, dict[str, str]] = {}
+    for name, old, new in triples:
+        columns.setdefault(name, {})[old] = new
+    return columns
+
+
+def _ordinal(texts: list[str], columns: Collection[str]) -> dict[str, list[str]]:
+    ranked = pairs(texts, "--ordinal", "COLUMN=A,B,C", columns)
+    return {name: items([levels]) for name, levels in ranked}
+
+
+def _classes(texts: list[str], _: Collection[str]) -> list[str] | None:
+    return items(texts) or None
+
+
+# Each is a keyword of every function that reads a file.
+_READ_OPTIONS = (
+    flag("--encoding", help="utf-8 by default; or gbk, big5, cp1252, utf-16, …"),
+    flag("--delimiter", type=_delimiter, help="',', ';', '|', tab or space"),
+    flag("--decimal", metavar="MARK", help="'.' or ','"),
+    flag("--thousands", metavar="MARK", help="the mark between groups of digits"),
+    flag(
+        "--missing-values",
+        parse=_texts,
+        metavar="TEXT",
+        help="more cells that mean missing",
+        **LIST,
+    ),
+    flag("--skip", type=line_numbers, metavar="LINES", help="lines to leave out, as in 1,2 or 1-3"),
+    flag("--header", action=BooleanOptionalAction, help="whether the first line holds the names"),
+    flag(
+        "--names",
+        parse=_texts,
+        metavar="NAME",
+        help="the columns' names, for a file without a header",
+        **LIST,
+    ),
+    flag("--sheet", help="the name or number of a workbook's sheet"),
+    flag("--date-order", choices=("dmy", "mdy", "ymd")),
+    flag("--century", type=int, metavar="YEAR", help="the first of the years that 00 to 99 mean"),
+    flag(
         "--recode",
+        parse=_recode,
         nargs=3,
         metavar=("COLUMN", "CELL", "NEW"),
         action="append",
         help="replace a cell",
-    )
-    add("--case", choices=("merge", "keep"), help="for categories that differ only in case")
-    add("--file-format", choices=FORMATS, help="by default from the file's name, else csv")
-    if second:
-        add("--other-skip", type=line_numbers, metavar="LINES", help="--skip for --valid or --test")
-        add("--other-sheet", metavar="SHEET", help="--sheet for --valid or --test")
-    parser.set_defaults(reading=names_of(group))
+    ),
+    flag("--case", choices=("merge", "keep"), help="for categories that differ only in case"),
+    flag("--file-format", choices=FORMATS, help="by default from the file's name, else csv"),
+)
+# Line numbers and sheets belong to one file, so a second file has its own.
+_OF_SECOND_FILE = (
+    flag(
+        "--other-skip",
+        keyword="skip",
+        type=line_numbers,
+        metavar="LINES",
+        help="--skip for --valid or --test",
+    ),
+    flag("--other-sheet", keyword="sheet", metavar="SHEET", help="--sheet for --valid or --test"),
+)
+READING = group("reading files", *_READ_OPTIONS)
+_READING_TWO = group(READING.title, *_READ_OPTIONS, *_OF_SECOND_FILE)
+
+TARGET = flag("-t", "--target", metavar="COLUMN", help="the column to predict")
+EVENT = flag("--event", metavar="CLASS", help="the class whose rate is wanted, such as bad")
+WEIGHTS = flag("--weights", metavar="COLUMN", help="how many rows each row counts as")
+_ENGINE = flag(
+    "--engine", choices=("duckdb",), help="count the rows of Parquet files where they are"
+)
+_BINS = flag("--bins", type=int, help="in an engine, the most cuts of a numeric column (256)")
+# Each is a keyword of `dataset`.
+ROLES = (
+    TARGET,
+    flag("--ignore", parse=listed, metavar="COLUMN", help="columns to leave out", **LIST),
+    flag(
+        "--categorical",
+        parse=listed,
+        metavar="COLUMN",
+        help="columns to read as categories",
+        **LIST,
+    ),
+    flag("--numeric", parse=listed, metavar="COLUMN", help="columns to read as numbers", **LIST),
+    flag(
+        "--ordinal",
+        parse=_ordinal,
+        metavar="COLUMN=A,B,C",
+        action="append",
+        help="categories that rank",
+    ),
+    flag(
+        "--classes",
+        parse=_classes,
+        metavar="CLASS",
+        help="the classes in order; the first wins a tie",
+        **LIST,
+    ),
+    flag("--task", choices=("classification", "regression")),
+)
 
 
-def add_table(parser: ArgumentParser, what: str, *, engine: bool = False) -> None:
-    parser.add_argument("source", nargs="?", metavar="FILE", help=what)
-    parser.add_argument("--example", metavar="NAME", help=f"or one of: {', '.join(_EXAMPLES)}")
-    group = parser.add_argument_group("columns")
-    add = group.add_argument
-    add("-t", "--target", metavar="COLUMN", help="the column to predict")
-    add("--ignore", metavar="COLUMN", help="columns to leave out", **LIST)
-    add("--categorical", metavar="COLUMN", help="columns to read as categories", **LIST)
-    add("--numeric", metavar="COLUMN", help="columns to read as numbers", **LIST)
-    add("--ordinal", metavar="COLUMN=A,B,C", action="append", help="categories that rank")
-    add("--classes", metavar="CLASS", help="the classes in order; the first wins a tie", **LIST)
-    add("--task", choices=("classification", "regression"))
-    parser.set_defaults(roles=names_of(group))
-    add("--event", metavar="CLASS", help="the class whose rate is wanted, such as bad")
-    add("--weights", metavar="COLUMN", help="how many rows each row counts as")
+def table_flags(what: str, *, engine: bool = False) -> tuple[Flag | Group, ...]:
+    """The flags of a command that can learn from a table. `what` describes its FILE."""
+    columns = [*ROLES, EVENT, WEIGHTS]
     if engine:
-        add("--engine", choices=("duckdb",), help="count the rows of Parquet files where they are")
-        add("--bins", type=int, help="in an engine, the most cuts of a numeric column (256)")
-    add_reading(parser, second=True)
+        columns += [_ENGINE, _BINS]
+    return (
+        flag("source", reads=True, nargs="?", metavar="FILE", help=what),
+        flag("--example", metavar="NAME", help=f"or one of: {', '.join(_EXAMPLES)}"),
+        group("columns", *columns),
+        _READING_TWO,
+    )
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
-    options = given(arguments, ReadOptions.__annotations__)
-    options |= {
-        name: items(options[name]) for name in ("missing_values", "names") if name in options
-    }
-    if "recode" in options:
-        columns = groupby(0, options["recode"])
-        options["recode"] = {
-            name: {old: new for _, old, new in own} for name, own in columns.items()
-        }
-    return options
+    return keywords(arguments, _READ_OPTIONS)
 
 
 def table(
     path: str, arguments: Namespace, sought: Collection[str], *, second: bool = False
 ) -> Table:
     options = reading_options(arguments)
-    if second:  # Line numbers and sheets belong to one file.
-        options |= {"skip": arguments.other_skip, "sheet": arguments.other_sheet}
+    if second:
+        options |= {each.keyword: each.value(arguments) for each in _OF_SECOND_FILE}
     if glob.has_magic(path) and not Path(path).exists():
         raise DataError(f"There is no file {path}. A pattern needs fit --engine duckdb.")
-    opened = vars(arguments).setdefault("opened", {})  # Standard input can be read only once.
+    opened = arguments.opened  # Standard input can be read only once.
     if (path, second) not in opened:
         opened[path, second] = open_table(path, options, sought)
     return cast(Table, opened[path, second])
 
 
 def _relation(pattern: str, arguments: Namespace) -> Any:
-    refuse(arguments, arguments.reading, "is for files read into memory, not for --engine")
+    refuse(arguments, _READING_TWO.flags, "is for files read into memory, not for --engine")
     folder = f"{glob.escape(pattern)}/**/*.parquet"
     found = glob.glob(folder if Path(pattern).is_dir() else pattern, recursive=True)
     files = [pattern] if Path(pattern).is_file() else sorted(found)
@@ -143,9 +204,9 @@ def _connection(duckdb: Any) -> Any:
 
 def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = False) -> object:
     """Rows to judge a model on, with their weights if they have that column."""
-    weights = getattr(arguments, "weights", None)
+    weights = arguments.weights
     rows: Relation | Table
-    if getattr(arguments, "engine", None):
+    if arguments.engine:
         rows = DuckRelation(_relation(path, arguments))
         names = list(rows.types())
     else:
@@ -179,10 +240,9 @@ def holds_rules(path: str, arguments: Namespace) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix in (".rules", ".json", ".yaml", ".yml") or (suffix != ".txt" and is_table(path)):
         return suffix == ".rules"
-    named = getattr(arguments, "rules_encoding", None)
-    return bool(named) or looks_like_rules(
-        head_of(path).replace(b"\0", b"").decode(errors="ignore")
-    )
+    if arguments.rules_encoding:
+        return True
+    return looks_like_rules(head_of(path).replace(b"\0", b"").decode(errors="ignore"))
 
 
 def wants_table(arguments: Namespace) -> bool:
@@ -200,14 +260,14 @@ def training(arguments: Namespace) -> pt.Dataset:
     if (arguments.source is None) == (arguments.example is None):
         raise OptionError("Give a FILE with --target, or else --example NAME.")
     if arguments.example:
-        options = [*arguments.roles, *arguments.reading, "weights", "engine", "bins"]
-        refuse(arguments, options, "does not go with --example")
+        unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, _ENGINE, _BINS]
+        refuse(arguments, unused, "does not go with --example")
         name = _checks.one_of("--example", arguments.example.replace("-", "_"), _EXAMPLES)
         example: pt.Dataset = getattr(pt.examples, name)()
         example = evolve(example, schema=with_event(example.schema, arguments.event))
         _summarise(example, f"the example {name}")
         return example
-    if getattr(arguments, "engine", None):
+    if arguments.engine:
         source = _relation(arguments.source, arguments)
         names = source.columns
     else:
@@ -218,23 +278,15 @@ def training(arguments: Namespace) -> pt.Dataset:
         raise OptionError(
             f"Name the column to predict with --target: {_checks.listing(names, 30)}."
         )
-    ranked = [pair(text, "--ordinal", "COLUMN=A,B,C", names) for text in arguments.ordinal or ()]
-    data: pt.Dataset = pt.dataset(
-        source,
-        arguments.target,
-        ignore=items(arguments.ignore, names),
-        categorical=items(arguments.categorical, names),
-        numeric=items(arguments.numeric, names),
-        ordinal={name: items([levels]) for name, levels in ranked},
-        classes=items(arguments.classes) or None,
-        **given(arguments, ("weights", "task", "bins", "event")),
-    )
+    options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, _BINS), names)
+    data: pt.Dataset = pt.dataset(source, **options)
     _summarise(data, "standard input" if arguments.source == "-" else arguments.source)
     return data
 
 
 def _summarise(data: pt.Dataset | EngineDataset, name: str) -> None:
-    target, features = data.schema.target, data.schema.features
+    target = data.schema.target
+    features = data.schema.features
     if isinstance(data, EngineDataset):
         missing = list(data.missing)
     else:
@@ -246,11 +298,11 @@ def _summarise(data: pt.Dataset | EngineDataset, name: str) -> None:
 
     rows = [[shown(f.name), kind(f), f"{n:,}"] for f, n in zip(features, missing, strict=True)]
     classes = f"classes {_checks.listing(data.classes)}" if data.classes else "numbers"
-    blocks = [
+    blocks: list[Block] = [
         f"Read {len(data):,} rows from {name}. The target {target.name!r} holds {classes}.",
         Grid(["Column", "Type", "Missing"], rows[:_LISTED], "<<>"),
     ]
     if rest := Counter(feature.kind for feature in features[_LISTED:]):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in rest.items())
         blocks.append(f"More columns: {kinds}, with {sum(missing[_LISTED:]):,} missing values.")
-    log.info("%s", written(blocks))  # type: ignore[arg-type]
+    log.info("%s", written(blocks))

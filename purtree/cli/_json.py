@@ -47,7 +47,8 @@ def _fields(record: Any) -> dict[str, Any]:
         names = ("accuracy", "errors", "classes", "confusion", "precision", "recall")
         names = ("weight", "n_leaves", "mean_cost", *(names if record.classes else ("rmse",)))
         names += tuple(further_figures(record))
-        names += ("standard_error",) * isinstance(record, pt.evaluation.CrossValidation)
+        if isinstance(record, pt.evaluation.CrossValidation):
+            names += ("standard_error",)
     elif isinstance(record, pt.evaluation.RuleScore):
         figures = {name: getattr(record, name) for name in ("support", "confidence", "rmse")}
         return {"rule": record.rule.number, **figures}

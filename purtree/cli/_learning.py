@@ -1,7 +1,7 @@
 """The options for growing and pruning, and the learners that they describe."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import Namespace
+from collections.abc import Callable, Collection
 from typing import Any
 
 from attrs import evolve
@@ -9,8 +9,9 @@ from attrs import evolve
 import purtree as pt
 from purtree import _checks
 from purtree.cli._console import log
+from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, switch
 from purtree.cli._inputs import labelled
-from purtree.cli._words import LIST, given, items, names_of, number, pair, refuse
+from purtree.cli._words import items, listed, number, pairs
 from purtree.data.schema import Schema
 from purtree.errors import OptionError
 from purtree.evaluation._methods import METHODS, Plan, named_pruners, plan_pruning
@@ -20,47 +21,124 @@ from purtree.induction.criteria import CRITERIA
 from purtree.induction.learning import learn
 
 ENGINE_DEPTH = 8  # Each level is a pass over all the rows.
-_PLAIN = (
-    *("criterion", "splits", "max_depth", "min_samples_split", "min_samples_leaf"),
-    *("min_gain", "split_penalty", "threads", "min_share", "min_events"),
+
+
+def _cuts(texts: list[str], columns: Collection[str]) -> dict[str, list[str]]:
+    named = pairs(texts, "--cuts", "COLUMN=80,100", columns)
+    return {name: items([thresholds]) for name, thresholds in named}
+
+
+def _intervals(texts: list[str], columns: Collection[str]) -> dict[str, float]:
+    return {
+        name: int(count) if count.isdecimal() else number(count, "--intervals")
+        for name, count in pairs(texts, "--intervals", "COLUMN=N", columns)
+    }
+
+
+def _class_weight(texts: list[str], _: Collection[str]) -> dict[str, float] | str:
+    if texts == ["balanced"]:
+        return "balanced"
+    parts = [text.rpartition("=") for text in texts]
+    return {label: number(factor, "--class-weight CLASS=X") for label, _, factor in parts}
+
+
+def _costs(triples: list[list[str]], _: Collection[str]) -> dict[tuple[str, str], float]:
+    return {(actual, predicted): number(cost, "--cost") for actual, predicted, cost in triples}
+
+
+def _monotone(texts: list[str], columns: Collection[str]) -> dict[str, str]:
+    return dict(pairs(texts, "--monotone", "COLUMN=up", columns))
+
+
+def _round_to(texts: list[str], columns: Collection[str]) -> dict[str, float] | str:
+    if texts == ["auto"]:
+        return "auto"
+    units = pairs(texts, "--round-to", "COLUMN=UNIT or auto", columns)
+    return {name: number(unit, "--round-to") for name, unit in units}
+
+
+_ALGORITHM = flag("-a", "--algorithm", choices=(*ALGORITHMS, "auto"))
+_PRE_PRUNE = switch("--pre-prune", "split only where the error on --valid falls")
+# Each but --pre-prune is a keyword of `id3`, `c45`, `cart` and `auto`.
+_GROW_OPTIONS = (
+    flag("--criterion", choices=list(CRITERIA)),
+    flag("--splits", choices=("binary", "multiway"), help="for categorical columns"),
+    flag(
+        "--cuts",
+        parse=_cuts,
+        metavar="COLUMN=80,100",
+        action="append",
+        help="a numeric column's thresholds",
+    ),
+    flag(
+        "--intervals",
+        keyword="cuts",
+        parse=_intervals,
+        metavar="COLUMN=N",
+        action="append",
+        help="learn up to N intervals",
+    ),
+    flag("--max-depth", type=int, metavar="N"),
+    flag("--min-samples-split", type=float, metavar="N", help="the least rows in a split node"),
+    flag("--min-samples-leaf", type=float, metavar="N", help="the least rows in a leaf"),
+    flag("--min-gain", type=float, metavar="X"),
+    flag("--split-penalty", type=float, metavar="X", help="charge columns for their many splits"),
+    flag("--prefer", parse=listed, metavar="COLUMN", help="columns that win ties", **LIST),
+    _PRE_PRUNE,
+    flag(
+        "--class-weight",
+        parse=_class_weight,
+        metavar="CLASS=X",
+        help="factors for classes, or balanced",
+        **LIST,
+    ),
+    flag(
+        "--cost",
+        keyword="costs",
+        parse=_costs,
+        nargs=3,
+        metavar=("ACTUAL", "PREDICTED", "COST"),
+        action="append",
+        help="a mistake's cost, if not 1",
+    ),
+    flag(
+        "--monotone",
+        parse=_monotone,
+        metavar="COLUMN=up|down",
+        help="how the rate may move with it",
+        **LIST,
+    ),
+    flag("--min-share", type=float, metavar="X", help="the least share of the rows in a leaf"),
+    flag("--min-events", type=float, metavar="N", help="the least events in a leaf"),
+    flag(
+        "--round-to",
+        parse=_round_to,
+        metavar="COLUMN=UNIT",
+        help="make thresholds multiples; or auto",
+        **LIST,
+    ),
+    flag("--threads", type=int, metavar="N"),
+)
+GROWING = (_ALGORITHM, *_GROW_OPTIONS)
+PRUNING = (
+    flag("-p", "--prune", metavar="METHODS", action="append", help=f"any of {','.join(METHODS)}"),
+    flag(
+        "--valid", reads=True, metavar="FILE", help="rows for rep; without it, a third is held out"
+    ),
+    flag("--alpha", type=float, metavar="X", help="for ccp; without it, cross-validated"),
+    switch("--one-se", "ccp: the smallest tree within one standard error"),
+    flag("--confidence", type=float, metavar="X", help="for ebp (0.25); lower prunes more"),
+    flag("--max-leaves", type=int, metavar="N"),
+    flag("--shrink", type=float, metavar="N", help="pull small nodes' rates toward their parents'"),
+    flag("--folds", type=int, metavar="N", help="for cross-validation (10)"),
+    flag("--seed", type=int, metavar="N", help="for splitting rows at random (0)"),
 )
 
 
-def add_learning(parser: ArgumentParser, default: str) -> None:
-    growing = parser.add_argument_group("growing")
-    add = growing.add_argument
-    add("-a", "--algorithm", choices=(*ALGORITHMS, "auto"), help=f"by default {default}")
-    add("--criterion", choices=list(CRITERIA))
-    add("--splits", choices=("binary", "multiway"), help="for categorical columns")
-    add("--cuts", metavar="COLUMN=80,100", action="append", help="a numeric column's thresholds")
-    add("--intervals", metavar="COLUMN=N", action="append", help="learn up to N intervals")
-    add("--max-depth", type=int, metavar="N")
-    add("--min-samples-split", type=float, metavar="N", help="the least rows in a split node")
-    add("--min-samples-leaf", type=float, metavar="N", help="the least rows in a leaf")
-    add("--min-gain", type=float, metavar="X")
-    add("--split-penalty", type=float, metavar="X", help="charge columns for their many splits")
-    add("--prefer", metavar="COLUMN", help="columns that win ties", **LIST)
-    add("--pre-prune", action="store_true", help="split only where the error on --valid falls")
-    add("--class-weight", metavar="CLASS=X", help="factors for classes, or balanced", **LIST)
-    triple = ("ACTUAL", "PREDICTED", "COST")
-    add("--cost", nargs=3, metavar=triple, action="append", help="a mistake's cost, if not 1")
-    add("--monotone", metavar="COLUMN=up|down", help="how the rate may move with it", **LIST)
-    add("--min-share", type=float, metavar="X", help="the least share of the rows in a leaf")
-    add("--min-events", type=float, metavar="N", help="the least events in a leaf")
-    add("--round-to", metavar="COLUMN=UNIT", help="make thresholds multiples; or auto", **LIST)
-    add("--threads", type=int, metavar="N")
-    pruning = parser.add_argument_group("pruning")
-    add = pruning.add_argument
-    add("-p", "--prune", metavar="METHODS", action="append", help=f"any of {','.join(METHODS)}")
-    add("--valid", metavar="FILE", help="rows for rep; without it, a third is held out")
-    add("--alpha", type=float, metavar="X", help="for ccp; without it, cross-validated")
-    add("--one-se", action="store_true", help="ccp: the smallest tree within one standard error")
-    add("--confidence", type=float, metavar="X", help="for ebp (0.25); lower prunes more")
-    add("--max-leaves", type=int, metavar="N")
-    add("--shrink", type=float, metavar="N", help="pull small nodes' rates toward their parents'")
-    add("--folds", type=int, metavar="N", help="for cross-validation (10)")
-    add("--seed", type=int, metavar="N", help="for splitting rows at random (0)")
-    parser.set_defaults(growing=names_of(growing), pruning=names_of(pruning))
+def learning_flags(default: str) -> tuple[Group, ...]:
+    """The flags for growing and pruning. `default` says which algorithm the command takes."""
+    chosen = _ALGORITHM.but(help=f"by default {default}")
+    return group("growing", chosen, *_GROW_OPTIONS), group("pruning", *PRUNING)
 
 
 def methods(arguments: Namespace) -> list[str]:
@@ -81,7 +159,7 @@ def methods(arguments: Namespace) -> list[str]:
 
 def algorithm(arguments: Namespace, default: str) -> str:
     """Whoever names a pruner, or uses an engine, wants a tree that is not pruned already."""
-    unpruned = arguments.prune or arguments.pre_prune or getattr(arguments, "engine", None)
+    unpruned = arguments.prune or arguments.pre_prune or arguments.engine
     return str(arguments.algorithm or ("cart" if default == "auto" and unpruned else default))
 
 
@@ -95,38 +173,12 @@ def validation(arguments: Namespace, schema: Schema) -> Any:
 
 def growth(arguments: Namespace, data: pt.Dataset, valid: object) -> dict[str, Any]:
     """The keywords for `id3`, `c45`, `cart` or `auto`."""
-    options, names = given(arguments, _PLAIN), data.features
-    cuts: dict[str, Any] = {}
-    for text in arguments.cuts or ():
-        name, values = pair(text, "--cuts", "COLUMN=80,100", names)
-        cuts[name] = items([values])
-    for text in arguments.intervals or ():
-        name, count = pair(text, "--intervals", "COLUMN=N", names)
-        cuts[name] = int(count) if count.isdecimal() else number(count, "--intervals")
-    weights: Any = arguments.class_weight and "balanced"
-    if arguments.class_weight not in (None, ["balanced"]):
-        pairs = [text.rpartition("=") for text in arguments.class_weight]
-        weights = {label: number(factor, "--class-weight CLASS=X") for label, _, factor in pairs}
-    units: Any = arguments.round_to and "auto"
-    if arguments.round_to not in (None, ["auto"]):
-        given_units = (
-            pair(t, "--round-to", "COLUMN=UNIT or auto", names) for t in arguments.round_to
-        )
-        units = {name: number(unit, "--round-to") for name, unit in given_units}
-    more = {
-        "monotone": dict(
-            pair(t, "--monotone", "COLUMN=up", names) for t in arguments.monotone or ()
-        ),
-        "round_to": units,
-        "cuts": cuts,
-        "prefer": items(arguments.prefer, names),
-        "class_weight": weights,
-        "costs": {(a, b): number(cost, "--cost") for a, b, cost in arguments.cost or ()},
-    }
-    if getattr(arguments, "engine", None):
+    options = keywords(arguments, _GROW_OPTIONS, data.features)
+    if options.pop(_PRE_PRUNE.keyword):
+        options["validation"] = valid
+    if arguments.engine:
         options.setdefault("max_depth", ENGINE_DEPTH)
-    options |= {"validation": valid} if arguments.pre_prune else {}
-    return options | {name: value for name, value in more.items() if value}
+    return options
 
 
 def grower(
@@ -162,9 +214,10 @@ def prunes(arguments: Namespace) -> bool:
 def pruner(arguments: Namespace, valid: object) -> pt.prune.Pruner:
     """The named pruners, for a tree whose training rows are not at hand."""
     named = methods(arguments)
-    for method, option, value in (("rep", "--valid", valid), ("ccp", "--alpha", arguments.alpha)):
-        if method in named and value is None:
-            raise OptionError(f"For a saved tree, {method} needs {option}.")
+    if "rep" in named and valid is None:
+        raise OptionError("For a saved tree, rep needs --valid.")
+    if "ccp" in named and arguments.alpha is None:
+        raise OptionError("For a saved tree, ccp needs --alpha.")
     settings = given(arguments, ("confidence", "max_leaves"))
     alphas = [arguments.alpha] * len(named)
     return _then_shrunk(named_pruners(named, alphas, None, valid, **settings), arguments)

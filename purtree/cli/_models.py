@@ -1,7 +1,7 @@
 """The options that name models, and the reading of them: trees, rule lists, rules and decisions."""
 
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 from attrs import evolve
@@ -10,9 +10,9 @@ import purtree as pt
 from purtree import _checks
 from purtree._checks import vouched
 from purtree._files import decode, read_bytes
-from purtree.cli import _inputs
+from purtree.cli import _inputs, _learning
+from purtree.cli._flags import Flag, flag, given, group, switch
 from purtree.cli._inputs import FACTORIES
-from purtree.cli._words import given
 from purtree.data.conform import conform
 from purtree.data.files.formats import is_table
 from purtree.data.schema import with_event
@@ -23,25 +23,32 @@ from purtree.parsing.rules import MAX_CHARACTERS, read_rules
 from purtree.tree.record import require_tree
 
 _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
-MODEL = "a saved model, or a file of rules"
 
-
-def add_rules_options(parser: ArgumentParser, *, target: bool = True) -> None:
-    add = parser.add_argument_group("for a file of rules").add_argument
-    add("--like", metavar="FILE", help="a model or a table that has its columns and categories")
-    add("--rules-encoding", metavar="ENCODING", help="utf-8 by default")
-    if target:
-        add("-t", "--target", metavar="COLUMN", help="the outcome, if the rules do not name it")
-
-
-def add_judging(parser: ArgumentParser) -> None:
-    """The options for trying a model on a table."""
-    parser.add_argument(
-        "--event", metavar="CLASS", help="the class whose rate is wanted, if not the model's"
-    )
-    parser.add_argument("--weights", metavar="COLUMN", help="how many rows each row counts as")
-    add_rules_options(parser)
-    _inputs.add_reading(parser)
+MODEL = flag("source", reads=True, metavar="MODEL", help="a saved model, or a file of rules")
+ANY_MODEL = MODEL.but(help="a saved model, a file of rules, or a decision model")
+FACTORY = flag("--example", choices=FACTORIES)
+TRUE_RATES = switch("--true-rates", "give probabilities without class weights")
+CONFIDENCE = flag("--confidence", type=float, metavar="X", help="of the intervals (0.95)")
+# For a command that has --target already.
+RULES_FILE = group(
+    "for a file of rules",
+    flag(
+        "--like",
+        reads=True,
+        metavar="FILE",
+        help="a model or a table that has its columns and categories",
+    ),
+    flag("--rules-encoding", metavar="ENCODING", help="utf-8 by default"),
+)
+_OUTCOME = _inputs.TARGET.but(help="the outcome, if the rules do not name it")
+# For a command that takes a model and never learns one.
+LOADING = (group(RULES_FILE.title, *RULES_FILE.flags, _OUTCOME), _inputs.READING)
+# For trying a model on a table.
+JUDGING = (
+    _inputs.EVENT.but(help="the class whose rate is wanted, if not the model's"),
+    _inputs.WEIGHTS,
+    *LOADING,
+)
 
 
 def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource:
@@ -54,7 +61,7 @@ def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource
         raise OptionError(
             f"Name the outcome in {path} with --target: {_checks.listing(table.names)}."
         )
-    return conform(table, schema, schema.positions, path, getattr(arguments, "weights", None))
+    return conform(table, schema, schema.positions, path, arguments.weights)
 
 
 def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.RuleList:
@@ -62,7 +69,7 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
     content = read_bytes(path, ModelError, 4 * MAX_CHARACTERS)
     advice = "Name its encoding, as in --rules-encoding gbk; others are big5, cp1252 and utf-16."
     text = decode(content, arguments.rules_encoding or "utf-8", path, ModelError, advice)
-    rows = next(filter(None, (getattr(arguments, n, None) for n in ("rows", "data", "test"))), None)
+    rows = arguments.rows or arguments.data or arguments.test
     try:
         if arguments.like:
             return pt.parse_rules(text, _like(text, arguments.like, arguments))
@@ -73,15 +80,16 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
         table = _inputs.table(rows, arguments, _checks.names(arguments.target))
         return read_rules(text, schema_in_table(text, table, arguments.target, is_whole=False))
     except ModelError as fault:
-        like = (
-            "" if arguments.like else " The columns can be taken from a model or table with --like."
-        )
-        raise ModelError(f"{path}: {fault}{like * ('--like' not in str(fault))}") from None
+        message = f"{path}: {fault}"
+        if not arguments.like and "--like" not in str(fault):
+            message += " The columns can be taken from a model or table with --like."
+        raise ModelError(message) from None
 
 
 def _saved(path: str, arguments: Namespace) -> pt.Tree | pt.RuleList | pt.decide.Model:
     if is_table(path):
-        advice = "Name its --target." if hasattr(arguments, "roles") else "Make one with fit -o."
+        can_learn = _inputs.TARGET in arguments.flags
+        advice = "Name its --target." if can_learn else "Make one with fit -o."
         if path.lower().endswith(".txt"):
             advice += " If it holds rules that are not UTF-8, give --rules-encoding."
         raise OptionError(f"{path} is a table, not a model. {advice}")
@@ -98,7 +106,7 @@ def stored(
 ) -> pt.Tree | pt.RuleList | pt.decide.Model:
     """The model in a file, by default in the command's first."""
     path = path or arguments.source
-    if getattr(arguments, "example", None) in FACTORIES and path is None:
+    if arguments.example in FACTORIES and path is None:
         return pt.examples.factory(FACTORIES[arguments.example])
     if path is None:
         raise OptionError("Give a FILE, or --example NAME.")
@@ -106,9 +114,9 @@ def stored(
     model = _typed(path, arguments, other) if is_typed else _saved(path, arguments)
     if isinstance(model, pt.decide.Model):
         return model
-    event = with_event(labelled_schema(model), getattr(arguments, "event", None)).event
+    event = with_event(labelled_schema(model), arguments.event).event
     model = vouched(evolve(model, schema=evolve(model.schema, event=event)))
-    if getattr(arguments, "true_rates", False) and model.class_weight:
+    if arguments.true_rates and model.class_weight:
         return pt.edit.unweight(require_tree(model, "--true-rates"))
     return model
 
@@ -130,10 +138,12 @@ def learned_model(
     return model
 
 
-def learning_options(arguments: Namespace) -> list[str]:
+def learning_options(arguments: Namespace) -> list[Flag]:
     """Those that make no sense for a model that is made already."""
     typed = arguments.like or (
         arguments.source and _inputs.holds_rules(arguments.source, arguments)
     )
-    roles = [name for name in arguments.roles if not (typed and name == "target")]
-    return [*roles, *arguments.growing]
+    flags = [*_inputs.ROLES, *_learning.GROWING]
+    if typed:
+        flags.remove(_inputs.TARGET)
+    return flags

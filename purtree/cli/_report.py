@@ -6,26 +6,31 @@ examples:
   purtree report --example factory -o factory.html
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 import purtree as pt
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._fit import fitted
-from purtree.cli._words import given, refuse
+from purtree.cli._flags import flag, given, refuse
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    _inputs.add_table(parser, "a table with --target, a saved model, rules, or a decision")
-    add = parser.add_argument
-    add("--data", metavar="FILE", help="a saved tree's training rows, to compare pruners on")
-    add("--test", metavar="FILE", help="labelled rows to score the model on")
-    add("--earlier", metavar="MODEL", help="show what changes against this model")
-    _console.add_output(parser)
-    _models.add_rules_options(parser, target=False)
-    _learning.add_learning(parser, "auto, or with --prune cart")
+FLAGS = (
+    *_inputs.table_flags("a table with --target, a saved model, rules, or a decision"),
+    flag(
+        "--data",
+        reads=True,
+        metavar="FILE",
+        help="a saved tree's training rows, to compare pruners on",
+    ),
+    flag("--test", reads=True, metavar="FILE", help="labelled rows to score the model on"),
+    flag("--earlier", reads=True, metavar="MODEL", help="show what changes against this model"),
+    _console.OUTPUT,
+    _console.LANG,
+    _models.RULES_FILE,
+    *_learning.learning_flags("auto, or with --prune cart"),
+)
 
 
 def run(arguments: Namespace) -> None:
@@ -39,7 +44,7 @@ def run(arguments: Namespace) -> None:
         model = fitted(arguments, rows)
     else:
         model = _models.rules_source(arguments)
-        pruning = [name for name in arguments.pruning if name not in ("folds", "seed")]
+        pruning = [each for each in _learning.PRUNING if each.dest not in ("folds", "seed")]
         refuse(arguments, [*_models.learning_options(arguments), *pruning], "is for a table")
     if isinstance(model, pt.decide.Solution):
         refuse(arguments, ["data", "test", "earlier"], "does not apply to a decision model")

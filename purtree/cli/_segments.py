@@ -5,30 +5,30 @@ examples:
   purtree segments model.json held-out.csv --event bad -o segments.csv --chart gains.png
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import purtree as pt
 from purtree import export
 from purtree.cli import _console, _inputs, _models
-from purtree.cli._words import given
+from purtree.cli._flags import flag, given
 from purtree.document.segments import segment_blocks
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("source", metavar="MODEL", help=_models.MODEL)
-    add(
+FLAGS = (
+    _models.MODEL,
+    flag(
         "rows",
+        reads=True,
         nargs="?",
         metavar="FILE",
         help="labelled rows; by default the training counts are used",
-    )
-    _models.add_judging(parser)
-    add("--confidence", type=float, metavar="X", help="of the intervals (0.95)")
-    add("--chart", metavar="FILE", help="draw gains, ROC and calibration, as .png, .svg or .pdf")
-    _console.add_output(parser, formats=("text", "markdown", "csv", "json"))
+    ),
+    *_models.JUDGING,
+    _models.CONFIDENCE,
+    _console.CHART.but(help="draw gains, ROC and calibration, as .png, .svg or .pdf"),
+    *_console.document_flags("text", "markdown", "csv", "json"),
+)
 
 
 def run(arguments: Namespace) -> None:
@@ -38,8 +38,9 @@ def run(arguments: Namespace) -> None:
     found = pt.evaluation.segments(model, rows, **given(arguments, ["confidence"]))
     if arguments.format in ("text", "markdown"):
         _console.emit_blocks(segment_blocks(found, words(arguments.lang)), arguments)
+    elif arguments.format == "csv":
+        _console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
     else:
-        text = export.to_csv(found, lang=arguments.lang) if arguments.format == "csv" else None
-        _console.emit(text or export.to_json(found), arguments.output)
+        _console.emit(export.to_json(found), arguments.output)
     if arguments.chart:
         _console.emit_chart(found, arguments.chart, arguments.lang)

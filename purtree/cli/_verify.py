@@ -6,8 +6,9 @@ examples:
 """
 
 import math
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -16,7 +17,8 @@ import purtree as pt
 from purtree import _checks
 from purtree._checks import vouched
 from purtree.cli import _inputs, _models
-from purtree.cli._console import add_output, emit, log, room
+from purtree.cli._console import OUTPUT, RAW, emit, log, room
+from purtree.cli._flags import flag
 from purtree.data.schema import find_name, unused
 from purtree.data.table import Table
 from purtree.data.values import Answer, as_code, as_number, as_text, as_truth, plain
@@ -32,20 +34,27 @@ _LISTED = 20  # Wrong answers.
 _CLOSE = 1e-9  # Of a number's size.
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("source", metavar="MODEL", help=_models.MODEL)
-    add(
+FLAGS = (
+    _models.MODEL,
+    flag(
         "answers",
+        reads=True,
         nargs="?",
         metavar="ANSWERS",
         help="witness, with prediction, rule or probability",
-    )
-    add("--decimals", type=int, metavar="N", help="the most that the other system keeps")
-    add("--raw", action="store_true", help="put no ' before text that looks like a formula")
-    add_output(parser, lang=False)
-    _models.add_rules_options(parser)
-    _inputs.add_reading(parser)
+    ),
+    flag("--decimals", type=int, metavar="N", help="the most that the other system keeps"),
+    RAW,
+    OUTPUT,
+    *_models.LOADING,
+)
+
+
+class _Fault(NamedTuple):
+    witness: int
+    output: str
+    given: object
+    expected: Answer
 
 
 def _expected(rules: pt.RuleList, rows: list[dict[str, Answer]]) -> dict[str, list[Answer]]:
@@ -77,8 +86,9 @@ def _agrees(given: object, expected: Answer) -> bool:
 
 def _faults(
     table: Table, key: str, expected: Mapping[str, Sequence[Answer]], names: Mapping[str, str]
-) -> Iterator[tuple[int, str, object, Answer]]:
-    size, found = len(expected["rule"]), find_name(key, table.names)
+) -> Iterator[_Fault]:
+    size = len(expected["rule"])
+    found = find_name(key, table.names)
     if found is None:
         raise DataError(f"The answers need the column {key!r}, which numbers the test rows.")
     numbers = [as_code(as_text(plain(cell)).strip()) for cell in table.cells(found)]
@@ -90,49 +100,49 @@ def _faults(
     for output, name in names.items():
         for number, cell in zip(map(int, numbers), table.cells(name), strict=True):
             if not _agrees(cell, expected[output][number - 1]):
-                yield number, output, cell, expected[output][number - 1]
+                yield _Fault(number, output, cell, expected[output][number - 1])
     first = next(iter(names))
     for number in sorted(set(range(1, size + 1)) - set(numbers)):
-        yield number, first, None, expected[first][number - 1]
+        yield _Fault(number, first, None, expected[first][number - 1])
 
 
 def _check(
     arguments: Namespace, rules: pt.RuleList, rows: list[dict[str, Answer]], key: str
 ) -> int:
-    table, expected = _inputs.table(arguments.answers, arguments, [key]), _expected(rules, rows)
+    table = _inputs.table(arguments.answers, arguments, [key])
+    expected = _expected(rules, rows)
     taken = [*rules.schema.positions, rules.schema.target.name]
     found = {output: find_name(unused(output, taken), table.names) for output in expected}
     if not (names := {output: name for output, name in found.items() if name}):
         raise DataError(f"The answers need one of the columns {_checks.listing(expected)}.")
-    faults = sorted(_faults(table, key, expected, names), key=lambda fault: fault[0])
-
+    faults = sorted(_faults(table, key, expected, names), key=lambda fault: fault.witness)
     by_number = {rule.number: rule for rule in rules}
 
-    def cells(number: int, output: str, cell: object, right: Answer) -> list[str]:
-        rule, row = by_number[expected["rule"][number - 1]], rows[number - 1]
-        values = (
+    def cells(fault: _Fault) -> list[str]:
+        rule = by_number[expected["rule"][fault.witness - 1]]
+        row = rows[fault.witness - 1]
+        values = ", ".join(
             f"{shown(c.feature)} = {'missing' if row[c.feature] is None else shown(row[c.feature])}"
             for c in rule.conditions
         )
-        given = "nothing" if plain(cell) in (None, "") else shown(cell)
-        return [str(number), str(rule.number), output, given, shown(right), ", ".join(values)]
+        given = "nothing" if plain(fault.given) in (None, "") else shown(fault.given)
+        right = shown(fault.expected)
+        return [str(fault.witness), str(rule.number), fault.output, given, right, values]
 
     header = ["Witness", "Rule", "Column", "Given", "Expected", "Values"]
     blocks: list[Block] = [f"All {len(rows):,} test rows got the model's {' and '.join(names)}."]
     if faults:
-        wrong = len({fault[0] for fault in faults})
+        wrong = len({fault.witness for fault in faults})
         blocks = [f"{wrong:,} of {len(rows):,} test rows did not get the model's answer."]
-        blocks.append(Grid(header, [cells(*fault) for fault in faults[:_LISTED]], ">><<<<"))
+        blocks.append(Grid(header, [cells(fault) for fault in faults[:_LISTED]], ">><<<<"))
     emit(written(blocks, room=room(arguments)), arguments.output)
     return int(bool(faults))
 
 
 def run(arguments: Namespace) -> int:
     rules = pt.to_rules(_models.rules_source(arguments))
-    rows, key = (
-        pt.witnesses(rules, decimals=arguments.decimals),
-        unused("witness", rules.schema.positions),
-    )
+    rows = pt.witnesses(rules, decimals=arguments.decimals)
+    key = unused("witness", rules.schema.positions)
     if arguments.answers:
         return _check(arguments, rules, rows, key)
     lines: list[list[object]] = [

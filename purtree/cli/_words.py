@@ -1,13 +1,10 @@
 """The small grammars of option values."""
 
-from argparse import Action, ArgumentTypeError, Namespace
-from collections.abc import Collection, Iterable
-from typing import Any
+from argparse import ArgumentTypeError
+from collections.abc import Collection, Iterable, Iterator
 
 from purtree.data.schema import find_name
 from purtree.errors import OptionError
-
-LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
 
 
 def items(given: Iterable[str] | None, whole: Collection[str] = ()) -> list[str]:
@@ -20,12 +17,23 @@ def items(given: Iterable[str] | None, whole: Collection[str] = ()) -> list[str]
     ]
 
 
+def listed(given: Iterable[str], columns: Collection[str]) -> list[str] | None:
+    """As `items`, but None if there are none."""
+    return items(given, columns) or None
+
+
 def pair(text: str, option: str, form: str, whole: Collection[str] = ()) -> tuple[str, str]:
     """NAME=VALUE. A name that is in `whole` may hold an equals sign."""
     name = next((name for name in whole if text.startswith(f"{name}=")), text.partition("=")[0])
     if "=" not in text or not name.strip():
         raise OptionError(f"{option} takes {form}, not {text!r}.")
     return name.strip(), text[len(name) + 1 :].strip()
+
+
+def pairs(
+    given: Iterable[str], option: str, form: str, whole: Collection[str] = ()
+) -> Iterator[tuple[str, str]]:
+    return (pair(text, option, form, whole) for text in given)
 
 
 def number(text: str, option: str) -> float:
@@ -45,22 +53,3 @@ def line_numbers(text: str) -> list[int]:
             raise ArgumentTypeError(f"takes line numbers such as 1,2 or 1-3, not {text!r}")
         lines += range(int(first), int(last) + 1)
     return lines
-
-
-def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
-    """Those of some options that the user set."""
-    values = {name: getattr(arguments, name, None) for name in names}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def names_of(group: Any) -> list[str]:
-    """The destinations of an argument group's options."""
-    actions: list[Action] = group._group_actions
-    return [action.dest for action in actions]
-
-
-def refuse(arguments: Namespace, names: Iterable[str], reason: str) -> None:
-    """An option that would have no effect is a mistake."""
-    for name, value in given(arguments, names).items():
-        if value is not False:
-            raise OptionError(f"--{name.replace('_', '-')} {reason}.")

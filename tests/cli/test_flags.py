@@ -1,0 +1,34 @@
+"""What a flag declares is what the library takes."""
+
+import pytest
+
+import purtree as pt
+from purtree import cli
+from purtree.cli import _inputs, _learning
+from purtree.cli._flags import flattened
+from purtree.data.options import ReadOptions
+from purtree.induction.options import GrowOptions
+
+
+def test_every_reading_option_has_a_flag():
+    assert {flag.keyword for flag in _inputs.READING.flags} == set(ReadOptions.__annotations__)
+
+
+def test_every_growing_option_that_can_be_typed_has_a_flag():
+    declared = {flag.keyword for flag in _learning.GROWING} - {"algorithm", "pre_prune"}
+    assert declared == set(GrowOptions.__annotations__) - {"score", "stop", "validation"}
+
+
+@pytest.mark.parametrize("command", cli._COMMANDS)
+def test_a_flag_that_names_a_file_either_reads_or_writes_it(command):
+    for flag in flattened(cli._COMMANDS[command].FLAGS):
+        if flag.settings.get("metavar") in ("FILE", "MODEL"):
+            assert flag.reads != flag.writes, flag.names
+
+
+def test_two_flags_fill_one_keyword(tmp_path):
+    model = tmp_path / "m.json"
+    line = "fit --example watermelon_numeric -a id3 --cuts 密度=0.5 --intervals 含糖率=3 -o"
+    assert cli.main([*line.split(), str(model)]) == 0
+    expected = pt.id3(pt.examples.watermelon_numeric(), cuts={"密度": [0.5], "含糖率": 3})
+    assert pt.load(model) == expected
