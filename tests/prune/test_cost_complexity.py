@@ -12,7 +12,7 @@ from support import leaves, table
 from support.strategies import fitted
 
 import purtree as pt
-from purtree import edit, examples, prune
+from purtree import edit, evaluation, examples, prune
 from purtree.testing._strategies import count_shapes
 
 
@@ -107,3 +107,15 @@ def test_a_bad_cost_is_named(cost, words):
 def test_the_path_warns_that_it_loses_a_label_set_by_hand():
     with pytest.warns(pt.PurtreeWarning, match="set by hand"):
         prune.cost_complexity_path(edit.relabel(pt.from_counts([(6, 0), (0, 4)]), [0], 1))
+
+
+def test_links_that_differ_by_rounding_alone_go_in_one_stage():
+    shape = [[(4, 0), (0, 1)], [(0, 4), (1 + 1e-12, 0)]]
+    assert [size for _, size, _ in stages(shape)] == [4, 2, 1]
+
+
+def test_the_error_curve_follows_the_path():
+    tree = pt.from_counts({"x": {"p": (40, 0), "q": {"z": {"u": (0, 45), "v": (10, 5)}}}})
+    curve = evaluation.error_curve(tree, {"x": ["p"], "z": ["u"], "class": [0]})
+    assert [point.n_leaves for point in curve] == [3, 2, 1]
+    assert [point.training for point in curve] == approx([0.05, 0.1, 0.5])

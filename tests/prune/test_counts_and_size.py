@@ -73,3 +73,13 @@ def test_the_history_records_settings_as_plain_data(pruner, settings):
 def test_reduced_error_wants_rows_and_not_a_tree(valid):
     with pytest.raises(pt.PurtreeError, match="takes the validation rows"):
         prune.reduced_error(valid)
+
+
+def test_a_verdict_holds_the_summed_cost_of_each_child():
+    [verdict] = prune.pessimistic().verdicts(pt.from_counts([(9, 2), (1, 8)]))
+    assert [term.cost for term in verdict._terms] == [10.5, 2.5, 1.5]
+
+
+def test_a_budget_that_fits_a_perfect_tree_keeps_it_whole():
+    tree = pt.from_counts([[(4, 0), (0, 1)], [(0, 4), (1, 0)]])
+    assert prune.max_leaves(4)(tree) is tree

@@ -55,12 +55,12 @@ def test_costs_that_differ_by_rounding_alone_tie_in_any_unit(unit, rounding, tie
     assert [size(-1e-6), size(rounding), size(1e-6)] == [1, 1 if ties else 2, 2]
 
 
-@pytest.mark.parametrize(("leaf", "subtree"), [(-0.3, 0), (0, 0.3)])
+@pytest.mark.parametrize(("leaf", "subtree"), [(-0.3, 0), (0, 0.3), (0, -0.3)])
 def test_a_tie_with_the_margin_is_judged_by_the_larger_cost(leaf, subtree):
     def cost(site):
         return subtree / 2 if site.depth else leaf
 
-    assert prune.bottom_up(cost, margin=-0.1 - 0.2)(STUMP).n_leaves == 1
+    assert prune.bottom_up(cost, margin=leaf - subtree - 1e-13)(STUMP).n_leaves == 1
 
 
 def test_costs_of_nothing_tie():

@@ -126,3 +126,19 @@ def test_raising_keeps_the_laws(tmp_path_factory, pair):
     assert list(pt.predict(pt.to_rules(pruned), data)) == list(pt.predict(pruned, data))
     pt.save(pruned, path := tmp_path_factory.getbasetemp() / "raised.json")
     assert pt.load(path) == pruned
+
+
+def test_a_lone_root_is_bound_by_no_limit_on_leaves():
+    tree, data = grown({"x": {"p": (6, 0), "q": (9, 0)}}, {"pua": 6, "qua": 9})
+    schema, limits = evolve(tree.schema, event="b"), evolve(tree.constraints, min_events=1)
+    pruner = prune.error_based(raise_with=data)
+    [verdict] = pruner.verdicts(evolve(tree, schema=schema, constraints=limits))
+    assert verdict.as_raised == approx(15 * (1 - 0.25 ** (1 / 15)))
+
+
+@pytest.mark.parametrize(("weight", "charged"), [(0.9e-6, 0), (1e-6, 1e-6)])
+def test_less_than_a_millionth_of_a_row_is_nothing_as_in_j48(weight, charged):
+    tree, data = grown({"x": {"p": (1, 0), "q": (0, weight)}}, {"pua": 1, "qub": weight})
+    [verdict] = prune.error_based(raise_with=data).verdicts(tree)
+    assert verdict.as_subtree == approx(0.75 + charged, abs=1e-9)
+    assert verdict.margin == approx(0.1 + 1e-6, abs=1e-9)

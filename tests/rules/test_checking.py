@@ -102,3 +102,9 @@ def test_rules_that_overlap_too_much_are_left_in_doubt(monkeypatch, caplog):
     counted = evolve(rules, rules=[*rules, pt.Rule(5, (), "a", 1)])
     assert idle(counted) == {}
     assert "whether the last 3 can ever fire" in caplog.text
+
+
+def test_a_regressions_conclusion_is_a_number():
+    schema = table(x=[0, 1], y=[0.5, 2], task="regression").schema
+    with pytest.raises(pt.PurtreeError, match="Its conclusion"):
+        pt.to_rules(pt.RuleList([pt.Rule(1, (), math.nan, 1)], schema, {}, "first"))

@@ -54,3 +54,10 @@ def test_a_branch_shows_its_own_bound_and_the_values_that_can_arrive():
     assert extract.rule_numbers(numbers) == {1: 1, 3: 2, 4: 3}
     kinds = pt.cart(table(x=list("pppqr"), y=list("aaabc")))
     assert arrivals(kinds)[2:] == [OneOf("x", ("q",)), OneOf("x", ("r",))]
+
+
+def test_a_branch_that_only_missing_values_can_reach_says_so():
+    tree = pt.cart(table(x=[1, 2], y=list("ab")))
+    below = pt.Split(pt.Cuts("x", [5], missing=1), (2, 0), [pt.Leaf((1, 0)), pt.Leaf((1, 0))])
+    root = pt.Split(pt.Cuts("x", [1.5], missing=0), (2, 1), [below, pt.Leaf((0, 1))])
+    assert arrivals(pt.Tree(root, tree.schema))[-1] == pt.IsMissing("x")

@@ -124,3 +124,16 @@ def test_a_regression_is_refused():
     data = table(x=[0, 1], y=[0.5, 2], task="regression")
     with pytest.raises(pt.PurtreeError, match="classification"):
         pt.generalize(pt.cart(data), data)
+
+
+def test_a_condition_that_keeps_out_no_row_is_dropped():
+    data = table(u=list("pq") * 9, v=list("pq") * 9, y=list("ba") * 9)
+    rules = pt.parse_rules("IF u = p AND v = p THEN y = b\nOTHERWISE y = a", data)
+    assert [len(rule.conditions) for rule in pt.generalize(rules, data)] == [1, 0]
+
+
+def test_the_default_is_the_cheapest_class_even_if_no_row_is_left_for_it():
+    data = table(k=list("pq") * 9, y=list("ab") * 9, classes=list("abc"))
+    costs = {(a, b): 1 if b == "c" else 10 for a in "abc" for b in "abc" if a != b}
+    default = pt.generalize(pt.cart(data, costs=costs), data)[-1]
+    assert (default.conclusion, default.support, default.stats) == ("c", 0, (0, 0, 1))

@@ -77,3 +77,8 @@ def test_a_pooled_rule_has_no_figure_that_a_member_lacks():
         pt.Rule(2, (), "a", 2),
     ]
     assert pooled_rule(1, (), members, SCHEMA) == pt.Rule(1, (), "a", 6)
+
+
+def test_a_policy_with_a_decision_answers():
+    policy = evolve(listed(("a",), ("b", LOW), match="last"), origin="policy")
+    assert pt.predict(policy, {"x": [0, 5]}).tolist() == ["b", "a"]

@@ -76,3 +76,8 @@ def test_an_ordered_list_stays_and_a_written_one_keeps_its_origin():
     assert [len(rule.conditions) for rule in pt.shorten(listed(*rules))] == [1, 1]
     short = pt.shorten(listed(*rules, match="one"))
     assert ([len(rule.conditions) for rule in short], short.origin) == ([1, 0], "written")
+
+
+def test_of_conclusions_with_equal_rows_the_one_that_comes_first_stays_first():
+    leaves = {"p": (1, 0, 0), "q": (0, 2, 0), "r": (1, 0, 0), "s": (0, 0, 9)}
+    assert [rule.conclusion for rule in pt.shorten(pt.from_counts({"k": leaves}))] == [0, 1, 2]
