@@ -1,12 +1,14 @@
 """Immutable decision trees whose rules people read, audit and deploy."""
 
-from purtree import decide, edit, errors, evaluation, examples, export, metrics, prune
+from purtree import _display, decide, edit, errors, evaluation, examples, export, metrics, prune
 from purtree.api import dataset, predict, predict_proba, why
 from purtree.audit.comparison import Comparison, compare
 from purtree.audit.witnesses import witnesses
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
+from purtree.engines import labelled as _labelled
 from purtree.errors import PurtreeError, PurtreeWarning
+from purtree.export import _forms
 from purtree.induction.c45 import c45
 from purtree.induction.cart import cart
 from purtree.induction.id3 import id3
@@ -16,6 +18,7 @@ from purtree.parsing.rules import parse_rules
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.why import Reason
 from purtree.selection.auto import auto
+from purtree.tree import losses as _losses
 from purtree.tree.conditions import Interval, IsMissing, OneOf
 from purtree.tree.counts import from_counts
 from purtree.tree.nodes import Leaf, Node, Split
@@ -26,6 +29,9 @@ from purtree.tree.traversal import fold, unfold, walk
 from purtree.worked.explain import explain
 
 __version__ = "0.1.0"
+
+_display.displayed.supply(_forms.in_form)
+_losses.in_engine.supply(_labelled.as_counting)
 
 
 __all__ = [

@@ -102,12 +102,3 @@ def optional(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {module.split('.')[0]}. Install purtree with the {extra!r} extra: "
             f'pip install ".[{extra}]" in its folder.'
         ) from error
-
-
-def vouched(record: T) -> T:
-    """Mark a tree or rule list that the package made, so that it need not be checked.
-
-    A copy made with `evolve` loses the mark.
-    """
-    object.__setattr__(record, "_vouched", True)
-    return record

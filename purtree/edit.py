@@ -8,6 +8,8 @@ import numpy as np
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree._display import Results
+from purtree.constraints.kinds import require_kept, warn_of_unmet
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, class_code
@@ -16,7 +18,6 @@ from purtree.errors import DataError, OptionError, warn
 from purtree.induction.by_name import recorded_recipe
 from purtree.induction.learning import best_test, regrow
 from purtree.induction.options import GrowOptions
-from purtree.rules.directions import require_directions
 from purtree.tree.nodes import Leaf, Node, Split, with_children
 from purtree.tree.record import (
     Path,
@@ -32,7 +33,6 @@ from purtree.tree.splits import Cuts, Groups, Test, branches_of
 from purtree.tree.stats import Stats, as_matrix, merge
 from purtree.tree.subset import Subset, all_rows, heaviest, recount
 from purtree.tree.traversal import fold, walk
-from purtree.tree.unmet import unmet_constraints
 from purtree.tree.validate import fault_of_test
 
 __all__ = [
@@ -65,11 +65,8 @@ def _replace(tree: Tree, path: Sequence[int], node: Node, name: str, **settings:
         stats = merge([child.stats for child in children]) if recounted else above.stats
         node, index = Split(above.test, stats, tuple(children)), parent
     step = Step(name, (("path", tuple(map(int, path))), *settings.items()))
-    edited = require_directions(tree._with(node, step), name)
-    for constraint, column in sorted(unmet_constraints(edited) - unmet_constraints(tree)):
-        warn(
-            f"After {name}, the tree no longer meets its {constraint}{column and f' for {column}'}."
-        )
+    edited = require_kept(tree._with(node, step), name)
+    warn_of_unmet(tree, edited, name)
     return edited
 
 
@@ -242,7 +239,7 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
     """The same tests with the counts of new rows, and so perhaps new predictions."""
     subset = _rows(require_tree(tree, "refresh"), data, tree._tested)
     root = _recounted(tree.root, subset, tree.fractional)
-    return require_directions(tree._with(root, Step("refresh")), "refresh")
+    return require_kept(tree._with(root, Step("refresh")), "refresh")
 
 
 def unweight(tree: Tree) -> Tree:
@@ -255,7 +252,7 @@ def unweight(tree: Tree) -> Tree:
     >>> tree.root.stats, pt.edit.unweight(tree).root.stats
     ((7.0, 7.0), (5.0, 9.0))
     """
-    return require_directions(without_class_weights(require_tree(tree, "unweight")), "unweight")
+    return require_kept(without_class_weights(require_tree(tree, "unweight")), "unweight")
 
 
 @frozen
@@ -268,7 +265,7 @@ class Change:
     after: Node
 
 
-def diff(before: Tree, after: Tree) -> tuple[Change, ...]:
+def diff(before: Tree, after: Tree) -> Results[Change]:
     """Where two trees differ, from the root down. Subtrees that they share are not visited.
 
     >>> import purtree as pt
@@ -297,4 +294,5 @@ def diff(before: Tree, after: Tree) -> tuple[Change, ...]:
                     yield path.append(branch), x, y
 
     start = (as_path(()), require_tree(before, "diff").root, require_tree(after, "diff").root)
-    return tuple(Change(path, kind(a, b), a, b) for path, a, b in walk(start, below) if kind(a, b))
+    changes = (Change(path, kind(a, b), a, b) for path, a, b in walk(start, below) if kind(a, b))
+    return Results(changes, Change)

@@ -24,6 +24,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.data.dataset import Dataset
 from purtree.data.midpoint import midpoint
 from purtree.data.values import Answer, Floats, Ints
@@ -120,7 +121,7 @@ def _branches(source: Branches, column: str | None, threshold: object) -> Floats
     if threshold is not None:
         bound = feature.encode(threshold)
         if math.isnan(bound):
-            advice = _checks.suggest(threshold, feature.categories) * feature.is_discrete
+            advice = _checks.suggest(threshold, feature.categories) if feature.is_discrete else ""
             raise OptionError(f"{threshold!r} is no value of {feature.name!r}. {advice}".strip())
         apart = values != bound if feature.kind == "categorical" else values > bound
         values = np.where(np.isnan(values), np.nan, apart)
@@ -224,7 +225,7 @@ class Cut:
     boundary: bool
 
 
-def candidate_cuts(data: Dataset, column: str) -> tuple[Cut, ...]:
+def candidate_cuts(data: Dataset, column: str) -> Results[Cut]:
     """The midpoints between a numeric column's neighbouring values. Missing ones are left out.
 
     >>> from purtree import examples, metrics
@@ -239,7 +240,7 @@ def candidate_cuts(data: Dataset, column: str) -> tuple[Cut, ...]:
     known = distinct[~np.isnan(distinct)].tolist()
     table = _table(data, groups)[: len(known)]
     lower, upper = table.cumsum(axis=0), table[::-1].cumsum(axis=0)[::-1]
-    return tuple(
+    cuts = (
         Cut(
             feature.decode(midpoint(feature, known[i], known[i + 1])),
             (tuple(lower[i].tolist()), tuple(upper[i + 1].tolist())),
@@ -247,6 +248,7 @@ def candidate_cuts(data: Dataset, column: str) -> tuple[Cut, ...]:
         )
         for i in range(len(known) - 1)
     )
+    return Results(cuts, Cut)
 
 
 @lru_cache(maxsize=64)

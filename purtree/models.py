@@ -1,9 +1,13 @@
 """Whatever can be read as rules, and its file."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
+
+from attrs import evolve
 
 from purtree._files import FilePath
+from purtree.constraints.kinds import checked_constraints
 from purtree.data.schema import Schema
+from purtree.data.values import Value
 from purtree.decide._policy import policy_rules
 from purtree.decide._solve import Solution
 from purtree.errors import OptionError
@@ -78,6 +82,16 @@ def labelled_schema(model: Tree | RuleList) -> Schema:
     return model.schema if isinstance(model, Tree) else model._labelled
 
 
+@overload
+def for_event(model: Tree, event: Value | None) -> Tree: ...
+@overload
+def for_event(model: RuleList, event: Value | None) -> RuleList: ...
+def for_event(model: Tree | RuleList, event: Value | None) -> Tree | RuleList:
+    """The same model, with the rate of another class wanted, or of none."""
+    schema = evolve(model.schema, event=event)
+    return evolve(model, schema=schema) if isinstance(model, Tree) else model._sound(schema=schema)
+
+
 def save(tree: Tree | RuleList, path: FilePath) -> None:
     """Write a tree or a rule list as JSON in one step, so a failure leaves an old file whole."""
     if isinstance(tree, RuleList):
@@ -88,10 +102,14 @@ def save(tree: Tree | RuleList, path: FilePath) -> None:
 
 def load(path: FilePath) -> Tree | Any:  # A union with RuleList would fail typed scripts on trees.
     """Read the tree or rule list that `save` wrote. A damaged file raises a ModelError."""
+
+    def read_tree(document: dict[str, Any]) -> Tree | RuleList:
+        return tree_file.read_tree(document, checked_constraints)
+
     return read_document(
         path,
         {
-            tree_file.FORMAT: (tree_file.VERSION, tree_file.read_tree),
+            tree_file.FORMAT: (tree_file.VERSION, read_tree),
             list_file.FORMAT: (list_file.VERSION, list_file.read_rule_list),
         },
     )

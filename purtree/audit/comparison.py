@@ -7,7 +7,7 @@ from attrs import field, frozen
 from toolz import groupby
 
 from purtree import _checks
-from purtree._display import Tabled
+from purtree._display import Results, Tabled
 from purtree.audit.joint import on_common_columns
 from purtree.audit.overlay import Overlap, disagreements
 from purtree.data.conform import event_weights, perhaps_labelled
@@ -20,7 +20,6 @@ from purtree.rules.match import class_shares, fired, has_shares
 from purtree.rules.records import RuleList
 from purtree.rules.regions import Region
 from purtree.tree.conditions import Condition, holds, rejoined
-from purtree.tree.traversal import building
 
 
 @frozen
@@ -34,6 +33,8 @@ class Difference:
     rows: float | None
     events: float | None
     _parts: tuple[Region, ...] = field(repr=False, eq=False)
+    _schema: Schema = field(repr=False, eq=False)
+    _by: str = field(repr=False, eq=False)
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -48,14 +49,15 @@ class Swap:
     after: Answer
     rows: float
     events: float | None
+    _by: str = field(default="answer", repr=False, eq=False, kw_only=True)
 
 
 @frozen(repr=False)
 class Comparison(Tabled):
     """The disjoint regions where two models differ and, given some `rows`, the swap set."""
 
-    regions: tuple[Difference, ...]
-    swaps: tuple[Swap, ...]
+    regions: Results[Difference]
+    swaps: Results[Swap]
     rows: float | None
     _schema: Schema
     _by: str
@@ -102,10 +104,9 @@ def _counter(
 def _swaps(regions: Iterable[Difference]) -> Iterator[Swap]:
     for move, own in groupby(lambda r: (r.before, r.after), (r for r in regions if r.rows)).items():
         events = None if own[0].events is None else sum(region.events for region in own)
-        yield Swap(move[0], move[1], sum(region.rows for region in own), events)
+        yield Swap(move[0], move[1], sum(region.rows for region in own), events, by=own[0]._by)
 
 
-@building()
 def compare(
     old: RuleSource,
     new: RuleSource,
@@ -147,14 +148,18 @@ def compare(
             numbers[1][j],
             *count((i, j, parts)),
             parts,
+            schema,
+            by,
         )
         for i, j, parts in found
     ]
     if data is None:
-        return Comparison(tuple(regions), (), None, schema, by)
+        return Comparison(Results(regions, Difference), Results((), Swap), None, schema, by)
     regions.sort(key=lambda region: -(region.rows or 0))
     swaps = sorted(_swaps(regions), key=lambda swap: -swap.rows)
-    return Comparison(tuple(regions), tuple(swaps), float(data.weights.sum()), schema, by)
+    return Comparison(
+        Results(regions, Difference), Results(swaps, Swap), float(data.weights.sum()), schema, by
+    )
 
 
 def have_rates(old: RuleSource, new: RuleSource) -> bool:

@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 from attrs import evolve
 
-from purtree._checks import vouched
 from purtree.data.schema import Feature, Schema
 from purtree.data.values import Floats, as_text
 from purtree.errors import ModelError
@@ -47,10 +46,10 @@ def _lifted(rules: RuleList, schema: Schema) -> RuleList:
         return one_of(own.name, values, condition.missing) or condition
 
     if all(f.categories == schema.feature(name).categories for name, f in rules._tested.items()):
-        return vouched(evolve(rules, schema=schema))
+        return rules._sound(schema=schema)
     lifted = per_condition(rules, lift)
     made = (evolve(rule, conditions=tuple(map(lifted, rule.conditions))) for rule in rules)
-    return vouched(evolve(rules, rules=made, schema=schema))
+    return rules._sound(rules=made, schema=schema)
 
 
 def on_common_columns(old: RuleList, new: RuleList) -> tuple[RuleList, RuleList]:

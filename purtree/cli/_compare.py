@@ -12,8 +12,8 @@ import purtree as pt
 from purtree.audit.comparison import have_rates
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given
-from purtree.cli._json import json_text
-from purtree.document.changes import comparison_blocks
+from purtree.document.records import json_text
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import ModelError, warn
 from purtree.models import RuleSource
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         _console.emit(json_text(change), arguments.output)
     else:
-        _console.emit_blocks(comparison_blocks(change, say), arguments)
+        _console.emit_blocks(blocks_of(change, say), arguments)
     unsaid = change.equivalent and arguments.by == "answer" and have_rates(old, new)
     with suppress(ModelError):  # Rates may differ in too many regions to list.
         unsaid = unsaid and not pt.compare(old, new, by="rate").equivalent

@@ -15,18 +15,18 @@ from typing import Any
 
 import purtree as pt
 from purtree import decide
+from purtree._display import Results
 from purtree.cli import _console, _models
 from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
-from purtree.cli._json import json_text
 from purtree.cli._words import items, pairs
 from purtree.decide._arithmetic import evaluate
 from purtree.decide._model import configured
 from purtree.decide._parameters import parameter_values, setting
 from purtree.decide._resolve import chances_of
 from purtree.decide._sensitivity import MAX_CASES, default_range
-from purtree.document import decisions
 from purtree.document.blocks import Block, written
+from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of, whole_solution
 from purtree.document.words import words
 from purtree.errors import OptionError
@@ -163,9 +163,8 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
         found["tornado"] = decide.tornado(model, ranges or None)
     if arguments.breakpoints:
         spans = [_range(text, "--breakpoints", model) for text in arguments.breakpoints]
-        found["breakpoints"] = [
-            c for name, ends in spans for c in decide.breakpoints(model, name, *ends)
-        ]
+        changes = (c for name, ends in spans for c in decide.breakpoints(model, name, *ends))
+        found["breakpoints"] = Results(changes, decide.Breakpoint)
     if arguments.evpi:
         found["evpi"] = [
             decide.information(model, items([text], list(chances_of(model))))
@@ -187,8 +186,6 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
 
 
 def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
-    if name == "breakpoints":
-        return decisions.breakpoint_blocks(result, say)
     parts = result if name == "evpi" else [result]
     return [block for part in parts for block in blocks_of(part, say)]
 

@@ -12,8 +12,8 @@ import purtree as pt
 from purtree import _checks
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, switch
-from purtree.cli._json import json_text
-from purtree.document.changes import drift_blocks
+from purtree.document.records import json_text
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError, warn
 
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         _console.emit(json_text(found), arguments.output)
     else:
-        _console.emit_blocks(drift_blocks(found, say), arguments)
+        _console.emit_blocks(blocks_of(found, say), arguments)
     if found.psi > limit:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
         return 1

@@ -18,7 +18,7 @@ from purtree.cli._flags import Flag, flag, group
 from purtree.cli._words import items, number, pair
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
-from purtree.document.rules import rule_blocks
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.models import labelled_schema
@@ -105,7 +105,7 @@ def run(arguments: Namespace) -> None:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:
         model = model if rows is None else counted(model, rows)
-        blocks = rule_blocks(model, say)
+        blocks = blocks_of(model, say)
     if arguments.output:
         pt.save(model, arguments.output)
         log.info("Saved it as %s.", arguments.output)

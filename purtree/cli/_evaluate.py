@@ -14,9 +14,9 @@ import purtree as pt
 from purtree import evaluation
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._flags import LIST, Flag, flag, given, refuse, switch
-from purtree.cli._json import json_text
 from purtree.document import scores as results
 from purtree.document.blocks import Block, written
+from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
@@ -68,11 +68,11 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         raise OptionError("A rule list is scored on rows. Give a TEST file.")
     found: dict[str, Any] = dict(scores)
     named = {say[name]: score for name, score in scores.items()}
-    blocks = results.score_blocks(named, say, _every_score(arguments))
+    blocks = results.with_confusion(named, say, _every_score(arguments)).blocks
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
-            blocks.append(results.importance_table(found["importance"], say))
+            blocks.append(results.importance_table(found["importance"], say).grid)
     if arguments.rules:
         refuse(arguments, ["engine"], "does not go with --rules")
         found["rules"] = evaluation.score_rules(pt.to_rules(model), test)
@@ -120,9 +120,9 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
     every_score = _every_score(arguments)
     if isinstance(result, dict):
-        return _Outcome(found, [results.comparison_table(result, say, every_score)], curve)
+        return _Outcome(found, [results.pruner_table(result, say, every_score).grid], curve)
     return _Outcome(
-        found, results.score_blocks({say["validated"]: result}, say, every_score), curve
+        found, results.with_confusion({say["validated"]: result}, say, every_score).blocks, curve
     )
 
 

@@ -17,8 +17,7 @@ from purtree.cli._flags import refuse
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
 from purtree.document.phrases import amount, percent
-from purtree.document.rules import rule_blocks
-from purtree.document.segments import segment_blocks
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.selection.auto import advise_event
@@ -95,5 +94,5 @@ def show(tree: pt.Tree, arguments: Namespace) -> None:
     width = room(arguments, even_with_output=True)
     blocks = outline_blocks(tree, say, "plain", width) if width else []
     if tree.event is not None and 0 not in (tree.class_weight or ()):
-        blocks = [*blocks[:1], *segment_blocks(pt.evaluation.segments(tree), say)]
-    emit(written(blocks or rule_blocks(pt.to_rules(tree), say), room=width))
+        blocks = [*blocks[:1], *blocks_of(pt.evaluation.segments(tree), say)]
+    emit(written(blocks or blocks_of(pt.to_rules(tree), say), room=width))

@@ -4,11 +4,8 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from attrs import evolve
-
 import purtree as pt
 from purtree import _checks
-from purtree._checks import vouched
 from purtree._files import decode, read_bytes
 from purtree.cli import _inputs, _learning
 from purtree.cli._flags import Flag, flag, given, group, switch
@@ -17,7 +14,7 @@ from purtree.data.conform import conform
 from purtree.data.files.formats import is_table
 from purtree.data.schema import with_event
 from purtree.errors import ModelError, OptionError
-from purtree.models import RuleSource, labelled_schema
+from purtree.models import RuleSource, for_event, labelled_schema
 from purtree.parsing.columns import schema_in_table, schema_in_text
 from purtree.parsing.rules import MAX_CHARACTERS, read_rules
 from purtree.tree.record import require_tree
@@ -115,7 +112,7 @@ def stored(
     if isinstance(model, pt.decide.Model):
         return model
     event = with_event(labelled_schema(model), arguments.event).event
-    model = vouched(evolve(model, schema=evolve(model.schema, event=event)))
+    model = for_event(model, event)
     if arguments.true_rates and model.class_weight:
         return pt.edit.unweight(require_tree(model, "--true-rates"))
     return model

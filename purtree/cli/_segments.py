@@ -11,7 +11,7 @@ import purtree as pt
 from purtree import export
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given
-from purtree.document.segments import segment_blocks
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     rows = arguments.rows and _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
     found = pt.evaluation.segments(model, rows, **given(arguments, ["confidence"]))
     if arguments.format in ("text", "markdown"):
-        _console.emit_blocks(segment_blocks(found, words(arguments.lang)), arguments)
+        _console.emit_blocks(blocks_of(found, words(arguments.lang)), arguments)
     elif arguments.format == "csv":
         _console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
     else:

@@ -11,11 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from attrs import evolve
 
 import purtree as pt
 from purtree import _checks
-from purtree._checks import vouched
 from purtree.cli import _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit, log, room
 from purtree.cli._flags import flag
@@ -65,7 +63,7 @@ def _expected(rules: pt.RuleList, rows: list[dict[str, Answer]]) -> dict[str, li
     }
     found = fired(rules, len(rows), columns).tolist()
     rated = has_shares(rules) and (rules.schema.event is not None or len(rules.schema.classes) == 2)
-    whole = vouched(evolve(rules, origin="tree"))  # Pooled rates are what is deployed: no warning.
+    whole = rules._sound(origin="tree")  # Pooled rates are what is deployed: no warning.
     outputs = {
         name: answers_of(whole if rated else rules, name, None)
         for name in OUTPUTS

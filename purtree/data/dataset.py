@@ -8,14 +8,10 @@ from attrs import astuple, evolve, field, frozen
 from numpy.typing import ArrayLike
 
 from purtree import _checks
+from purtree._frozen import read_only
 from purtree.data.schema import Feature, Schema
 from purtree.data.table import Column, Table, factorize
 from purtree.data.values import Answers, Floats, Ints, Value
-
-
-def _read_only(array: Floats) -> Floats:
-    array.flags.writeable = False
-    return array
 
 
 @frozen(eq=False, repr=False)
@@ -28,11 +24,11 @@ class Dataset:
     """
 
     schema: Schema
-    values: Floats = field(converter=_read_only)
-    y: Floats = field(converter=_read_only)
-    weights: Floats = field(converter=_read_only)
+    values: Floats = field(converter=read_only)
+    y: Floats = field(converter=read_only)
+    weights: Floats = field(converter=read_only)
     identifiers: tuple[str, ...] = ()
-    row_names: Answers | None = None
+    row_names: Answers | None = field(default=None, converter=read_only)
 
     def __len__(self) -> int:
         return len(self.y)

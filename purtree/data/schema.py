@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -11,6 +11,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree._checks import listing, short, suggest
+from purtree._frozen import FrozenDict, unlisted
 from purtree.data.notation import Notation
 from purtree.data.values import (
     Value,
@@ -45,7 +46,7 @@ class Feature:
 
     name: str
     kind: Kind = "numeric"
-    categories: tuple[Value, ...] = field(default=(), repr=short)
+    categories: tuple[Value, ...] = field(default=(), repr=short, converter=unlisted)
     notation: Notation = field(default=Notation(), eq=False, repr=False, kw_only=True)
     complete: bool = field(default=False, eq=False, repr=False, kw_only=True)
 
@@ -58,9 +59,9 @@ class Feature:
         return self.kind in ("date", "timestamp", "time")
 
     @cached_property
-    def codes(self) -> dict[Value, int]:
+    def codes(self) -> Mapping[Value, int]:
         """The position of each category."""
-        return {category: code for code, category in enumerate(self.categories)}
+        return FrozenDict({category: code for code, category in enumerate(self.categories)})
 
     def encode(self, value: object) -> float:
         """The number that stands for a value: NaN if it is missing or an unknown category."""
@@ -123,8 +124,8 @@ class Schema:
         return "classification" if self.target.is_discrete else "regression"
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {feature.name: position for position, feature in enumerate(self.features)}
+    def positions(self) -> Mapping[str, int]:
+        return FrozenDict({feature.name: place for place, feature in enumerate(self.features)})
 
     def position(self, name: str) -> int:
         if name not in self.positions:

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.decide._arithmetic import Expression, Number, tidy
 from purtree.decide._model import Fork, Model, ModelNode, Settings, configured
 from purtree.decide._parameters import parameter_values, setting
@@ -56,7 +57,7 @@ def breakpoints(
     low: Expression | None = None,
     high: Expression | None = None,
     **settings: Unpack[Settings],
-) -> tuple[Breakpoint, ...]:
+) -> Results[Breakpoint]:
     """The values of a parameter, between `low` and `high`, at which the best policy changes.
 
     The range defaults to 0 to 1 for a value within those, else to 0 to twice the value, and stops
@@ -106,4 +107,4 @@ def breakpoints(
             if start < at < end and before != after:
                 found.append(Breakpoint(parameter, at, before, after))
             left, before = upper, after
-    return tuple(found)
+    return Results(found, Breakpoint)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack
 from attrs import field, frozen
 
 from purtree._checks import suggest
+from purtree._display import Results
 from purtree.decide._arithmetic import Number, divide
 from purtree.decide._model import Model, Settings, configured
 from purtree.decide._parameters import parameter_values
@@ -67,7 +68,7 @@ def _icer(cheaper: tuple[Number, Number], dearer: tuple[Number, Number]) -> Numb
 
 def frontier(
     model: Model, cost: str | None = None, effect: str | None = None, **settings: Unpack[Settings]
-) -> tuple[Alternative, ...]:
+) -> Results[Alternative]:
     """The cost-effectiveness table: every strategy, cheapest first, with its ICER or dominance.
 
     >>> from purtree.decide import Branch, Decision, Model, frontier
@@ -97,7 +98,7 @@ def frontier(
     standing: dict[tuple[Number, Number], Any] = dict.fromkeys(
         useful, "extendedly"
     ) | dict.fromkeys(hull)
-    return tuple(
+    return Results(
         Alternative(
             c, *points[c], icers.get(points[c]), standing.get(points[c], "strictly"), (across, up)
         )

@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from purtree import _checks
 from purtree._checks import listing, suggest
+from purtree._display import Results, Tabled
 from purtree.decide._arithmetic import Expression, Number, divide, tidy
 from purtree.decide._attitude import attitude
 from purtree.decide._beliefs import Known, posterior
@@ -32,7 +33,7 @@ class Finding:
 
 
 @frozen
-class Information:
+class Information(Tabled):
     """The value of a test, the model's value without it and with it, and its possible results.
 
     `independent` names the other chances, of which the test is taken to say nothing.
@@ -42,7 +43,7 @@ class Information:
     value: Number
     without: Number
     informed: Number
-    findings: tuple[Finding, ...]
+    findings: Results[Finding]
     independent: tuple[str, ...] = field(default=(), kw_only=True)
 
 
@@ -180,7 +181,9 @@ def information(
         [(f.solution.value, f.probability) for f in findings], 0
     )
     gain = _gain(chosen, informed, without)
-    return Information(", ".join(names), gain, without, informed, findings, independent=others)
+    return Information(
+        ", ".join(names), gain, without, informed, Results(findings), independent=others
+    )
 
 
 def evpi(

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyrsistent import pmap
 
-from purtree._checks import short, suggest, vouched
+from purtree._checks import short, suggest
 from purtree._files import FilePath, decode, read_bytes
 from purtree.decide._arithmetic import evaluate
 from purtree.decide._document import Section, from_mapping, parse
@@ -47,7 +47,7 @@ def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Mode
     except PurtreeError as cause:
         fault = f"{str(cause).rstrip('. ')}.".replace("?.", "?").replace("line 0: ", "")
         raise ModelError(fault if isinstance(path, Mapping) else f"{path}: {fault}") from None
-    return vouched(model)
+    return model._reviewed()
 
 
 def _only(section: Section, keys: Collection[str]) -> None:

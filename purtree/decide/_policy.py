@@ -8,7 +8,6 @@ from attrs import evolve
 from pyrsistent import pmap
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree.data.schema import Feature, Schema, class_code
 from purtree.decide._solve import Solution
 from purtree.errors import OptionError
@@ -45,7 +44,7 @@ def policy_rules(solution: Solution) -> RuleList:
         ]
 
     if all(node.kind != "decision" for node in nodes):
-        return vouched(RuleList((), Schema((), _target((), {})), pmap(), "view", "policy"))
+        return RuleList((), Schema((), _target((), {})), pmap(), "view", "policy")._sound()
     rules = [Rule(1, (), _WAIT, 1.0, value=float(solution.value))]
     last: Any = ()
     for index, known, chance in walk((0, None, 1.0), onward):
@@ -69,7 +68,7 @@ def policy_rules(solution: Solution) -> RuleList:
     features = [Feature(name, "categorical", tuple(names)) for name, names in results.items()]
     actions = tuple(dict.fromkeys(rule.conclusion for rule in rules))
     schema = Schema(features, _target(actions, results))
-    return vouched(RuleList(rules, schema, pmap(), "last", "policy"))
+    return RuleList(rules, schema, pmap(), "last", "policy")._sound()
 
 
 def _listed(known: Any) -> tuple[Condition, ...]:
@@ -137,4 +136,4 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
         )
     ]
     schema = evolve(tree.schema, target=_target(actions, tree.schema.positions))
-    return vouched(RuleList(chosen, schema, pmap(), "one", "actions", outcome=target))
+    return RuleList(chosen, schema, pmap(), "one", "actions", outcome=target)._sound()

@@ -10,6 +10,7 @@ from typing import Unpack
 from attrs import field, frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.decide._arithmetic import Expression, Number, names_in, normal, tidy
 from purtree.decide._model import Model, ModelNode, Settings, configured
 from purtree.decide._parameters import parameter_values
@@ -74,7 +75,7 @@ def sensitivity(
     model: Model | ModelNode,
     values: Mapping[str, Iterable[Expression]] | Iterable[str],
     **settings: Unpack[Settings],
-) -> tuple[Case, ...]:
+) -> Results[Case]:
     """The result for every combination of these values: one-way for one parameter, two-way for two.
 
     Given only names, each takes 11 values over its usual range.
@@ -93,7 +94,7 @@ def sensitivity(
     if not lists or not 0 < math.prod(map(len, lists)) <= MAX_CASES:
         raise OptionError(f"values must make from 1 to {MAX_CASES:,} cases.")
     judge = _cell if lists[1:] else _case
-    cases = tuple(
+    cases = Results(
         judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)
     )
     if all(case.fault for case in cases):
@@ -130,7 +131,7 @@ def tornado(
     model: Model | ModelNode,
     ranges: Mapping[str, tuple[Expression, Expression]] | None = None,
     **settings: Unpack[Settings],
-) -> tuple[Swing, ...]:
+) -> Results[Swing]:
     """How far each parameter alone moves the value, widest first.
 
     Without `ranges`, every parameter that is a plain number moves by 20% either way.
@@ -154,7 +155,7 @@ def tornado(
         if len(cases) != 2:
             raise OptionError(f"The range of {name!r} must be a low and a high value.")
         swings.append(Swing(name, cases[0], cases[1], base.value))
-    return tuple(sorted(swings, key=lambda swing: swing.size, reverse=True))
+    return Results(sorted(swings, key=lambda swing: swing.size, reverse=True), Swing)
 
 
 def _farthest(model: Model, parameter: str, value: Number, end: Number) -> Number:

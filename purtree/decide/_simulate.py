@@ -8,7 +8,8 @@ import numpy as np
 from attrs import field, frozen
 
 from purtree import _checks
-from purtree._display import Printed
+from purtree._display import Tabled
+from purtree._frozen import FrozenDict, frozen_dict
 from purtree.data.values import Floats, Ints
 from purtree.decide._arithmetic import Number, normal
 from purtree.decide._distributions import sampler
@@ -28,8 +29,14 @@ _CURVE_DRAWS = 10_000
 _PRICES = 21  # On the acceptability curve, from 0 to twice the model's own.
 
 
+def _frozen_curve(
+    curve: Iterable[tuple[float, Mapping[str, float]]],
+) -> tuple[tuple[float, Mapping[str, float]], ...]:
+    return tuple((price, FrozenDict(shares)) for price, shares in curve)
+
+
 @frozen
-class Simulation(Printed):
+class Simulation(Tabled):
     """What many draws show. `solution` is the policy that does best on average over them.
 
     `mean` is that policy's value, from `low` to `high` in 95% of the draws. `evpi` is what knowing
@@ -43,8 +50,8 @@ class Simulation(Printed):
     low: float
     high: float
     evpi: float
-    best: Mapping[str, float]
-    acceptability: tuple[tuple[float, Mapping[str, float]], ...]
+    best: Mapping[str, float] = field(converter=frozen_dict)
+    acceptability: tuple[tuple[float, Mapping[str, float]], ...] = field(converter=_frozen_curve)
     solution: Solution = field(repr=False)
 
 

@@ -8,7 +8,8 @@ from typing import Literal, Unpack
 from attrs import field, frozen
 
 from purtree._checks import suggest
-from purtree._display import Drawn, Printed
+from purtree._display import Drawn, Framed, Printed
+from purtree._frozen import frozen_dict
 from purtree.decide._arithmetic import Number, tidy, tied
 from purtree.decide._attitude import attitude, expectation
 from purtree.decide._draws import anywhere, greatest, least
@@ -16,7 +17,7 @@ from purtree.decide._model import Model, ModelNode, Settings, configured
 from purtree.decide._resolve import Stop, path_to, resolve
 from purtree.decide._review import reviewed
 from purtree.errors import OptionError
-from purtree.tree.traversal import building, fold, walk
+from purtree.tree.traversal import fold, walk
 
 
 @frozen
@@ -108,11 +109,11 @@ def strategy_of(
 
 
 @frozen(repr=False)
-class Solution(Printed, Drawn):
+class Solution(Printed, Drawn, Framed):
     """A rolled-back model. `nodes` lists the nodes level by level, the root first."""
 
     model: Model
-    parameters: Mapping[str, Number] = field(eq=False)
+    parameters: Mapping[str, Number] = field(eq=False, converter=frozen_dict)
     nodes: tuple[SolvedNode, ...]
 
     def __repr__(self) -> str:
@@ -189,7 +190,6 @@ def worth_of(
     return fold(combine, start, below)
 
 
-@building()
 def roll_back(model: Model, stops: Sequence[Stop], parameters: Mapping[str, Number]) -> Solution:
     solved: dict[int, SolvedNode] = {}
     worth_of(model, stops, parameters, lambda index: stops[index].children, solved)

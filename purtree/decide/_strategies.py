@@ -4,6 +4,7 @@ import math
 from itertools import product
 from typing import Any, Unpack
 
+from purtree._display import Results
 from purtree.decide._model import Model, ModelNode, Settings, configured
 from purtree.decide._resolve import resolve
 from purtree.decide._solve import Choice, Strategy, strategy_of
@@ -14,7 +15,7 @@ MAX_STRATEGIES = 100_000
 MAX_STEPS = 3_000_000  # The nodes that the strategies reach, added up.
 
 
-def strategies(model: Model | ModelNode, **settings: Unpack[Settings]) -> tuple[Strategy, ...]:
+def strategies(model: Model | ModelNode, **settings: Unpack[Settings]) -> Results[Strategy]:
     """Every way to choose at the decisions that can be reached, best first.
 
     >>> import purtree as pt
@@ -56,4 +57,4 @@ def strategies(model: Model | ModelNode, **settings: Unpack[Settings]) -> tuple[
         )
         for plan in fold(plans, 0, lambda index: stops[index].children)
     ]
-    return tuple(sorted(found, key=lambda strategy: strategy.value, reverse=chosen.goal == "max"))
+    return Results(sorted(found, key=lambda strategy: strategy.value, reverse=chosen.goal == "max"))

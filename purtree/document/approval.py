@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from purtree.constraints.kinds import constraints_of
 from purtree.data.values import as_text
 from purtree.document.blocks import Block, Grid, Heading
 from purtree.document.phrases import amount, path_text, percent, shown, weights_note
@@ -13,9 +14,7 @@ from purtree.rules.extract import rule_numbers
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import has_classes
 from purtree.rules.records import RuleList
-from purtree.tree.constraints import Constraints
 from purtree.tree.record import Tree, layout_of
-from purtree.tree.unmet import unmet_constraints
 
 _NAMED = 8  # Rules in the opening sentence.
 
@@ -27,7 +26,9 @@ def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
     mean = sum(rate * s.share for rate, s in zip(rates, found, strict=True) if s.rows)
     top = [s for rate, s in zip(rates, found, strict=True) if rate > mean * (1 + 1e-9) and s.rows]
     size, caught, rules = sum(s.rows for s in top), sum(s.events for s in top), found[0]._rules
-    numbers = [f"#{s.rule.number}" for s in top[:_NAMED]] + ["…"] * (len(top) > _NAMED)
+    numbers = [f"#{s.rule.number}" for s in top[:_NAMED]]
+    if len(top) > _NAMED:
+        numbers.append("…")
     sentence = say["answer rates"].format(
         rules=", ".join(numbers),
         share=percent(size / rows),
@@ -46,17 +47,13 @@ def score_answer(score: Score, say: Mapping[str, str]) -> str:
 
 
 def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
-    limits = model.constraints if isinstance(model, Tree) else Constraints()
-    unmet = unmet_constraints(model) if isinstance(model, Tree) else set()
-    asked = [(f"monotone {way}", name, "") for name, way in limits.monotone]
-    asked += [("min_share", "", f"{amount(100 * limits.min_share)}%")] * bool(limits.min_share)
-    asked += [("min_events", "", amount(limits.min_events))] * bool(limits.min_events)
-    asked += [("round_to", name, grouped(as_text(unit))) for name, unit in limits.round_to]
-    rows = [
-        [say["unmet" if (key, name) in unmet else "met"], say[key].format(name=shown(name), n=n)]
-        for key, name, n in asked
-        if key != "round_to" or name in model._tested
-    ]
+    rows = []
+    if isinstance(model, Tree):
+        for demand in (each for own in constraints_of(model) for each in own.demands(model)):
+            size = as_text(demand.amount) if demand.column else amount(demand.amount)
+            sentence = say.get(demand.key, f"{demand.key} {{name}} {{n}}")
+            text = sentence.format(name=shown(demand.column), n=grouped(size))
+            rows.append([say["met" if demand.met else "unmet"], text])
     table = Grid([say["status"], say["constraint"]], rows, "<<")
     return [Heading(say["constraints"]), table if rows else say["nothing"]]
 

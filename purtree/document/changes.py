@@ -1,72 +1,106 @@
-"""How a model differs from another, and how its rows have drifted, as blocks of a document."""
+"""How a model differs from another, and how its rows have drifted."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+from attrs import evolve
 
 from purtree.audit.comparison import Comparison, Difference, Swap
-from purtree.document.blocks import Block, Grid
+from purtree.document.blocks import Block
 from purtree.document.phrases import MARK, amount, percent, predicate, shown
-from purtree.document.plain import plain_premise, rule_notes
-from purtree.document.segments import interval_text, whole
+from purtree.document.plain import rule_notes
+from purtree.document.segments import interval_columns, premise_column, rule_columns, whole
+from purtree.document.tables import Column, Table, cut_short
 from purtree.evaluation._drift import Drift, SegmentDrift
 from purtree.evaluation._segments import ratio
 from purtree.tree.conditions import is_vacuous
 
-_LISTED = 50  # Regions.
+_LISTED = 50  # Regions, and swaps.
 
 
-def comparison_blocks(change: Comparison, say: Mapping[str, str]) -> list[Block]:
+def _move_columns(moves: Sequence[Swap | Difference], say: Mapping[str, str]) -> list[Column]:
+    by_rate = any(move._by == "rate" for move in moves[:1])
+    answer = (lambda rate: f"{amount(100 * rate, 2)}%") if by_rate else shown
+    return [
+        Column("before", say["before"], answer, "<"),
+        Column("after", say["after"], answer, "<"),
+        Column("rows", say["n rows"], whole).shown_if(moves and moves[0].rows is not None),
+        Column("events", say["events"], whole).shown_if(moves and moves[0].events is not None),
+    ]
+
+
+def swap_table(swaps: Sequence[Swap], say: Mapping[str, str]) -> Table:
+    return Table(swaps, _move_columns(swaps, say), most=_LISTED)
+
+
+def region_table(regions: Sequence[Difference], say: Mapping[str, str]) -> Table:
+    def premise(region: Difference) -> str:
+        features = ((c, region._schema.feature(c.feature)) for c in region.conditions)
+        texts = [predicate(c, f, say, shown(f.name)) for c, f in features if not is_vacuous(c, f)]
+        return f" {say['and']} ".join(texts) or say["all rows"]
+
+    columns = [
+        Column("old_rule", f"{say['before']} #"),
+        Column("new_rule", f"{say['after']} #"),
+        Column(None, say["rules"], str, get=lambda r: f"{r.old_rule} → {r.new_rule}"),
+        *_move_columns(regions, say),
+        Column("conditions", say["region"], str, "<", premise),
+    ]
+    after = cut_short(regions, _LISTED, say)
+    if any(MARK in premise(region) for region in regions[:_LISTED]):
+        after.append(say["footnote"])
+    return Table(regions, columns, after=after, most=_LISTED)
+
+
+def comparison_table(change: Comparison, say: Mapping[str, str]) -> Table:
+    regions = region_table(change.regions, say)
     if change.equivalent:
-        return [say[f"same {change._by}"]]
-    answer = (lambda rate: f"{amount(100 * rate, 2)}%") if change._by == "rate" else shown
-    regions, first = change.regions[:_LISTED], change.regions[0]
-    figures = {"rows": say["n rows"], "events": say["events"]}
-    figures = {key: name for key, name in figures.items() if getattr(first, key) is not None}
+        return evolve(regions, before=[say[f"same {change._by}"]])
     opening = [say["differ"].format(n=f"{len(change.regions):,}")]
     if change.rows is not None:
         moved = sum(swap.rows for swap in change.swaps)
         share = percent(ratio(moved, change.rows))
         opening.append(say["moved"].format(n=whole(moved), rows=whole(change.rows), share=share))
-    blocks: list[Block] = [say["space"].join(opening)]
-
-    def move(record: Swap | Difference) -> list[str]:
-        counts = (whole(getattr(record, key)) for key in figures)
-        return [answer(record.before), answer(record.after), *counts]
-
-    def premise(region: Difference) -> str:
-        features = ((c, change._schema.feature(c.feature)) for c in region.conditions)
-        texts = [predicate(c, f, say, shown(f.name)) for c, f in features if not is_vacuous(c, f)]
-        return f" {say['and']} ".join(texts) or say["all rows"]
-
-    header, align = [say["before"], say["after"], *figures.values()], "<<" + ">" * len(figures)
+    before: list[Block] = [say["space"].join(opening)]
     if change.swaps:
-        blocks.append(Grid(header, list(map(move, change.swaps[:_LISTED])), align))
-    rows = [[f"{r.old_rule} → {r.new_rule}", *move(r), premise(r)] for r in regions]
-    blocks.append(Grid([say["rules"], *header, say["region"]], rows, f">{align}<"))
-    if len(change.regions) > _LISTED:
-        blocks.append(say["cut short"].format(n=f"{len(change.regions) - _LISTED:,}"))
-    return blocks + [say["footnote"]] * any(MARK in row[-1] for row in rows)
+        before.append(swap_table(change.swaps, say).grid)
+    return evolve(regions, before=before)
 
 
-def drift_blocks(found: Drift, say: Mapping[str, str]) -> list[Block]:
-    columns: dict[str, Callable[[SegmentDrift], str]] = {
-        "#": lambda s: str(s.rule.number),
-        say["n rows"]: lambda s: whole(s.rows),
-        say["share then"]: lambda s: percent(s.share_then),
-        say["share now"]: lambda s: percent(s.share_now),
-        "PSI": lambda s: f"{s.psi:.4f}",
-    }
+def _has_rates(segments: Sequence[SegmentDrift]) -> bool:
+    return any(not math.isnan(s.rate_now) for s in segments)
+
+
+def segment_drift_table(segments: Sequence[SegmentDrift], say: Mapping[str, str]) -> Table:
+    def rate_now(segment: SegmentDrift) -> str:
+        return percent(segment.rate_now) + (" !" if segment.outside else "  ")
+
+    rules = segments[0]._rules
+    rates = [
+        Column("rate_then", say["rate then"], percent),
+        *interval_columns(segments[0]._confidence, attrgetter("share_then"), say),
+        Column("rate_now", say["rate now"]),
+        Column(None, say["rate now"], str, get=rate_now),
+        Column("outside", "!"),
+    ]
+    columns = [
+        *rule_columns(rules, say),
+        Column("rows", say["n rows"], whole),
+        Column("share_then", say["share then"], percent),
+        Column("share_now", say["share now"], percent),
+        Column("psi", "PSI", "{:.4f}".format),
+        *(column.shown_if(_has_rates(segments)) for column in rates),
+        premise_column(rules, say),
+    ]
+    return Table(segments, columns, after=rule_notes(rules, say))
+
+
+def drift_table(found: Drift, say: Mapping[str, str]) -> Table:
     opening = [say["psi"].format(psi=f"{found.psi:.4f}")]
     if found.empty:
         opening.append(say["empty segments"].format(rules=", ".join(map(str, found.empty))))
-    if any(not math.isnan(s.rate_now) for s in found.segments):
-        interval = say["interval"].format(level=amount(100 * found._confidence))
-        columns[say["rate then"]] = lambda s: percent(s.rate_then)
-        columns[interval] = lambda s: interval_text(s.low, s.high) if s.share_then else "-"
-        columns[say["rate now"]] = lambda s: percent(s.rate_now) + (" !" if s.outside else "  ")
+    if _has_rates(found.segments):
         left = ", ".join(str(s.rule.number) for s in found.segments if s.outside)
         opening.append(say["left intervals"].format(rules=left) if left else say["kept intervals"])
-    premise = plain_premise(found._rules, say)
-    rows = [[*(write(s) for write in columns.values()), premise(s.rule)] for s in found.segments]
-    grid = Grid([*columns, say["segment"]], rows, ">" * len(columns) + "<")
-    return [say["space"].join(opening), grid, *rule_notes(found._rules, say)]
+    return evolve(segment_drift_table(found.segments, say), before=[say["space"].join(opening)])

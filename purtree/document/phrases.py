@@ -11,7 +11,7 @@ from toolz import groupby
 from purtree.data.schema import Feature
 from purtree.data.values import Value, as_text
 from purtree.document.languages import KEYWORDS
-from purtree.rules.records import RuleList, per_condition
+from purtree.rules.records import Rule, RuleList, per_condition
 from purtree.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.tree.stats import Moments, Stats
 
@@ -128,6 +128,17 @@ def preparation(rules: RuleList) -> list[str]:
 def phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Condition], str]:
     names = {name: shown(name) for name in rules._tested}
     return per_condition(rules, lambda c, feature: predicate(c, feature, say, names[c.feature]))
+
+
+def exact_premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
+    """A rule's exact conditions, in words that need no footnote."""
+    phrase = phrasing(rules, say)
+
+    def spelled(condition: Condition) -> str:
+        text = phrase(condition)
+        return f"{text[:-2]} {say['or missing']}" if text.endswith(f" {MARK}") else text
+
+    return lambda rule: f" {say['and']} ".join(map(spelled, rule.conditions)) or say[rules._bare]
 
 
 def path_text(path: Iterable[object]) -> str:

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from functools import partial
+from operator import attrgetter
 
-from purtree.document.blocks import Block, Grid
+from purtree.document.blocks import Block
 from purtree.document.phrases import (
     KEYWORD,
     MARK,
     amount,
+    exact_premise,
     percent,
     phrasing,
     shown,
@@ -17,31 +19,38 @@ from purtree.document.phrases import (
     weights_note,
 )
 from purtree.document.plain import plain_phrasing, rule_notes
+from purtree.document.tables import Column, Table, optional
 from purtree.rules.records import Rule, RuleList
-from purtree.rules.why import Reason
+from purtree.rules.why import Check, Reason
 from purtree.tree.costs import observed
 from purtree.tree.stats import Moments, counts_of
-
-Figure: TypeAlias = tuple[Callable[[Rule], Any], Callable[[float], str]]  # To get it; to write it.
 
 _OPEN_ENDED = re.compile(r"^['“”「」‘’＂＇]|//|[#＃.;．。；，、＝]")
 
 
-def figures(rules: RuleList) -> dict[str, Figure]:
-    """The numbers that stand beside each rule, by the key of their heading."""
-    value: Figure = (lambda rule: rule.value, lambda number: amount(number, 4))
-    if rules.origin == "policy":
-        return {"chance": (lambda rule: rule.support, value[1]), "worth": value}
-    support: dict[str, Figure] = {"support": (lambda rule: rule.support, amount)}
+def _figures(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
+    """The numbers that stand beside each rule."""
+    precise = optional(partial(amount, digits=4))
+    support = Column("support", say["support"], amount)
+    if rules._concludes == "policy":
+        return [Column("support", say["chance"], precise), Column("value", say["worth"], precise)]
     if rules.origin == "actions":
-        return support | {"value": value}
+        return [support, Column("value", say["value"], precise)]
     if rules.origin == "written" and all(rule.stats is None for rule in rules):
-        return {}
-    if rules.outcome:
-        return support
-    if rules.schema.classes:
-        return support | {"confidence": (lambda r: r.confidence if r.support else None, percent)}
-    return support | {"deviation": (_deviation, lambda number: amount(number, 3))}
+        return []
+    if rules._concludes == "action":
+        return [support]
+    if rules._concludes == "class":
+        return [
+            support,
+            Column("confidence", say["confidence"], optional(percent), get=_confidence),
+        ]
+    spread = optional(partial(amount, digits=3))
+    return [support, Column("deviation", say["deviation"], spread, get=_deviation)]
+
+
+def _confidence(rule: Rule) -> float | None:
+    return rule.confidence if rule.support else None
 
 
 def _deviation(rule: Rule) -> float | None:
@@ -52,9 +61,8 @@ def _deviation(rule: Rule) -> float | None:
 
 def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable[[Rule], str]:
     phrase, joint = (plain_phrasing if plain else phrasing)(rules, say), f" {say['and']} "
-    target = "" if rules.origin == "policy" else f"{shown(rules.schema.target.name)} = "
-
-    is_written = rules.origin == "written" and rules.outcome
+    target = "" if rules._concludes == "policy" else f"{shown(rules.schema.target.name)} = "
+    is_written = rules.origin == "written" and rules._concludes == "action"
 
     def sentence(rule: Rule) -> str:
         premise = joint.join(map(phrase, rule.conditions))
@@ -68,41 +76,60 @@ def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable
     return sentence
 
 
-def rule_blocks(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) -> list[Block]:
-    if rules.origin == "policy" and not rules:
-        return [say["no decision"]]
-    title = say["title 1" if len(rules) == 1 else "title"]
-    heading = title.format(n=len(rules), target=shown(rules.schema.target.name))
-    parts = [] if rules.origin == "policy" else [heading]
-    parts += [say[f"match {rules.match}"], say.get(f"origin {rules.origin}", "")]
-    columns, sentence = figures(rules), _sentences(rules, say, plain)
-
-    def cells(rule: Rule) -> list[str]:
-        numbers = [(get(rule), write) for get, write in columns.values()]
-        texts = ["-" if number is None else write(number) for number, write in numbers]
-        return [str(rule.number), *texts, sentence(rule)]
-
-    header = ["#", *(say[key] for key in columns), say["rule"]]
-    grid = Grid(header, list(map(cells, rules)), ">" * (len(header) - 1) + "<")
-    blocks: list[Block] = [say["space"].join(parts).strip(), grid]
-    marked = any(MARK in row[-1] for row in grid.rows)
-    blocks += rule_notes(rules, say) if plain else [say["footnote"]] * marked
-    return [*blocks, *weights_note(rules.schema.classes, rules.class_weight, "weighted", say)]
+def _opening(rules: RuleList, say: Mapping[str, str]) -> str:
+    parts = [say[f"match {rules.match}"], say.get(f"origin {rules.origin}", "")]
+    if rules._concludes != "policy":
+        title = say["title 1" if len(rules) == 1 else "title"]
+        parts.insert(0, title.format(n=len(rules), target=shown(rules.schema.target.name)))
+    elif not rules:
+        return say["no decision"]
+    return say["space"].join(parts).strip()
 
 
-def reason_blocks(reason: Reason, say: Mapping[str, str]) -> list[Block]:
+def rule_table(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) -> Table:
+    columns = [Column("number", "#", str)]
+    columns.append(Column("conditions", say["conditions"], get=exact_premise(rules, say)))
+    columns.append(Column("conclusion", rules.schema.target.name))
+    for figure in _figures(rules, say):
+        if rules.class_weight:  # Text has a note of the weights, where CSV has only its headings.
+            heading = say["weighted heading"].format(name=figure.heading)
+            columns.append(figure._replace(heading=heading, write=None))
+            figure = figure._replace(field=None, get=figure.value)
+        columns.append(figure)
+    columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain)))
+    notes = rule_notes(rules, say) if plain else _footnote(rules, say)
+    notes += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
+    return Table(rules.rules, columns, [_opening(rules, say)], notes)
+
+
+def _footnote(rules: RuleList, say: Mapping[str, str]) -> list[str]:
+    phrase = phrasing(rules, say)
+    marked = any(MARK in phrase(condition) for rule in rules for condition in rule.conditions)
+    return [say["footnote"]] if marked else []
+
+
+def reason_table(reason: Reason, say: Mapping[str, str]) -> Table:
     rules, rule = reason.rules, reason.rule
     conclusion = f"{shown(rules.schema.target.name)} = {shown(rule.conclusion)}"
     opening = [say["because"].format(conclusion=conclusion, n=rule.number)]
-    opening += [say["no earlier"]] * (rules.match == "first" and rule.number > 1)
-    blocks: list[Block] = [say["space"].join(opening)]
-    phrase, rows = phrasing(rules, say), []
-    for check in reason.checks:
-        value = say["missing"] if check.value is None else shown(check.value)
-        if check.missing and check.value is not None:
-            value = say["unknown"].format(value=value)
-        rows.append([shown(check.condition.feature), value, phrase(check.condition)])
-    blocks += [Grid([say["column"], say["row value"], say["condition"]], rows, "<<<")] * bool(rows)
+    if rules.match == "first" and rule.number > 1:
+        opening.append(say["no earlier"])
+    phrase = phrasing(rules, say)
+
+    def value(check: Check) -> str:
+        if check.value is None:
+            return say["missing"]
+        text = shown(check.value)
+        return say["unknown"].format(value=text) if check.missing else text
+
+    columns = [
+        Column("feature", say["column"], shown, "<", attrgetter("condition.feature")),
+        Column("value", say["row value"]),
+        Column(None, say["row value"], str, "<", value),
+        Column("condition", say["condition"], str, "<", lambda check: phrase(check.condition)),
+        Column("missing", say["missing"]),
+    ]
+    blocks: list[Block] = []
     if rule.value is not None:
         blocks.append(f"{say['worth']}{say['colon']}{amount(rule.value, 4)}")
     elif rule.stats is not None:
@@ -113,4 +140,6 @@ def reason_blocks(reason: Reason, say: Mapping[str, str]) -> list[Block]:
         )
         stats = stats_text(true or rule.stats, rules._labelled.classes, say)
         blocks.append(say["evidence" if rule.support else "borrowed"].format(stats=stats))
-    return [*blocks, say["footnote"]] if any(MARK in row[-1] for row in rows) else blocks
+    if any(MARK in phrase(check.condition) for check in reason.checks):
+        blocks.append(say["footnote"])
+    return Table(reason.checks, columns, [say["space"].join(opening)], blocks)

@@ -1,16 +1,16 @@
 """Scores and comparisons as blocks of a document."""
 
 import math
-from collections.abc import Mapping
-from typing import cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter, itemgetter
 
-from purtree.document.blocks import Block, Grid
+from attrs import evolve
+
+from purtree.document.blocks import Grid
 from purtree.document.phrases import amount, percent, shown
+from purtree.document.tables import Column, Table, optional
 from purtree.evaluation import CrossValidation, RuleScore, Score
-
-
-def _share(share: float | None) -> str:
-    return "-" if share is None else percent(share)
 
 
 def further_figures(score: Score) -> dict[str, float]:
@@ -19,85 +19,91 @@ def further_figures(score: Score) -> dict[str, float]:
     return {name: getattr(score, name) for name in (names if score.classes else ("r2", "mae"))}
 
 
+def _figure(name: str, heading: str, write: Callable[[float], str] | None) -> Column:
+    return Column(name, heading, write, get=lambda pair: getattr(pair[1], name))
+
+
 def score_table(
     scores: Mapping[str, Score], heading: str, say: Mapping[str, str], every_score: bool = False
-) -> Grid:
-    """A row for each score. Cost appears where a cost matrix makes it differ from the errors.
+) -> Table:
+    """A row for each score. Cost is shown where a cost matrix makes it differ from the errors.
 
-    The further scores appear where there is an event, or where `every_score` is asked for.
+    The further scores are shown where there is an event, or where `every_score` is asked for.
     """
     every = list(scores.values())
+    first = every[0]
     priced = any(s.classes and not math.isclose(s.cost, s.errors, abs_tol=1e-9) for s in every)
-    columns = {"weight": [amount(s.weight) for s in every]}
-    if every[0].classes:
-        columns["errors"] = [amount(s.errors) for s in every]
-        columns["accuracy"] = [percent(s.accuracy) for s in every]
+    precise = partial(amount, digits=4)
+    columns = [Column("name", heading, str, "<", itemgetter(0))]
+    columns.append(_figure("weight", say["weight"], amount))
+    if first.classes:
+        columns.append(_figure("errors", say["errors"], amount))
+        columns.append(_figure("accuracy", say["accuracy"], percent))
     else:
-        columns["rmse"] = [amount(s.rmse, 4) for s in every]
-    if priced:
-        columns["cost"] = [amount(s.mean_cost, 4) for s in every]
-    spreads = [s.standard_error for s in every if isinstance(s, CrossValidation)]
-    if every[0].classes and len(spreads) == len(every):
-        columns["standard error"] = [amount(e, 4) if priced else f"{e:.1%}" for e in spreads]
-    if every_score or every[0].event is not None:
-        further = list(map(further_figures, every))
-        for name in further[0]:
-            columns[name] = [
-                "-" if math.isnan(own[name]) else f"{own[name]:.4f}" for own in further
-            ]
-    columns["leaves"] = [amount(s.n_leaves, 1) for s in every]
-    rows = list(zip(scores, *columns.values(), strict=True))
-    return Grid([heading, *map(say.__getitem__, columns)], rows, "<" + ">" * len(columns))
+        columns.append(_figure("rmse", say["rmse"], precise))
+    columns.append(_figure("cost", say["field cost"], None))
+    columns.append(_figure("mean_cost", say["cost"], precise).shown_if(priced))
+    if all(isinstance(score, CrossValidation) for score in every):
+        spread = precise if priced else "{:.1%}".format
+        column = _figure("standard_error", say["standard error"], spread)
+        columns.append(column.shown_if(first.classes))
+    for name in further_figures(first):
+        if all(name in further_figures(score) for score in every):
+            column = _figure(name, say[name], optional("{:.4f}".format))
+            columns.append(column.shown_if(every_score or first.event is not None))
+    columns.append(_figure("n_leaves", say["leaves"], partial(amount, digits=1)))
+    return Table(list(scores.items()), columns)
 
 
-def score_blocks(
+def with_confusion(
     scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
-) -> list[Block]:
+) -> Table:
     """All the scores, and the confusion matrix of the last."""
-    name, last = list(scores.items())[-1]
-    blocks: list[Block] = [score_table(scores, say["on"], say, every_score)]
-    if last.classes:
-        header = [say["confusion"].format(rows=name), *map(shown, last.classes), say["recall"]]
-        rows = [
-            [shown(label), *map(amount, counts), _share(recall)]
-            for (label, recall), counts in zip(last.recall.items(), last.confusion, strict=True)
-        ]
-        rows.append([say["precision"], *map(_share, last.precision.values()), ""])
-        blocks.append(Grid(header, rows, "<" + ">" * (len(header) - 1)))
-    return blocks
+    table = score_table(scores, say["on"], say, every_score)
+    name, last = table.records[-1]
+    if not last.classes:
+        return table
+    header = [say["confusion"].format(rows=name), *map(shown, last.classes), say["recall"]]
+    rows = [
+        [shown(label), *map(amount, counts), percent(recall)]
+        for (label, recall), counts in zip(last.recall.items(), last.confusion, strict=True)
+    ]
+    rows.append([say["precision"], *map(percent, last.precision.values()), ""])
+    return evolve(table, after=[Grid(header, rows, "<" + ">" * (len(header) - 1))])
 
 
-def comparison_table(
+def pruner_table(
     scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
-) -> Grid:
+) -> Table:
     named = {say["none"] if name == "none" else name: score for name, score in scores.items()}
-    table, base = score_table(named, say["pruner"], say, every_score), scores.get("none")
+    table = score_table(named, say["pruner"], say, every_score)
+    base = scores.get("none")
     is_usual = list(scores)[1:] in (["rep", "pep", "mep", "ebp", "ccp"], ["rep", "ccp"])
     if not isinstance(base, CrossValidation) or (is_usual and not every_score):
         return table
-    pairs = (cast(CrossValidation, score).versus(base) for score in scores.values())
-    rows = [
-        [*row, f"{pair.mean:+.4f} ± {pair.standard_error:.4f}" if name != "none" else ""]
-        for row, name, pair in zip(table.rows, scores, pairs, strict=True)
+
+    def versus(pair: tuple[str, CrossValidation]) -> str:
+        gap = pair[1].versus(base)
+        return "" if pair[0] == say["none"] else f"{gap.mean:+.4f} ± {gap.standard_error:.4f}"
+
+    return evolve(table, columns=[*table.columns, Column(None, say["versus"], str, get=versus)])
+
+
+def importance_table(shares: Mapping[str, float], say: Mapping[str, str]) -> Table:
+    columns = [
+        Column("feature", say["column"], shown, "<", itemgetter(0)),
+        Column("importance", say["importance"], percent, get=itemgetter(1)),
     ]
-    return Grid([*table.header, say["versus"]], rows, table.align + ">")
+    return Table(list(shares.items()), columns, most=sum(map(bool, shares.values())))
 
 
-def importance_table(shares: Mapping[str, float], say: Mapping[str, str]) -> Grid:
-    rows = [[shown(name), percent(share)] for name, share in shares.items() if share]
-    return Grid([say["column"], say["importance"]], rows, "<>")
-
-
-def rule_score_table(scores: tuple[RuleScore, ...], say: Mapping[str, str]) -> Grid:
+def rule_score_table(scores: Sequence[RuleScore], say: Mapping[str, str]) -> Table:
     regression = any(score.rmse is not None for score in scores)
-    rows = [
-        [
-            str(s.rule.number),
-            amount(s.support),
-            _share(s.confidence) if s.rmse is None else amount(s.rmse, 4),
-            shown(s.rule.conclusion),
-        ]
-        for s in scores
+    columns = [
+        Column("rule", "#", str, get=attrgetter("rule.number")),
+        Column("support", say["support"], amount),
+        Column("confidence", say["confidence"], optional(percent)).shown_if(not regression),
+        Column("rmse", say["rmse"], optional(partial(amount, digits=4))).shown_if(regression),
+        Column("conclusion", say["conclusion"], shown, "<", attrgetter("rule.conclusion")),
     ]
-    header = ["#", say["support"], say["rmse" if regression else "confidence"], say["conclusion"]]
-    return Grid(header, rows, ">>><")
+    return Table(scores, columns)

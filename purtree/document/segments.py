@@ -1,60 +1,74 @@
-"""The segment table as blocks of a document, and as plain records."""
+"""The segment table."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeGuard
+from operator import attrgetter
 
-from purtree.document.blocks import Block, Grid
-from purtree.document.phrases import amount, percent, shown
+from purtree.document.phrases import amount, exact_premise, percent, shown
 from purtree.document.plain import plain_premise, rule_notes
+from purtree.document.tables import Column, Table, optional
 from purtree.evaluation._segments import Segment, ratio
-
-FIGURES = ("rows", "share", "events", "rate", "low", "high", "lift", "captured", "predicted")
+from purtree.rules.records import RuleList
 
 
 def whole(number: float) -> str:
     return f"{round(number, 1):,}".removesuffix(".0")
 
 
-def interval_text(low: float, high: float) -> str:
-    return f"{percent(low)[:-1]}–{percent(high)}"
+def interval_columns(
+    confidence: float, has_rows: Callable[..., object], say: Mapping[str, str]
+) -> list[Column]:
+    """The bounds of a rate: two columns of data, and one for reading."""
+
+    def text(record: Segment) -> str:
+        return f"{percent(record.low)[:-1]}–{percent(record.high)}" if has_rows(record) else "-"
+
+    heading = say["interval"].format(level=amount(100 * confidence))
+    return [
+        Column("low", say["lower"]),
+        Column("high", say["upper"]),
+        Column(None, heading, str, get=text),
+    ]
 
 
-def segment_blocks(found: Sequence[Segment], say: Mapping[str, str]) -> list[Block]:
-    rules, rows, events = found[0]._rules, sum(s.rows for s in found), sum(s.events for s in found)
+def rule_columns(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
+    """What names the rule of a record: its number, and as data its exact words."""
+    premise = exact_premise(rules, say)
+    return [
+        Column("rule", "#", str, get=attrgetter("rule.number")),
+        Column("conditions", say["conditions"], get=lambda record: premise(record.rule)),
+        Column("conclusion", say["conclusion"], get=attrgetter("rule.conclusion")),
+    ]
+
+
+def premise_column(rules: RuleList, say: Mapping[str, str]) -> Column:
+    return Column(None, say["segment"], plain_premise(rules, say), "<", attrgetter("rule"))
+
+
+def segment_table(found: Sequence[Segment], say: Mapping[str, str]) -> Table:
+    rules = found[0]._rules
+    rows = sum(s.rows for s in found)
+    events = sum(s.events for s in found)
     event = f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}"
     opening = say["segments of"].format(
         event=event, events=whole(events), rows=whole(rows), rate=percent(ratio(events, rows))
     )
-    premise = plain_premise(rules, say)
-    columns: dict[str, Callable[[Segment], str]] = {
-        "#": lambda s: str(s.rule.number),
-        say["n rows"]: lambda s: whole(s.rows),
-        say["share"]: lambda s: percent(s.share),
-        say["events"]: lambda s: whole(s.events),
-        say["rate"]: lambda s: percent(s.rate),
-        say["interval"].format(level=amount(100 * found[0]._confidence)): lambda s: (
-            interval_text(s.low, s.high) if s.rows else "-"
+    if rules.match == "first":
+        opening += say["space"] + say["by number"]
+    differs = any(abs(s.predicted - s.rate) > 1e-9 for s in found)
+    concludes = rules._concludes == "action" or rules.origin == "written"
+    columns = [
+        *rule_columns(rules, say),
+        Column("rows", say["n rows"], whole),
+        Column("share", say["share"], percent),
+        Column("events", say["events"], whole),
+        Column("rate", say["rate"], percent),
+        *interval_columns(found[0]._confidence, attrgetter("rows"), say),
+        Column("lift", say["lift"], optional("{:.2f}".format)),
+        Column("captured", say["captured"], percent),
+        Column("predicted", say["model rate"], percent).shown_if(differs),
+        Column(None, say["conclusion"], shown, "<", attrgetter("rule.conclusion")).shown_if(
+            concludes
         ),
-        say["lift"]: lambda s: "-" if math.isnan(s.lift) else f"{s.lift:.2f}",
-        say["captured"]: lambda s: percent(s.captured),
-    }
-    if any(abs(s.predicted - s.rate) > 1e-9 for s in found):
-        columns[say["model rate"]] = lambda s: percent(s.predicted)
-    texts: dict[str, Callable[[Segment], str]] = {say["segment"]: lambda s: premise(s.rule)}
-    if rules.outcome or rules.origin == "written":
-        texts = {say["conclusion"]: lambda s: shown(s.rule.conclusion), **texts}
-    cells = [[write(s) for write in (columns | texts).values()] for s in found]
-    grid = Grid([*columns, *texts], cells, ">" * len(columns) + "<" * len(texts))
-    order = [say["by number"]] * (rules.match == "first")
-    return [say["space"].join([opening, *order]), grid, *rule_notes(rules, say)]
-
-
-def segment_record(segment: Segment) -> dict[str, float | None]:
-    """The unrounded figures, with None for one that does not exist."""
-    figures = {name: getattr(segment, name) for name in FIGURES}
-    return {name: None if math.isnan(figure) else figure for name, figure in figures.items()}
-
-
-def are_segments(subject: object) -> TypeGuard[Sequence[Segment]]:
-    return isinstance(subject, tuple | list) and bool(subject) and isinstance(subject[0], Segment)
+        premise_column(rules, say),
+    ]
+    return Table(found, columns, [opening], rule_notes(rules, say))

@@ -1,25 +1,25 @@
-"""Whatever `to_text` and `to_markdown` take, as blocks of a document."""
+"""Every kind of result, and its table."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias, cast
 
-from purtree.audit.comparison import Comparison
+from attrs import has
+
+from purtree._display import Named, Results
+from purtree.audit.comparison import Comparison, Difference, Swap
 from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Swing
 from purtree.decide._frontier import Alternative
+from purtree.decide._information import Finding
 from purtree.decide._simulate import Simulation
-from purtree.document import decisions, scores
+from purtree.document import analyses, changes, decisions, scores
 from purtree.document.blocks import Block
-from purtree.document.changes import comparison_blocks, drift_blocks
 from purtree.document.plain import is_plain
-from purtree.document.rules import reason_blocks, rule_blocks
-from purtree.document.segments import segment_blocks
-from purtree.document.uncertainty import (
-    bayes_blocks,
-    frontier_blocks,
-    payoff_blocks,
-    simulation_blocks,
-)
-from purtree.evaluation._drift import Drift
+from purtree.document.rules import reason_table, rule_table
+from purtree.document.segments import segment_table
+from purtree.document.tables import Table, in_words, other_fields
+from purtree.document.uncertainty import bayes_blocks, payoff_blocks
+from purtree.evaluation._curves import AlphaChoice
+from purtree.evaluation._drift import Drift, SegmentDrift
 from purtree.evaluation._resampling import CrossValidation
 from purtree.evaluation._rule_scores import RuleScore
 from purtree.evaluation._scores import Score
@@ -27,46 +27,92 @@ from purtree.evaluation._segments import Segment
 from purtree.models import RuleSource, to_rules
 from purtree.rules.why import Reason
 
+_Tabulate: TypeAlias = Callable[[Any, Mapping[str, str]], Table]
+
+
+def _one_score(score: Score, say: Mapping[str, str]) -> Table:
+    name = say["validated" if isinstance(score, CrossValidation) else "given"]
+    return scores.with_confusion({name: score}, say)
+
+
+def _numbered_scores(found: Sequence[Score], say: Mapping[str, str]) -> Table:
+    return scores.score_table({str(n): score for n, score in enumerate(found, 1)}, "#", say)
+
+
+def plain_table(records: Sequence[object], kind: type | None, say: Mapping[str, str]) -> Table:
+    """The table of records that declare no columns: one for each field."""
+    columns = other_fields(kind, (), say) if kind else []
+    return Table(records, [column._replace(write=in_words) for column in columns])
+
+
+_WHOLES: Mapping[type, _Tabulate] = {
+    AlphaChoice: lambda choice, say: table_of(choice.curve, say),
+    Comparison: changes.comparison_table,
+    CrossValidation: _one_score,
+    Drift: changes.drift_table,
+    Information: analyses.information_table,
+    Reason: reason_table,
+    Score: _one_score,
+    Simulation: analyses.simulation_table,
+}
+_ROWS: Mapping[type | None, _Tabulate] = {
+    Alternative: analyses.frontier_table,
+    Breakpoint: analyses.breakpoint_table,
+    Case: analyses.case_table,
+    Difference: changes.region_table,
+    Finding: analyses.finding_table,
+    RuleScore: scores.rule_score_table,
+    Score: _numbered_scores,
+    Segment: segment_table,
+    SegmentDrift: changes.segment_drift_table,
+    Strategy: analyses.strategy_table,
+    Swap: changes.swap_table,
+    Swing: analyses.swing_table,
+}
+_MAY_BE_EMPTY = (Breakpoint, Difference, RuleScore, Swap, Swing)
+
+
+def kind_of_rows(subject: object) -> type | None:
+    """The type of the records in a sequence of them."""
+    if isinstance(subject, Results):
+        return subject._kind
+    if isinstance(subject, tuple | list) and subject and has(type(subject[0])):
+        return type(subject[0])
+    return None
+
+
+def is_result(subject: object) -> bool:
+    return type(subject) in _WHOLES or isinstance(subject, dict) or bool(kind_of_rows(subject))
+
+
+def table_of(subject: Any, say: Mapping[str, str], style: str = "exact") -> Table:
+    """A result's own table, or else that of a model's rules."""
+    plain = is_plain(style)
+    if type(subject) in _WHOLES:
+        return _WHOLES[type(subject)](subject, say)
+    if (
+        isinstance(subject, dict)
+        and subject
+        and all(isinstance(s, Score) for s in subject.values())
+    ):
+        return scores.pruner_table(subject, say)
+    if isinstance(subject, Named):
+        return scores.importance_table(subject, say)
+    kind = kind_of_rows(subject)
+    if kind in _ROWS and (subject or kind in _MAY_BE_EMPTY):
+        return _ROWS[kind](subject, say)
+    if isinstance(subject, Results) or (isinstance(subject, tuple) and not subject):
+        return plain_table(subject, kind, say)
+    return rule_table(to_rules(cast(RuleSource, subject)), say, plain=plain)
+
 
 def whole_solution(solution: Solution, say: Mapping[str, str], sunk: bool = False) -> list[Block]:
     further = *payoff_blocks(solution, say), *bayes_blocks(solution, say)
     return [*decisions.solution_blocks(solution, say, sunk), *further]
 
 
-def blocks_of(subject: Any, say: Mapping[str, str], style: str = "exact") -> Sequence[Block]:
-    plain = is_plain(style)
-    match subject:
-        case Comparison():
-            return comparison_blocks(subject, say)
-        case Drift():
-            return drift_blocks(subject, say)
-        case Reason():
-            return reason_blocks(subject, say)
-        case Solution():
-            return whole_solution(subject, say)
-        case Simulation():
-            return simulation_blocks(subject, say)
-        case (Alternative(), *_):
-            return frontier_blocks(subject, say)
-        case Information():
-            return decisions.information_blocks(subject, say)
-        case Score():
-            name = say["validated" if isinstance(subject, CrossValidation) else "given"]
-            return scores.score_blocks({name: subject}, say)
-        case dict() if subject and all(isinstance(item, Score) for item in subject.values()):
-            return [scores.comparison_table(subject, say)]
-        case (RuleScore(), *_):
-            return [scores.rule_score_table(subject, say)]
-        case (Segment(), *_):
-            return segment_blocks(subject, say)
-        case (Strategy(), *_):
-            return decisions.strategy_blocks(subject, say)
-        case (Case(), *_):
-            return decisions.case_blocks(subject, say)
-        case (Swing(), *_):
-            return decisions.swing_blocks(subject, say)
-        case (Breakpoint(), *_):
-            return decisions.breakpoint_blocks(subject, say)
-        case tuple(()):
-            return []
-    return rule_blocks(to_rules(cast(RuleSource, subject)), say, plain=plain)
+def blocks_of(subject: object, say: Mapping[str, str], style: str = "exact") -> list[Block]:
+    if isinstance(subject, Solution):
+        is_plain(style)
+        return whole_solution(subject, say)
+    return table_of(subject, say, style).blocks

@@ -1,20 +1,19 @@
-"""Bayes' rule, several payoffs and uncertain parameters as blocks of a document."""
+"""Bayes' rule and several payoffs as blocks of a document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from purtree.decide._beliefs import posterior
-from purtree.decide._frontier import Alternative, weighted
+from purtree.decide._frontier import weighted
 from purtree.decide._payments import payments_of
 from purtree.decide._resolve import resolve
 from purtree.decide._revisions import Revision, revisions
-from purtree.decide._simulate import Simulation
 from purtree.decide._solve import Solution, worth_of
 from purtree.document.blocks import Block, Grid, Heading
-from purtree.document.decisions import exactly, money, plan
-from purtree.document.phrases import amount, percent, shown
+from purtree.document.decisions import exactly, money
+from purtree.document.phrases import amount, shown
+from purtree.document.tables import cut_short
 
 _TABLES = 20  # Of Bayes' rule.
-_LISTED = 200  # Strategies.
 
 
 def _bayes_grid(found: Revision, say: Mapping[str, str]) -> Grid:
@@ -34,9 +33,10 @@ def bayes_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
     found, blocks = list(revisions(solution)), list[Block]()
     for each in found[:_TABLES]:
         given = f" {say['and']} ".join(f"{shown(n)} = {shown(result)}" for n, result in each.given)
-        blocks += [say["after results"].format(given=given)] * bool(given)
+        if given:
+            blocks.append(say["after results"].format(given=given))
         blocks.append(_bayes_grid(each, say))
-    blocks += [say["cut short"].format(n=len(found) - _TABLES)] * (len(found) > _TABLES)
+    blocks += cut_short(found, _TABLES, say)
     return [Heading(say["bayes"]), *blocks] if found else []
 
 
@@ -52,37 +52,3 @@ def payoff_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
         rows.append([shown(name), money(weight), money(expected)])
     header = [say["payoff kind"], say["payoff weight"], say["value"]]
     return [Heading(say["payoffs"]), say["weighted sum"], Grid(header, rows, "<>>")]
-
-
-def frontier_blocks(table: Sequence[Alternative], say: Mapping[str, str]) -> list[Block]:
-    rows = [
-        [
-            money(row.cost),
-            money(row.effect),
-            "" if row.icer is None else money(row.icer),
-            say[f"dominated {row.dominated}"] if row.dominated else "",
-            plan(row.choices),
-        ]
-        for row in table[:_LISTED]
-    ]
-    header = [*map(shown, table[0]._axes), "ICER", say["dominated"], say["strategy"]]
-    rest = [say["cut short"].format(n=len(table) - _LISTED)] * (len(table) > _LISTED)
-    return [Heading(say["frontier"]), Grid(header, rows, ">>><<"), *rest]
-
-
-def simulation_blocks(found: Simulation, say: Mapping[str, str]) -> list[Block]:
-    figures = {
-        key: money(getattr(found, key)) for key in ("mean", "standard_error", "low", "high", "evpi")
-    }
-    summary = say["simulated"].format(
-        n=f"{found.draws:,}", plan=plan(found.solution.strategy.choices), **figures
-    )
-    blocks: list[Block] = [Heading(say["simulation"]), summary]
-    if found.best:
-        rows = [[percent(share), shown(option)] for option, share in found.best.items()]
-        blocks.append(Grid([say["best in"], say["option"]], rows, "><"))
-    if found.acceptability:
-        rows = [[money(price), *map(percent, own.values())] for price, own in found.acceptability]
-        header = [say["unit price"], *map(shown, found.best)]
-        blocks += [Heading(say["acceptability"]), Grid(header, rows, ">" * len(header))]
-    return blocks

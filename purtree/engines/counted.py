@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from attrs import define, evolve, frozen
+from attrs import evolve, frozen
 
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Ints
@@ -55,37 +55,34 @@ class Above(NamedTuple):
     families: Mapping[int, range]
 
 
-@define(eq=False)
+@frozen(eq=False)
 class CountedRows:
-    """`candidates` runs the level's query, and keeps the counts for `divide`."""
-
     table: BinnedTable
     stats: Sequence[Stats]
     ways: Sequence[Way]
     above: Above | None = None
-    _counts: CountTable | None = None  # Of all columns, and without class weights.
-    _columns: Sequence[CountTable] = ()
 
-    def candidates(self, nodes: Ints) -> Candidates:
+    def search(self, nodes: Ints) -> "SearchedCounts":
+        """Run the level's query, and search its counts."""
         table, listed = self.table, nodes.tolist()
         if not (listed and table.values):
-            return Candidates.none(table.search, len(listed))
+            return SearchedCounts(self, Candidates.none(table.search, len(listed)), None, ())
         self._refuse_large(len(listed))
         whole = table.search.schema.classes and not table.is_weighted
         cells = (
             self._subtracted(listed, self.above) if self.above and whole else self._counted(listed)
         )
-        self._counts = cells
+        counts = cells
         if table.class_weight:
             factors = np.take(table.class_weight, cells.y.astype(np.intp))
             cells = evolve(cells, weight=cells.weight * factors)
         cells = cells.take(np.flatnonzero(cells.weight > 0))
-        self._columns = [
+        by_column = [
             cells.take(np.flatnonzero(cells.column == c)) for c in range(len(table.values))
         ]
         stats = [self.stats[node] for node in listed]
         parts = [
-            search_level(scanner, self._alone(column), nodes, stats)
+            search_level(scanner, self._alone(column, by_column[column]), nodes, stats)
             for column, scanner in enumerate(table.scanners)
         ]
 
@@ -98,25 +95,10 @@ class CountedRows:
 
         figures = zip(*((p.gain, p.charge, p.split_information) for p in parts), strict=True)
         gain, charge, information = map(np.hstack, figures)
-        return Candidates(
+        found = Candidates(
             table.search, parts[0].weights, gain, charge, information, tests, divisions
         )
-
-    def divide(self, tests: Mapping[int, Test]) -> "CountedRows":
-        schema, families = self.table.search.schema, {}
-        stats: list[Stats] = []
-        ways: list[Way] = []
-        for node, test in tests.items():
-            column = schema.positions[test.feature]
-            cells = self._columns[column]
-            cells = cells.take(slice(*cells.node.searchsorted([node, node + 1])))
-            values = self.table.values_of(column, cells.bin)
-            branches = branches_of(test, schema.features[column], values, test.missing or 0)
-            families[node] = range(len(stats), len(stats) + test.n_branches)
-            stats += cells.stats(len(schema.classes), branches, test.n_branches)
-            ways += [(*self.ways[node], (test, branch)) for branch in range(test.n_branches)]
-        above = None if self._counts is None else Above(self._counts, families)
-        return CountedRows(self.table, stats, ways, above)
+        return SearchedCounts(self, found, counts, by_column)
 
     def _refuse_large(self, n_nodes: int) -> None:
         values, classes = self.table.values, self.table.search.schema.classes
@@ -158,8 +140,7 @@ class CountedRows:
         taken = evolve(cells, node=heir_of_sibling[cells.node], weight=-cells.weight)
         return added([cells, given, taken])
 
-    def _alone(self, column: int) -> SortedLevel:
-        cells = self._columns[column]
+    def _alone(self, column: int, cells: CountTable) -> SortedLevel:
         values, rows = (
             self.table.values_of(column, cells.bin),
             np.arange(len(cells.y), dtype=np.int32),
@@ -171,6 +152,33 @@ class CountedRows:
         table.flags.writeable = y.flags.writeable = False  # As a dataset's, for the same kernels.
         packed = entries.astype(np.int32).reshape(1, -1)
         return SortedLevel(table, y, Members(rows, cells.weight, bounds), packed, bounds)
+
+
+class SearchedCounts(NamedTuple):
+    """`counts` are of all columns and without class weights, and `by_column` with them."""
+
+    rows: CountedRows
+    candidates: Candidates
+    counts: CountTable | None
+    by_column: Sequence[CountTable]
+
+    def divide(self, tests: Mapping[int, Test]) -> CountedRows:
+        table = self.rows.table
+        schema = table.search.schema
+        families: dict[int, range] = {}
+        stats: list[Stats] = []
+        ways: list[Way] = []
+        for node, test in tests.items():
+            column = schema.positions[test.feature]
+            cells = self.by_column[column]
+            cells = cells.take(slice(*cells.node.searchsorted([node, node + 1])))
+            values = table.values_of(column, cells.bin)
+            branches = branches_of(test, schema.features[column], values, test.missing or 0)
+            families[node] = range(len(stats), len(stats) + test.n_branches)
+            stats += cells.stats(len(schema.classes), branches, test.n_branches)
+            ways += [(*self.rows.ways[node], (test, branch)) for branch in range(test.n_branches)]
+        above = None if self.counts is None else Above(self.counts, families)
+        return CountedRows(table, stats, ways, above)
 
 
 _Place = tuple[int, ...]

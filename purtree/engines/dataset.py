@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from purtree._checks import listing
+from purtree._frozen import FrozenDict, read_only
 from purtree.data.schema import Schema
 from purtree.data.values import Floats, Value
 from purtree.engines.counted import BinnedTable, CountedRows
@@ -16,6 +17,10 @@ from purtree.induction.presorted.candidates import make_scanner
 from purtree.induction.rows import Search
 from purtree.tree.record import Tree
 from purtree.tree.stats import Moments, Stats
+
+
+def _frozen_edges(edges: Mapping[str, Floats]) -> Mapping[str, Floats]:
+    return FrozenDict({name: read_only(own) for name, own in edges.items()})
 
 
 @frozen(eq=False, repr=False)
@@ -30,7 +35,7 @@ class EngineDataset:
     source: Labelled
     n_rows: int
     stats: Stats
-    edges: Mapping[str, Floats]
+    edges: Mapping[str, Floats] = field(converter=_frozen_edges)
     exact: frozenset[str]
     missing: tuple[int, ...]
 

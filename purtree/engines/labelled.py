@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from purtree._checks import listing
+from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
 from purtree.data.values import Value
 from purtree.engines.queries import count, encoded, located, routing
-from purtree.engines.relations import Relation
+from purtree.engines.relations import Relation, as_relation
 from purtree.errors import DataError, warn
+from purtree.tree.losses import Counting
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree, layout_of
 from purtree.tree.splits import Test
@@ -27,15 +29,15 @@ class Labelled:
 
     def present(self, target: str) -> str:
         column, kind = located(self.rows, self.rows.types(), target)
-        return f"{column} IS NOT NULL" + f" AND NOT isnan({column})" * (kind == "number")
+        known = f"{column} IS NOT NULL"
+        return f"{known} AND NOT isnan({column})" if kind == "number" else known
 
     def weight(self) -> str:
         return encoded(self.rows, self.rows.types(), Feature(self.weights)) if self.weights else "1"
 
     def kept(self, target: str) -> Relation:
-        return self.rows.where(
-            self.present(target) + f" AND {self.weight()} > 0" * bool(self.weights)
-        )
+        present = self.present(target)
+        return self.rows.where(f"{present} AND {self.weight()} > 0" if self.weights else present)
 
     def coded(
         self, schema: Schema, names: Iterable[str]
@@ -68,3 +70,11 @@ class Labelled:
             warn(f"Classes other than {listing(classes)} count as errors, under {OTHER_CLASSES!r}.")
             classes = (*classes, OTHER_CLASSES)
         return classes, cells.stats(len(classes), cells.node, len(layout.nodes))
+
+
+def as_counting(source: object) -> Counting | None:
+    if isinstance(source, Dataset):
+        return None
+    if relation := as_relation(source):
+        return Labelled(relation)
+    return source if isinstance(source, Counting) else None

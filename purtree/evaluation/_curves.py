@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
+from purtree._display import Results, Tabled
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats
 from purtree.evaluation._resampling import (
@@ -81,7 +82,7 @@ def _points(path: Ladder, held_out: Floats) -> list[Point]:
     )
 
 
-def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> tuple[Point, ...]:
+def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[Point]:
     """Training and test error for each tree on the weakest-link path, largest first.
 
     >>> import purtree as pt
@@ -92,16 +93,16 @@ def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> tuple[Poi
     """
     path = ladder(require_tree(tree, "error_curve"), cost)
     losses, weight = node_losses(tree, test, "The test set")
-    return tuple(_points(path, path.total(losses, path.alphas) / (weight or 1)))
+    return Results(_points(path, path.total(losses, path.alphas) / (weight or 1)))
 
 
 @frozen
-class AlphaChoice:
+class AlphaChoice(Tabled):
     """The chosen alpha, the tree of all rows pruned with it, and the cross-validated curve."""
 
     alpha: float
     tree: Tree
-    curve: tuple[Point, ...]
+    curve: Results[Point]
 
 
 def choose_alpha(
@@ -143,4 +144,4 @@ def choose_alpha(
         for p, e in zip(_points(path, means), errors.tolist(), strict=True)
     ]
     alpha = curve[best].alpha
-    return AlphaChoice(alpha, cost_complexity(alpha, cost=cost)(path.tree), tuple(curve))
+    return AlphaChoice(alpha, cost_complexity(alpha, cost=cost)(path.tree), Results(curve))

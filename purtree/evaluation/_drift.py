@@ -6,7 +6,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purtree._checks import checked_confidence
-from purtree._display import Tabled
+from purtree._display import Results, Tabled
 from purtree.data.conform import event_weights, perhaps_labelled
 from purtree.data.schema import event_code
 from purtree.data.values import Floats
@@ -37,6 +37,8 @@ class SegmentDrift:
     low: float
     high: float
     rate_now: float
+    _rules: RuleList = field(default=None, repr=False, eq=False, kw_only=True)
+    _confidence: float = field(default=0.95, repr=False, eq=False, kw_only=True)
 
     @property
     def outside(self) -> bool:
@@ -49,7 +51,7 @@ class Drift(Tabled):
     """The population stability index over a model's rules, and each rule's part in it."""
 
     psi: float
-    segments: tuple[SegmentDrift, ...]
+    segments: Results[SegmentDrift]
     _rules: RuleList = field(repr=False)
     _confidence: float = field(repr=False)
 
@@ -110,5 +112,8 @@ def drift(
         past = [(ratio(e, n), *wilson(e, n, level)) for e, n in pairs]
     terms = stability_terms(then, now)
     figures = np.column_stack((now, then / then.sum(), now / now.sum(), terms, past, rates_now))
-    found_segments = (SegmentDrift(r, *own) for r, own in zip(rules, figures.tolist(), strict=True))
-    return Drift(float(terms.sum()), tuple(found_segments), rules, level)
+    found_segments = (
+        SegmentDrift(r, *own, rules=rules, confidence=level)
+        for r, own in zip(rules, figures.tolist(), strict=True)
+    )
+    return Drift(float(terms.sum()), Results(found_segments), rules, level)

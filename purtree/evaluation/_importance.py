@@ -1,11 +1,12 @@
 """How much each column matters to a tree."""
 
+from purtree._display import Named
 from purtree.prune._cost_complexity import NodeCost, node_costs
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree, layout_of, require_tree
 
 
-def importance(tree: Tree, *, cost: NodeCost = None) -> dict[str, float]:
+def importance(tree: Tree, *, cost: NodeCost = None) -> Named[float]:
     """Each feature's share of the fall in impurity over all splits, greatest first.
 
     `cost` names the impurity as for `prune.cost_complexity`; by default it is the tree's own.
@@ -23,7 +24,5 @@ def importance(tree: Tree, *, cost: NodeCost = None) -> dict[str, float]:
         if isinstance(node, Split):
             falls[node.feature] += max(own - sum(costs[below.start : below.stop]), 0)
     total = sum(falls.values()) or 1.0
-    return {
-        name: falls[name] / total
-        for name in sorted(falls, key=lambda n: -round(falls[n] / total, 10))
-    }
+    ranked = sorted(falls, key=lambda name: -round(falls[name] / total, 10))
+    return Named({name: falls[name] / total for name in ranked})

@@ -6,6 +6,7 @@ from functools import cache
 from attrs import frozen
 
 from purtree import _checks, prune
+from purtree._display import Named
 from purtree.data.dataset import Dataset
 from purtree.errors import OptionError
 from purtree.evaluation._curves import choose_alpha
@@ -145,7 +146,7 @@ def compare_pruners(
     *,
     progress: Progress = None,
     pruners: Mapping[str, Callable[[Tree], Tree] | str] | None = None,
-) -> dict[str, CrossValidation]:
+) -> Named[CrossValidation]:
     """Cross-validate the unpruned tree, as "none", and each pruner on the same folds.
 
     Within each fold, "rep" holds out a third of the training rows and "ccp" chooses alpha by
@@ -170,4 +171,4 @@ def compare_pruners(
             plan = plan_pruning(grow, train, methods, folds=5, seed=seed)
             pruner = plan.pruner if isinstance(way, str) else way
             scores[name].append(score(pruner(plan.tree), test))
-    return {name: pooled(results) for name, results in scores.items()}
+    return Named({name: pooled(results) for name, results in scores.items()})

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.data.dataset import Dataset, require_dataset
 from purtree.data.values import Ints
 from purtree.errors import DataError, OptionError
@@ -96,7 +97,7 @@ class Paired(NamedTuple):
 class CrossValidation(Score):
     """The scores of all folds pooled, with the mean size, and in `folds` each one's own."""
 
-    folds: tuple[Score, ...] = field(default=(), repr=False)
+    folds: Results[Score] = field(default=Results((), Score), repr=False)
 
     @property
     def standard_error(self) -> float:
@@ -135,7 +136,8 @@ class CrossValidation(Score):
 def pooled(scores: Sequence[Score]) -> CrossValidation:
     confusion = np.sum([s.confusion for s in scores], axis=0).tolist()
     buckets = [bucket for s in scores for bucket in s._sums.buckets]
-    buckets *= all(s._sums.buckets for s in scores)
+    if not all(s._sums.buckets for s in scores):
+        buckets = []
     targets = [s._sums.target for s in scores if s._sums.target]
     return CrossValidation(
         sum(s.weight for s in scores),
@@ -143,7 +145,7 @@ def pooled(scores: Sequence[Score]) -> CrossValidation:
         sum(s.n_leaves for s in scores) / len(scores),
         scores[0].classes,
         tuple(map(tuple, confusion)),
-        tuple(scores),
+        Results(scores),
         event=scores[0].event,
         sums=Sums(
             buckets_of(*zip(*buckets, strict=True)) if buckets else (),

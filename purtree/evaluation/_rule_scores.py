@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.data.conform import conform
 from purtree.data.values import Ints
 from purtree.rules.checking import checked_rules
@@ -29,7 +30,7 @@ class RuleScore:
     rmse: float | None
 
 
-def score_rules(rules: RuleList, rows: object) -> tuple[RuleScore, ...]:
+def score_rules(rules: RuleList, rows: object) -> Results[RuleScore]:
     """Each rule's results on the labelled rows that it really gets.
 
     In an ordered list those are the rows that no earlier rule took; in a view, all that meet it.
@@ -59,4 +60,4 @@ def score_rules(rules: RuleList, rows: object) -> tuple[RuleScore, ...]:
         elif support:
             rmse = math.sqrt(float(weights @ gaps**2) / support)
         scores.append(RuleScore(rule, tuple(group.tolist()), support, confidence, rmse))
-    return tuple(scores)
+    return Results(scores, RuleScore)

@@ -1,13 +1,15 @@
 """How well a model answers labelled rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 from attrs import field, frozen
 
 from purtree import _checks
+from purtree._display import Tabled
+from purtree._frozen import FrozenDict
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Schema, event_code, with_event
@@ -42,7 +44,7 @@ class Sums(NamedTuple):
 
 
 @frozen
-class Score:
+class Score(Tabled):
     """A model's results on rows of this total weight.
 
     `confusion[actual][predicted]` follows the order of `classes`; regression has neither. `cost`
@@ -92,12 +94,12 @@ class Score:
         return math.sqrt(self.cost / self.weight)
 
     @property
-    def precision(self) -> dict[Value, float]:
+    def precision(self) -> Mapping[Value, float]:
         """For each class, the share of its predictions that were right: NaN if there were none."""
         return self._right(self._matrix("precision").sum(axis=0))
 
     @property
-    def recall(self) -> dict[Value, float]:
+    def recall(self) -> Mapping[Value, float]:
         """For each class, the share of its rows that were found: NaN if there were none."""
         return self._right(self._matrix("recall").sum(axis=1))
 
@@ -141,9 +143,9 @@ class Score:
             raise OptionError("A classification has no mae; see accuracy.")
         return self._sums.absolute / self.weight
 
-    def _right(self, totals: Floats) -> dict[Value, float]:
-        pairs = enumerate(zip(self.classes, totals.tolist(), strict=True))
-        return {c: self.confusion[i][i] / total if total else math.nan for i, (c, total) in pairs}
+    def _right(self, totals: Floats) -> Mapping[Value, float]:
+        right = np.diagonal(self.confusion) / np.where(totals > 0, totals, np.nan)
+        return FrozenDict(zip(self.classes, right.tolist(), strict=True))
 
 
 class Answered(NamedTuple):
@@ -239,7 +241,7 @@ def score(
             "score takes a tree, or rows with a rule list; blending needs a tree and rows."
         )
     model = model if isinstance(model, Tree) else checked_rules(model)
-    if isinstance(model, RuleList) and model.outcome:
+    if isinstance(model, RuleList) and model._concludes == "action":
         raise OptionError(
             "These rules conclude actions, which are not right or wrong. See segments."
         )

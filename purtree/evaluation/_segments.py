@@ -4,15 +4,16 @@ import math
 from itertools import accumulate
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from purtree._checks import checked_confidence, vouched
+from purtree._checks import checked_confidence
+from purtree._display import Results
 from purtree.data.conform import conform
 from purtree.data.schema import event_code
 from purtree.data.values import Floats
 from purtree.errors import OptionError
 from purtree.evaluation._scores import event_schema
-from purtree.models import to_rules
+from purtree.models import for_event, to_rules
 from purtree.rules.extract import leaf_regions
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
@@ -98,7 +99,7 @@ def _predicted(model: Tree | RuleList, rules: RuleList, code: int) -> list[float
 
 def segments(
     model: Tree | RuleList, rows: object = None, *, event: object = None, confidence: float = 0.95
-) -> tuple[Segment, ...]:
+) -> Results[Segment]:
     """A segment for each rule, in order of the model's rate, the highest first.
 
     The figures are those of training, or of some labelled `rows`. `event` is by default the
@@ -125,8 +126,8 @@ def segments(
     rates, total, all_events = list(map(ratio, events, sizes)), sum(sizes), sum(events)
     ranks = np.array(rates if np.isnan(predicted).all() else predicted)
     order = np.argsort(-ranks, kind="stable").tolist()
-    named = vouched(evolve(rules, schema=evolve(rules.schema, event=schema.classes[code])))
-    return tuple(
+    named = for_event(rules, schema.classes[code])
+    return Results(
         Segment(
             rules[i],
             sizes[i],

@@ -73,7 +73,9 @@ def to_chart(
         )
     names = list(panels) if kind is None else [_checks.one_of("kind", kind, panels)]
     matplotlib = _checks.optional("matplotlib", "plot", "A chart")
-    from matplotlib import figure, font_manager, rcsetup
+    from matplotlib import font_manager, rcsetup
+
+    from purtree.export._figure import Chart
 
     installed = font_manager.get_font_names()
     style = {
@@ -85,7 +87,7 @@ def to_chart(
     }
     with matplotlib.rc_context(style):
         size = (7.5, 4.2) if len(names) == 1 else (3.5 * len(names), 3.6)
-        chart = figure.Figure(figsize=size, layout="constrained")
+        chart = Chart(figsize=size, layout="constrained")
         for name, axes in zip(names, chart.subplots(1, len(names), squeeze=False)[0], strict=True):
             panels[name](axes, items, say)
         if chart.axes[0].get_legend_handles_labels()[0]:

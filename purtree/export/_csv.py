@@ -1,20 +1,13 @@
-"""Rules as CSV, for spreadsheets."""
+"""Rules and results as CSV, for spreadsheets."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import cast
+from collections.abc import Iterable
 
 from purtree.data.values import as_text, plain
-from purtree.document.phrases import MARK, phrasing
-from purtree.document.rules import figures
-from purtree.document.segments import are_segments, segment_record
+from purtree.document.subjects import table_of
 from purtree.document.words import words
-from purtree.evaluation._segments import Segment
-from purtree.models import RuleSource, to_rules
-from purtree.rules.records import Rule, RuleList
-from purtree.tree.conditions import Condition
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")
@@ -39,37 +32,8 @@ def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False) -> str:
     return "".join(lines)
 
 
-def _premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
-    """A rule's exact conditions, in words that need no footnote."""
-    phrase = phrasing(rules, say)
-
-    def spelled(condition: Condition) -> str:
-        text = phrase(condition)
-        return f"{text[:-2]} {say['or missing']}" if text.endswith(f" {MARK}") else text
-
-    return lambda rule: f" {say['and']} ".join(map(spelled, rule.conditions)) or say[rules._bare]
-
-
-def _segment_rows(found: Sequence[Segment], say: Mapping[str, str]) -> Iterator[Sequence[object]]:
-    headings = (
-        "n rows",
-        "share",
-        "events",
-        "rate",
-        "lower",
-        "upper",
-        "lift",
-        "captured",
-        "model rate",
-    )
-    yield ["#", say["conditions"], say["conclusion"], *map(say.__getitem__, headings)]
-    premise = _premise(found[0]._rules, say)
-    for s in found:
-        yield [s.rule.number, premise(s.rule), s.rule.conclusion, *segment_record(s).values()]
-
-
-def to_csv(rules: RuleSource | Sequence[Segment], *, lang: str = "en") -> str:
-    """A row for each rule or segment, with unrounded numbers. No cell can run as a formula.
+def to_csv(rules: object, *, lang: str = "en") -> str:
+    """A row for each rule, or each row of a result, unrounded. No cell can run as a formula.
 
     >>> import purtree as pt
     >>> print(pt.export.to_csv(pt.cart(pt.examples.weather_numeric(), max_depth=1)))
@@ -78,17 +42,5 @@ def to_csv(rules: RuleSource | Sequence[Segment], *, lang: str = "en") -> str:
     2,"Outlook in {rainy, sunny} (or missing)",no,10,0.5
     <BLANKLINE>
     """
-    if are_segments(rules):
-        return csv_text(_segment_rows(rules, words(lang)))
-    listed, say = to_rules(cast(RuleSource, rules)), words(lang)
-    premise, columns = _premise(listed, say), figures(listed)
-
-    def heading(key: str) -> str:
-        return say["weighted heading"].format(name=say[key]) if listed.class_weight else say[key]
-
-    header = ["#", say["conditions"], listed.schema.target.name, *map(heading, columns)]
-    body = (
-        [rule.number, premise(rule), rule.conclusion, *(get(rule) for get, _ in columns.values())]
-        for rule in listed
-    )
-    return csv_text([header, *body])
+    table = table_of(rules, words(lang))
+    return csv_text([table.headings, *zip(*table.data.values(), strict=True)])

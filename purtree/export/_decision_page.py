@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from purtree import decide
+from purtree._display import Results
 from purtree.decide._sensitivity import usual_values
 from purtree.document import decisions
 from purtree.document.blocks import Block, Picture
+from purtree.document.subjects import blocks_of
 from purtree.document.uncertainty import (
     bayes_blocks,
-    frontier_blocks,
     payoff_blocks,
-    simulation_blocks,
 )
 from purtree.document.words import words
 from purtree.errors import ModelError, OptionError
@@ -33,7 +33,7 @@ def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
     strategies = (solution.strategy,)
     with suppress(ModelError):  # There are too many to list.
         strategies = decide.strategies(model)  # type: ignore[assignment]
-    yield from decisions.strategy_blocks(strategies[:_LISTED], say)
+    yield from blocks_of(strategies[:_LISTED], say)
     if len(strategies) > _LISTED:
         yield say["cut short"].format(n=len(strategies) - _LISTED)
     yield from chart_blocks(strategies, lang)
@@ -41,16 +41,16 @@ def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
         return
     with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.
         table = decide.frontier(model)
-        yield from (*frontier_blocks(table, say), *chart_blocks(table, lang))
+        yield from (*blocks_of(table, say), *chart_blocks(table, lang))
     if model.uncertain:
         found = decide.simulate(model, criterion="expected")
         yield from (
-            *simulation_blocks(found, say),
+            *blocks_of(found, say),
             *(chart_blocks(found, lang) if found.best else ()),
         )
     swings = decide.tornado(model)
     if swings:
-        yield from decisions.swing_blocks(swings, say)
+        yield from blocks_of(swings, say)
         yield from chart_blocks(swings, lang)
     changes: list[decide.Breakpoint] = []
     charts = []
@@ -61,10 +61,10 @@ def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
                 decide.sensitivity(model, {name: usual_values(model, name, 40)}), lang
             )
     yield from (
-        (*decisions.breakpoint_blocks(changes, say), *dict.fromkeys(charts)) if charts else ()
+        (*blocks_of(Results(changes, decide.Breakpoint), say), *dict.fromkeys(charts))
+        if charts
+        else ()
     )
     names = dict.fromkeys(node.name for node in solution.nodes if node.kind == "chance")
     for number, name in enumerate(list(names)[:_LISTED]):
-        yield from decisions.information_blocks(decide.information(model, name), say)[
-            bool(number) :
-        ]
+        yield from blocks_of(decide.information(model, name), say)[bool(number) :]

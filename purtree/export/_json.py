@@ -1,4 +1,4 @@
-"""Rules as JSON, for other programs."""
+"""Rules and results as JSON, for other programs."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -7,7 +7,8 @@ from attrs import evolve
 
 from purtree.data.notation import Notation
 from purtree.data.schema import Feature
-from purtree.document.segments import are_segments, segment_record
+from purtree.document.records import as_plain, json_text
+from purtree.document.subjects import is_result, kind_of_rows
 from purtree.evaluation._segments import Segment
 from purtree.models import RuleSource, to_rules
 from purtree.rules.records import per_condition
@@ -21,9 +22,17 @@ def _feature(feature: Feature) -> dict[str, object]:
     return feature_json(evolve(feature, notation=notation, complete=False))
 
 
-def to_json(rules: RuleSource | Sequence[Segment]) -> str:
-    """Rules or segments, and their columns, as JSON. To store a model, use `save`."""
-    found = rules if are_segments(rules) else ()
+def _segment(segment: Segment, rule: object) -> dict[str, object]:
+    """The first figures stand before the rule, and any that were added after it."""
+    figures = list(as_plain(segment).items())[1:]
+    return dict([*figures[:9], ("rule", rule), *figures[9:]])
+
+
+def to_json(rules: object) -> str:
+    """Rules or segments with their columns, or any other result. To store a model, use `save`."""
+    found = cast(Sequence[Segment], rules) if kind_of_rows(rules) is Segment else ()
+    if is_result(rules) and not found:
+        return json_text(rules) + "\n"
     listed = found[0]._rules if found else to_rules(cast(RuleSource, rules))
     condition = per_condition(
         listed,
@@ -41,6 +50,6 @@ def to_json(rules: RuleSource | Sequence[Segment]) -> str:
     }
     if not found:
         return json_lines(head | {"rules": (rule_json(rule, condition) for rule in listed)})
-    records = ({**segment_record(s), "rule": rule_json(s.rule, condition)} for s in found)
+    records = (_segment(s, rule_json(s.rule, condition)) for s in found)
     head |= {"format": "purtree.segments", "confidence": found[0]._confidence}
     return json_lines(head | {"segments": records})

@@ -5,19 +5,16 @@ from functools import partial
 
 from attrs import evolve
 
-from purtree._checks import vouched
 from purtree.audit.comparison import compare, have_rates
 from purtree.data.conform import conform
 from purtree.data.schema import with_event
 from purtree.document import approval
 from purtree.document import scores as results
 from purtree.document.blocks import Block, Heading, Picture
-from purtree.document.changes import comparison_blocks
 from purtree.document.phrases import preparation
-from purtree.document.rules import rule_blocks
-from purtree.document.segments import segment_blocks
 from purtree.document.sketch import sketch
 from purtree.document.steps import step_text
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.evaluation._curves import choose_alpha
 from purtree.evaluation._importance import importance
@@ -30,7 +27,7 @@ from purtree.export._chart import chart_blocks
 from purtree.export._svg import svg_of, svg_size
 from purtree.induction.by_name import recorded_recipe, was_scored
 from purtree.induction.learning import grow_tree
-from purtree.models import labelled_schema, to_rules
+from purtree.models import for_event, labelled_schema, to_rules
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.records import RuleList
 from purtree.tree.losses import in_engine
@@ -46,15 +43,14 @@ def _with_event(model: Tree | RuleList, test: object) -> Tree | RuleList:
     if schema.event is None and len(schema.classes) == 2 and counts is not None:
         schema = with_event(schema, schema.classes[1 - int(counts.sum(axis=0)[::-1].argmin())])
     erased = 0 in (model.class_weight or ())  # Such a weight leaves no true counts.
-    return vouched(
-        evolve(model, schema=evolve(model.schema, event=None if erased else schema.event))
-    )
+    return for_event(model, None if erased else schema.event)
 
 
 def _scores(model: Tree | RuleList, test: object, say: Mapping[str, str]) -> dict[str, Score]:
     scores = {say["training"]: score(model)} if isinstance(model, Tree) else {}
-    judged = test is not None and not (isinstance(model, RuleList) and model.outcome)
-    return scores | ({say["test"]: score(model, test)} if judged else {})
+    if test is not None and (isinstance(model, Tree) or model._concludes != "action"):
+        scores[say["test"]] = score(model, test)
+    return scores
 
 
 def _shrinking_on_paper(svg: str) -> float:
@@ -75,10 +71,10 @@ def _opening(
     if answer or found:
         yield say["space"].join([*answer, source])
     if found:
-        yield from (Heading(say["segments"]), *segment_blocks(found, say))
+        yield from (Heading(say["segments"]), *blocks_of(found, say))
     elif test is not None and scores and in_engine(test) is None:
         yield Heading(say["segments"])
-        yield results.rule_score_table(score_rules(to_rules(model), test), say)
+        yield results.rule_score_table(score_rules(to_rules(model), test), say).grid
     if isinstance(model, Tree):
         drawing = sketch(rated, None, 120, lang, for_owners=True)
         pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
@@ -98,8 +94,9 @@ def _changes(
     )
     if change.equivalent and have_rates(earlier, model):
         change = compare(earlier, model, rows, by="rate")
-        yield from [say["other rates"]] * (not change.equivalent)
-    yield from comparison_blocks(change, say)
+        if not change.equivalent:
+            yield say["other rates"]
+    yield from blocks_of(change, say)
 
 
 def model_page(
@@ -109,9 +106,9 @@ def model_page(
     say, rules = words(lang), to_rules(model)
     scores = _scores(model, test, say)
     yield from _opening(model, test, scores, lang)
-    yield from (Heading(say["rules"]), *rule_blocks(rules, say), *preparation(rules))
+    yield from (Heading(say["rules"]), *blocks_of(rules, say), *preparation(rules))
     if scores:
-        yield from (Heading(say["scores"]), *results.score_blocks(scores, say))
+        yield from (Heading(say["scores"]), *results.with_confusion(scores, say).blocks)
     yield from approval.constraint_blocks(model, say)
     yield from approval.override_blocks(model, say)
     yield from approval.cost_blocks(rules, say)
@@ -126,7 +123,7 @@ def method_page(
     yield Heading(say["method"])
     yield say["space"].join(step_text(s, say) for s in tree.history if f"step {s.name}" in say)
     if tree.depth:
-        yield results.importance_table(importance(tree), say)
+        yield results.importance_table(importance(tree), say).grid
     if data is not None and (tree.criterion == "custom" or was_scored(tree)):
         yield say["own criterion"]
     elif data is not None:
@@ -139,5 +136,5 @@ def method_page(
             Heading(say["pruners"]),
             f"{say['validated']}{say['colon']}{step_text(recipe.step(), say)}",
         )
-        yield results.comparison_table(compared, say)
+        yield results.pruner_table(compared, say).grid
         yield from chart_blocks(choose_alpha(learn, rows, folds, seed), lang)

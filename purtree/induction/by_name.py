@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from attrs import asdict
 
 from purtree import _checks
+from purtree.constraints.kinds import KINDS
 from purtree.errors import OptionError
 from purtree.induction.algorithm import Algorithm
 from purtree.induction.c45 import C45
 from purtree.induction.cart import CART
 from purtree.induction.id3 import ID3
-from purtree.induction.options import CONSTRAINTS, RECORDED, Recipe, make_recipe
+from purtree.induction.options import RECORDED, Recipe, make_recipe
 from purtree.tree.record import Tree
 
 ALGORITHMS = {algorithm.name: algorithm for algorithm in (ID3, C45, CART)}
@@ -36,7 +37,7 @@ def recorded_recipe(tree: Tree, options: Mapping[str, object]) -> Recipe:
         raise OptionError("This tree was grown with your own criterion. Pass it as criterion=.")
     if was_scored(tree) and "score" not in options:
         raise OptionError("This tree was grown with your own score. Pass it as score=.")
-    for name in ("costs", "class_weight", "validation", *CONSTRAINTS):
+    for name in ("costs", "class_weight", "validation", *KINDS):
         if name in options:
             raise OptionError(f"{name} holds for a whole tree, and cannot be set for a part.")
     return make_recipe(ALGORITHMS[grown.name] if grown else CART, tree.schema.target, settings)

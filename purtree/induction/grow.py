@@ -4,19 +4,35 @@
 goes level by level, so that `partitions` can search all the nodes of a level in one batch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from purtree.induction.levels import partitions
+import numpy as np
+
+from purtree.induction.levels import dealt_out, divided
 from purtree.induction.options import Recipe
-from purtree.induction.partition import Child, Partition, Root, StopReason
-from purtree.induction.stopping import reason_to_refuse
+from purtree.induction.partition import Child, Findings, Partition, Root, StopReason
+from purtree.induction.second_look import allowed
+from purtree.induction.stopping import reason_to_refuse, reason_to_stop
 from purtree.tree.nodes import Node, builder
 from purtree.tree.splits import Test
 from purtree.tree.traversal import Sprout, unfold
 
 T = TypeVar("T")
+
+
+def partitions(recipe: Recipe, seeds: Sequence[Root | Child]) -> list[Partition]:
+    """For each node of a level: stop if there is a reason, or else choose its best split."""
+    level = divided(seeds)
+    depth = level.depth
+    reasons = [reason_to_stop(recipe, stats, depth) for stats in level.rows.stats]
+    unsettled = [node for node, reason in enumerate(reasons) if not reason]
+    searched = level.rows.search(np.array(unsettled, dtype=np.int64))
+    found = allowed(recipe, level, unsettled, searched.candidates)
+    winners = recipe.algorithm.choose(found, recipe.criterion)
+    scores = recipe.criterion.scores(found)
+    return dealt_out(Findings(level, searched, unsettled, found, scores, winners), reasons)
 
 
 def decide(recipe: Recipe, part: Partition) -> Test | StopReason:

@@ -11,24 +11,25 @@ import numpy as np
 from attrs import evolve
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree._compile import available_threads
+from purtree.constraints.base import Band
+from purtree.constraints.kinds import checked_constraints, constraints_of, require_room
+from purtree.constraints.limits import Limits, limits_of
+from purtree.constraints.round_to import rounded_up, roundest, usual_units
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset, require_dataset
 from purtree.data.schema import Feature
 from purtree.data.values import Floats
 from purtree.errors import DataError, OptionError, warn
 from purtree.induction.algorithm import Algorithm
-from purtree.induction.constraints import Band, Limits, limits_of, require_room
 from purtree.induction.grow import grow, step
 from purtree.induction.held_out import HeldOut
-from purtree.induction.options import CONSTRAINTS, Recipe, make_recipe
+from purtree.induction.options import Recipe, make_recipe
 from purtree.induction.partition import Root
 from purtree.induction.presorted.rows import presort
-from purtree.induction.rounding import rounded_up, roundest, usual_units
 from purtree.induction.rows import Attribute, CountedSource, Rows, Search
 from purtree.induction.stopping import reason_to_stop
-from purtree.tree.constraints import Constraints, checked_constraints
+from purtree.tree.constraints import Constraints
 from purtree.tree.costs import checked_costs, class_factors, cost_matrix
 from purtree.tree.losses import in_engine
 from purtree.tree.nodes import Leaf, Node, Split
@@ -36,7 +37,6 @@ from purtree.tree.record import Tree, as_path
 from purtree.tree.splits import Test
 from purtree.tree.stats import counts_of
 from purtree.tree.subset import Subset, all_rows
-from purtree.tree.traversal import building
 
 TrainingSet: TypeAlias = Dataset | CountedSource
 
@@ -49,20 +49,19 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
         fraction = 0 < (least := getattr(recipe, name)) < 1 and not algorithm.rules.share_missing
         if fraction and isinstance(data, Dataset) and data.weights.min(initial=1) >= 1:
             warn(f"{name}={least} limits nothing: it is a number of rows, not a share of them.")
-    if recipe.min_share or recipe.min_events:
+    if any(recipe.constraints.values()):
         require_room(stump(recipe, data))
     tree = grow_tree(recipe, data)
     unforced = not reason_to_stop(recipe, tree.root.stats, 0)
     if not tree.root.children and unforced and tree.constraints != Constraints():
-        given = ", ".join(name for name in CONSTRAINTS if getattr(tree.constraints, name))
+        given = ", ".join(constraint.name for constraint in constraints_of(tree))
         warn(f"The tree is one leaf: no split was found within {given}. Try looser constraints.")
     return tree
 
 
 def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
-    users_code = recipe.stop or recipe.criterion.score or callable(recipe.criterion.impurity)
-    with start(recipe, data) as (tree, root), nullcontext() if users_code else building():
-        return vouched(evolve(tree, root=grow(recipe, root, step)))
+    with start(recipe, data) as (tree, root):
+        return evolve(tree, root=grow(recipe, root, step))
 
 
 def stump(recipe: Recipe, data: TrainingSet) -> Tree:
@@ -85,18 +84,14 @@ def stump(recipe: Recipe, data: TrainingSet) -> Tree:
 
 
 def _constraints(recipe: Recipe, data: TrainingSet) -> Constraints:
-    units, given = (
-        recipe.round_to,
-        {data.schema.feature(n).name for n, c in recipe.cuts if not isinstance(c, int)},
-    )
+    units = recipe.constraints.get("round_to")
+    given = {data.schema.feature(name).name for name, c in recipe.cuts if not isinstance(c, int)}
     if units and not isinstance(data, Dataset):
         raise OptionError("round_to needs the rows in memory. In an engine, give cuts= instead.")
     if isinstance(units, str) and isinstance(data, Dataset):
         _checks.one_of("round_to, if not a dict,", units, ("auto",))
         units = {name: unit for name, unit in usual_units(data).items() if name not in given}
-    checked = checked_constraints(
-        data.schema, recipe.monotone, recipe.min_share, recipe.min_events, units
-    )
+    checked = checked_constraints(data.schema, {**recipe.constraints, "round_to": units})
     if both := given & dict(checked.round_to).keys():
         raise OptionError(f"cuts and round_to both name {_checks.listing(sorted(both))}.")
     return checked

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias, TypedDict, cast
 
 from attrs import evolve, field, frozen
+from pyrsistent import pmap
 
 from purtree import _checks
+from purtree.constraints.kinds import KINDS
 from purtree.data.schema import Feature
 from purtree.data.values import plain
 from purtree.errors import OptionError
@@ -19,15 +21,14 @@ from purtree.induction.criteria import (
     as_criterion,
 )
 from purtree.induction.proposal import Proposal
+from purtree.tree.constraints import ConstraintOptions
 from purtree.tree.costs import ByClass, GivenCosts
 from purtree.tree.record import Step
 
 GivenCuts: TypeAlias = Mapping[str, int | Sequence[object]]
 
 
-class GrowOptions(TypedDict, total=False):
-    """Keywords that `id3`, `c45` and `cart` accept; `cart` describes them."""
-
+class _SearchOptions(TypedDict, total=False):
     criterion: CriterionOption | None
     score: SplitScore | None
     splits: str
@@ -43,10 +44,10 @@ class GrowOptions(TypedDict, total=False):
     class_weight: ByClass | str | None
     costs: GivenCosts | None
     threads: int | None
-    monotone: Mapping[str, str] | None
-    min_share: float
-    min_events: float
-    round_to: Mapping[str, float] | str | None
+
+
+class GrowOptions(_SearchOptions, ConstraintOptions, total=False):
+    """Keywords that `id3`, `c45` and `cart` accept; `cart` describes them."""
 
 
 # The settings that a tree records in its history, from which it can be regrown.
@@ -54,7 +55,6 @@ RECORDED = (
     *("criterion", "splits", "cuts", "max_depth", "min_samples_split", "min_samples_leaf"),
     *("min_gain", "split_penalty", "prefer"),
 )
-CONSTRAINTS = ("monotone", "min_share", "min_events", "round_to")
 
 
 def _cuts(cuts: GivenCuts | None) -> tuple[tuple[str, int | tuple[object, ...]], ...]:
@@ -94,10 +94,7 @@ class Recipe:
     class_weight: ByClass | str | None = None
     costs: GivenCosts | None = None
     threads: int | None = None
-    monotone: Mapping[str, str] | None = None
-    min_share: float = 0
-    min_events: float = 0
-    round_to: Mapping[str, float] | str | None = None
+    constraints: Mapping[str, object] = pmap()  # As they were given.
 
     def __attrs_post_init__(self) -> None:
         _checks.one_of("splits", self.splits, ("multiway", "binary"))
@@ -115,7 +112,8 @@ class Recipe:
         changed = [n for n in RECORDED[1:] if getattr(self, n) != getattr(usual, n)]
         settings = [(name, plain(getattr(self, name))) for name in changed]
         used = [(name, True) for name in ("validation", "stop") if getattr(self, name) is not None]
-        used += [("score", True)] * bool(self.criterion.score)
+        if self.criterion.score:
+            used.append(("score", True))
         return Step(self.algorithm.name, (("criterion", self.criterion.name), *settings, *used))
 
 
@@ -149,8 +147,9 @@ def make_recipe(algorithm: Algorithm, target: Feature, options: Mapping[str, obj
             raise OptionError(f"{algorithm.name} has no option {name!r}. {advice}")
     if options.get("criterion") is None:
         options = {**options, "criterion": algorithm.criterion if target.is_discrete else VARIANCE}
-    settings = {name: value for name, value in options.items() if name != "score"}
-    recipe = evolve(_defaults(algorithm), **settings)  # type: ignore[arg-type]
+    constraints = {name: options[name] for name in KINDS if name in options}
+    settings = {name: value for name, value in options.items() if name not in ("score", *KINDS)}
+    recipe = evolve(_defaults(algorithm), constraints=constraints, **settings)  # type: ignore[arg-type]
     if (score := options.get("score")) is not None:
         recipe = _scored(recipe, score, target)
     if not (target.is_discrete or algorithm.serves_regression):

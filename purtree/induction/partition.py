@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import frozen
 
+from purtree.constraints.base import Band
+from purtree.constraints.limits import Limits
 from purtree.data.values import Floats
 from purtree.induction.algorithm import Winners
-from purtree.induction.constraints import Band, Limits
 from purtree.induction.held_out import HeldOut
-from purtree.induction.rows import Candidates, Rows
+from purtree.induction.rows import Candidates, Rows, Searched
 from purtree.tree.record import Path
 from purtree.tree.splits import Test
 from purtree.tree.stats import Stats
@@ -23,19 +24,33 @@ StopReason: TypeAlias = Literal[
 
 @frozen(eq=False)
 class Level:
-    """The rows of a level, and what the search found. It has a row for each of `searched`."""
+    """The nodes at one depth: their rows, and what each brings down from the root."""
 
     rows: Rows
-    searched: Sequence[int]
-    found: Candidates
-    scores: Floats
-    winners: Winners
+    paths: Sequence[Path]
+    held_out: Sequence[HeldOut | None]
     limits: Limits | None
     bands: Sequence[Band]
 
+    @property
+    def depth(self) -> int:
+        return len(self.paths[0])
+
+
+@frozen(eq=False)
+class Findings:
+    """What the search of a level found. Its tables have a row for each of `nodes`."""
+
+    level: Level
+    searched: Searched
+    nodes: Sequence[int]
+    candidates: Candidates
+    scores: Floats
+    winners: Winners
+
     @cached_property
     def places(self) -> dict[int, int]:
-        return {node: place for place, node in enumerate(self.searched)}
+        return {node: place for place, node in enumerate(self.nodes)}
 
 
 class Partition(NamedTuple):
@@ -51,12 +66,12 @@ class Partition(NamedTuple):
     settled: StopReason | None
     best: Test | None
     score: float
-    level: Level
+    findings: Findings
     node: int
 
     def branches(self, test: Test) -> tuple[Stats, ...]:
         """The statistics of the children that a test would make."""
-        return tuple(self.level.rows.divide({self.node: test}).stats)
+        return tuple(self.findings.searched.divide({self.node: test}).stats)
 
     def children(self, test: Test) -> list["Child"]:
         return list(product((self,), (test,), range(test.n_branches)))

@@ -121,10 +121,17 @@ class Rows(Protocol):
     def stats(self) -> Sequence[Stats]:
         """The statistics of each node."""
 
-    def candidates(self, nodes: Ints) -> Candidates:
-        """Search some of the nodes."""
+    def search(self, nodes: Ints) -> "Searched":
+        """Find each column's best split at some of the nodes."""
 
-    def divide(self, tests: Mapping[int, Test]) -> "Rows":
+
+class Searched(Protocol):
+    """A level whose rows have been searched, and so can be divided."""
+
+    @property
+    def candidates(self) -> Candidates: ...
+
+    def divide(self, tests: Mapping[int, Test]) -> Rows:
         """The next level: the children of some searched nodes under their tests, in order."""
 
 

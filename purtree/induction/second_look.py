@@ -7,35 +7,39 @@ import numpy as np
 from attrs import evolve
 
 from purtree.data.values import TOLERANCE, Bools, Ints
-from purtree.induction.algorithm import Choose
 from purtree.induction.criteria import Criterion, size_entropy
+from purtree.induction.options import Recipe
+from purtree.induction.partition import Level
 from purtree.induction.rows import Candidates, Divisions
 from purtree.tree.splits import Test
 from purtree.tree.stats import Stats
 
 
+def _lawful(level: Level, node: int, column: int, splits: Divisions) -> Bools:
+    if level.limits is None:
+        return np.ones(len(splits.ranked), dtype=bool)
+    return level.limits.allowed(column, level.bands[node], splits.branches, splits.ranked)
+
+
 def _best_allowed(
-    criterion: Criterion, splits: Divisions, allowed: Bools, node: Stats
+    criterion: Criterion, splits: Divisions, lawful: Bools, node: Stats
 ) -> tuple[int, float] | None:
-    if not allowed.any():
+    if not lawful.any():
         return None
-    gains = np.where(allowed, criterion.gains(splits.known, node), -np.inf)
+    gains = np.where(lawful, criterion.gains(splits.known, node), -np.inf)
     tie = TOLERANCE * (abs(gains.max()) if criterion.score else 1)
     return int((gains >= gains.max() - tie).argmax()), float(gains.max())
 
 
-def reconsidered(
-    found: Candidates,
-    criterion: Criterion,
-    choose: Choose,
-    stats: Sequence[Stats],
-    allowed: Callable[[int, int, Divisions], Bools],
-) -> Candidates:
+def allowed(recipe: Recipe, level: Level, nodes: Sequence[int], found: Candidates) -> Candidates:
     """The candidates, each winner replaced by its column's best allowed split until all hold.
 
     A column that loses even with its best split is not looked at again. Under a user's score,
     of which the search knows nothing, every column is.
     """
+    criterion, choose = recipe.criterion, recipe.algorithm.choose
+    if not (level.limits or criterion.score):
+        return found
     gain, information = found.gain.copy(), found.split_information.copy()
     tests: dict[tuple[int, int], Callable[[], Test]] = {}
 
@@ -54,13 +58,16 @@ def reconsidered(
     )
     while fresh:
         for place, column in fresh:
-            splits, gain[place, column] = found.divisions(place, column), np.nan
+            node = nodes[place]
+            splits = found.divisions(place, column)
+            stats = level.rows.stats[node]
+            gain[place, column] = np.nan
             if best := _best_allowed(
-                criterion, splits, allowed(place, column, splits), stats[place]
+                criterion, splits, _lawful(level, node, column, splits), stats
             ):
                 tests[place, column] = partial(splits.test, best[0])
                 gain[place, column] = best[1] - found.charge[place, column]
                 if criterion.as_ratio:
-                    information[place, column] = size_entropy(splits.known[best[0]], stats[place])
+                    information[place, column] = size_entropy(splits.known[best[0]], stats)
         fresh = doubtful()
     return revised

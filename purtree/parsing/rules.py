@@ -7,7 +7,6 @@ from attrs import evolve
 from pyrsistent import pmap
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
 from purtree.engines.dataset import EngineDataset
@@ -22,7 +21,6 @@ from purtree.rules.records import Rule, RuleList
 from purtree.rules.regions import Regions, joined_regions
 from purtree.tree.conditions import Condition, intersect
 from purtree.tree.record import Tree
-from purtree.tree.traversal import building
 
 MAX_CHARACTERS = 64 << 20
 _NAMED = 10  # Rules that can never fire, in a warning.
@@ -48,10 +46,9 @@ def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleLi
         return read_rules(text, data.schema)
     model = data if isinstance(data, Tree) else to_rules(data)
     rules = read_rules(text, labelled_schema(model), model.schema.target)
-    return rules if rules.outcome else vouched(evolve(rules, costs=model.costs))
+    return rules if rules.outcome else rules._sound(costs=model.costs)
 
 
-@building()
 def read_rules(
     text: str, schema: Schema, answers: Feature | None = None, rows: Dataset | None = None
 ) -> RuleList:
@@ -65,21 +62,19 @@ def read_rules(
     made = [
         Rule(n, *parts, 0.0) for n, parts in enumerate(zip(premises, conclusions, strict=True), 1)
     ]
-    rules = vouched(
-        RuleList(
-            made,
-            evolve(schema, target=actions or schema.target),
-            pmap(),
-            "last" if found[0].is_first else "first",
-            "policy" if found[0].is_first else "written",
-            outcome=schema.target if actions else None,
-        )
-    )
+    rules = RuleList(
+        made,
+        evolve(schema, target=actions or schema.target),
+        pmap(),
+        "last" if found[0].is_first else "first",
+        "policy" if found[0].is_first else "written",
+        outcome=schema.target if actions else None,
+    )._sound()
     regions = regions_of(made, features)
     joined = joined_regions(regions.values(), features)
     require_whole(Regions(joined, features))
     if joined == [{}] and rules.match == "first":
-        rules = vouched(evolve(rules, match="one"))
+        rules = rules._sound(match="one")
     rules = rules if rows is None else counted(rules, rows)
     _warn_of_idle(found, idle_rules(rules, regions))
     return rules

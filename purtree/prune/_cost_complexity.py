@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree._display import Results
 from purtree.data.values import TOLERANCE, Floats
 from purtree.errors import OptionError
 from purtree.metrics import IMPURITIES
@@ -16,7 +17,7 @@ from purtree.prune._pruner import Pruner
 from purtree.prune._sweeps import Sweep, report_override
 from purtree.tree.nodes import Leaf, with_children
 from purtree.tree.record import Tree, layout_of, require_tree
-from purtree.tree.traversal import building, fold
+from purtree.tree.traversal import fold
 
 NodeCost: TypeAlias = str | Callable[[tuple[float, ...]], float] | None
 
@@ -136,8 +137,7 @@ class Stage:
     tree: Tree
 
 
-@building()
-def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> tuple[Stage, ...]:
+def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]:
     """Every tree that `cost_complexity` can give, from alpha 0 to the lone root.
 
     Each shares its untouched subtrees with the one before. Links that tie go in one stage.
@@ -168,4 +168,4 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> tuple[Stage, .
             nodes[index] = with_children(nodes[index], nodes[below.start : below.stop])
         done = evolve(step, settings=(("alpha", alpha), *step.settings[1:]))
         path.append(Stage(alpha, leaves, total, tree._with(nodes[0], done)))
-    return tuple(path)
+    return Results(path)

@@ -6,9 +6,9 @@ import numpy as np
 from attrs import frozen
 
 from purtree._checks import checked_confidence
+from purtree.constraints.kinds import constraints_of
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
-from purtree.data.schema import event_code
 from purtree.errors import DataError, OptionError
 from purtree.metrics import upper_errors
 from purtree.prune._pruner import Pruner
@@ -16,25 +16,16 @@ from purtree.prune._raising import MARGIN, prune_and_raise
 from purtree.prune._site import Site
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
-from purtree.rules.directions import is_separated
 from purtree.tree.losses import in_engine
-from purtree.tree.record import Tree, layout_of, require_tree
+from purtree.tree.record import Tree, require_tree
 from purtree.tree.stats import counts_of
 from purtree.tree.subset import Subset, all_rows
-from purtree.tree.traversal import building
 
 
 def _is_allowed(raised: Tree, tree: Tree) -> bool:
     """Raising moves rows. It can fill branches that had none, and change the order of rates."""
-    layout, limits = layout_of(raised), tree.constraints
-    filled = layout.is_leaf & (layout.rows > 0) & (raised.depth > 0)
-    events = layout.observed[:, event_code(tree.schema, "min_events") if limits.min_events else 0]
-    return (
-        raised.n_leaves <= tree.n_leaves
-        and bool((layout.rows[filled] >= limits.min_share * layout.rows[0]).all())
-        and bool((events[filled] >= limits.min_events).all())
-        and (not limits.monotone or is_separated(raised))
-    )
+    lawful = all(constraint.survives_raising(raised) for constraint in constraints_of(tree))
+    return lawful and raised.n_leaves <= tree.n_leaves
 
 
 @frozen
@@ -49,7 +40,6 @@ class ErrorBased(Pruner):
 
         return Sweep(estimate, upward=True, margin=MARGIN)
 
-    @building()
     def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         require_tree(tree, "Error-based pruning", classification=True)
         if self.raise_with is not None:
@@ -59,7 +49,7 @@ class ErrorBased(Pruner):
             raised = tree._with(root, self._step())
             if _is_allowed(raised, tree):
                 return raised, verdicts
-        return self._swept(tree, explain=explain)
+        return Pruner._prune(self, tree, explain=explain)
 
     def _rows(self, tree: Tree) -> Subset:
         data: Dataset = conform(self.raise_with, tree.schema, tree._tested, "raise_with")

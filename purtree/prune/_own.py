@@ -1,14 +1,11 @@
 """Pruners that users make from a cost function of their own."""
 
-from collections.abc import Sequence
-
 from attrs import frozen
 
 from purtree import _checks
 from purtree.errors import OptionError
 from purtree.prune._pruner import Pruner
 from purtree.prune._sweeps import Cost, Margin, Sweep
-from purtree.prune._verdict import Verdict
 from purtree.tree.record import Step, Tree
 
 
@@ -22,9 +19,6 @@ class OwnPruner(Pruner):
 
     def _step(self) -> Step:
         return Step(self.name)
-
-    def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
-        return self._swept(tree, explain=explain)  # The collector stays on for the user's code.
 
 
 def _own(upward: bool, cost: Cost, margin: Margin, prune_ties: bool, name: str) -> Pruner:

@@ -23,7 +23,7 @@ class Pessimistic(Pruner):
     method = "pessimistic"
 
     def _step(self) -> Step:
-        return Step(self.method, (("penalty", self.penalty),) * (self.penalty != _HALF))
+        return Step(self.method) if self.penalty == _HALF else Pruner._step(self)
 
     def _sweep(self, tree: Tree) -> Sweep:
         require_tree(tree, "Pessimistic error pruning", classification=True)

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from attrs import fields, frozen
 
+from purtree._display import Results
 from purtree.data.values import plain
 from purtree.errors import OptionError
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
 from purtree.tree.record import Setting, Step, Tree, require_tree
-from purtree.tree.traversal import building
 
 
 class Pruner:
@@ -25,19 +25,15 @@ class Pruner:
     def __call__(self, tree: Tree) -> Tree:
         return self._prune(require_tree(tree, "a pruner"), explain=False)[0]
 
-    def verdicts(self, tree: Tree) -> tuple[Verdict, ...]:
+    def verdicts(self, tree: Tree) -> Results[Verdict]:
         """Prune the tree, and give the verdict at each split in the order of visiting."""
-        return tuple(self._prune(require_tree(tree, "a pruner"), explain=True)[1])
+        return Results(self._prune(require_tree(tree, "a pruner"), explain=True)[1], Verdict)
 
     def _sweep(self, tree: Tree) -> Sweep:
         """The costs and the direction that make this pruner what it is."""
         raise NotImplementedError
 
-    @building()
     def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
-        return self._swept(tree, explain=explain)
-
-    def _swept(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         step = self._step()
         root, verdicts = self._sweep(tree).run(tree, step.name, explain=explain)
         return tree._with(root, step), verdicts

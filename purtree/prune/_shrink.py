@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree.constraints.kinds import require_kept
 from purtree.prune._pruner import Pruner
 from purtree.prune._verdict import Verdict
-from purtree.rules.directions import require_directions
 from purtree.tree.record import Tree
 
 
@@ -20,7 +20,7 @@ class Shrink(Pruner):
         if tree.shrinkage == self.strength:
             return tree, ()
         shrunk = evolve(tree, shrinkage=self.strength, history=(*tree.history, self._step()))
-        return require_directions(shrunk, "Shrinking"), ()
+        return require_kept(shrunk, "Shrinking"), ()
 
 
 def shrink(strength: float = 20) -> Pruner:

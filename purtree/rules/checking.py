@@ -8,7 +8,6 @@ from typing import get_args
 from attrs import evolve
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree.data.schema import Feature, Schema
 from purtree.data.values import Value, as_text
 from purtree.errors import ModelError, PurtreeError, note
@@ -134,7 +133,7 @@ def _require_disjoint(regions: Regions, numbers: Sequence[int]) -> None:
 
 def checked_rules(listed: RuleList) -> RuleList:
     """A list that every export can rely on: in its columns' own values, and without a gap."""
-    if listed._vouched:
+    if listed._is_sound:
         return listed
     _checks.one_of("match", listed.match, get_args(Match))
     rules = []
@@ -143,7 +142,7 @@ def checked_rules(listed: RuleList) -> RuleList:
             rules.append(_rule(_checks.instance("Each rule", rule, Rule), listed.schema))
         except PurtreeError as cause:
             raise ModelError(f"Rule {len(rules) + 1}: {cause}") from None
-    checked = vouched(evolve(listed, rules=rules))
+    checked = listed._sound(rules=rules)
     found = regions_of(rules, checked._tested)
     joined = [{}] if listed.match == "view" else joined_regions(found.values(), checked._tested)
     require_whole(Regions(joined, checked._tested))

@@ -1,9 +1,6 @@
 """Giving rules the counts of some rows."""
 
-from attrs import evolve
-
 from purtree import _checks
-from purtree._checks import vouched
 from purtree.data.conform import conform
 from purtree.errors import DataError
 from purtree.rules.match import fired
@@ -23,10 +20,10 @@ def counted(rules: RuleList, source: object) -> RuleList:
 
     def with_counts(rule: Rule, own: Stats) -> Rule:
         stats, confidence = own if weight_of(own) else everything, None
-        if isinstance(stats, tuple) and not rules.outcome:
+        if isinstance(stats, tuple) and rules._concludes == "class":
             confidence = stats[schema.target.codes[rule.conclusion]] / sum(stats)
         return Rule(
             rule.number, rule.conditions, rule.conclusion, weight_of(own), confidence, stats
         )
 
-    return vouched(evolve(rules, rules=map(with_counts, rules, parts), class_weight=None))
+    return rules._sound(rules=map(with_counts, rules, parts), class_weight=None)

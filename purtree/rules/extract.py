@@ -5,13 +5,12 @@ from typing import cast
 
 from attrs import evolve
 
-from purtree._checks import vouched
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.regions import Region, narrowed
 from purtree.tree.conditions import Condition, Interval, branch_conditions
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree, layout_of
-from purtree.tree.traversal import building, walk
+from purtree.tree.traversal import walk
 
 
 def branch_regions(tree: Tree, index: int, region: Region) -> Iterator[tuple[int, Region]]:
@@ -36,7 +35,6 @@ def leaf_regions(tree: Tree) -> Iterator[tuple[int, Region]]:
     return (site for site in node_regions(tree) if not children[site[0]])
 
 
-@building()
 def tree_rules(tree: Tree) -> RuleList:
     layout, classes = layout_of(tree), tree.classes
     labels, weights, evidence = (
@@ -61,7 +59,7 @@ def tree_rules(tree: Tree) -> RuleList:
                 shares=shares,
             )
         )
-    return vouched(RuleList(rules, tree.schema, tree.costs, class_weight=tree.class_weight))
+    return RuleList(rules, tree.schema, tree.costs, class_weight=tree.class_weight)._sound()
 
 
 def arriving_condition(tree: Tree, index: int, region: Region) -> Condition | None:

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
-from purtree._checks import checked_confidence, vouched
+from purtree._checks import checked_confidence
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats, Ints
@@ -159,6 +159,4 @@ def generalized(rules: RuleList, source: object, confidence: float) -> RuleList:
         share = float(stats[draft.label] / (counts.sum() or 1))
         label, support = target.categories[draft.label], float(counts.sum())
         made.append(Rule(number, draft.conditions, label, support, share, tuple(map(float, stats))))
-    return vouched(
-        evolve(rules, rules=made, match="first", origin="generalized", class_weight=None)
-    )
+    return rules._sound(rules=made, match="first", origin="generalized", class_weight=None)

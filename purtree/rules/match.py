@@ -71,11 +71,7 @@ def fired_for(rules: RuleList, rows: object, options: Mapping[str, object]) -> I
 
 
 def has_classes(rules: RuleList) -> bool:
-    return (
-        bool(rules.schema.classes)
-        and rules.origin not in ("actions", "policy")
-        and not rules.outcome
-    )
+    return rules._concludes == "class"
 
 
 def has_shares(rules: RuleList) -> bool:
@@ -87,11 +83,12 @@ def has_shares(rules: RuleList) -> bool:
 def class_shares(rules: RuleList, user: str) -> Floats:
     """Each rule's class proportions."""
     if not has_shares(rules):
-        lack = "class counts in every rule's stats" if has_classes(rules) else "classes"
-        advice = " Rules are counted when parsed with a dataset (--like TABLE)." * has_classes(
-            rules
+        if not has_classes(rules):
+            raise OptionError(f"{user} needs a classification model, with classes.")
+        raise OptionError(
+            f"{user} needs a classification model, with class counts in every rule's stats. "
+            "Rules are counted when parsed with a dataset (--like TABLE)."
         )
-        raise OptionError(f"{user} needs a classification model, with {lack}.{advice}")
     counts = np.array([rule.stats for rule in rules], dtype=np.float64)
     if all(rule.shares for rule in rules):
         return np.array([rule.shares for rule in rules])

@@ -10,18 +10,19 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree._display import Tabled
+from purtree._frozen import unlisted
 from purtree.data.schema import Feature, Schema, class_code
 from purtree.data.values import Answer
 from purtree.errors import OptionError
 from purtree.tree.conditions import Condition
-from purtree.tree.costs import Costs
+from purtree.tree.costs import Costs, frozen_costs
 from purtree.tree.stats import Stats, merge
 
 T = TypeVar("T")
 
 Match: TypeAlias = Literal["one", "first", "last", "view"]
+Conclusion: TypeAlias = Literal["class", "number", "action", "policy"]
 Derivation: TypeAlias = Literal["tree", "shortened", "generalized", "actions", "policy", "written"]
 
 
@@ -37,11 +38,11 @@ class Rule:
     """
 
     number: int
-    conditions: tuple[Condition, ...]
+    conditions: tuple[Condition, ...] = field(converter=unlisted)
     conclusion: Answer
     support: float
     confidence: float | None = None
-    stats: Stats | None = None
+    stats: Stats | None = field(default=None, converter=unlisted)
     value: float | None = None
     shares: tuple[float, ...] | None = field(default=None, kw_only=True, repr=False)
 
@@ -86,12 +87,12 @@ class RuleList(Tabled, Sequence[Rule]):
 
     rules: PVector[Rule] = field(converter=_vector)
     schema: Schema
-    costs: Costs
+    costs: Costs = field(converter=frozen_costs)
     match: Match = "one"
     origin: Derivation = "tree"
     class_weight: tuple[float, ...] | None = field(default=None, kw_only=True)
     outcome: Feature | None = field(default=None, kw_only=True)
-    _vouched: bool = field(default=False, init=False, eq=False)
+    _is_sound: bool = field(default=False, init=False, eq=False)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -125,13 +126,29 @@ class RuleList(Tabled, Sequence[Rule]):
         wanted = self.schema.classes[class_code(self.schema.target, label, "for_class")]
         return self._view(rule for rule in self if rule.conclusion == wanted)
 
+    def _sound(self, **changes: Any) -> "RuleList":
+        """A copy that the package vouches for, and so never checks. `evolve` drops the mark."""
+        made = evolve(self, **changes)
+        object.__setattr__(made, "_is_sound", True)
+        return made
+
     def _view(self, rules: Iterable[Rule]) -> "RuleList":
-        view = evolve(self, rules=rules, match="view")
-        return vouched(view) if self._vouched else view
+        if self._is_sound:
+            return self._sound(rules=rules, match="view")
+        return evolve(self, rules=rules, match="view")
+
+    @property
+    def _concludes(self) -> Conclusion:
+        """What the rules conclude. A policy concludes actions too, for states of knowledge."""
+        if self.origin == "policy":
+            return "policy"
+        if self.outcome or self.origin == "actions":
+            return "action"
+        return "class" if self.schema.classes else "number"
 
     def _by_priority(self, user: str) -> list[Rule]:
         """The rules in an order in which the first match answers, and the last takes the rest."""
-        if self.origin == "policy" and not self.rules:
+        if self._concludes == "policy" and not self.rules:
             raise OptionError(f"{user} needs a policy, and this model has no decision.")
         if self.match == "view":
             raise OptionError(
@@ -147,8 +164,9 @@ class RuleList(Tabled, Sequence[Rule]):
     @property
     def _bare(self) -> str:
         """How a rule without conditions reads: "first", "always" or "else"."""
-        alone = len(self) == 1 and self.match != "view"
-        return "first" if self.origin == "policy" else "always" if alone else "else"
+        if self._concludes == "policy":
+            return "first"
+        return "always" if len(self) == 1 and self.match != "view" else "else"
 
     @cached_property
     def _tested(self) -> dict[str, Feature]:

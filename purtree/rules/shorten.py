@@ -8,17 +8,14 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from attrs import evolve
 from toolz import groupby
 
-from purtree._checks import vouched
 from purtree.data.schema import Feature
 from purtree.data.values import Ints
 from purtree.errors import ModelError
 from purtree.rules.records import Rule, RuleList, pooled_rule
 from purtree.rules.regions import Region, Regions, positions
 from purtree.tree.conditions import Condition, halves, is_vacuous, rejoined, runs, union
-from purtree.tree.traversal import building
 
 
 class _Box(NamedTuple):
@@ -107,7 +104,6 @@ def _listed(
     return rules
 
 
-@building()
 def shortened(rules: RuleList) -> RuleList:
     rules._by_priority("shorten")
     if rules.match != "one":
@@ -128,4 +124,4 @@ def shortened(rules: RuleList) -> RuleList:
     )
     pooled = [pooled_rule(n, *found, rules.schema) for n, found in enumerate(best, 1)]
     origin = "shortened" if rules.origin == "tree" else rules.origin
-    return vouched(evolve(rules, rules=pooled, match="first", origin=origin))
+    return rules._sound(rules=pooled, match="first", origin=origin)

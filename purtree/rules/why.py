@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from purtree._display import Tabled
+from purtree._frozen import FrozenDict
 from purtree.data.build import open_table
 from purtree.data.conform import encode_rows
 from purtree.data.schema import find_name
@@ -37,8 +38,8 @@ class Reason(Tabled):
         return self.rule.conclusion
 
     @property
-    def values(self) -> dict[str, Answer]:
-        return {check.condition.feature: check.value for check in self.checks}
+    def values(self) -> Mapping[str, Answer]:
+        return FrozenDict({check.condition.feature: check.value for check in self.checks})
 
 
 def reason_for(rules: RuleList, row: object, options: Mapping[str, object]) -> Reason:

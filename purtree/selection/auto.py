@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve
 
 from purtree import _checks, prune
+from purtree.constraints.kinds import require_room
 from purtree.data.dataset import Dataset
 from purtree.data.options import remedy
 from purtree.data.values import Floats
@@ -17,7 +18,6 @@ from purtree.evaluation._methods import plan_pruning
 from purtree.evaluation._resampling import Progress, assign_folds, fold_pairs, require_rows
 from purtree.induction.c45 import C45
 from purtree.induction.cart import CART
-from purtree.induction.constraints import require_room
 from purtree.induction.learning import learn, stump
 from purtree.induction.options import GrowOptions, make_recipe
 from purtree.selection.born_again import Member, convene, teachers, without_twins
@@ -46,6 +46,16 @@ class _Way(NamedTuple):
 
     usual_price: int
     doubt: float
+
+
+class _Trial(NamedTuple):
+    """A way's draft, with the pruning and shrinking that gave its lowest score."""
+
+    score: float
+    way: str
+    draft: Draft
+    price: float
+    strength: float
 
 
 _WAYS = {"cautious": _Way(1, 0.11), "plain": _Way(4, 0.22), "taught": _Way(5, 0)}
@@ -84,17 +94,15 @@ def auto(
     data = _as_copies(_blanked(data, left_out))
     recipe = make_recipe(CART, data.schema.target, options)
     require_room(stump(recipe, data))
-    drafter, few = Drafter(options, max_leaves, float(data.weights.sum())), len(data) < _FEW_ROWS
+    drafter = Drafter(options, max_leaves, float(data.weights.sum()))
+    few = len(data) < _FEW_ROWS
     if data.schema.event is not None:
-        folds, taught = (
-            None if few else assign_folds(data, _FOLDS, seed),
-            "taught" in _ways(data, options),
-        )
-        name, tree = choose_rates(
-            data, drafter, folds, _tried(data), taught and not few, seed, progress
-        )
+        folds = None if few else assign_folds(data, _FOLDS, seed)
+        taught = not few and _can_be_taught(data, options)
+        name, tree = choose_rates(data, drafter, folds, _tried(data), taught, seed, progress)
     elif few:
-        name, (algorithm, method) = "textbook", (C45, "ebp") if data.classes else (CART, "ccp")
+        name = "textbook"
+        algorithm, method = (C45, "ebp") if data.classes else (CART, "ccp")
         plan = plan_pruning(
             lambda rows: learn(algorithm, rows, options),
             data,
@@ -158,15 +166,25 @@ def _as_copies(data: Dataset) -> Dataset:
 def _ways(data: Dataset, options: Mapping[str, object]) -> list[str]:
     if not data.classes:
         return ["plain"]
-    small = len(data) <= _TAUGHT_ROWS and 0 < len(data.features) <= _TAUGHT_COLUMNS
-    small &= len(data.classes) <= _TAUGHT_CLASSES
-    free = all(name in _TAUGHT_OPTIONS or value is None for name, value in options.items())
-    return ["cautious", "plain", *["taught"] * (small and free)]
+    if _can_be_taught(data, options):
+        return ["cautious", "plain", "taught"]
+    return ["cautious", "plain"]
+
+
+def _can_be_taught(data: Dataset, options: Mapping[str, object]) -> bool:
+    return (
+        len(data) <= _TAUGHT_ROWS
+        and 0 < len(data.features) <= _TAUGHT_COLUMNS
+        and len(data.classes) <= _TAUGHT_CLASSES
+        and all(name in _TAUGHT_OPTIONS or value is None for name, value in options.items())
+    )
 
 
 def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> tuple[str, Tree]:
-    numbers, rng = assign_folds(data, _FOLDS, seed), np.random.default_rng(seed)
-    ways, tried = _ways(data, drafter.options), _tried(data)
+    numbers = assign_folds(data, _FOLDS, seed)
+    rng = np.random.default_rng(seed)
+    ways = _ways(data, drafter.options)
+    tried = _tried(data)
     committee: list[Member] = []
     if "taught" in ways:
         recipe = make_recipe(CART, data.schema.target, drafter.options)
@@ -185,15 +203,16 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
             progress(next(done), len(ways) * (tried + 1))
         return made
 
-    def judged(way: str) -> tuple[float, str, Draft, float, int]:
-        whole, strengths = draft(way, data, None), _STRENGTHS[: 1 if data.classes else None]
-        alphas, losses, weight = _PRICES * whole.unit, np.zeros((len(strengths), len(_PRICES))), 0.0
+    def judged(way: str) -> _Trial:
+        whole = draft(way, data, None)
+        strengths = _STRENGTHS[:1] if data.classes else _STRENGTHS
+        alphas = _PRICES * whole.unit
+        losses = np.zeros((len(strengths), len(_PRICES)))
+        weight = 0.0
         for fold, (train, test) in enumerate(islice(fold_pairs(data, numbers), tried)):
             part = draft(way, train, fold)
-            path, (by_node, held_out) = (
-                ladder(part.tree, part.cost),
-                shrunk_losses(part.tree, test, strengths),
-            )
+            path = ladder(part.tree, part.cost)
+            by_node, held_out = shrunk_losses(part.tree, test, strengths)
             losses += [path.total(own, alphas) for own in by_node]
             weight += held_out
             del part, path  # With many classes, two trees at once are too large.
@@ -202,10 +221,10 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         leaves = ladder(whole.tree, whole.cost).leaves(alphas)
         scores = errors + _leaf_prices(whole, errors) * leaves + _doubts(_WAYS[way], len(data))
         strength, price = divmod(int(scores.argmin()), len(_PRICES))
-        return float(scores.min()), way, whole, float(_PRICES[price]), strengths[strength]
+        return _Trial(float(scores.min()), way, whole, float(_PRICES[price]), strengths[strength])
 
-    _, way, whole, price, strength = min(map(judged, ways), key=lambda verdict: verdict[0])
-    return way, prune.shrink(strength)(whole.finish(price))
+    best = min(map(judged, ways), key=lambda trial: trial.score)
+    return best.way, prune.shrink(best.strength)(best.draft.finish(best.price))
 
 
 def _leaf_prices(draft: Draft, errors: Floats) -> Floats:

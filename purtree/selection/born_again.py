@@ -10,7 +10,6 @@ from itertools import combinations, cycle, islice
 import numpy as np
 from attrs import evolve, frozen
 
-from purtree._checks import vouched
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Schema
 from purtree.data.values import Floats, Ints
@@ -101,7 +100,7 @@ def _vote(trees: Sequence[Tree], schema: Schema, values: Floats) -> Floats:
 
 def _taught(recipe: Recipe, lesson: Dataset, committee: int) -> Tree:
     history = (recipe.step(), Step("imitate", (("committee", committee),)))
-    return vouched(evolve(grow_tree(recipe, lesson), history=history))
+    return evolve(grow_tree(recipe, lesson), history=history)
 
 
 def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random.Generator) -> Tree:
@@ -116,7 +115,7 @@ def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random
     )
     least = max(0.5, float(data.weights.sum()) / 2000)
     tree = _taught(evolve(recipe, min_samples_leaf=least), lesson, len(trees))
-    return vouched(evolve(tree, history=(recipe.step(), *tree.history[1:])))
+    return evolve(tree, history=(recipe.step(), *tree.history[1:]))
 
 
 def imitate_rates(
@@ -147,4 +146,4 @@ def settle(tree: Tree, data: Dataset) -> Tree:
             node = filled[0] if filled else Leaf(())
         return builder(None, subset.stats()), ()
 
-    return vouched(evolve(tree, root=unfold(step, (tree.root, all_rows(tree, data)))))
+    return evolve(tree, root=unfold(step, (tree.root, all_rows(tree, data))))

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping
 from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
 
 from purtree import prune
-from purtree._checks import vouched
 from purtree.data.dataset import Dataset
 from purtree.data.schema import event_code
 from purtree.data.values import Floats, Ints
@@ -40,6 +40,12 @@ _STEP_DOUBT = 0.1  # The same for each step from what is usual, over the root of
 _WAY_DOUBTS = {"cautious": 0.5, "taught": 0.0}  # and for each way.
 
 
+class _Trial(NamedTuple):
+    score: float
+    way: str
+    tree: Tree
+
+
 def _two_sided(data: Dataset, options: Mapping[str, object]) -> Dataset:
     """The rows with every class but the event made one, unless an option needs them."""
     if (
@@ -65,13 +71,11 @@ def _recipe(rows: Dataset, least: float, options: Mapping[str, object]) -> Recip
 
 def _losses(tree: Tree, test: Dataset, alphas: Floats) -> Floats:
     """The held-out log loss, by strength and alpha. Pruning changes no other node's rate."""
-    counts, path, event = (
-        count_nodes(tree, test, "A fold")[1],
-        ladder(tree, "entropy"),
-        event_code(tree.schema, "auto"),
-    )
+    counts = count_nodes(tree, test, "A fold")[1]
+    path = ladder(tree, "entropy")
+    event = event_code(tree.schema, "auto")
     counts = against_the_rest(counts * (tree.class_weight or 1), event)
-    shares = (layout_of(vouched(evolve(tree, shrinkage=s))).shares for s in _STRENGTHS)
+    shares = (evolve(layout_of(tree), shrinkage=s).shares for s in _STRENGTHS)
     return np.array(
         [path.total(surprises(counts, against_the_rest(own, event)), alphas) for own in shares]
     )
@@ -92,8 +96,11 @@ def choose_rates(
     progress: Progress,
 ) -> tuple[str, Tree]:
     """The way and the tree that do best. Without `folds`, the usual settings are taken."""
-    data, rng, done = _two_sided(whole, drafter.options), np.random.default_rng(seed), count(1)
-    rows, ways = float(data.weights.sum()), ["cautious", *["taught"] * taught]
+    data = _two_sided(whole, drafter.options)
+    rng = np.random.default_rng(seed)
+    done = count(1)
+    rows = float(data.weights.sum())
+    ways = ["cautious", "taught"] if taught else ["cautious"]
     committee: list[Member] = []
     if taught and folds is not None:
         rate = float(np.average(data.y == event_code(data.schema, "auto"), weights=data.weights))
@@ -115,7 +122,7 @@ def choose_rates(
             progress(next(done), len(ways) * (tried + 1))
         return settle(tree, some) if way == "taught" else tree
 
-    def judged(way: str) -> tuple[float, str, Tree]:
+    def judged(way: str) -> _Trial:
         tree = draft(way, data, None)
         alphas, strength, price = _PRICES / tree.root.weight, _USUAL_STRENGTH, _USUAL_PRICE
         scores = np.zeros((len(_STRENGTHS), len(_PRICES)))
@@ -128,10 +135,8 @@ def choose_rates(
             scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(len(data))
             strength, price = divmod(int(scores.argmin()), len(_PRICES))
         pruned = prune.cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
-        return (
-            float(scores.min()),
-            way,
-            prune.shrink(_STRENGTHS.item(strength))(settle(pruned, whole)),
-        )
+        shrunk = prune.shrink(_STRENGTHS.item(strength))(settle(pruned, whole))
+        return _Trial(float(scores.min()), way, shrunk)
 
-    return min(map(judged, ways), key=lambda verdict: verdict[0])[1:]
+    best = min(map(judged, ways), key=lambda trial: trial.score)
+    return best.way, best.tree

@@ -1,12 +1,12 @@
 """The ways of growing that `auto` chooses among, each up to the last step of pruning."""
 
 from collections.abc import Mapping, Sequence
-from typing import cast
 
 import numpy as np
 from attrs import frozen
 
 from purtree import prune
+from purtree.constraints.kinds import KINDS
 from purtree.data.dataset import Dataset
 from purtree.induction.cart import CART
 from purtree.induction.learning import grow_tree
@@ -57,10 +57,10 @@ class Drafter:
     all_rows: float
 
     def options_for(self, rows: Dataset) -> Mapping[str, object]:
-        """A fold has only its share of the events."""
-        least = cast(float, self.options.get("min_events"))
+        """The options with each constraint as it holds for only these rows."""
         share = min(float(rows.weights.sum()) / self.all_rows, 1)
-        return {**self.options, "min_events": least * share} if least else self.options
+        given = (KINDS[name](value) for name, value in self.options.items() if name in KINDS)
+        return {**self.options, **{each.name: each.for_fold(share).value for each in given}}
 
     def cautious(self, rows: Dataset) -> Draft:
         """Gain ratio with a charge for each column's many splits, and C4.5's pruning."""

@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from purtree._checks import short
+from purtree._frozen import unlisted
 from purtree.data.schema import Feature
 from purtree.data.values import DAY, Floats, Value
 from purtree.tree.splits import Groups, Test
@@ -35,7 +36,7 @@ class OneOf:
     """A column has one of these categories, or with `missing` may also be missing or unknown."""
 
     feature: str
-    values: tuple[Value, ...] = field(repr=short)
+    values: tuple[Value, ...] = field(repr=short, converter=unlisted)
     missing: bool = False
 
 
@@ -79,7 +80,9 @@ def branch_conditions(test: Test, feature: Feature) -> Sequence[Condition | None
         )
         for b in range(len(test.cuts) + 1)
     ]
-    return conditions + [IsMissing(name)] * (test.n_branches - len(conditions))
+    if test.n_branches > len(conditions):
+        conditions.append(IsMissing(name))
+    return conditions
 
 
 def intersect(a: Condition, b: Condition) -> Condition | None:
@@ -103,8 +106,9 @@ def complement(condition: Condition, feature: Feature) -> list[Condition]:
         return list(filter(None, [one_of(name, excluded(allowed, feature), missing)]))
     if not isinstance(condition, Interval):
         return [Interval(name)]
-    sides = [Interval(name, high=condition.low, high_closed=not condition.low_closed)]
-    sides = sides[: condition.low > -inf]
+    sides = []
+    if condition.low > -inf:
+        sides.append(Interval(name, high=condition.low, high_closed=not condition.low_closed))
     if condition.high < inf:
         sides.append(Interval(name, condition.high, low_closed=not condition.high_closed))
     if not sides:
@@ -187,9 +191,12 @@ def rejoined(parts: Iterable[Condition]) -> tuple[Condition, ...]:
 
 def comparisons(interval: Interval) -> list[tuple[str, float]]:
     """The sign and the number of each finite bound, the lower first."""
-    low = (">=" if interval.low_closed else ">", interval.low)
-    high = ("<=" if interval.high_closed else "<", interval.high)
-    return [low] * (interval.low > -inf) + [high] * (interval.high < inf)
+    found = []
+    if interval.low > -inf:
+        found.append((">=" if interval.low_closed else ">", interval.low))
+    if interval.high < inf:
+        found.append(("<=" if interval.high_closed else "<", interval.high))
+    return found
 
 
 def chained(

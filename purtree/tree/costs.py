@@ -22,6 +22,10 @@ GivenCosts: TypeAlias = Mapping[Any, float]
 _FEW_CLASSES = 30  # With more, multiplying by a matrix of ones is worth avoiding.
 
 
+def frozen_costs(costs: Mapping[tuple[Value, Value], float]) -> Costs:
+    return pmap(costs)
+
+
 def checked_costs(target: Feature, costs: GivenCosts | None) -> Costs:
     checked = {}
     if costs is not None and not isinstance(costs, Mapping):

@@ -5,6 +5,7 @@ from typing import Protocol, runtime_checkable
 
 from attrs import evolve
 
+from purtree._supplied import Supplied
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.values import Floats, Ints, Value
@@ -21,16 +22,8 @@ class Counting(Protocol):
         """The classes, and statistics for each node of the layout that are right for leaves."""
 
 
-def in_engine(source: object) -> Counting | None:
-    """The source as rows that an engine counts, or None for anything else."""
-    from purtree.engines.labelled import Labelled
-    from purtree.engines.relations import as_relation
-
-    if isinstance(source, Dataset):
-        return None
-    if relation := as_relation(source):
-        return Labelled(relation)
-    return source if isinstance(source, Counting) else None
+# The source as rows that an engine counts, or None for anything else.
+in_engine: Supplied[[object], Counting | None] = Supplied()
 
 
 def leaves_of(tree: Tree, data: Dataset) -> Ints:

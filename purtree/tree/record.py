@@ -10,19 +10,19 @@ from pyrsistent import pmap, pvector
 from pyrsistent.typing import PVector
 
 from purtree import _checks
-from purtree._checks import vouched
 from purtree._display import Drawn
+from purtree._frozen import unlisted
 from purtree.data.dataset import Dataset, label_array
 from purtree.data.schema import Feature, Schema, event_code
 from purtree.data.values import Answer, Answers, Floats, Value
 from purtree.errors import OptionError
 from purtree.tree.constraints import Constraints
-from purtree.tree.costs import Costs, cost_matrix, require_observed
+from purtree.tree.costs import Costs, cost_matrix, frozen_costs, require_observed
 from purtree.tree.layout import Layout, lay_out
 from purtree.tree.nodes import Node, Split, with_children
 from purtree.tree.router import Router, build_router
 from purtree.tree.stats import count_rows
-from purtree.tree.traversal import fold, walk
+from purtree.tree.traversal import Rooted, fold, walk
 from purtree.tree.validate import check_nodes
 
 Path: TypeAlias = PVector[int]
@@ -34,14 +34,14 @@ class Step:
     """One thing that was done to make a tree, with its settings as plain data."""
 
     name: str
-    settings: tuple[tuple[str, object], ...] = ()
+    settings: tuple[tuple[str, object], ...] = field(default=(), converter=unlisted)
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(f'{key}={value!r}' for key, value in self.settings)})"
 
 
 @frozen(repr=False)
-class Tree(Drawn):
+class Tree(Drawn, Rooted):
     """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
 
     `criterion` names the impurity that it was grown with, and `fractional` says whether training
@@ -56,12 +56,11 @@ class Tree(Drawn):
     schema: Schema
     criterion: str = "gini"
     fractional: bool = False
-    costs: Costs = pmap()
-    class_weight: tuple[float, ...] | None = None
-    history: tuple[Step, ...] = field(default=(), eq=False)
+    costs: Costs = field(default=pmap(), converter=frozen_costs)
+    class_weight: tuple[float, ...] | None = field(default=None, converter=unlisted)
+    history: tuple[Step, ...] = field(default=(), eq=False, converter=unlisted)
     shrinkage: float = field(default=0.0, kw_only=True)
     constraints: Constraints = field(default=Constraints(), kw_only=True)
-    _vouched: bool = field(default=False, init=False, eq=False)
 
     def __repr__(self) -> str:
         size = f"{self.n_leaves} leaves, depth {self.depth}"
@@ -118,7 +117,7 @@ class Tree(Drawn):
         """This tree with another root, or itself if that is no change."""
         if root is self.root:
             return self
-        return vouched(evolve(self, root=root, history=(*self.history, step)))
+        return evolve(self, root=root, history=(*self.history, step))
 
     def _weights_of(self, data: Dataset) -> Floats:
         """The weights that rows count with in this tree."""
@@ -130,8 +129,7 @@ class Tree(Drawn):
 
     @cached_property
     def _layout(self) -> Layout:
-        if not self._vouched:
-            check_nodes(self.root, self.schema)
+        check_nodes(self.root, self.schema)
         target = self.schema.target
         return lay_out(
             self.root, target, cost_matrix(target, self.costs), self.class_weight, self.shrinkage

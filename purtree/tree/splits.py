@@ -1,6 +1,6 @@
 """The tests that a split applies to a row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -9,6 +9,7 @@ from attrs import field, frozen
 from numpy.typing import NDArray
 
 from purtree._checks import short
+from purtree._frozen import FrozenDict
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Value
 
@@ -62,9 +63,9 @@ class Groups:
         return len(self.groups)
 
     @cached_property
-    def branches(self) -> dict[Value, int]:
+    def branches(self) -> Mapping[Value, int]:
         """The branch of each listed category."""
-        return {value: branch for branch, group in enumerate(self.groups) for value in group}
+        return FrozenDict({value: b for b, group in enumerate(self.groups) for value in group})
 
 
 Test: TypeAlias = Cuts | Groups

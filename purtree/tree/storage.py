@@ -1,13 +1,15 @@
 """The file of a tree: versioned JSON with a flat list of nodes."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from attrs import asdict, fields_dict
 
 from purtree._checks import number, short
+from purtree.data.schema import Schema
 from purtree.errors import ModelError
-from purtree.tree.constraints import Constraints, checked_constraints
+from purtree.tree.constraints import Constraints
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Step, Tree, layout_of
 from purtree.tree.splits import Cuts, Groups, Test
@@ -80,7 +82,9 @@ def _step(record: Any) -> Step:
     return Step(entry(record, "name", str), tuple((key, _frozen(item)) for key, item in settings))
 
 
-def read_tree(document: dict[str, Any]) -> Tree:
+def read_tree(
+    document: dict[str, Any], checked_constraints: Callable[[Schema, dict[str, Any]], Constraints]
+) -> Tree:
     only_keys(
         document, (*_TREE_KEYS, "history", "features", "nodes", "event", "shrinkage", "constraints")
     )
@@ -100,7 +104,7 @@ def read_tree(document: dict[str, Any]) -> Tree:
         read_class_weight(document, target),
         tuple(map(_step, entry(document, "history", list))),
         shrinkage=number("shrinkage", document.get("shrinkage", 0), 0),
-        constraints=checked_constraints(schema, **asdict(Constraints()) | limits),
+        constraints=checked_constraints(schema, limits),
     )
     check_counts(layout_of(tree))
     return tree

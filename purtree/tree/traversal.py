@@ -1,10 +1,8 @@
 """The recursion schemes, written once and without the call stack, so that depth is no limit."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from operator import attrgetter
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from attrs import frozen
 
@@ -17,19 +15,15 @@ Sprout: TypeAlias = tuple[Callable[[tuple[R, ...]], R], Sequence[S]]
 _children = attrgetter("children")
 
 
-@contextmanager
-def building() -> Iterator[None]:
-    """Hold off the cycle collector while many records without cycles are made.
+class Rooted:
+    """A record that `fold` and `walk` take in place of its `root`."""
 
-    It would otherwise rescan them again and again, which takes a third of a large tree's time.
-    """
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+    __slots__ = ()
+    root: Any
+
+
+def _top(root: object) -> Any:
+    return root.root if isinstance(root, Rooted) else root
 
 
 @frozen
@@ -39,22 +33,35 @@ class Again(Generic[S]):
     node: S
 
 
+@overload
+def fold(
+    combine: Callable[[S, tuple[R, ...]], R | Again[S]],
+    root: Rooted,
+    children: Callable[[S], Iterable[S]] = ...,
+) -> R: ...
+@overload
 def fold(
     combine: Callable[[S, tuple[R, ...]], R | Again[S]],
     root: S,
+    children: Callable[[S], Iterable[S]] = ...,
+) -> R: ...
+def fold(
+    combine: Callable[[S, tuple[R, ...]], R | Again[S]],
+    root: S | Rooted,
     children: Callable[[S], Iterable[S]] = _children,
 ) -> R:
-    """Reduce a tree from the leaves up: `combine(node, results of its children)`.
+    """Reduce a tree or a node from the leaves up: `combine(node, results of its children)`.
 
     Children are visited from first to last, and a leaf gets an empty tuple. `children` is called
     on the way down, so it can hand context such as a path to each child.
 
     >>> import purtree as pt
     >>> tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
-    >>> pt.fold(lambda node, sizes: 1 + sum(sizes), tree.root)
+    >>> pt.fold(lambda node, sizes: 1 + sum(sizes), tree)
     5
     """
-    stack: list[tuple[S, Iterator[S], list[R]]] = [(root, iter(children(root)), [])]
+    top = _top(root)
+    stack: list[tuple[S, Iterator[S], list[R]]] = [(top, iter(children(top)), [])]
     while True:
         node, pending, results = stack[-1]
         for child in pending:
@@ -103,9 +110,13 @@ def unfold(
     return built[0]  # type: ignore[no-any-return]
 
 
-def walk(root: S, children: Callable[[S], Iterable[S]] = _children) -> Iterator[S]:
-    """Every node, lazily, each before its children and those from first to last."""
-    stack = [root]
+@overload
+def walk(root: Rooted, children: Callable[[Any], Iterable[Any]] = ...) -> Iterator[Any]: ...
+@overload
+def walk(root: S, children: Callable[[S], Iterable[S]] = ...) -> Iterator[S]: ...
+def walk(root: S | Rooted, children: Callable[[S], Iterable[S]] = _children) -> Iterator[S]:
+    """Every node of a tree or under a node, lazily: each before its children, first to last."""
+    stack = [_top(root)]
     while stack:
         node = stack.pop()
         yield node

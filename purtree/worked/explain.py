@@ -8,7 +8,7 @@ from purtree.data.dataset import Dataset
 from purtree.decide import Model, Solution, solve
 from purtree.document.blocks import Block, Heading, written
 from purtree.document.phrases import weights_note
-from purtree.document.rules import rule_blocks
+from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.induction.by_name import algorithm_named
@@ -69,7 +69,7 @@ def explain(
         blocks += steps
     listed = tree_rules(subject)
     if full and len(listed) > most:
-        rules = [*rule_blocks(listed[:most], say), say["cut short"].format(n=len(listed) - most)]
+        rules = [*blocks_of(listed[:most], say), say["cut short"].format(n=len(listed) - most)]
     else:
-        rules = rule_blocks(listed, say)
+        rules = blocks_of(listed, say)
     return written([*blocks, Heading(say["rules"], 1), *rules], format)

@@ -83,14 +83,14 @@ def visited(recipe: Recipe, data: Dataset, most: int, full: bool) -> tuple[Tree,
 
 
 def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool) -> Visit:
-    rows, weights, bounds = cast(PresortedRows, part.level.rows).members
+    rows, weights, bounds = cast(PresortedRows, part.findings.level.rows).members
     own = slice(*bounds[part.node : part.node + 2])
-    found = part.level.found
+    found = part.findings.candidates
     order = rows[own].argsort()
     visit = evolve(visit, rows=Subset(data, rows[own][order], weights[own][order]))
     if not (with_divisions and visit.candidates):
         return visit
-    place = part.level.places[part.node]
+    place = part.findings.places[part.node]
     names = [c.test.feature for c in visit.candidates]
     divisions = {name: found.divisions(place, data.schema.positions[name]) for name in names}
     gains = found.gain[place, without_many_values(found.search)]
@@ -98,8 +98,8 @@ def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool)
 
 
 def _visit(part: Partition, reason: StopReason | None, full: bool) -> Visit:
-    place = part.level.places.get(part.node)
-    least_gains = part.level.winners.least_gain
+    place = part.findings.places.get(part.node)
+    least_gains = part.findings.winners.least_gain
     least = -math.inf if place is None or least_gains is None else least_gains.item(place)
     candidates = () if place is None else _candidates(part, place, least, full)
     errors = None
@@ -109,11 +109,11 @@ def _visit(part: Partition, reason: StopReason | None, full: bool) -> Visit:
 
 
 def _candidates(part: Partition, place: int, least_gain: float, full: bool) -> list[Candidate]:
-    found = part.level.found
-    scores = part.level.scores[place]
+    found = part.findings.candidates
+    scores = part.findings.scores[place]
     unit = scale_of(part.stats)
     columns = np.flatnonzero(~np.isnan(found.gain[place]))
-    winner = part.level.winners.columns[place]
+    winner = part.findings.winners.columns[place]
     if full:
         columns = np.sort(columns[np.lexsort((-scores[columns], columns != winner))[:MOST_COLUMNS]])
     eligible = found.gain[place] >= least_gain

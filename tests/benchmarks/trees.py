@@ -6,7 +6,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import purtree as pt
 from purtree import decide, export, prune
-from purtree._checks import vouched
 
 ACTIONS = {
     "`pessimistic`": prune.pessimistic(),
@@ -38,7 +37,7 @@ def run():
     # A fresh record has none of the tables that an earlier call worked out and kept. It is
     # marked as a grown tree is; one that is built by hand would first be checked.
     rows = [
-        (name, *(seconds(lambda f=action, t=tree: f(vouched(evolve(t))), 2) for tree in trees))
+        (name, *(seconds(lambda f=action, t=tree: f(evolve(t)), 2) for tree in trees))
         for name, action in ACTIONS.items()
     ]
     peer = seconds(lambda: DecisionTreeClassifier().fit(*tables[0]), 1)

@@ -1,6 +1,5 @@
 """What the manual says of the code is true of it."""
 
-import gc
 import importlib.util
 import re
 import subprocess
@@ -43,18 +42,6 @@ def test_the_top_of_induction_has_no_machinery(path):
     )
 
 
-def test_the_collector_runs_in_users_functions():
-    seen, data = set(), pt.examples.weather()
-
-    def look(*_):
-        return seen.add(gc.isenabled()) or 0
-
-    tree = pt.id3(data, stop=look)
-    pt.prune.bottom_up(look)(tree)
-    pt.fold(look, tree.root)
-    assert seen == {True}
-
-
 SCRIPT = """
 import purtree as pt
 from purtree import metrics, prune
@@ -68,7 +55,7 @@ def size(node: pt.Node, below: tuple[int, ...]) -> int:
 weights: dict[str, float] = {"a": 2.0}
 data = pt.dataset({"x": [1, 2], "y": ["a", "b"]}, "y").take([0, 1])
 tree: pt.Tree = prune.chain(prune.bottom_up(cost))(pt.cart(data, class_weight=weights))
-nodes: int = pt.fold(size, tree.root)
+nodes: int = pt.fold(size, tree.root) + pt.fold(size, tree)
 """
 
 

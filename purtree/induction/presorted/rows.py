@@ -6,6 +6,7 @@ Handling a level at once keeps the interpreter out of the work on rows, however 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,16 +49,23 @@ class PresortedRows:
         del self._sort  # It holds the level above.
         return level
 
-    def candidates(self, nodes: Ints) -> Candidates:
+    def search(self, nodes: Ints) -> "SearchedRows":
         if not (len(nodes) and self.scanner.search.attributes):
-            return Candidates.none(self.scanner.search, len(nodes))
-        return search_level(
-            self.scanner, self.level, nodes, list(map(self.stats.__getitem__, nodes.tolist()))
-        )
+            return SearchedRows(self, Candidates.none(self.scanner.search, len(nodes)))
+        stats = list(map(self.stats.__getitem__, nodes.tolist()))
+        return SearchedRows(self, search_level(self.scanner, self.level, nodes, stats))
 
-    def divide(self, tests: Mapping[int, Test]) -> "PresortedRows":
-        scanner, (values, y, members, entries, _) = self.scanner, self.level
-        routes, steps = _routes(scanner.search, tests), len(members.rows)
+
+class SearchedRows(NamedTuple):
+    rows: PresortedRows
+    candidates: Candidates
+
+    def divide(self, tests: Mapping[int, Test]) -> PresortedRows:
+        scanner = self.rows.scanner
+        level = self.rows.level
+        values, y, members, entries, _ = level
+        routes = _routes(scanner.search, tests)
+        steps = len(members.rows)
         n_children = routes.splits.item(-1, END_CHILD)
         routing = Routing(
             np.empty(steps, np.int32), np.empty(steps, np.int32),
@@ -72,14 +80,12 @@ class PresortedRows:
 
         def deal() -> SortedLevel:
             dealt = np.empty((len(entries), bounds[-1]), np.int32)
-            below, kernel = (
-                SortedLevel(values, y, children, dealt, bounds),
-                DEAL.pick(dealt.size, only_loop=shared),
-            )
+            below = SortedLevel(values, y, children, dealt, bounds)
+            kernel = DEAL.pick(dealt.size, only_loop=shared)
 
             def work(first: int, last: int) -> None:
                 cursors = np.empty((n_children, 2), np.int64)
-                kernel(routes.splits, self.level, routing, cursors, first, last, below)
+                kernel(routes.splits, level, routing, cursors, first, last, below)
 
             scanner.pool.spread(work, *dealt.shape)
             return below
@@ -147,12 +153,9 @@ def _stats(scanner: Scanner, y: Floats, members: Members, steps: int) -> list[St
 
 def presort(search: Search, subset: Subset) -> PresortedRows:
     """Some rows as a single node. No node below it sorts again."""
-    scanner, values, y, kept = (
-        make_scanner(search),
-        subset.data.values,
-        subset.data.y,
-        subset.weights > 0,
-    )
+    scanner = make_scanner(search)
+    values, y = subset.data.values, subset.data.y
+    kept = subset.weights > 0
     rows = subset.rows[kept].astype(np.int32)
     members = Members(rows, subset.weights[kept], np.array([0, len(rows)], dtype=np.int64))
 
@@ -167,5 +170,5 @@ def presort(search: Search, subset: Subset) -> PresortedRows:
         return SortedLevel(values, y, members, entries, members.bounds)
 
     # Counting some of the work to come spares a large table a slow start.
-    steps = 40 * len(values) * len(rows) * (len(rows) > 20_000)
+    steps = 40 * len(values) * len(rows) if len(rows) > 20_000 else 0
     return PresortedRows(scanner, members, _stats(scanner, y, members, steps), sort)

@@ -1,30 +1,35 @@
-"""Scores and analyses as JSON."""
+"""Results as plain data, for JSON. Each record gives its public fields."""
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import attrs
 
-import purtree as pt
+from purtree.audit.comparison import Comparison
 from purtree.data.values import as_text
+from purtree.decide import Solution, SolvedNode, Swing
 from purtree.document.scores import further_figures
+from purtree.evaluation import CrossValidation, Drift, RuleScore, Score, SegmentDrift
+from purtree.rules.records import Rule, RuleList
 from purtree.rules.storage import condition_json
 from purtree.tree.conditions import Condition
+from purtree.tree.nodes import Split
+from purtree.tree.record import Tree
 
 # What a record's JSON has besides its fields.
 _DERIVED: dict[type, tuple[str, ...]] = {
-    pt.evaluation.Drift: ("empty",),
-    pt.evaluation.SegmentDrift: ("outside",),
-    pt.decide.SolvedNode: ("branch_value", "total"),
-    pt.decide.Swing: ("size",),
+    Drift: ("empty",),
+    SegmentDrift: ("outside",),
+    SolvedNode: ("branch_value", "total"),
+    Swing: ("size",),
 }
 _NAMED_PAIRS = ("parameters", "options", "posterior")
 
 
-def _comparison(change: pt.Comparison) -> dict[str, Any]:
+def _comparison(change: Comparison) -> dict[str, Any]:
     def condition(own: Condition) -> dict[str, object]:
         feature = change._schema.feature(own.feature)
         return condition_json(own, feature.spell if feature.is_temporal else float)
@@ -41,20 +46,20 @@ def _comparison(change: pt.Comparison) -> dict[str, Any]:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    if isinstance(record, pt.decide.Solution):
+    if isinstance(record, Solution):
         names: tuple[str, ...] = ("value", "parameters", "strategy", "nodes")
-    elif isinstance(record, pt.evaluation.Score):
+    elif isinstance(record, Score):
         names = ("accuracy", "errors", "classes", "confusion", "precision", "recall")
         names = ("weight", "n_leaves", "mean_cost", *(names if record.classes else ("rmse",)))
         names += tuple(further_figures(record))
-        if isinstance(record, pt.evaluation.CrossValidation):
+        if isinstance(record, CrossValidation):
             names += ("standard_error",)
-    elif isinstance(record, pt.evaluation.RuleScore):
+    elif isinstance(record, RuleScore):
         figures = {name: getattr(record, name) for name in ("support", "confidence", "rmse")}
         return {"rule": record.rule.number, **figures}
-    elif isinstance(record, pt.Rule):
+    elif isinstance(record, Rule):
         return {"number": record.number, "conclusion": record.conclusion}
-    elif isinstance(record, pt.Comparison):
+    elif isinstance(record, Comparison):
         return _comparison(record)
     else:
         shown = [field.name for field in attrs.fields(type(record)) if field.repr]
@@ -64,13 +69,15 @@ def _fields(record: Any) -> dict[str, Any]:
     return {name: dict(v) if name in _NAMED_PAIRS else v for name, v in values.items()}
 
 
-def _plain(value: object) -> Any:
+def as_plain(value: object) -> Any:
+    if isinstance(value, Tree | Split | RuleList):
+        return repr(value)
     if attrs.has(type(value)):
-        return _plain(_fields(value))
+        return as_plain(_fields(value))
     if isinstance(value, Mapping):
-        return {as_text(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, tuple | list | range):
-        return list(map(_plain, value))
+        return {as_text(key): as_plain(item) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return list(map(as_plain, value))
     if isinstance(value, Fraction | float):
         return float(value) if math.isfinite(value) else None
     return value
@@ -78,4 +85,4 @@ def _plain(value: object) -> Any:
 
 def json_text(result: object) -> str:
     """A fraction becomes the nearest float, and an undefined number null."""
-    return json.dumps(_plain(result), ensure_ascii=False, indent=1)
+    return json.dumps(as_plain(result), ensure_ascii=False, indent=1, default=str)

@@ -5,14 +5,55 @@ So the search sees the rounded values, and a cut between two of them may be any 
 """
 
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
+from typing import Self
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
+from purtree import _checks
+from purtree.constraints.base import Constraint, Demand, by_feature
 from purtree.data.dataset import Dataset
+from purtree.data.schema import Schema
 from purtree.errors import OptionError
+from purtree.tree.nodes import Split
+from purtree.tree.record import Tree, layout_of
+from purtree.tree.splits import Cuts
+
+
+@frozen
+class RoundTo(Constraint):
+    """It forbids no split, since it moves the values before the search."""
+
+    value: tuple[tuple[str, float], ...]
+    name = "round_to"
+    forbids_splits = False
+
+    @classmethod
+    def checked(cls, given: object, schema: Schema) -> Self:
+        units = []
+        for feature, unit in by_feature(cls.name, given, schema):
+            if feature.kind != "numeric":
+                raise OptionError(f"round_to names {feature.name!r}, which holds no numbers.")
+            size = _checks.number(f"round_to[{feature.name!r}]", unit, 1e-15, 1e100)
+            units.append((feature.name, size))
+        return cls(tuple(units))
+
+    def demands(self, tree: Tree) -> Iterable[Demand]:
+        cuts: dict[str, list[float]] = defaultdict(list)
+        for node in layout_of(tree).nodes:
+            if isinstance(node, Split) and isinstance(node.test, Cuts):
+                cuts[node.feature] += node.test.cuts
+        for column, unit in self.value:
+            if column in cuts:
+                off = any(Fraction(repr(cut)) % Fraction(repr(unit)) for cut in cuts[column])
+                yield Demand(self.name, not off, column, unit)
+
+    def survives_raising(self, raised: Tree) -> bool:
+        return True  # Raising moves no threshold.
 
 
 def usual_units(data: Dataset) -> dict[str, float]:

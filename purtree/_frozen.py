@@ -1,0 +1,42 @@
+"""Containers that refuse writes, for what records give out."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn, TypeVar
+
+from numpy.typing import NDArray
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class FrozenDict(dict[K, V]):
+    """A dict that cannot be changed. Unlike a `pmap`, it keeps its order and suits `json.dumps`."""
+
+    __slots__ = ()
+
+    def _refuse(self, *_arguments: object, **_keywords: object) -> NoReturn:
+        raise TypeError("This dict cannot be changed. dict(…) gives a copy that can.")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FrozenDict, (dict(self),)
+
+
+def frozen_dict(entries: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    return FrozenDict(entries)
+
+
+def read_only(array: NDArray[Any] | None) -> Any:
+    if array is not None:
+        array.flags.writeable = False
+    return array
+
+
+def unlisted(value: Any) -> Any:
+    """A user's list or set as a tuple, and likewise the lists in it. Anything else stays."""
+    return tuple(map(unlisted, value)) if isinstance(value, list | set) else value

@@ -1,0 +1,118 @@
+"""What a constraint is, and what it is shown."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self, cast
+
+import numpy as np
+from attrs import frozen
+
+from purtree import _checks
+from purtree.data.schema import Feature, Schema, require_name
+from purtree.data.values import TOLERANCE, Bools, Floats
+from purtree.errors import OptionError
+from purtree.tree.costs import observed
+from purtree.tree.record import Tree, layout_of
+
+
+class Band(NamedTuple):
+    """The rates that a node, and every node below it, may have.
+
+    A split on a column with a direction divides its band between the branches, halfway between
+    their rates. So whatever is pruned later, no node on a lower side is above one on a higher.
+    """
+
+    low: float = -math.inf
+    high: float = math.inf
+
+
+class Splits(NamedTuple):
+    """The ways in which a column may split a node of a tree that has `all_rows` at its root.
+
+    `branches[split, branch]` holds class weights, or a weight and a mean. `ranked` tells which
+    splits have their branches in the order of the column's values.
+    """
+
+    column: str
+    branches: Floats
+    ranked: Bools
+    band: Band
+    schema: Schema
+    class_weight: Sequence[float] | None
+    all_rows: float
+
+    @property
+    def counts(self) -> Floats:
+        return observed(self.branches, self.class_weight)
+
+    @property
+    def rows(self) -> Floats:
+        return self.counts.sum(axis=-1) if self.schema.classes else self.branches[..., 0]
+
+
+class Demand(NamedTuple):
+    """One thing that a constraint asks of a tree. `key` names its sentence in the vocabulary."""
+
+    key: str
+    met: bool
+    column: str = ""
+    amount: float = math.nan
+
+
+@frozen
+class Constraint:
+    """`name` is its keyword and its field in `tree.constraints`, which holds its `value`."""
+
+    value: Any
+    name: ClassVar[str]
+    forbids_splits: ClassVar[bool] = True
+
+    @classmethod
+    def checked(cls, given: object, schema: Schema) -> Self:
+        """The constraint that a user or a file asks for."""
+        raise NotImplementedError
+
+    def demands(self, tree: Tree) -> Iterable[Demand]:
+        """What it asks of this tree, each with whether the tree does so."""
+        raise NotImplementedError
+
+    def allows(self, splits: Splits) -> Bools:
+        """Which of some splits may be made."""
+        raise NotImplementedError
+
+    def require_room(self, stump: Tree) -> None:
+        """Refuse a value that no split of the root could meet."""
+
+    def require_kept(self, tree: Tree, change: str) -> None:
+        """Refuse a changed tree that breaks it. Otherwise such a change only earns a warning."""
+
+    def survives_raising(self, raised: Tree) -> bool:
+        """Whether a pruner may keep a tree in which it has moved rows."""
+        return all(demand.met for demand in self.demands(raised))
+
+    def for_fold(self, share: float) -> Self:
+        """What is asked of a tree that is grown on only this share of the rows."""
+        return self
+
+
+def by_feature(option: str, given: object, schema: Schema) -> list[tuple[Feature, object]]:
+    try:
+        pairs = dict(cast(Mapping[str, object], given or {})).items()
+    except (TypeError, ValueError):
+        raise OptionError(
+            f"{option} must be a dict by column, not {_checks.short(given)}."
+        ) from None
+    names = list(schema.positions)
+    return [(schema.feature(require_name(n, names, f"{option} column")), v) for n, v in pairs]
+
+
+def each_has(least: float, amounts: Floats, rows: Floats) -> Bools:
+    """Whether, along the last axis, every part that has rows has so much."""
+    return np.asarray(((amounts >= least * (1 - TOLERANCE)) | (rows == 0)).all(axis=-1))
+
+
+def each_leaf_has(least: float, amounts: Floats, tree: Tree) -> bool:
+    """As `each_has`, for an amount at each node. A lone root has made no split to blame."""
+    layout = layout_of(tree)
+    leaves = layout.is_leaf
+    return not tree.depth or bool(each_has(least, amounts[leaves], layout.rows[leaves]))

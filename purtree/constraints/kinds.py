@@ -1,0 +1,49 @@
+"""The list of constraints, and what is asked of them all at once."""
+
+from collections.abc import Mapping
+
+from purtree.constraints.base import Constraint
+from purtree.constraints.min_events import MinEvents
+from purtree.constraints.min_share import MinShare
+from purtree.constraints.monotone import Monotone
+from purtree.constraints.round_to import RoundTo
+from purtree.data.schema import Schema
+from purtree.errors import warn
+from purtree.tree.constraints import Constraints
+from purtree.tree.record import Tree
+
+KINDS: Mapping[str, type[Constraint]] = {
+    kind.name: kind for kind in (Monotone, MinShare, MinEvents, RoundTo)
+}
+
+
+def checked_constraints(schema: Schema, given: Mapping[str, object]) -> Constraints:
+    return Constraints(**{name: KINDS[name].checked(given[name], schema).value for name in given})
+
+
+def constraints_of(tree: Tree) -> list[Constraint]:
+    """Those that are in force."""
+    return [
+        kind(value) for name, kind in KINDS.items() if (value := getattr(tree.constraints, name))
+    ]
+
+
+def require_room(stump: Tree) -> None:
+    for constraint in constraints_of(stump):
+        constraint.require_room(stump)
+
+
+def require_kept(tree: Tree, change: str) -> Tree:
+    for constraint in constraints_of(tree):
+        constraint.require_kept(tree, change)
+    return tree
+
+
+def warn_of_unmet(before: Tree, after: Tree, change: str) -> None:
+    for constraint in constraints_of(after):
+        unmet = {demand.column for demand in constraint.demands(after) if not demand.met}
+        if unmet:
+            unmet -= {demand.column for demand in constraint.demands(before) if not demand.met}
+        for column in sorted(unmet):
+            what = f"{constraint.name} for {column}" if column else constraint.name
+            warn(f"After {change}, the tree no longer meets its {what}.")

@@ -1,0 +1,143 @@
+"""The tables of a decision model's analyses."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter, itemgetter
+from typing import Any
+
+from attrs import evolve
+
+from purtree.decide import Breakpoint, Case, Information, Strategy, Swing
+from purtree.decide._arithmetic import Number
+from purtree.decide._frontier import Alternative
+from purtree.decide._information import Finding
+from purtree.decide._simulate import Simulation
+from purtree.document.blocks import Block, Grid, Heading
+from purtree.document.decisions import exactly, money, plan
+from purtree.document.phrases import amount, percent, shown
+from purtree.document.tables import Column, Table, cut_short, optional, other_fields
+
+_LISTED = 200  # Strategies on a frontier.
+_NAMED = 12  # Chances of which a test says nothing.
+
+
+def _chances(write: Callable[[Any], str]) -> Callable[[Iterable[tuple[object, Number]]], str]:
+    return lambda pairs: ", ".join(f"{write(name)} ({amount(p, 4)})" for name, p in pairs)
+
+
+def strategy_table(found: Sequence[Strategy], say: Mapping[str, str]) -> Table:
+    differs = any(s.value != s.expected_value for s in found)  # Else one column says both.
+    columns = [
+        Column("value", say["worth"], money).shown_if(differs),
+        Column("expected_value", say["value"], money),
+        Column("chance_of_loss", say["loss"], lambda chance: percent(float(chance))),
+        Column("choices", say["strategy"], plan, "<"),
+        Column("profile", say["profile"], _chances(money), "<"),
+    ]
+    return Table(found, columns, [Heading(say["strategies"])])
+
+
+def case_table(cases: Sequence[Case], say: Mapping[str, str]) -> Table:
+    valid = next((case for case in cases if not case.fault), cases[0])
+
+    def spread(field: str) -> list[Column]:
+        """A column for each name in a field of named numbers."""
+
+        def number(name: str, case: Case) -> Number | None:
+            pairs: dict[str, Number] = dict(getattr(case, field))
+            return pairs.get(name)
+
+        names = [name for name, _ in getattr(valid, field)]
+        return [Column(n, shown(n), optional(money), get=partial(number, n)) for n in names]
+
+    def policy(case: Case) -> str:
+        return say["invalid"] if case.fault else plan(case.choices)
+
+    columns = [
+        *spread("parameters"),
+        *spread("options"),
+        Column("value", say["worth"], optional(money)),
+        Column("choices", say["policy"], str, "<", policy),
+    ]
+    columns += other_fields(Case, columns, say)
+    return Table(cases, columns, [Heading(say["sensitivity"])])
+
+
+def swing_table(swings: Sequence[Swing], say: Mapping[str, str]) -> Table:
+    columns = [
+        Column("parameter", say["parameter"], str, "<"),
+        Column("low", say["low"], money, get=lambda swing: swing.low.parameters[0][1]),
+        Column("high", say["high"], money, get=lambda swing: swing.high.parameters[0][1]),
+        Column("low_value", say["at low"], money, get=attrgetter("low.value")),
+        Column("high_value", say["at high"], money, get=attrgetter("high.value")),
+        Column("size", say["swing"], money),
+    ]
+    columns += other_fields(Swing, columns, say)
+    return Table(swings, columns, [Heading(say["tornado"])])
+
+
+def breakpoint_table(changes: Sequence[Breakpoint], say: Mapping[str, str]) -> Table:
+    columns = [
+        Column("parameter", say["parameter"], str, "<"),
+        Column("at", say["at"], exactly),
+        Column("below", say["below"], plan, "<"),
+        Column("above", say["above"], plan, "<"),
+    ]
+    after = [] if changes else [say["no change"]]
+    return Table(changes, columns, [Heading(say["breakpoints"])], after)
+
+
+def finding_table(findings: Sequence[Finding], say: Mapping[str, str]) -> Table:
+    columns = [
+        Column("result", say["finding"], shown, "<"),
+        Column("probability", say["probability"], partial(amount, digits=4)),
+        Column("value", say["worth"], money, get=attrgetter("solution.value")),
+        Column("posterior", say["posterior"], _chances(shown), "<"),
+        Column("choices", say["policy"], plan, "<", attrgetter("solution.strategy.choices")),
+    ]
+    return Table(findings, columns)
+
+
+def information_table(test: Information, say: Mapping[str, str]) -> Table:
+    numbers = {key: money(getattr(test, key)) for key in ("value", "informed", "without")}
+    summary = say["informed"].format(name=shown(test.uncertainty), **numbers)
+    if test.independent:
+        others = say["comma"].join(map(shown, test.independent[:_NAMED]))
+        if len(test.independent) > _NAMED:
+            others += "…"
+        summary += say["space"] + say["independent"].format(names=others)
+    return evolve(finding_table(test.findings, say), before=[Heading(say["informing"]), summary])
+
+
+def frontier_table(table: Sequence[Alternative], say: Mapping[str, str]) -> Table:
+    cost, effect = map(shown, table[0]._axes)
+    how = optional(lambda way: say[f"dominated {way}"], "")
+    columns = [
+        Column("cost", cost, money),
+        Column("effect", effect, money),
+        Column("icer", "ICER", optional(money, "")),
+        Column("dominated", say["dominated"], how, "<"),
+        Column("choices", say["strategy"], plan, "<"),
+    ]
+    return Table(
+        table, columns, [Heading(say["frontier"])], cut_short(table, _LISTED, say), _LISTED
+    )
+
+
+def simulation_table(found: Simulation, say: Mapping[str, str]) -> Table:
+    names = ("mean", "standard_error", "low", "high", "evpi")
+    summary = say["simulated"].format(
+        n=f"{found.draws:,}",
+        plan=plan(found.solution.strategy.choices),
+        **{name: money(getattr(found, name)) for name in names},
+    )
+    columns = [
+        Column("best", say["best in"], percent, get=itemgetter(1)),
+        Column("option", say["option"], shown, "<", itemgetter(0)),
+    ]
+    after: list[Block] = []
+    if found.acceptability:
+        rows = [[money(price), *map(percent, own.values())] for price, own in found.acceptability]
+        header = [say["unit price"], *map(shown, found.best)]
+        after = [Heading(say["acceptability"]), Grid(header, rows, ">" * len(header))]
+    return Table(list(found.best.items()), columns, [Heading(say["simulation"]), summary], after)
