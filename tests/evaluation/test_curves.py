@@ -65,3 +65,8 @@ def test_one_standard_error_can_buy_a_smaller_tree():
         approx((3 / 8, 1 / 8)),
     ]
     assert (choose().tree.n_leaves, choose(one_se=True).tree.n_leaves) == (2, 1)
+
+
+def test_a_tree_without_a_held_out_error_is_kept():
+    choice = evaluation.choose_alpha(pt.id3, table(x=list("pq") * 4, y=list("ab") * 4), folds=2)
+    assert ([point.held_out for point in choice.curve], choice.tree.n_leaves) == ([0, 0.5], 2)

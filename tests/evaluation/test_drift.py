@@ -64,3 +64,9 @@ def test_drift_needs_counts_then_and_now():
         evaluation.drift(pt.parse_rules("OTHERWISE y = bad", TREE), {"x": ["a"]})
     with pytest.raises(pt.PurtreeError, match="weight"):
         evaluation.drift(TREE, {"x": ["a"], "w": [0]}, weights="w")
+
+
+def test_training_shares_are_free_of_class_weights():
+    tree = pt.cart(table(x=[0, 0, 0, 1], y=list("aaab")), class_weight="balanced")
+    found = evaluation.drift(tree, {"x": [0, 0, 0, 1]})
+    assert [s.share_then for s in found.segments] == approx([0.75, 0.25])
