@@ -19,7 +19,8 @@ Known: TypeAlias = Mapping[str, str]  # The result of each chance on the path so
 
 def shares_of(written: Iterable[tuple[str, Expression | None]], parameters: Shares) -> Shares:
     """Probabilities that sum to 1, those written as "rest" sharing what the others leave."""
-    texts, given = dict(written), {}
+    texts = dict(written)
+    given = {}
     for name, text in texts.items():
         if text is None:
             raise ModelError(f"the branch {name!r} needs a probability")
@@ -29,15 +30,14 @@ def shares_of(written: Iterable[tuple[str, Expression | None]], parameters: Shar
                 raise ModelError(
                     f"the probability of {name!r} is negative: {extreme(share, min):g}"
                 )
-    total, others = tidy(sum(given.values())), len(texts) - len(given)
+    total = tidy(sum(given.values()))
+    others = len(texts) - len(given)
     is_whole = not anywhere(total != 1)
-    if not is_whole and (
-        (over := anywhere(total - 1 > _SUM_TOLERANCE))
-        or (not others and anywhere(1 - total > _SUM_TOLERANCE))
-    ):
-        raise ModelError(
-            f"the probabilities sum to {extreme(total, max if over else min):.10g}, not 1"
-        )
+    if not is_whole:
+        if anywhere(total - 1 > _SUM_TOLERANCE):
+            raise ModelError(f"the probabilities sum to {extreme(total, max):.10g}, not 1")
+        if not others and anywhere(1 - total > _SUM_TOLERANCE):
+            raise ModelError(f"the probabilities sum to {extreme(total, min):.10g}, not 1")
     if others and anywhere(total < 1):
         rest = divide(greatest(1 - total, 0), others)
         return {name: given.get(name, rest) for name in texts}
@@ -47,7 +47,7 @@ def shares_of(written: Iterable[tuple[str, Expression | None]], parameters: Shar
 def posterior(prior: Shares, joint: Shares) -> Shares:
     """Bayes' rule. After a result that cannot happen, nothing matters, and the prior stays."""
     total = tidy(sum(joint.values()))
-    never = (total == 0) * 1
+    never = (total == 0) * 1  # A number, not a branch, since it may hold in only some draws.
     return {truth: divide(joint[truth] + never * p, total + never) for truth, p in prior.items()}
 
 
@@ -66,7 +66,8 @@ class Beliefs:
     def joint(self, test: str, known: Known) -> dict[str, Shares]:
         """For each result of a test, the probability of it together with each outcome."""
         of, likelihood = self.tests[test]
-        belief, results = self.shares(of, known), next(iter(likelihood.values()))
+        belief = self.shares(of, known)
+        results = next(iter(likelihood.values()))
         return {r: {t: tidy(p * likelihood[t][r]) for t, p in belief.items()} for r in results}
 
     def shares(self, name: str, known: Known) -> Shares:
@@ -86,7 +87,8 @@ class Beliefs:
 
 
 def _likelihood(model: Model, test: Test, prior: Shares, parameters: Shares) -> dict[str, Shares]:
-    rows, table = dict(test.likelihood), {}
+    rows = dict(test.likelihood)
+    table = {}
     if rows.keys() != prior.keys():
         raise ModelError(
             f"{model._at('tests', test.name)}The test {test.name!r} needs a likelihood for each "
@@ -108,9 +110,11 @@ def beliefs_of(
     model: Model, chances: Mapping[str, Chance], parameters: Shares, priors: Mapping[str, Shares]
 ) -> Beliefs:
     """`chances` has a node for each name. Other priors are added as their nodes are met."""
-    found, tests = dict(priors), {}
+    found = dict(priors)
+    tests = {}
     for test in model.tests:
-        names, place = chances.keys() - {t.name for t in model.tests}, model._at("tests", test.name)
+        names = chances.keys() - {t.name for t in model.tests}
+        place = model._at("tests", test.name)
         if test.name in tests or test.of not in names:
             fault = (
                 "is given twice."

@@ -69,7 +69,8 @@ def breakpoints(
     [Fraction(44, 61)]
     """
     chosen = configured(model, settings)
-    usual, values = default_range(chosen, parameter), parameter_values(chosen)
+    usual = default_range(chosen, parameter)
+    values = parameter_values(chosen)
     start, end = (
         Fraction(default if given is None else setting("The range", given, values))
         for given, default in zip((low, high), usual, strict=True)
@@ -83,14 +84,16 @@ def breakpoints(
         return solved_at(among, {parameter: x}).strategy.choices
 
     grid = [start + (end - start) * Fraction(i, _GRID) for i in range(_GRID + 1)]
-    ahead, found = [(x, policy(x)) for x in reversed(grid)], list[Breakpoint]()
+    ahead = [(x, policy(x)) for x in reversed(grid)]
+    found: list[Breakpoint] = []
     left, before = ahead.pop()
     while ahead:
         if ahead[-1][1] == before:
             left = ahead.pop()[0]
             continue
         # Halving needs only the two rivals. The whole model then shows if a third comes between.
-        (upper, last), lower = ahead[-1], left
+        lower = left
+        upper, last = ahead[-1]
         rivals = _with_options(chosen, {*before, *last})
         for _ in range(_HALVINGS):
             middle = (lower + upper) / 2

@@ -31,7 +31,8 @@ def _sampler(name: str, text: object, resolved: Resolved) -> Sampler:
     if not found or found[1].lower() not in _ARGUMENTS:
         forms = ", ".join(f"{kind}({arguments})" for kind, arguments in _ARGUMENTS.items())
         raise ModelError(f"{short(text)} is none of {forms}. Within {{ }}, put it in quotes")
-    kind, texts = found[1].lower(), re.split(r",(?![^()]*\))", found[2])
+    kind = found[1].lower()
+    texts = re.split(r",(?![^()]*\))", found[2])
     numbers: list[Any] = [float(evaluate(each, resolved.parameters)) for each in texts]
     if kind == "dirichlet" and name not in resolved.beliefs.priors:
         raise ModelError(

@@ -29,9 +29,8 @@ def parse(text: str) -> Any:
     """An alias gives the very object of its anchor, so nothing is expanded here."""
     import yaml
 
-    text = _ESCAPED_PAIR.sub(
-        lambda pair: json.loads(f'"{pair[0]}"', strict=False), text
-    )  # JSON has them; YAML not.
+    # JSON can write a character as a pair of escapes, and YAML cannot.
+    text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"', strict=False), text)
     top: list[Any] = []
     stack: list[tuple[Any, str | None]] = [(top, None)]  # Each open collection and its anchor.
     keys: list[str | None] = [None]
@@ -44,16 +43,13 @@ def parse(text: str) -> Any:
                     raise ModelError(
                         f"line {line}: nested past the limit of {MAX_NESTING:,} levels"
                     )
-                stack.append(
-                    (
-                        Section(line) if isinstance(event, yaml.MappingStartEvent) else [],
-                        event.anchor,
-                    )
-                )
+                is_mapping = isinstance(event, yaml.MappingStartEvent)
+                stack.append((Section(line) if is_mapping else [], event.anchor))
                 keys.append(None)
                 continue
             if isinstance(event, yaml.CollectionEndEvent):
-                (value, anchor), _ = stack.pop(), keys.pop()
+                value, anchor = stack.pop()
+                keys.pop()
             elif isinstance(event, yaml.ScalarEvent):
                 is_key = isinstance(stack[-1][0], Section) and keys[-1] is None
                 null = not (event.style or is_key) and event.value in ("", "~", "null")
@@ -73,8 +69,10 @@ def parse(text: str) -> Any:
         mark = getattr(cause, "problem_mark", None)
         where = f"line {mark.line + 1}: " if mark else ""
         problem = getattr(cause, "problem", cause)
-        advice = ". Its colons and commas must be the ASCII ones" * bool(re.search("[：，]", text))
-        raise ModelError(f"{where}this is not YAML or JSON: {problem}{advice}") from None
+        message = f"{where}this is not YAML or JSON: {problem}"
+        if re.search("[：，]", text):
+            message += ". Its colons and commas must be the ASCII ones"
+        raise ModelError(message) from None
     if len(top) != 1:
         raise ModelError("the file must hold one model")
     return top[0]

@@ -1,8 +1,8 @@
 """Cost against effect: which strategies are worth their price, and at what price a unit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
 from attrs import field, frozen
 
@@ -15,6 +15,8 @@ from purtree.decide._payments import payments_of
 from purtree.decide._solve import Choice
 from purtree.decide._strategies import strategies
 from purtree.errors import OptionError
+
+_Point: TypeAlias = tuple[Number, Number]  # A cost and an effect.
 
 
 @frozen
@@ -62,8 +64,27 @@ def cost_and_effect(model: Model, cost: str | None, effect: str | None) -> dict[
     return {cost: -1 if is_income else 1, effect: -1 if sign * weights[effect] < 0 else 1}
 
 
-def _icer(cheaper: tuple[Number, Number], dearer: tuple[Number, Number]) -> Number:
+def _icer(cheaper: _Point, dearer: _Point) -> Number:
     return divide(dearer[0] - cheaper[0], dearer[1] - cheaper[1])
+
+
+def _useful(cheapest_first: Iterable[_Point]) -> list[_Point]:
+    """The points that do more than all before them."""
+    useful: list[_Point] = []
+    for point in cheapest_first:
+        if not useful or point[1] > useful[-1][1]:
+            useful.append(point)
+    return useful
+
+
+def _hull(useful: Iterable[_Point]) -> list[_Point]:
+    """The points that no mixture of two others beats. Their ICERs never fall."""
+    hull: list[_Point] = []
+    for point in useful:
+        while len(hull) > 1 and _icer(hull[-2], hull[-1]) > _icer(hull[-1], point):
+            hull.pop()
+        hull.append(point)
+    return hull
 
 
 def frontier(
@@ -79,25 +100,17 @@ def frontier(
     """
     chosen = configured(model, settings)
     signs = cost_and_effect(chosen, cost, effect)
-    across, up = ("−" * (sign < 0) + name for name, sign in signs.items())
+    across, up = (f"−{name}" if sign < 0 else name for name, sign in signs.items())
     costs, effects = (
         {s.choices: s.expected_value for s in strategies(weighted(chosen, {name: sign}))}
         for name, sign in signs.items()
     )
     points = {choices: (costs[choices], effects[choices]) for choices in costs}
     ordered = sorted(points, key=lambda choices: (points[choices][0], -points[choices][1]))
-    useful: list[tuple[Number, Number]] = []
-    hull: list[tuple[Number, Number]] = []
-    for point in map(points.__getitem__, ordered):
-        if not useful or point[1] > useful[-1][1]:
-            useful.append(point)
-            while hull[1:] and _icer(hull[-2], hull[-1]) > _icer(hull[-1], point):
-                hull.pop()
-            hull.append(point)
-    icers = {hull[0]: None, **{b: _icer(a, b) for a, b in pairwise(hull)}}
-    standing: dict[tuple[Number, Number], Any] = dict.fromkeys(
-        useful, "extendedly"
-    ) | dict.fromkeys(hull)
+    useful = _useful(points[choices] for choices in ordered)
+    hull = _hull(useful)
+    icers = {dearer: _icer(cheaper, dearer) for cheaper, dearer in pairwise(hull)}
+    standing: dict[_Point, Any] = dict.fromkeys(useful, "extendedly") | dict.fromkeys(hull)
     return Results(
         Alternative(
             c, *points[c], icers.get(points[c]), standing.get(points[c], "strictly"), (across, up)

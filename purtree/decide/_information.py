@@ -84,7 +84,8 @@ def _asked(
     resolved: Resolved, uncertainty: str | Iterable[str]
 ) -> tuple[list[str], tuple[str, ...]]:
     """The chances that are to be learned, and those that are taken to be independent of them."""
-    beliefs, names = resolved.beliefs, list(dict.fromkeys(_checks.names(uncertainty)))
+    beliefs = resolved.beliefs
+    names = list(dict.fromkeys(_checks.names(uncertainty)))
     every = [*beliefs.priors, *beliefs.tests]
     for name in names or [""]:
         if name not in every:
@@ -170,7 +171,7 @@ def information(
     chosen = configured(model, settings)
     resolved = resolve(chosen)
     names, others = _asked(resolved, uncertainty)
-    if not names[1:] and names[0] in resolved.beliefs.priors:
+    if len(names) == 1 and names[0] in resolved.beliefs.priors:
         findings = tuple(_tested(chosen, resolved, names[0], test))
     elif test == 1:
         findings = tuple(_revealed(chosen, resolved, names))
@@ -199,7 +200,8 @@ def evpi(
     """
     chosen = configured(model, settings)
     resolved = resolve(chosen)
-    stops, names = resolved.stops, _asked(resolved, uncertainty)[0]
+    stops = resolved.stops
+    names, _ = _asked(resolved, uncertainty)
     places = {(stop.parent, stop.branch): index for index, stop in enumerate(stops)}
 
     def knowing(known: Known) -> Number:

@@ -63,7 +63,7 @@ def _texts(section: Section, keys: Collection[str]) -> dict[str, Any]:
     given = [key for key in keys if key in section]
     for key in given:
         if not isinstance(section[key], str):
-            advice = _COMMAS * (section[key] is None)
+            advice = _COMMAS if section[key] is None else ""
             raise ModelError(f"line {section.lines[key]}: {key} needs a single value. {advice}")
     return {key: section[key] for key in given}
 
@@ -101,7 +101,8 @@ def _test(tests: Section, name: str) -> Test:
 
 
 def _utility(document: Section) -> Callable[[float], float] | None:
-    rows, line = _table(document, "utility"), document.lines.get("utility", 0)
+    rows = _table(document, "utility")
+    line = document.lines.get("utility", 0)
     try:
         return as_utility(rows) if "utility" in document else None
     except FallingUtilityError as cause:
@@ -117,7 +118,8 @@ def _model(document: Section) -> Model:
     if document.get("version", "1") not in list(map(str, range(1, VERSION + 1))):
         version = short(document["version"])
         raise ModelError(f"this purtree reads format versions 1 to {VERSION}, not {version}")
-    tree, tests = _section(document, "tree"), _section(document, "tests")
+    tree = _section(document, "tree")
+    tests = _section(document, "tests")
     _only(tree, ["value"] if "value" in tree else _NODE)
     if not tree:
         raise ModelError(f"line {document.lines['tree']}: the tree is empty")
@@ -178,7 +180,8 @@ def _node(section: Section, children: tuple[ModelNode, ...]) -> ModelNode:
         )
     if kinds == ["then"]:
         return children[0]
-    listed, branches = _section(section, "branches"), []
+    listed = _section(section, "branches")
+    branches = []
     for (before, amount), (name, given) in pairwise(listed.items()):
         cut = isinstance(amount, str) and amount[-1:].isdigit() and name[:1].isdigit()
         if cut and given is None and listed.lines[before] == listed.lines[name]:
@@ -188,13 +191,8 @@ def _node(section: Section, children: tuple[ModelNode, ...]) -> ModelNode:
             paid = {key: _amount(given, key) for key in _PAYMENTS[:-1] if key in given}
             branches.append(Branch(name, then, **paid, line=listed.lines[name]))
         else:
-            branches.append(
-                Branch(
-                    name,
-                    amount=0 if given is None else _texts(listed, {name})[name],
-                    line=listed.lines[name],
-                )
-            )
+            bare = 0 if given is None else _texts(listed, {name})[name]
+            branches.append(Branch(name, amount=bare, line=listed.lines[name]))
     if not branches:
         raise ModelError(f"line {section.line}: a node needs at least one branch")
     title = "" if section[kinds[0]] is None else _texts(section, kinds)[kinds[0]]

@@ -65,7 +65,8 @@ class Payments:
 
     def present_value(self, branch: Branch, year: int) -> tuple[Number, int]:
         """What a branch that starts after so many years is worth now, and the year at its end."""
-        value, span = self.weighted(branch.amount), self.span(branch)
+        value = self.weighted(branch.amount)
+        span = self.span(branch)
         if isinstance(branch.yearly, tuple):
             value = value + sum(
                 self._discounted(self.weighted(a), n) for n, a in enumerate(branch.yearly, 1)

@@ -54,7 +54,8 @@ def policy_rules(solution: Solution) -> RuleList:
         if known is last:  # Nothing is learned between two decisions.
             rules[-1] = evolve(rules[-1], conclusion=f"{rules[-1].conclusion} → {option.branch}")
         else:
-            del rules[len(rules) if known else 0 :]
+            if not known:  # The first decision needs no waiting.
+                rules.clear()
             rules.append(
                 Rule(
                     len(rules) + 1,
@@ -113,7 +114,8 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
             c for c, payoff in zip(tree.classes, matrix[:, column], strict=True) if np.isnan(payoff)
         ]:
             raise OptionError(f"payoffs[{action!r}] has no payoff for {_checks.listing(lacking)}.")
-    rules, actions = tree_rules(tree), tuple(map(str, payoffs))
+    rules = tree_rules(tree)
+    actions = tuple(map(str, payoffs))
     require_observed(tree.class_weight, "best_actions")
     counts = observed([counts_of(rule.stats or ()) for rule in rules], tree.class_weight)
     shares = counts / counts.sum(axis=1, keepdims=True)

@@ -10,10 +10,7 @@ from pyrsistent.typing import PMap
 from toolz import groupby
 
 from purtree._checks import listing, suggest
-from purtree.decide._arithmetic import (
-    Number,
-    tidy,
-)
+from purtree.decide._arithmetic import Number, tidy
 from purtree.decide._beliefs import Beliefs, Known, Shares, beliefs_of, shares_of
 from purtree.decide._draws import anywhere
 from purtree.decide._model import (
@@ -32,6 +29,7 @@ from purtree.errors import ModelError
 from purtree.tree.traversal import Sprout, fold, unfold
 
 MAX_NODES = 1_000_000
+_PATH_SHOWN = 300  # The characters of a path that a message keeps.
 Facts: TypeAlias = PMap[str, str]
 
 
@@ -115,7 +113,8 @@ class _Chances:
     """Checks each chance node against the others of its name, once."""
 
     def __init__(self, beliefs: Beliefs, parameters: Shares) -> None:
-        self.beliefs, self.parameters = beliefs, parameters
+        self.beliefs = beliefs
+        self.parameters = parameters
         self.written: dict[str, Shares] = {}
         self.seen: set[tuple[str, int]] = set()
 
@@ -155,20 +154,23 @@ def resolve(
     drawn: Shares = pmap(),
 ) -> Resolved:
     """Some results may be `known` beforehand, `priors` replaced, or parameters `drawn`."""
-    named, parameters = chances_of(model), parameter_values(model, drawn)
+    named = chances_of(model)
+    parameters = parameter_values(model, drawn)
     payments = payments_of(model, parameters)
     beliefs = beliefs_of(
         model, {name: nodes[0] for name, nodes in named.items()}, parameters, priors
     )
-    remembered = {name for name, nodes in named.items() if nodes[1:]} | beliefs.linked
+    remembered = {name for name, nodes in named.items() if len(nodes) > 1} | beliefs.linked
     stops: list[Stop] = []
-    chances, count = _Chances(beliefs, parameters), 1
+    chances = _Chances(beliefs, parameters)
+    count = 1
 
     def results(node: Chance, name: str, facts: Facts) -> list[tuple[Branch, Number | None, Facts]]:
         chances.check(node, name)
         if name in facts:
             return [(branch, 1, facts) for branch in node.branches if branch.name == facts[name]]
-        shares, is_kept = beliefs.shares(name, facts), name in remembered
+        shares = beliefs.shares(name, facts)
+        is_kept = name in remembered
         return [
             (b, shares[b.name], facts.set(name, b.name) if is_kept else facts)
             for b in node.branches
@@ -177,7 +179,9 @@ def resolve(
     def step(seed: tuple[Branch, Number | None, int, int, Facts]) -> Sprout[None, Any]:
         nonlocal count
         branch, probability, parent, year, facts = seed
-        node, index, line = branch.then, len(stops), branch._line
+        node = branch.then
+        index = len(stops)
+        line = branch._line
         name = getattr(node, "name", "")
         onward: list[tuple[Branch, Number | None, Facts]] = []
         try:
@@ -186,17 +190,21 @@ def resolve(
                 line = node.branches[0]._line if node.branches else line
                 _check_labels(node)
                 if isinstance(node, Chance):
-                    onward = results(node, name := name or f"chance {index}", facts)
+                    name = name or f"chance {index}"
+                    onward = results(node, name, facts)
                 else:
                     onward = [(option, None, facts) for option in node.branches]
         except ModelError as cause:
             path = " > ".join([*path_to(stops, parent), branch.name] if index else ["the root"])
-            where = (path if len(path) < 300 else f"… {path[-300:]}") + f" ({name!r})" * bool(name)
+            where = path if len(path) < _PATH_SHOWN else f"… {path[-_PATH_SHOWN:]}"
+            if name:
+                where += f" ({name!r})"
             raise ModelError(f"{at_line(line)}At {where}: {cause}.") from None
         kind: Any = "decision" if isinstance(node, Decision) else "chance" if onward else "outcome"
         sunk = tidy(stops[parent].sunk + amount) if index else amount
         below = range(count, count + len(onward))
-        count, settled = below.stop, kind == "chance" and name in facts
+        count = below.stop
+        settled = kind == "chance" and name in facts
         stops.append(
             Stop(kind, name, branch.name, probability, amount, sunk, parent, below, settled)
         )

@@ -25,7 +25,9 @@ def revisions(solution: Solution) -> Iterator[Revision]:
     """One for each test and each state of the knowledge that bears on it."""
     if not solution.model.tests:
         return
-    nodes, beliefs, seen = solution.nodes, resolve(solution.model).beliefs, set()
+    nodes = solution.nodes
+    beliefs = resolve(solution.model).beliefs
+    seen = set()
     facts: list[Known] = [{}]
     for node in nodes[1:]:
         above = nodes[node.parent]

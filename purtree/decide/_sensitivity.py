@@ -93,7 +93,7 @@ def sensitivity(
     lists = [list(islice(items, MAX_CASES + 1)) for items in values.values()]
     if not lists or not 0 < math.prod(map(len, lists)) <= MAX_CASES:
         raise OptionError(f"values must make from 1 to {MAX_CASES:,} cases.")
-    judge = _cell if lists[1:] else _case
+    judge = _cell if len(lists) > 1 else _case
     cases = Results(
         judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)
     )

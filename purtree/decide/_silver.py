@@ -46,7 +46,8 @@ class _Names:
     """Hands out names, adding a number to one that is taken."""
 
     def __init__(self, pattern: str, *taken: str) -> None:
-        self.pattern, self.uses = pattern, Counter(taken)
+        self.pattern = pattern
+        self.uses = Counter(taken)
 
     def fresh(self, name: str) -> str:
         unique = name
@@ -97,7 +98,8 @@ def silver_model(document: Section) -> Model:
     if len(trees) > 1:
         warn(f"The SilverDecisions file has {len(trees)} trees; the first is read.")
     parameters: dict[str, str] = {}
-    variables, titles = _Names("{}_{}", REST), _Names("{} ({})")
+    variables = _Names("{}_{}", REST)
+    titles = _Names("{} ({})")
     uncertainties: dict[Any, str] = {}
     seen: set[int] = set()
 
@@ -129,12 +131,14 @@ def silver_model(document: Section) -> Model:
 
     def combine(place: _Place, children: tuple[ModelNode, ...]) -> ModelNode:
         section, scope, above = place
-        kind, name = _get(section, "type", str), _get(section, "name", str, "")
+        kind = _get(section, "type", str)
+        name = _get(section, "name", str, "")
         if kind == "terminal" and not children:
             return Outcome()
         if kind not in ("decision", "chance"):
             raise ModelError(f"line {section.line}: {short(kind)} is no type of node with branches")
-        labels, branches = _Names("{} ({})"), []
+        labels = _Names("{} ({})")
+        branches = []
         for number, (edge, then) in enumerate(
             zip(section.get("childEdges") or (), children, strict=True), 1
         ):

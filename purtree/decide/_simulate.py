@@ -71,7 +71,8 @@ class _Experiment:
             )
             for name, _ in self.model.uncertain
         }
-        size, count = max(_BATCH // max(len(self.base.stops), 60), 100), min(self.draws, most)
+        size = max(_BATCH // max(len(self.base.stops), 60), 100)
+        count = min(self.draws, most)
         for start in range(0, count, size):
             yield {
                 n: draw(stream, min(size, count - start)) for n, (draw, stream) in streams.items()
@@ -152,7 +153,8 @@ def _shares(stops: Sequence[Stop], wins: Ints) -> dict[str, float]:
 def _acceptability(
     run: _Experiment, prices: Iterable[float] | None
 ) -> tuple[tuple[float, Mapping[str, float]], ...]:
-    model, stops = run.model, run.base.stops
+    model = run.model
+    stops = run.base.stops
     if len(model.payoffs) != 2 or stops[0].kind != "decision":
         if prices is not None:
             raise OptionError(
@@ -164,10 +166,8 @@ def _acceptability(
     usual = abs(float(weights[effect] / weights[cost])) if weights[cost] and weights[effect] else 1
     given = np.linspace(0, 2 * usual, _PRICES).tolist() if prices is None else prices
     listed = [_checks.number("A price", price) for price in given]
-    wins, plain = (
-        np.zeros((len(listed), len(stops[0].children)), dtype=np.int64),
-        weighted(model, {}),
-    )
+    wins = np.zeros((len(listed), len(stops[0].children)), dtype=np.int64)
+    plain = weighted(model, {})
     for batch in run.batches(_CURVE_DRAWS):
         costs, effects = (
             run.resolved(weighted(model, {n: signs[n]}), batch).stops for n in (cost, effect)
@@ -212,7 +212,9 @@ def simulate(
     )
     if run.draws > min(MAX_DRAWS, MAX_WORK // len(run.base.stops)):
         raise OptionError(f"The limit is {MAX_DRAWS:,} draws, and {MAX_WORK:,} draws times nodes.")
-    informed, wins, sums = [], [], []
+    informed = []
+    wins = []
+    sums = []
     for batch in run.batches(run.draws):
         stops = run.resolved(chosen, batch).stops
         values, won = _rolled(chosen, stops, _size(batch))

@@ -164,7 +164,8 @@ def worth_of(
     start: int = 0,
 ) -> Number:
     """The rollback. A node with one child `below` it is certain. `solved` keeps each node."""
-    worth, better = attitude(model, parameters), greatest if model.goal == "max" else least
+    worth = attitude(model, parameters)
+    better = greatest if model.goal == "max" else least
 
     def combine(index: int, values: tuple[Number, ...]) -> Number:
         stop = stops[index]
