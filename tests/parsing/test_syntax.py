@@ -132,7 +132,7 @@ def test_a_title_is_no_rule_though_its_target_reads_as_one():
         ("salt", "salt"),
         ("a " * 30 + "and b", "a " * 30 + "and b"),
         ("STRASSE AND X", "straße and x"),
-        (unicodedata.normalize("NFD", "한且é"), "한且é"),
+        (unicodedata.normalize("NFD", "한한且ét"), "한한且ét"),
         ("SS AND SS", "ß and ß"),
     ],
 )
