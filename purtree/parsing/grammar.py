@@ -61,6 +61,7 @@ _REST, _STOP, _OPEN = map(_pattern, (rf",?\s*(?:{_END})", rf"[.;,]?\s*(?:{_END})
 _CONDITION = _pattern(f"{KEYWORDS.sign_of_conditions}|[<>≤≥]")
 _NOTHING = Vocabulary(())
 _FRAME = ("title", "title 1", "match last", "footnote", "weighted")
+_ORDERS = ("match one", "match first", "match last")  # A title holds one of these.
 _PARTIAL = ("left out", "match view")
 
 
@@ -103,7 +104,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
                 "this text is for reading, and leaves out part of the model. Start from the whole "
                 "list in the exact style, which is the default."
             )
-        is_title = bare.endswith(in_every_language("match one") + in_every_language("match first"))
+        is_title = _sentences(_ORDERS).search(bare)
         if (opens and not is_title) or not _sentences(_FRAME).match(bare):
             yield number, line
 

@@ -115,7 +115,8 @@ def test_a_rule_may_quote_the_sentences_that_surround_rules():
 def test_a_title_is_no_rule_though_its_target_reads_as_one():
     tree = pt.cart(quiet({"x": [1, 2], "总是迟到": ["p", "q"]}, "总是迟到"))
     for lang in ("en", "zh"):
-        assert len(pt.parse_rules(pt.export.to_text(tree, lang=lang), tree)) == 2
+        for model in (tree, pt.shorten(tree)):
+            assert len(pt.parse_rules(pt.export.to_text(model, lang=lang), tree)) == 2
 
 
 @pytest.mark.parametrize(
