@@ -32,7 +32,7 @@ from purtree.tree.conditions import (
 )
 
 MAX_CELLS = 5_000_000
-_RIVALS = 8  # In an ordered list, the later rules that are tried as a neighbour.
+_RIVALS = 7  # In an ordered list, so many later rules are tried as a neighbour, and then the last.
 _PIECES = 2_000  # For one row of an ordered list.
 _RECENT = 25  # The rows that a further need is tried on before it gets one of its own.
 
@@ -60,7 +60,8 @@ def _edges(
         pair = [end, math.nextafter(end, way * math.inf)]
         if step:
             nearest = round(Fraction(end) / step)
-            nearest -= way * (way * float(nearest * step) > way * end)
+            if way * float(nearest * step) > way * end:
+                nearest -= way
             pair = [float(nearest * step), float((nearest + way) * step)]
         points = (_point(feature.name, value) for value in pair if math.isfinite(value))
         yield tuple(point for point in points if is_possible(point, feature))
@@ -87,7 +88,7 @@ class _Search:
         for rank, region in enumerate(self.regions.items):
             for name in region:
                 yield from (self.beside_later if self.ordered else self.beside_leaves)(rank, name)
-            yield from self.reaching(rank, region, (1 << rank) - 1 if self.ordered else 0)
+            yield from self.reaching(rank, region, (1 << rank) - 1)
 
     def reaching(self, rank: int, box: Region | None, earlier: int) -> list[Need]:
         """A part of a box that none of some rules takes, if one is soon found."""
@@ -116,7 +117,7 @@ class _Search:
             ]
             for probe, mine in zip(group, inside, strict=True):
                 yield from ((rank if mine else k, {**boxes(k), name: probe}) for k in near)
-                if not near and (any(inside) or (not probe.missing and not feature.is_discrete)):
+                if not near and (mine or isinstance(probe, Interval)):
                     yield rank, {**rest, name: probe}
 
     def beside_later(self, rank: int, name: str) -> Iterator[Need]:
@@ -131,7 +132,7 @@ class _Search:
                     common(box, self.regions.items[k], self.features),
                     (1 << rank) - 1 | others & (1 << k) - 1,
                 )
-                for k in later[: _RIVALS - 1] + later[_RIVALS - 1 :][-1:]
+                for k in later[:_RIVALS] + later[_RIVALS:][-1:]
             )
             yield from next(filter(None, tries), None) or self.reaching(rank, box, (1 << rank) - 1)
 

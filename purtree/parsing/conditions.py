@@ -72,7 +72,8 @@ def _categories(clause: Clause, feature: Feature) -> tuple[Value, ...]:
             f"the categories of {feature.name!r} have no order. List them, as in {{a, b}}, or "
             "declare one with ordinal= (--ordinal COLUMN=A,B,C)."
         )
-    cut = feature.codes[named[0]] + (sign in ("<=", ">"))
+    code = feature.codes[named[0]]
+    cut = code + 1 if sign in ("<=", ">") else code
     return feature.categories[:cut] if sign.startswith("<") else feature.categories[cut:]
 
 

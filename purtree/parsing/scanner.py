@@ -15,8 +15,7 @@ from purtree.errors import ModelError
 _FOLDING = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans(
     "、。≦≧⩽⩾−–“”「」‘’【】", ',.≤≥≤≥--""""\'\'[]'
 )
-_FOLDABLE = re.compile(f"[{''.join(map(chr, _FOLDING))}]")
-_SPACE = re.compile(r"\s*")
+_VISIBLE = re.compile(r"\S")
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'""")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(00(?:0[0-9a-f]|10)[0-9a-f]{4})|(.))")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
@@ -24,7 +23,7 @@ _SLACK = 40  # What follows a word is known within this many characters.
 
 
 def folded(text: str) -> str:
-    return text.translate(_FOLDING) if not text.isascii() and _FOLDABLE.search(text) else text
+    return text.translate(_FOLDING)
 
 
 def _unescaped(found: re.Match[str]) -> str:
@@ -84,8 +83,8 @@ class Scanner:
         return Place(self.number, self.at + 1)
 
     def move_to(self, end: int) -> None:
-        space = _SPACE.match(self.line, end)
-        self.at = space.end() if space else end
+        visible = _VISIBLE.search(self.line, end)
+        self.at = visible.start() if visible else len(self.line)
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         found = pattern.match(self.plain, self.at)
