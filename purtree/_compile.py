@@ -31,9 +31,16 @@ _spent = 0
 
 
 def helper(function: F) -> F:
-    """Mark a function that kernels call. It cannot allocate arrays, and so counts no references."""
+    """Mark a function that kernels call."""
     _pending_helpers.append(function)
     return function
+
+
+def where(condition: Any, yes: Any, no: Any) -> Any:
+    """`np.where` for a helper that serves both forms of a kernel: numbers stay numbers."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, yes, no)
+    return yes if condition else no
 
 
 AHEAD = 48  # How many steps before a lookup its prefetch is made.
@@ -47,7 +54,8 @@ class Kernel(Generic[F]):
     """A loop over arrays, and a function that does the same work by whole-array operations."""
 
     def __init__(self, loop: F, by_arrays: F) -> None:
-        self.plain, self.by_arrays = loop, by_arrays
+        self.plain = loop
+        self.by_arrays = by_arrays
         self._compiled: F | None = None
 
     def pick(self, steps: int, *, only_loop: bool = False) -> F:
@@ -58,7 +66,6 @@ class Kernel(Generic[F]):
         _spent += steps * _INTERPRETED if only_loop else steps + _CALL
         if _spent > _PATIENCE or (_spent > _PATIENCE_IF_CACHED and self._is_cached):
             return self.compiled()
-        _keep_freed_memory()
         return self.plain if only_loop else self.by_arrays
 
     @cached_property
@@ -69,23 +76,15 @@ class Kernel(Generic[F]):
     @cached_property
     def _is_cached(self) -> bool:
         own = Path(self.plain.__code__.co_filename).with_name("__pycache__")
-        named = os.environ.get("NUMBA_CACHE_DIR")
-        return any(Path(named or own).glob(f"{'*/' * bool(named)}*.{self._name}-*.nbc"))
+        if named := os.environ.get("NUMBA_CACHE_DIR"):
+            return any(Path(named).glob(f"*/*.{self._name}-*.nbc"))
+        return any(own.glob(f"*.{self._name}-*.nbc"))
 
     def compiled(self) -> F:
         with _lock:
             if self._compiled is None:
-                self._compiled = cast(F, _jit(self.plain, self._name))
+                self._compiled = cast(F, _Compiled(self.plain, self._name))
             return self._compiled
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Once it has freed a large block, glibc reuses smaller ones and does not map each afresh.
-
-    Mapping temporary arrays would otherwise take a tenth of the time of whole-array work.
-    """
-    np.empty(30_000_000, np.uint8)
 
 
 @cache
@@ -93,94 +92,132 @@ def _checksum(folder: Path) -> int:
     return zlib.crc32(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py")))))
 
 
-def _jit(function: Callable[..., Any], name: str) -> Any:
+class _Compiled:
+    """A loop compiled by Numba, which no fault in the cache on disk can stop."""
+
+    def __init__(self, loop: Callable[..., Any], name: str) -> None:
+        _register_helpers()
+        loop.__qualname__ = name
+        self._loop = loop
+        try:
+            self.jitted = _jit(loop, cached=True)
+        except (RuntimeError, OSError):  # Neither the install nor the user's folder is writable.
+            self.jitted = _uncached(loop)
+            return
+        _load_quickly(self.jitted)
+        if not any(Path(self.jitted.stats.cache_path).glob(f"*.{name}-*.nbc")):
+            _announce_compiling()
+
+    def __call__(self, *arguments: object) -> object:
+        """Numba reads and writes its cache before the loop starts, so a second try is safe."""
+        jitted = self.jitted
+        try:
+            return jitted(*arguments)
+        except MemoryError:
+            raise
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with _lock:
+                if self.jitted is jitted:
+                    self.jitted = self._mended(arguments)
+        return self.jitted(*arguments)
+
+    def _mended(self, arguments: tuple[object, ...]) -> Any:
+        import numba
+
+        signature = tuple(map(numba.typeof, arguments))
+        if signature in self.jitted.signatures:  # It was compiled, and only saving it failed.
+            return self.jitted
+        _announce_compiling()
+        try:
+            jitted = _jit(self._loop, cached=True)
+            jitted.recompile()  # Empties the cache.
+            jitted.compile(signature)
+        except Exception:
+            return _uncached(self._loop)
+        return jitted
+
+
+def _jit(loop: Callable[..., Any], *, cached: bool) -> Any:
     import numba
+
+    return numba.njit(nogil=True, error_model="numpy", cache=cached)(loop)
+
+
+def _uncached(loop: Callable[..., Any]) -> Any:
+    _log.debug("Compiled kernels cannot be cached; set NUMBA_CACHE_DIR.")
+    _announce_compiling()
+    return _jit(loop, cached=False)
+
+
+def _load_quickly(jitted: Any) -> None:
+    """Before it reads its cache, Numba loads all that compiling needs, which takes half a second.
+
+    Skipping that needs private names. Without them, loading is only slower.
+    """
+    with suppress(ImportError, AttributeError, TypeError):
+        from numba.core.runtime import rtsys
+
+        rtsys.initialize(jitted.targetctx)
+        jitted._cache.load_overload = jitted._cache._load_overload
+
+
+def _register_helpers() -> None:
     from numba.extending import register_jitable
 
+    _register_primitives()
     while _pending_helpers:
-        register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(
-            _pending_helpers.pop()
-        )
-    function.__qualname__ = name
-    jitted = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        register_jitable(error_model="numpy")(_pending_helpers.pop())
+
+
+@cache
+def _register_primitives() -> None:
+    from numba.extending import overload
+
+    overload(where)(lambda condition, yes, no: lambda condition, yes, no: yes if condition else no)
+    overload(prefetch, strict=False)(lambda array, index: _prefetcher())
+
+
+@cache
+def _prefetcher() -> Callable[[Any, Any], None]:
+    """Prefetching saves a fifth of the time on millions of rows, but needs Numba's private names.
+
+    So it is tried first, and does nothing if they are gone.
+    """
+    from numba import types
+    from numba.extending import intrinsic
+
+    hint = intrinsic(lambda _, array, index: (types.none(array, index), _emit_prefetch))
+
+    def fetch(array: Any, index: Any) -> None:
+        hint(array, index)
+
     try:
-        jitted._cache = _forgiving_cache()(function)
-    except (RuntimeError, OSError):  # Neither the install nor the user's cache folder is writable.
-        _log.debug("Compiled kernels cannot be cached; set NUMBA_CACHE_DIR.")
-    _define_prefetch()
-    _announce_compiling()
-    return jitted
+        _jit(fetch, cached=False)(np.zeros(1), 0)
+    except Exception:
+        return lambda array, index: None
+    return fetch
 
 
-@cache
-def _forgiving_cache() -> Any:
-    from numba.core.caching import FunctionCache
-
-    class ForgivingCache(FunctionCache):  # type: ignore[misc]
-        """A cache that is damaged is emptied, and one that cannot be written is done without."""
-
-        def load_overload(self, *arguments: object) -> object:
-            try:
-                return self._load(*arguments)
-            except Exception:  # Unpickling a damaged file can raise anything.
-                with suppress(OSError):
-                    self.flush()
-                return None
-
-        def _load(self, *arguments: object) -> object:
-            """Numba would first load all that compiling needs, which takes half a second."""
-            from numba.core.runtime import rtsys
-
-            rtsys.initialize(arguments[1])
-            load: Any = getattr(self, "_load_overload", super().load_overload)
-            return load(*arguments)
-
-        def save_overload(self, *arguments: object) -> None:
-            with suppress(Exception):
-                super().save_overload(*arguments)
-
-    return ForgivingCache
-
-
-@cache
-def _define_prefetch() -> None:
+def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     from llvmlite import ir
     from numba import types
     from numba.core.cgutils import get_or_insert_function, unpack_tuple
-    from numba.extending import lower_builtin, type_callable
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        index = context.cast(builder, arguments[1], signature.args[1], types.intp)
-        offset = builder.mul(index, unpack_tuple(builder, array.strides)[0])
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        address = builder.gep(builder.bitcast(array.data, pointer), [offset])
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        hint = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, word(0), word(3), word(1)])  # To read, to keep, as data.
-        return context.get_dummy_value()
-
-    type_callable(prefetch)(lambda _: lambda array, index: types.none)
-    lower_builtin(prefetch, types.Array, types.Integer)(emit)
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    offset = builder.mul(index, unpack_tuple(builder, array.strides)[0])
+    pointer = ir.IntType(8).as_pointer()
+    word = ir.IntType(32)
+    address = builder.gep(builder.bitcast(array.data, pointer), [offset])
+    kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+    hint = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [address, word(0), word(3), word(1)])  # To read, to keep, as data.
+    return context.get_dummy_value()
 
 
 @cache
 def _announce_compiling() -> None:
-    from numba.core import event
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        said = False
-
-        def on_start(self, started: Any) -> None:
-            module = started.data["dispatcher"].py_func.__module__ or ""
-            if not self.said and module.startswith("purtree."):
-                self.said = True
-                _log.info("Compiling the fast loops. This happens once and takes a few seconds.")
-
-        def on_end(self, ended: object) -> None:
-            """Only the start is worth a note."""
-
-    event.register("numba:compile", Announcer())
+    _log.info("Compiling the fast loops. This happens once and takes a few seconds.")
 
 
 def available_threads() -> int:

@@ -335,7 +335,8 @@ def test_loops_arrays_and_compiled_kernels_agree(data, draw):
             tree = grow(data, split_penalty=penalty, **more)
             results.append((tree, pt.predict(tree, data).tolist()))
     assert results[0] == results[1] == results[2]
-    assert all(len(k.compiled().signatures) <= 1 for k in (scan.SCAN, divide.DEAL, divide.ROUTE))
+    for kernel in (scan.SCAN, divide.DEAL, divide.ROUTE):
+        assert len(kernel.compiled().jitted.signatures) <= 1
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
