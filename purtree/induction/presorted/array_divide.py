@@ -40,26 +40,31 @@ def _narrow(keys: Ints, most: int) -> Ints:
 def route(
     routes: Routes, members: Members, values: Floats, _room: Floats, routing: Routing, sizes: Ints
 ) -> None:
-    (splits, uppers, targets), (at, counts) = routes, _rows_of(routes.splits, members.bounds)
+    splits, uppers, targets = routes
+    at, counts = _rows_of(routes.splits, members.bounds)
     column, first, low, high, missing = (
         splits[:, field].repeat(counts)
         for field in (COLUMN, CHILD, INTERVAL, END_INTERVAL, MISSING)
     )
-    tested, high = values[column, members.rows.take(at)], high - 1
+    tested = values[column, members.rows.take(at)]
+    high = high - 1
     for _ in range(int((splits[:, END_INTERVAL] - splits[:, INTERVAL]).max() - 1).bit_length()):
         middle = (low + high) >> 1
         above = tested > uppers.take(middle)
-        low, high = np.where(above, middle + 1, low), np.where(above, high, middle)
+        low = np.where(above, middle + 1, low)
+        high = np.where(above, high, middle)
     branches = np.where(np.isnan(tested), missing, targets.take(low))
     width = len(routing.own)
     groups = np.where(branches < 0, width + first, first + branches)  # Shared rows by their split.
     totals = np.bincount(groups, minlength=2 * width)
     ranks = np.empty(len(at), np.intp)
     ranks[_narrow(groups, 2 * width).argsort(kind="stable")] = spanned(0 * totals, totals)
-    routing.branches[at], routing.places[at] = branches, ranks << 2 | (branches > 0) & branches
+    routing.branches[at] = branches
+    routing.places[at] = ranks << 2 | (branches > 0) & branches
     routing.own[:] = sizes[:] = totals[:width]
     if totals[width:].any():
-        weights, widths = members.weights.take(at), splits[:, END_CHILD] - splits[:, CHILD]
+        weights = members.weights.take(at)
+        widths = splits[:, END_CHILD] - splits[:, CHILD]
         known = np.bincount(first, weights * (branches >= 0), width).take(splits[:, CHILD])
         shares = np.bincount(groups, weights, 2 * width)[:width]
         routing.shares[:] = shares / np.where(known > 0, known, 1).repeat(widths)
@@ -72,15 +77,15 @@ def regroup(splits: Ints, members: Members, routing: Routing, children: Members)
     at, counts = _rows_of(splits, members.bounds)
     starts = children.bounds.take(splits[:, CHILD].repeat(counts) + routing.branches.take(at))
     places = starts + (routing.places.take(at) >> 2)
-    children.rows[places], children.weights[places] = (
-        members.rows.take(at),
-        members.weights.take(at),
-    )
+    children.rows[places] = members.rows.take(at)
+    children.weights[places] = members.weights.take(at)
 
 
 def summarise(members: Members, y: Floats, classes: int, stats: Floats) -> None:
-    (rows, weights, bounds), size = members, len(stats)
-    nodes, own = np.arange(size).repeat(bounds[1:] - bounds[:-1]), y.take(rows)
+    rows, weights, bounds = members
+    size = len(stats)
+    nodes = np.arange(size).repeat(bounds[1:] - bounds[:-1])
+    own = y.take(rows)
     if classes:
         cells = np.bincount(nodes * classes + own.astype(np.intp), weights, stats.size)
         stats[:] = cells.reshape(stats.shape)
@@ -88,7 +93,8 @@ def summarise(members: Members, y: Floats, classes: int, stats: Floats) -> None:
     filled = np.flatnonzero(bounds[1:] > bounds[:-1])
     totals, sums = (np.bincount(nodes, w, size)[filled] for w in (weights, weights * own))
     ends = (extreme.reduceat(own, bounds[filled]) for extreme in (np.minimum, np.maximum))
-    stats[filled, 0], stats[filled, 1] = totals, np.clip(sums / totals, *ends)
+    stats[filled, 0] = totals
+    stats[filled, 1] = np.clip(sums / totals, *ends)
     gaps = own - stats[nodes, 1]
     stats[filled, 2] = np.bincount(nodes, weights * gaps * gaps, size)[filled] / totals
 

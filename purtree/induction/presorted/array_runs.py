@@ -46,7 +46,8 @@ class LevelRuns(NamedTuple):
     def halves(self, left: Floats, total: Floats) -> tuple[Floats, Floats, Floats]:
         """The cost of some parts and of their rests, each part's weight, and the lighter side's."""
         right = total - left
-        below, above = self.weights(left), self.weights(right)
+        below = self.weights(left)
+        above = self.weights(right)
         lighter = np.minimum(below, above)
         both = self.costs(left, below) + self.costs(right, above)
         return both, below, lighter
@@ -58,10 +59,13 @@ def runs_in(
     rows, weights, bounds = level.members
     starts = level.spans.take(nodes)
     sizes = level.spans.take(nodes + 1) - starts
-    firsts, own = sizes.cumsum() - sizes, spanned(bounds.take(nodes), sizes)
-    y, weights = level.y.take(rows.take(own)), weights.take(own)
+    firsts = sizes.cumsum() - sizes
+    own = spanned(bounds.take(nodes), sizes)
+    y = level.y.take(rows.take(own))
+    weights = weights.take(own)
     entries = level.entries[columns.start : columns.stop].take(spanned(starts, sizes), axis=1)
-    places, fresh = ((entries >> 2) + firsts.repeat(sizes)).ravel(), (entries & NEW).astype(bool)
+    places = ((entries >> 2) + firsts.repeat(sizes)).ravel()
+    fresh = (entries & NEW).astype(bool)
     heads = fresh.ravel().nonzero()[0]
     run = np.arange(len(heads)).repeat(np.diff(heads, append=entries.size))
     if settings.classes:
@@ -102,10 +106,8 @@ def first_lowest(costs: Floats, sizes: Ints, ties: Floats) -> tuple[Floats, Ints
     lowest = np.minimum.reduceat(costs, starts)
     near = (costs <= (lowest + 3 * ties).repeat(sizes)).nonzero()[0]
     stretch = np.arange(len(sizes)).repeat(sizes).take(near)
-    firsts, doubtful = (
-        near.take(stretch.searchsorted(np.arange(len(sizes)))),
-        np.zeros(len(sizes), bool),
-    )
+    firsts = near.take(stretch.searchsorted(np.arange(len(sizes))))
+    doubtful = np.zeros(len(sizes), bool)
     doubtful[stretch[costs.take(near) > (lowest + ties / 3).take(stretch)]] = True
     return costs.take(firsts), firsts, doubtful
 

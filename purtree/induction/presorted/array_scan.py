@@ -10,14 +10,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from purtree.data.values import TOLERANCE, Bools, Floats, Ints
+from purtree.data.values import Bools, Floats, Ints
 from purtree.induction.presorted.array_runs import LevelRuns, first_lowest, running, runs_in, xlogxs
-from purtree.induction.presorted.categories import EXHAUSTIVE
 from purtree.induction.presorted.impurity import ENTROPY, GINI, VARIANCE
 from purtree.induction.presorted.layout import SortedLevel, spanned
 from purtree.induction.presorted.search import GROUPED, MULTIWAY, ORDERED, Findings, Settings
+from purtree.induction.presorted.split_rules import (
+    EXHAUSTIVE,
+    SAME_WEIGHT,
+    charge_of,
+    cut_choices,
+    gain_of,
+    gains_enough,
+    grouping_choices,
+    has_big_branches,
+    heavier_side,
+    least_branch,
+    missing_branch,
+    multiway_choices,
+    penalty_of,
+    share_key,
+    tie_of,
+)
 
 _MOST_CELLS = 4_000_000  # Of tallies at one time.
+_PRECISION = 1e-16  # Of a float, relative to its size.
 
 
 class _Segments(NamedTuple):
@@ -55,12 +72,12 @@ def _are_two(runs: LevelRuns, segments: _Segments) -> Bools:
 
 
 def _ordered(runs: LevelRuns, segments: _Segments, settings: Settings, _sides: Bools) -> _Best:
-    sizes, zeros = segments.sizes, np.zeros(len(segments.sizes))
-    own, starts = spanned(segments.starts, sizes), sizes.cumsum() - sizes
-    left, total = (
-        running(runs.tallies.take(own, axis=1), sizes),
-        segments.total.repeat(sizes, axis=1),
-    )
+    sizes = segments.sizes
+    zeros = np.zeros(len(segments.sizes))
+    own = spanned(segments.starts, sizes)
+    starts = sizes.cumsum() - sizes
+    left = running(runs.tallies.take(own, axis=1), sizes)
+    total = segments.total.repeat(sizes, axis=1)
     counts_all = _are_two(runs, segments) & (
         runs.kind in (GINI, VARIANCE) and not settings.rules.epsilon
     )
@@ -71,7 +88,8 @@ def _ordered(runs: LevelRuns, segments: _Segments, settings: Settings, _sides: B
         allowed[barred] = False
         cost, best, doubtful = first_lowest(np.where(allowed, costs, np.inf), sizes, segments.tie)
         tried = np.where(counts_all, cuts, np.add.reduceat(allowed, starts, dtype=np.intp))
-        place, choices = runs.at.take(own.take(best)), np.log2(np.maximum(tried, 1))
+        place = runs.at.take(own.take(best))
+        choices = cut_choices(tried)
         return _Best(cost, choices, below.take(best), zeros, place, 0 * sizes + side, doubtful)
 
     right = attempt(left, starts, sizes - 1, 1)
@@ -102,14 +120,18 @@ def _every_grouping(runs: LevelRuns, segments: _Segments) -> tuple[Floats, Bools
 
 
 def _grouped(runs: LevelRuns, segments: _Segments, _settings: Settings, sides: Bools) -> _Best:
-    sizes, two = segments.sizes, _are_two(runs, segments)
-    own, starts = spanned(segments.starts, sizes), sizes.cumsum() - sizes
-    tallies, numbers = runs.tallies.take(own, axis=1), np.arange(len(sizes)).repeat(sizes)
-    weights, first = runs.weights(tallies), (segments.classes > 0).argmax(axis=0)
+    sizes = segments.sizes
+    two = _are_two(runs, segments)
+    own = spanned(segments.starts, sizes)
+    starts = sizes.cumsum() - sizes
+    tallies = runs.tallies.take(own, axis=1)
+    numbers = np.arange(len(sizes)).repeat(sizes)
+    weights = runs.weights(tallies)
+    first = (segments.classes > 0).argmax(axis=0)
     shares = (
         tallies[first.repeat(sizes) if runs.kind != VARIANCE else 1, np.arange(len(own))] / weights
     )
-    keys = np.rint(((0.5 - shares) * math.sqrt(2.0) if runs.kind == GINI else shares) * 1e9)
+    keys = share_key((0.5 - shares) * math.sqrt(2.0) if runs.kind == GINI else shares)
     order = np.lexsort((keys, numbers))
     costs, _, lighter = runs.halves(
         running(tallies.take(order, axis=1), sizes), segments.total.repeat(sizes, axis=1)
@@ -131,38 +153,39 @@ def _grouped(runs: LevelRuns, segments: _Segments, _settings: Settings, sides: B
             cost[some[wins]] = other[wins]
             sides[segments.starts[some[wins], None] + np.arange(count)] = rights[wins]
     sides[own] = rights = sides.take(own) != sides.take(segments.starts).repeat(sizes)
-    choices = np.where(
-        sizes < 60, np.log2(np.maximum(2.0 ** np.minimum(sizes - 1, 60) - 1, 1)), sizes - 1
-    )
-    below, missing = np.add.reduceat(weights * ~rights, starts), rights.take(starts + sizes - 1)
+    choices = grouping_choices(sizes)
+    below = np.add.reduceat(weights * ~rights, starts)
+    missing = rights.take(starts + sizes - 1)
     return _Best(cost, choices, below, 0 * below, 0 * sizes, missing.astype(np.intp), doubtful)
 
 
 def _multiway(runs: LevelRuns, segments: _Segments, settings: Settings, _sides: Bools) -> _Best:
-    sizes, big = segments.named, settings.rules.big_branches
-    own, starts = spanned(segments.starts, sizes), sizes.cumsum() - sizes
-    tallies, least = runs.tallies.take(own, axis=1), segments.least.repeat(sizes)
+    sizes = segments.named
+    own = spanned(segments.starts, sizes)
+    starts = sizes.cumsum() - sizes
+    tallies = runs.tallies.take(own, axis=1)
+    least = segments.least.repeat(sizes)
     taking = tallies + segments.absent.repeat(sizes, axis=1)
-    weights, heavier = runs.weights(tallies), runs.weights(taking)
-    alone, small = (
-        runs.costs(tallies, weights),
-        np.add.reduceat(weights < least, starts, dtype=np.intp),
-    )
+    weights = runs.weights(tallies)
+    heavier = runs.weights(taking)
+    alone = runs.costs(tallies, weights)
+    small = np.add.reduceat(weights < least, starts, dtype=np.intp)
     mended = (weights < least) & (least <= heavier)
-    allowed = (sizes - small >= big).repeat(sizes) if big else small.repeat(sizes) == mended
+    allowed = has_big_branches(settings.rules, sizes.repeat(sizes), small.repeat(sizes), mended)
     rises = np.where(
         allowed & (sizes > 1).repeat(sizes), runs.costs(taking, heavier) - alone, np.inf
     )
     rise, _, doubtful = first_lowest(rises, sizes, segments.tie)
     tied = np.where(rises <= (rise + segments.tie).repeat(sizes), -weights, np.inf)
     _, taker, close = first_lowest(
-        tied, sizes, 1e-10 * np.maximum.reduceat(weights * (tied < 0), starts)
+        tied, sizes, SAME_WEIGHT * np.maximum.reduceat(weights * (tied < 0), starts)
     )
     logs = (
         np.add.reduceat(xlogxs(weights), starts) + xlogxs(heavier[taker]) - xlogxs(weights[taker])
     )
     cost = np.add.reduceat(alone, starts) + rise
-    choices, unused = sizes.astype(np.float64) - 2, np.zeros(len(sizes))
+    choices = multiway_choices(sizes)
+    unused = np.zeros(len(sizes))
     return _Best(cost, choices, unused, logs, 0 * sizes, taker - starts, doubtful | close)
 
 
@@ -170,18 +193,22 @@ _SEARCHES = {ORDERED: _ordered, GROUPED: _grouped, MULTIWAY: _multiway}
 
 
 def _segments(runs: LevelRuns, settings: Settings, ways: Ints) -> _Segments:
-    rules, whole = settings.rules, np.add.reduceat(runs.tallies, runs.starts, axis=1)
-    lasts, weight = runs.starts + runs.sizes - 1, runs.weights(whole)
+    rules = settings.rules
+    whole = np.add.reduceat(runs.tallies, runs.starts, axis=1)
+    lasts = runs.starts + runs.sizes - 1
+    weight = runs.weights(whole)
     has_gap = runs.is_absent.take(lasts)
-    total, absent, sizes = whole, runs.tallies.take(lasts, axis=1) * has_gap, runs.sizes
+    total = whole
+    absent = runs.tallies.take(lasts, axis=1) * has_gap
+    sizes = runs.sizes
     if rules.share_missing:
-        total, absent, sizes = whole - absent, 0 * absent, sizes - has_gap
-    slack, least = rules.epsilon or TOLERANCE * weight, settings.least_leaf + 0 * weight
-    if rules.least_share:
-        share = rules.least_share * runs.weights(total) / settings.classes
-        is_raised = (ways == ORDERED) & (share >= least + slack)
-        least = np.where(is_raised, np.minimum(share, rules.least_share_cap), least)
-    least, tie = np.maximum(least - slack, 1e-11 * weight), (rules.epsilon or TOLERANCE) * weight
+        total = whole - absent
+        absent = 0 * absent
+        sizes = sizes - has_gap
+    least = least_branch(
+        rules, settings.least_leaf, settings.classes, ways == ORDERED, weight, runs.weights(total)
+    )
+    tie = tie_of(rules, weight)
     return _Segments(total, absent, least, tie, runs.starts, sizes, runs.sizes - has_gap, whole)
 
 
@@ -190,23 +217,25 @@ def _write(
     places: tuple[Ints, Ints],
 ) -> None:  # fmt: skip
     """As the end of `_search_column`."""
-    rules, weight, known = settings.rules, runs.weights(own.classes), runs.weights(own.total)
-    charged = rules.threshold_charge if way == ORDERED and runs.kind == ENTROPY else 0.0
-    fall = runs.costs(own.total, known) - best.cost
-    charge = best.choices * (max(settings.split_penalty, charged) / weight)
-    gain = np.where(fall > (rules.epsilon or TOLERANCE * weight), fall / weight, 0.0) - charge
-    found = np.isfinite(best.cost) & ((gain >= rules.least_threshold_gain) | (way != ORDERED))
-    heavier = 2 * best.below < known * (1 - TOLERANCE)
-    out.gain[places], out.charge[places] = np.where(found, gain, np.nan), charge * found
-    out.at[places], out.heavier[places] = best.at, heavier
-    out.missing[places] = np.where(
-        (own.named < own.sizes) | (way == MULTIWAY), best.missing, heavier
-    )
+    rules = settings.rules
+    weight = runs.weights(own.classes)
+    known = runs.weights(own.total)
+    is_cut = way == ORDERED
+    penalty = penalty_of(rules, settings.split_penalty, is_cut and runs.kind == ENTROPY)
+    charge = charge_of(best.choices, penalty, weight)
+    gain = gain_of(rules, runs.costs(own.total, known) - best.cost, weight) - charge
+    found = np.isfinite(best.cost) & gains_enough(rules, is_cut, gain)
+    heavier = heavier_side(best.below, known)
+    has_missing = own.named < own.sizes
+    out.gain[places] = np.where(found, gain, np.nan)
+    out.charge[places] = np.where(found, charge, 0.0)
+    out.at[places] = best.at
+    out.heavier[places] = heavier
+    out.missing[places] = missing_branch(way == MULTIWAY, has_missing, best.missing, heavier)
     if settings.wants_split_information:
         sizes = best.sizes if way == MULTIWAY else xlogxs(best.below) + xlogxs(known - best.below)
-        out.split_information[places] = (
-            (xlogxs(weight) - sizes - xlogxs(weight - known)) / weight * found
-        )
+        information = (xlogxs(weight) - sizes - xlogxs(weight - known)) / weight
+        out.split_information[places] = np.where(found, information, 0.0)
 
 
 def scan_arrays(
@@ -214,10 +243,10 @@ def scan_arrays(
     out: Findings,
 ) -> list[int]:  # fmt: skip
     """Write the findings for some columns, and give those of them that are left in doubt."""
-    weights, width = level.members.weights, level.entries.shape[1] * max(settings.classes, 2)
-    is_uneven = weights.sum() * len(columns) * 1e-16 > weights.min() * (
-        settings.rules.epsilon or TOLERANCE
-    )
+    weights = level.members.weights
+    width = level.entries.shape[1] * max(settings.classes, 2)
+    rounding = weights.sum() * len(columns) * _PRECISION
+    is_uneven = rounding > tie_of(settings.rules, weights.min())
     is_partial = (np.diff(level.spans) != np.diff(level.members.bounds)).take(nodes).any()
     if (
         is_partial
@@ -232,13 +261,16 @@ def scan_arrays(
         ]
     runs = runs_in(level, nodes, variances, settings, columns)
     ways = settings.ways[columns.start : columns.stop].repeat(len(nodes))
-    segments, sides = _segments(runs, settings, ways), np.zeros(len(runs.at), bool)
+    segments = _segments(runs, settings, ways)
+    sides = np.zeros(len(runs.at), bool)
     doubtful = {column for column in columns if settings.gaps[column] > 0}
     is_open = (segments.named > 0) & (segments.sizes > 1)
     for way, search in _SEARCHES.items():
         if len(chosen := (is_open & (ways == way)).nonzero()[0]):
-            own, (offsets, places) = segments.take(chosen), np.divmod(chosen, len(nodes))
-            best, column = search(runs, own, settings, sides), columns.start + offsets
+            own = segments.take(chosen)
+            offsets, places = np.divmod(chosen, len(nodes))
+            best = search(runs, own, settings, sides)
+            column = columns.start + offsets
             _write(runs, own, best, way, settings, out, (places, column))
             doubtful.update(column[best.doubtful].tolist())
             if way == GROUPED:

@@ -47,7 +47,8 @@ class Scanner:
     pool: ColumnPool
 
     def scan(self, level: SortedLevel, nodes: Ints, variances: Floats) -> Findings:
-        entries, shape = level.entries, (len(nodes), len(level.entries))
+        entries = level.entries
+        shape = (len(nodes), len(level.entries))
         found = Findings(
             np.full(shape, np.nan), np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int32),
             np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.empty(entries.shape, bool),
@@ -55,7 +56,8 @@ class Scanner:
         custom = self.settings.measure.custom
         kernel = SCAN.plain if custom else SCAN.pick(entries.size)
         rows = int(np.diff(level.members.bounds).max())
-        runs, width = min(rows, self.most_runs), max(self.settings.classes, 1) + 1
+        runs = min(rows, self.most_runs)
+        width = max(self.settings.classes, 1) + 1
 
         def work(first: int, last: int) -> None:
             loads = impurity.Loads(
@@ -71,8 +73,10 @@ class Scanner:
         self, level: SortedLevel, nodes: Ints, found: Findings, places: Ints, columns: Ints
     ) -> list[Test]:
         """The tests that the findings at some places describe."""
-        nodes, at = nodes[places], found.at[places, columns]
-        starts, (rows, _, bounds) = level.spans[nodes], level.members
+        nodes = nodes[places]
+        at = found.at[places, columns]
+        starts = level.spans[nodes]
+        rows, _, bounds = level.members
         lows, highs = (
             level.values[columns, rows[bounds[nodes] + (level.entries[columns, starts + i] >> 2)]]
             for i in (np.maximum(at - 1, 0), at)
@@ -87,14 +91,17 @@ class Scanner:
         )
         listing = self.settings.ways[columns] != ORDERED
         categories = run_values(level, nodes[listing], columns[listing])
-        ways, attributes, tests = self.settings.ways.tolist(), self.search.attributes, []
+        ways = self.settings.ways.tolist()
+        attributes = self.search.attributes
+        tests = []
         for node, column, low, high, missing, heavier in zip(
             *(p.tolist() for p in parts), strict=True
         ):
             if ways[column] == ORDERED:
                 tests.append(self.cut(attributes[column], low, high, missing))
                 continue
-            feature, runs = attributes[column].feature, next(categories)
+            feature = attributes[column].feature
+            runs = next(categories)
             codes = [int(code) for code in runs if code == code]
             if ways[column] == MULTIWAY:
                 apart = len(codes) == len(runs) or self.search.rules.share_missing
@@ -108,7 +115,8 @@ class Scanner:
 
     def cut(self, attribute: Attribute, low: float, high: float, missing: int) -> Test:
         """`high` is NaN where the cut only parts the known values from the missing."""
-        name, levels = attribute.feature.name, attribute.feature.categories
+        name = attribute.feature.name
+        levels = attribute.feature.categories
         if not levels:
             cuts = (self.search.threshold(attribute, low, high),) if high == high else ()
             return Cuts(name, cuts, missing)
@@ -139,7 +147,8 @@ def two_groups(feature: Feature, sides: dict[int, bool], missing: int, heavier: 
 
 
 def make_scanner(search: Search) -> Scanner:
-    given, attributes = search.impurity, search.attributes
+    given = search.impurity
+    attributes = search.attributes
     logs = _logs(int(min(search.weight, 1 << 20)).bit_length() if given == "entropy" else 0)
     if isinstance(given, str):
         measure = impurity.Measure(_KINDS[given], logs, None)

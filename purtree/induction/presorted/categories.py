@@ -17,10 +17,16 @@ from purtree.induction.presorted.impurity import (
     halves,
 )
 from purtree.induction.presorted.layout import NEW
+from purtree.induction.presorted.split_rules import (
+    EXHAUSTIVE,
+    ORDERINGS,
+    SAME_WEIGHT,
+    has_big_branches,
+    share_key,
+)
+from purtree.induction.rows import SearchRules
 
-EXHAUSTIVE = 12  # Up to this many categories, every grouping is tried.
-_ORDERINGS = 8  # Above it, categories are ordered by the share of this many classes in turn,
-_PASSES = 3  # and then moved singly, in this many passes.
+_PASSES = 3  # Too many categories to try every grouping are moved singly, in this many passes.
 
 
 @helper
@@ -44,19 +50,23 @@ def order_runs(runs: Floats, k: int, order: Floats) -> None:
     This is Shell's sort, which compiles in a fraction of the time of NumPy's.
     """
     for run in range(len(runs)):
-        order[run, 0], order[run, 1] = np.rint(runs[run, k] / runs[run, 0] * 1e9), run
+        order[run, 0] = share_key(runs[run, k] / runs[run, 0])
+        order[run, 1] = run
     gap = len(runs)
     while gap > 1:
         gap = max(gap * 4 // 9, 1)
         for i in range(gap, len(runs)):
-            key, number, at = order[i, 0], order[i, 1], i
+            key = order[i, 0]
+            number = order[i, 1]
+            at = i
             while at >= gap and (
                 order[at - gap, 0] > key
                 or (order[at - gap, 0] == key and order[at - gap, 1] > number)
             ):
                 order[at, 0], order[at, 1] = order[at - gap, 0], order[at - gap, 1]
                 at -= gap
-            order[at, 0], order[at, 1] = key, number
+            order[at, 0] = key
+            order[at, 1] = number
 
 
 @helper
@@ -69,16 +79,17 @@ def best_grouping(
     work in.
     """
     total, _, left, least, tie = task
-    count, best, free = len(runs), math.inf, math.inf
-    exact = (
-        len(total) <= 3 and measure.kind != CUSTOM
-    )  # One ordering suffices (Breiman et al., 1984).
+    count = len(runs)
+    best = math.inf
+    free = math.inf
+    # For two classes or a number, one ordering suffices (Breiman et al., 1984).
+    exact = len(total) <= 3 and measure.kind != CUSTOM
     for k in range(1, 2 if exact else len(total) if named > EXHAUSTIVE else 0):
         rank = 0
         for other in range(1, len(total)):
             lead = total[other] - total[k]
             rank += 1 if lead > tie or (lead >= -tie and other < k) else 0
-        if rank >= _ORDERINGS:
+        if rank >= ORDERINGS:
             continue
         order_runs(runs, k, order)
         clear(left)
@@ -88,14 +99,16 @@ def best_grouping(
             both = halves(left, total, measure)
             free = min(free, both)
             if both < best - tie and min(left[0], total[0] - left[0]) >= least:
-                best, length = both, i + 1
+                best = both
+                length = i + 1
         for i in range(count if length else 0):
             sides[int(order[i, 1])] = i >= length
     if exact and best <= free + tie:  # The leaf minimum does not bind.
         return best
     clear(left)
     if named <= EXHAUSTIVE:
-        members, chosen = 0, 0
+        members = 0
+        chosen = 0
         for step in range(1, 1 << (count - 1)):  # A Gray code moves one run at a time.
             run = 0
             while not step >> run & 1:
@@ -105,7 +118,8 @@ def best_grouping(
             if min(left[0], total[0] - left[0]) >= least:
                 both = halves(left, total, measure)
                 if both < best - tie:
-                    best, chosen = both, members
+                    best = both
+                    chosen = members
         for run in range(count if chosen else 0):
             sides[run] = not chosen >> run & 1
     elif best < math.inf:
@@ -117,7 +131,8 @@ def best_grouping(
                 add(left, runs[run], sign)
                 both = halves(left, total, measure)
                 if both < best - tie and min(left[0], total[0] - left[0]) >= least:
-                    best, sides[run] = both, not sides[run]
+                    best = both
+                    sides[run] = not sides[run]
                 else:
                     add(left, runs[run], -sign)
     return best
@@ -125,26 +140,26 @@ def best_grouping(
 
 @helper
 def best_multiway(
-    runs: Floats, task: Task, measure: Measure, big_branches: int
+    runs: Floats, task: Task, measure: Measure, rules: SearchRules
 ) -> tuple[float, int]:
-    """One branch a run: the cost, infinite if not allowed, and the run that takes missing values.
-
-    Every branch must reach the least size or, if `big_branches` is set, that many of them.
-    """
+    """One branch a run: the cost, infinite if not allowed, and the run for missing values."""
     _, absent, _, least, tie = task
-    summed, small = 0.0, 0
+    summed = 0.0
+    small = 0
     for run in range(len(runs)):
         summed += cost(runs[run], absent, 0.0, measure)
         small += 1 if runs[run, 0] < least else 0
-    best, taker = math.inf, -1
+    best = math.inf
+    taker = -1
     for run in range(len(runs)):
-        mended = 1 if runs[run, 0] < least <= runs[run, 0] + absent[0] else 0
-        if (len(runs) - small >= big_branches) if big_branches else (small == mended):
+        is_mended = runs[run, 0] < least <= runs[run, 0] + absent[0]
+        if has_big_branches(rules, len(runs), small, is_mended):
             both = summed
             if absent[0] > 0:
                 both += cost(runs[run], absent, 1.0, measure)
                 both -= cost(runs[run], absent, 0.0, measure)
-            heavier = taker >= 0 and runs[run, 0] > runs[taker, 0] * (1 + 1e-10)
+            heavier = taker >= 0 and runs[run, 0] > runs[taker, 0] * (1 + SAME_WEIGHT)
             if both < best - tie or (both <= best + tie and heavier):
-                best, taker = both, run
+                best = both
+                taker = run
     return best, taker

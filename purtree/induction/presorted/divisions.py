@@ -6,11 +6,17 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
-from purtree.data.values import TOLERANCE, Bools, Floats
+from purtree.data.values import Bools, Floats
 from purtree.induction.presorted.candidates import Scanner, two_groups
-from purtree.induction.presorted.categories import EXHAUSTIVE
 from purtree.induction.presorted.layout import NEW, SortedLevel, entries_of, values_of
 from purtree.induction.presorted.search import GROUPED, ORDERED
+from purtree.induction.presorted.split_rules import (
+    EXHAUSTIVE,
+    ORDERINGS,
+    are_apart,
+    heavier_side,
+    least_branch,
+)
 from purtree.induction.rows import Divisions
 from purtree.tree.splits import Test, branches_of
 
@@ -35,10 +41,12 @@ class Runs:
         if way not in (ORDERED, GROUPED):
             return self._only(found())
         lefts, make = self._cuts() if way == ORDERED else self._groupings()
-        total, count = self.tallies.sum(axis=0), len(lefts)
+        total = self.tallies.sum(axis=0)
+        count = len(lefts)
         known = np.stack((lefts, total - lefts), axis=1)
-        heavier = (2 * self._weights(lefts) < self._weights(total) * (1 - TOLERANCE)).astype(int)
-        origins, sides = np.arange(count), heavier
+        heavier = heavier_side(self._weights(lefts), self._weights(total)).astype(int)
+        origins = np.arange(count)
+        sides = heavier
         if self._weights(self.absent) > 0 and not self.scanner.search.rules.share_missing:
             # Missing values on the right, then alone there, then on the left.
             origins = np.concatenate((origins, [-1], origins))
@@ -48,7 +56,8 @@ class Runs:
         kept = np.flatnonzero(self._weights(known).min(axis=1) >= self._least(way))
 
         def test(number: int) -> Test:
-            origin, side = origins.item(kept[number]), sides.item(kept[number])
+            origin = origins.item(kept[number])
+            side = sides.item(kept[number])
             return make(origin, side, heavier.item(origin) if origin >= 0 else 0)
 
         return self._listed(known[kept], (origins[kept] >= 0) & (way == ORDERED), test)
@@ -57,16 +66,19 @@ class Runs:
         return tallies.sum(axis=-1) if self.scanner.settings.classes else tallies[..., 0]
 
     def _least(self, way: int) -> float:
-        search, known = self.scanner.search, float(self._weights(self.tallies).sum())
-        least, rules = search.least_leaf, search.rules
-        if way == ORDERED and rules.least_share:
-            share = rules.least_share * known / len(search.schema.classes)
-            least = min(share, rules.least_share_cap) if share > least else least
-        return max(least - (rules.epsilon or TOLERANCE * known), 1e-12 * known)
+        settings = self.scanner.settings
+        rules = settings.rules
+        known = float(self._weights(self.tallies).sum())
+        weight = known + float(self._weights(self.absent))
+        divided = known if rules.share_missing else weight
+        is_cut = way == ORDERED
+        least = least_branch(rules, settings.least_leaf, settings.classes, is_cut, weight, divided)
+        return float(least)
 
     def _cuts(self) -> tuple[Floats, Callable[[int, int, int], Test]]:
-        search, values = self.scanner.search, self.values
-        places = np.flatnonzero(values[:-1] + search.gaps[self.column] < values[1:])
+        search = self.scanner.search
+        values = self.values
+        places = np.flatnonzero(are_apart(values[:-1], values[1:], search.gaps[self.column]))
 
         def make(number: int, missing: int, _heavier: int) -> Test:
             ends = values[places[number] :][:2].tolist() if number >= 0 else [0, math.nan]
@@ -76,13 +88,14 @@ class Runs:
 
     def _groupings(self) -> tuple[Floats, Callable[[int, int, int], Test]]:
         """Every grouping of a few categories. Many are cut in the order of each class's share."""
-        count, feature = len(self.values), self.scanner.search.attributes[self.column].feature
+        count = len(self.values)
+        feature = self.scanner.search.attributes[self.column].feature
         if count <= EXHAUSTIVE:
             rights = (2 * np.arange(1, 1 << (count - 1))[:, None] >> np.arange(count) & 1) > 0
             lefts = ~rights @ self.tallies
         else:
             rates = self.tallies / self._weights(self.tallies)[:, None]
-            commonest = np.argsort(-self.tallies.sum(axis=0), kind="stable")[:8]
+            commonest = np.argsort(-self.tallies.sum(axis=0), kind="stable")[:ORDERINGS]
             orders = rates[:, commonest if rates.shape[1] > 2 else [1]].T.argsort(kind="stable")
             lefts = self.tallies[orders].cumsum(axis=1)[:, :-1].reshape(-1, rates.shape[1])
 
@@ -100,10 +113,8 @@ class Runs:
 
     def _only(self, test: Test) -> Divisions:
         search = self.scanner.search
-        feature, known = (
-            search.attributes[self.column].feature,
-            np.zeros((1, test.n_branches, len(self.absent))),
-        )
+        feature = search.attributes[self.column].feature
+        known = np.zeros((1, test.n_branches, len(self.absent)))
         np.add.at(known[0], branches_of(test, feature, self.values, 0), self.tallies)
         if not search.rules.share_missing:
             known[0, test.missing] += self.absent
@@ -122,10 +133,14 @@ class Runs:
 
 
 def runs_of(scanner: Scanner, level: SortedLevel, node: int, column: int) -> Runs:
-    entries, width = entries_of(level, node, column), scanner.settings.classes
-    places, fresh = level.members.bounds[node] + (entries >> 2), entries & NEW
-    y, weights = level.y[level.members.rows[places]], level.members.weights[places]
-    run, values = fresh.cumsum() - 1, values_of(level, node, column, entries[fresh > 0])
+    entries = entries_of(level, node, column)
+    width = scanner.settings.classes
+    places = level.members.bounds[node] + (entries >> 2)
+    fresh = entries & NEW
+    y = level.y[level.members.rows[places]]
+    weights = level.members.weights[places]
+    run = fresh.cumsum() - 1
+    values = values_of(level, node, column, entries[fresh > 0])
     centre = 0.0 if width else float(y[len(y) // 2])
     if width:
         cells = np.bincount(run * width + y.astype(np.intp), weights, len(values) * width)

@@ -125,7 +125,9 @@ def add_rows(tally: Floats, column: Ints, loads: Loads) -> None:
 @helper
 def load_numbers(y: Floats, rows: Ints, weights: Floats, variance: float, loads: Loads) -> None:
     """Standardising the target lets one tolerance serve every unit."""
-    weight, summed, scale = 0.0, 0.0, 1 / math.sqrt(variance)
+    weight = 0.0
+    summed = 0.0
+    scale = 1 / math.sqrt(variance)
     for i in range(len(rows)):
         weight += weights[i]
         summed += weights[i] * y[rows[i]]

@@ -43,7 +43,8 @@ class NodeColumn:
 
     def _scan(self, entries: Ints, way: int) -> Findings:
         values, y, members, _, _ = self.level
-        one, settings = slice(self.column, self.column + 1), self.scanner.settings
+        one = slice(self.column, self.column + 1)
+        settings = self.scanner.settings
         members = members._replace(bounds=members.bounds[self.node : self.node + 2])
         spans = np.array([0, len(entries)], dtype=np.int64)
         alone = SortedLevel(values[one], y, members, entries.reshape(1, -1), spans)

@@ -13,7 +13,8 @@ import numpy as np
 
 from purtree.data.values import Floats, Ints
 
-NEW, ABSENT = 1, 2
+NEW = 1
+ABSENT = 2
 
 
 class Members(NamedTuple):
@@ -51,7 +52,8 @@ def spanned(starts: Ints, sizes: Ints) -> Ints:
 
 def run_values(level: SortedLevel, nodes: Ints, columns: Ints) -> Iterator[list[float]]:
     """For each of some nodes, the distinct values there of one column."""
-    starts, (rows, _, bounds) = level.spans[nodes], level.members
+    starts = level.spans[nodes]
+    rows, _, bounds = level.members
     sizes = level.spans[nodes + 1] - starts
     entries = level.entries.take(spanned(columns * level.entries.shape[1] + starts, sizes))
     heads = (entries & NEW).nonzero()[0]

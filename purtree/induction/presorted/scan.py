@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from purtree._compile import Kernel, helper
-from purtree.data.values import TOLERANCE, Bools, Floats, Ints
+from purtree.data.values import Bools, Floats, Ints
 from purtree.induction.presorted.array_scan import scan_arrays
 from purtree.induction.presorted.categories import best_grouping, best_multiway, tally_runs
 from purtree.induction.presorted.impurity import (
@@ -35,7 +35,22 @@ from purtree.induction.presorted.search import (
     Room,
     Settings,
 )
+from purtree.induction.presorted.split_rules import (
+    are_apart,
+    charge_of,
+    cut_choices,
+    gain_of,
+    gains_enough,
+    grouping_choices,
+    heavier_side,
+    least_branch,
+    missing_branch,
+    multiway_choices,
+    penalty_of,
+    tie_of,
+)
 from purtree.induction.presorted.thresholds import best_cut, scan_moments
+from purtree.induction.rows import SearchRules
 
 
 class Division(NamedTuple):
@@ -51,10 +66,12 @@ class Division(NamedTuple):
 
 @helper
 def _by_categories(
-    column: Ints, way: int, room: Room, task: Task, measure: Measure, big: int, sides: Bools
-) -> Division:
+    column: Ints, way: int, room: Room, task: Task, measure: Measure, rules: SearchRules,
+    sides: Bools,
+) -> Division:  # fmt: skip
     count = tally_runs(column, room.loads, room.runs)
-    runs, named = room.runs[:count], count - (1 if task.absent[0] > 0 else 0)
+    runs = room.runs[:count]
+    named = count - (1 if task.absent[0] > 0 else 0)
     before = cost(task.total, task.total, 0.0, measure)
     if way == GROUPED and count > 1:
         fall = before - best_grouping(runs, named, task, measure, room.order, sides)
@@ -62,14 +79,14 @@ def _by_categories(
         for run in range(count):
             sides[run] = sides[run] != flip
             below += 0.0 if sides[run] else runs[run, 0]
-        choices = math.log2(2.0 ** (count - 1.0) - 1) if count < 60 else count - 1.0
+        choices = grouping_choices(count)
         return Division(fall, choices, below, 0.0, 0, 1 if sides[count - 1] else 0)
     if way == MULTIWAY and named > 1:
-        after, missing = best_multiway(runs[:named], task, measure, big)
+        after, missing = best_multiway(runs[:named], task, measure, rules)
         sizes = 0.0
         for run in range(named):
             sizes += xlogx(runs[run, 0] + (task.absent[0] if run == missing else 0.0), measure.logs)
-        return Division(before - after, named - 2.0, 0.0, sizes, 0, missing)
+        return Division(before - after, multiway_choices(named), 0.0, sizes, 0, missing)
     return Division(-math.inf, 0.0, 0.0, 0.0, 0, 0)
 
 
@@ -79,10 +96,16 @@ def _search_column(
     out: Findings, n: int,
 ) -> None:  # fmt: skip
     """Write the findings at [n, f]. The first of the room's tallies is the node's."""
-    start, end = level.spans[node], level.spans[node + 1]
-    column, sides = level.entries[f, start:end], out.sides[f, start:end]
-    whole, absent, total = room.tallies[0], room.tallies[1], room.tallies[2]
-    rules, way, weight = settings.rules, settings.ways[f], whole[0]
+    start = level.spans[node]
+    end = level.spans[node + 1]
+    column = level.entries[f, start:end]
+    sides = out.sides[f, start:end]
+    whole = room.tallies[0]
+    absent = room.tallies[1]
+    total = room.tallies[2]
+    rules = settings.rules
+    way = settings.ways[f]
+    weight = whole[0]
     known = len(column)
     while known and column[known - 1] & ABSENT:
         known -= 1
@@ -94,60 +117,65 @@ def _search_column(
         total[k] = whole[k] - absent[k] if rules.share_missing else whole[k]
     unknown = 0.0
     if rules.share_missing:
-        unknown, column = absent[0], column[:known]
+        unknown = absent[0]
+        column = column[:known]
         clear(absent)
-    slack, least = rules.epsilon or TOLERANCE * weight, settings.least_leaf
-    if way == ORDERED and rules.least_share:
-        share = rules.least_share * total[0] / settings.classes
-        least = min(share, rules.least_share_cap) if share >= least + slack else least
-    least, tie = max(least - slack, 1e-13 * weight), (rules.epsilon or TOLERANCE) * weight
-    task, penalty = Task(total, absent, room.tallies[3], least, tie), settings.split_penalty
+    is_cut = way == ORDERED
+    least = least_branch(rules, settings.least_leaf, settings.classes, is_cut, weight, total[0])
+    task = Task(total, absent, room.tallies[3], least, tie_of(rules, weight))
+    penalty = penalty_of(rules, settings.split_penalty, is_cut and measure.kind == ENTROPY)
 
-    if way == ORDERED:
-        penalty = max(penalty, rules.threshold_charge if measure.kind == ENTROPY else 0.0)
-        gap, values, rows = (
-            settings.gaps[f],
-            level.values[f],
-            level.members.rows[level.members.bounds[node] :],
-        )
+    if is_cut:
+        gap = settings.gaps[f]
+        values = level.values[f]
+        rows = level.members.rows[level.members.bounds[node] :]
         allowed = sides[: len(column) if gap > 0 else 0]
         for i in range(1, len(allowed)):
-            allowed[i] = values[rows[column[i - 1] >> 2]] + gap < values[rows[column[i] >> 2]]
+            low = values[rows[column[i - 1] >> 2]]
+            allowed[i] = are_apart(low, values[rows[column[i] >> 2]], gap)
         quick = not (rules.epsilon or gap)
         cut, missing = best_cut(column, known, room.loads, task, measure, quick, allowed)
-        choices = math.log2(float(cut.tried)) if penalty and cut.tried else 0.0
+        choices = cut_choices(cut.tried) if penalty else 0.0
         found = Division(cut.fall, choices, cut.below, 0.0, cut.at, missing)
     else:
-        found = _by_categories(column, way, room, task, measure, rules.big_branches, sides)
+        found = _by_categories(column, way, room, task, measure, rules, sides)
     if found.fall == -math.inf:
         return
-    charge = found.choices * (penalty / weight)
-    gain = (found.fall / weight if found.fall > slack or measure.kind == CUSTOM else 0.0) - charge
-    if way == ORDERED and gain < rules.least_threshold_gain:
+    charge = charge_of(found.choices, penalty, weight)
+    # A user's impurity has a scale of its own, so no fall in it is too small to count.
+    gain = found.fall / weight if measure.kind == CUSTOM else gain_of(rules, found.fall, weight)
+    if not gains_enough(rules, is_cut, gain - charge):
         return
-    heavier = 0 if 2 * found.below >= total[0] * (1 - TOLERANCE) else 1
-    out.gain[n, f], out.charge[n, f] = gain, charge
-    out.at[n, f], out.heavier[n, f] = found.at, heavier
-    out.missing[n, f] = found.missing if way == MULTIWAY or absent[0] > 0 else heavier
+    heavier = int(heavier_side(found.below, total[0]))
+    out.gain[n, f] = gain - charge
+    out.charge[n, f] = charge
+    out.at[n, f] = found.at
+    out.heavier[n, f] = heavier
+    out.missing[n, f] = missing_branch(way == MULTIWAY, absent[0] > 0, found.missing, heavier)
     if settings.wants_split_information:
-        logs, sizes = measure.logs, found.sizes
+        logs = measure.logs
+        sizes = found.sizes
         if way != MULTIWAY:
             sizes = xlogx(found.below, logs) + xlogx(total[0] - found.below, logs)
         out.split_information[n, f] = (xlogx(weight, logs) - sizes - xlogx(unknown, logs)) / weight
 
 
 @helper
-def _search_plainly(column: Ints, least: float, room: Room, out: Findings, n: int, f: int) -> None:
+def _search_plainly(
+    column: Ints, settings: Settings, room: Room, out: Findings, n: int, f: int
+) -> None:
     """`_search_column` for the commonest case, whose setting up would cost a small node most."""
-    total, left = room.tallies[0], room.tallies[3]
-    left[0], left[1], weight = 0.0, 0.0, total[0]
-    tie = TOLERANCE * weight
-    cut = scan_moments(
-        column, room.loads, Task(total, left, left, max(least - tie, 1e-13 * weight), tie)
-    )
+    rules = settings.rules
+    total = room.tallies[0]
+    weight = total[0]
+    left = room.tallies[3]
+    left[0] = left[1] = 0.0
+    least = least_branch(rules, settings.least_leaf, settings.classes, True, weight, weight)
+    cut = scan_moments(column, room.loads, Task(total, left, left, least, tie_of(rules, weight)))
     if cut.at >= 0:
-        out.gain[n, f], out.at[n, f] = cut.fall / weight if cut.fall > tie else 0.0, cut.at
-        out.missing[n, f] = out.heavier[n, f] = 2 * cut.below < weight * (1 - TOLERANCE)
+        out.gain[n, f] = gain_of(rules, cut.fall, weight)
+        out.at[n, f] = cut.at
+        out.missing[n, f] = out.heavier[n, f] = heavier_side(cut.below, weight)
 
 
 def _scan(
@@ -155,16 +183,21 @@ def _scan(
     first: int, last: int, out: Findings,
 ) -> None:  # fmt: skip
     """Write the findings of the listed nodes for the columns from `first` to `last`."""
-    members, loads, (kind, logs, custom) = level.members, room.loads, settings.measure
+    members = level.members
+    loads = room.loads
+    kind, logs, custom = settings.measure
     rules = settings.rules
     is_usual = not (rules.epsilon or settings.split_penalty or settings.wants_split_information)
     for n in range(len(nodes)):
         node = nodes[n]
-        start, end = members.bounds[node], members.bounds[node + 1]
-        rows, weights = members.rows[start:end], members.weights[start:end]
+        start = members.bounds[node]
+        end = members.bounds[node + 1]
+        rows = members.rows[start:end]
+        weights = members.weights[start:end]
         if kind == VARIANCE:
             load_numbers(level.y, rows, weights, variances[n], loads)
-            width, applied = 2, kind
+            width = 2
+            applied = kind
         else:
             places = room.tallies[4, : settings.classes]
             width, applied = load_classes(level.y, rows, weights, kind, places, loads)
@@ -185,7 +218,7 @@ def _scan(
             column = level.entries[f, level.spans[node] : level.spans[node + 1]]
             is_complete = len(column) > 0 and not column[-1] & ABSENT
             if is_plain and is_complete and settings.ways[f] == ORDERED:
-                _search_plainly(column, settings.least_leaf, fitted, out, n, f)
+                _search_plainly(column, settings, fitted, out, n, f)
             else:
                 _search_column(
                     level, node, f, settings, Measure(applied, logs, custom), fitted, out, n

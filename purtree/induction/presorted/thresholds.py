@@ -36,17 +36,27 @@ def scan_moments(column: Ints, loads: Loads, task: Task) -> BestCut:
     can be compared without dividing.
     """
     amounts, _, signs = loads
-    weight, mean, least = task.total[0], task.total[1] / task.total[0], task.least
-    below, summed = task.left[0], task.left[1]
-    best, at, at_weight, bar, cuts = -1.0, -1, 0.0, -1.0, -1
-    each, amount = amounts[0, 0], amounts[0, 1]
+    weight = task.total[0]
+    mean = task.total[1] / task.total[0]
+    least = task.least
+    below = task.left[0]
+    summed = task.left[1]
+    best = -1.0
+    at = -1
+    at_weight = 0.0
+    bar = -1.0
+    cuts = -1
+    each = amounts[0, 0]
+    amount = amounts[0, 1]
     for i in range(len(column)):
         entry = column[i]
         above = weight - below
         gap = summed - mean * below
         cuts += int(entry & NEW)
         if gap * gap > bar * below * above and entry & NEW and i and min(below, above) >= least:
-            best, at, at_weight = gap * gap * weight / (below * above), i, below
+            best = gap * gap * weight / (below * above)
+            at = i
+            at_weight = below
             bar = (best + task.tie) / weight
         row = np.uint32(entry >> 2)
         below += each if len(signs) else amounts[row, 0]
@@ -65,9 +75,14 @@ def _scan_counts(
     (Fayyad and Irani, 1992).
     """
     amounts, slots, _ = loads
-    total, left, least = task.total, task.left, task.least
+    total = task.total
+    left = task.left
+    least = task.least
     before = cost(total, total, 0.0, measure)
-    best, at, at_weight, cuts = -math.inf, -1, 0.0, 0
+    best = -math.inf
+    at = -1
+    at_weight = 0.0
+    cuts = 0
     only, size = -1, len(column)  # The class of the last run, or -1 if it had several.
     below = left[0]
     for i in range(size):
@@ -80,7 +95,8 @@ def _scan_counts(
             if i and min(below, total[0] - below) >= least and (len(allowed) == 0 or allowed[i]):
                 inside = skipping and cuts > 0 and own == only
                 if inside:
-                    end, ahead = i + 1, below + amounts[row, 0]
+                    end = i + 1
+                    ahead = below + amounts[row, 0]
                     while end < size and not column[end] & NEW and slots[column[end] >> 2] == own:
                         ahead += amounts[column[end] >> 2, 0]
                         end += 1
@@ -90,7 +106,9 @@ def _scan_counts(
                     left[0] = below
                     fall = before - halves(left, total, measure)
                     if fall > best + task.tie:
-                        best, at, at_weight = fall, i, below
+                        best = fall
+                        at = i
+                        at_weight = below
             only = own
         below += amounts[row, 0]
         left[np.uint32(own)] += amounts[row, 1]
@@ -103,21 +121,34 @@ def _scan_entropy(column: Ints, loads: Loads, task: Task, logs: Floats, allowed:
 
     Moving a row changes one class's n·log n on each side, and those are looked up.
     """
-    total, left, slots, least = task.total, task.left, loads.slots, task.least
-    size, below = int(total[0]), int(left[0])
+    total = task.total
+    left = task.left
+    slots = loads.slots
+    least = task.least
+    size = int(total[0])
+    below = int(left[0])
     fall = logs[size]  # Less the two sides' own n·log n, it is the fall in cost.
     for k in range(1, len(total)):
         fall += logs[int(left[k])] + logs[int(total[k] - left[k])] - logs[int(total[k])]
-    best, bar, at, at_weight, cuts = -math.inf, -math.inf, -1, 0, 0
+    best = -math.inf
+    bar = -math.inf
+    at = -1
+    at_weight = 0
+    cuts = 0
     for i in range(len(column)):
-        entry, above = column[i], size - below
+        entry = column[i]
+        above = size - below
         if entry & NEW and i and min(below, above) >= least and (len(allowed) == 0 or allowed[i]):
             cuts += 1
             here = fall - logs[np.uint64(below)] - logs[np.uint64(above)]
             if here > bar:
-                best, bar, at, at_weight = here, here + task.tie, i, below
+                best = here
+                bar = here + task.tie
+                at = i
+                at_weight = below
         own = np.uint32(slots[np.uint32(entry >> 2)])
-        mine, others = int(left[own]), int(total[own] - left[own])
+        mine = int(left[own])
+        others = int(total[own] - left[own])
         gained = logs[np.uint64(mine + 1)] - logs[np.uint64(mine)]
         fall += gained - (logs[np.uint64(others)] - logs[np.uint64(others - 1)])
         left[own] += 1.0
@@ -139,7 +170,8 @@ def best_cut(
 
     `allowed`, if not empty, tells which cuts are candidates. Without `quick`, each is scored.
     """
-    best, missing_side = BestCut(-math.inf, -1, 0.0, 0), 1
+    best = BestCut(-math.inf, -1, 0.0, 0)
+    missing_side = 1
     # Missing values are the last run, so they go right; then they are tried on the left.
     for attempt in range(2 if task.absent[0] > 0 else 1):
         for k in range(len(task.left)):
@@ -153,5 +185,6 @@ def best_cut(
             skipping = quick and measure.kind <= ENTROPY
             found = _scan_counts(part, loads, task, measure, skipping, allowed)
         if found.at >= 0 and found.fall > best.fall + task.tie:
-            best, missing_side = found, 1 - attempt
+            best = found
+            missing_side = 1 - attempt
     return best, missing_side
