@@ -8,7 +8,7 @@ import glob
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, Literal, Self, TypeAlias
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from purtree import _checks
 from purtree.data.values import Floats
 from purtree.engines.duckdb_bins import write_bins
-from purtree.engines.spark_bins import for_counting, packed_bins
+from purtree.engines.spark_bins import packed_bins
 from purtree.errors import EngineError, PurtreeError
 from purtree.sql.dialects import DUCKDB, SPARK, Dialect
 
@@ -152,7 +152,6 @@ class DuckRelation(Relation):
 
 @frozen(eq=False)
 class SparkRelation(Relation):
-    is_binned: bool = False
     engine, sql = "Spark", SPARK
     forms: ClassVar[Mapping[str, str]] = {
         "array": "array({0})",
@@ -175,8 +174,8 @@ class SparkRelation(Relation):
             copy = packed.persist()
         try:
             with reporting(self.engine):
-                copy.count()  # The user's own query must run under the user's own settings.
-                rows = SparkRelation(copy.selectExpr(*unpacking), is_binned=True)
+                copy.count()  # Fills the cache.
+                rows = SparkRelation(copy.selectExpr(*unpacking))
             yield rows
         finally:
             with suppress(Exception):  # A session that has stopped has dropped it.
@@ -192,8 +191,7 @@ class SparkRelation(Relation):
 
     def _arrow(self) -> Any:
         _checks.optional("pyarrow", "spark", "Counting in Spark")
-        with for_counting(self.native.sparkSession) if self.is_binned else nullcontext():
-            return self.native.toArrow()
+        return self.native.toArrow()
 
     def _types(self) -> list[Type]:
         known = dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer")

@@ -1,7 +1,6 @@
-"""Binning a Spark frame for its cache, and the settings under which the bins are counted."""
+"""Binning a Spark frame for its cache."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,14 +9,8 @@ from toolz import partition_all
 from purtree.data.values import Floats
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import DataFrame
 _EXACT_BITS = 53  # Bins are doubles while they are added up.
-
-# A count table is small enough for a few partitions, but too large for the usual fast hash table.
-_FOR_COUNTING = {
-    "spark.sql.shuffle.partitions": "8",
-    "spark.sql.codegen.aggregate.fastHashMap.capacityBit": "19",
-}
 
 
 def packed_bins(frame: "DataFrame", edges: Mapping[str, Floats]) -> tuple["DataFrame", list[str]]:
@@ -48,18 +41,3 @@ def packed_bins(frame: "DataFrame", edges: Mapping[str, Floats]) -> tuple["DataF
             for name, by in shifts.items()
         )
     return (buckets.transform(frame) if lows else frame).selectExpr(*packing), unpacking
-
-
-@contextmanager
-def for_counting(session: "SparkSession") -> Iterator[None]:
-    """Settings that change a query's speed and no result. The session then gets its own back."""
-    with ExitStack() as stack:
-        for name, value in _FOR_COUNTING.items():
-            with suppress(Exception):  # A managed service may forbid the setting.
-                own = session.conf.get(name, None)
-                session.conf.set(name, value)
-                if own is None:
-                    stack.callback(session.conf.unset, name)
-                else:
-                    stack.callback(session.conf.set, name, own)
-        yield

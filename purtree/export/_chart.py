@@ -2,11 +2,11 @@
 
 import importlib
 import io
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from purtree import _checks
+from purtree._guest import BORROWING, ignoring
 from purtree.decide import Case, Strategy, Swing
 from purtree.decide._frontier import Alternative
 from purtree.decide._simulate import Simulation
@@ -85,7 +85,7 @@ def to_chart(
         "axes.spines.top": False,
         "axes.spines.right": False,
     }
-    with matplotlib.rc_context(style):
+    with BORROWING, matplotlib.rc_context(style):
         size = (7.5, 4.2) if len(names) == 1 else (3.5 * len(names), 3.6)
         chart = Chart(figsize=size, layout="constrained")
         for name, axes in zip(names, chart.subplots(1, len(names), squeeze=False)[0], strict=True):
@@ -105,8 +105,9 @@ def chart_svg(result: object, lang: str) -> str:
     import matplotlib
 
     with (
+        BORROWING,
         matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "purtree"}),
-        warnings.catch_warnings(action="ignore", category=UserWarning),  # About absent glyphs.
+        ignoring(UserWarning),  # About absent glyphs.
     ):
         nothing = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         chart.savefig(buffer, format="svg", metadata=nothing)

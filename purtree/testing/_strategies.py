@@ -1,7 +1,6 @@
 """Strategies for counts, tables and trees, which favour ties, gaps and awkward names."""
 
 import datetime as dt
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -9,6 +8,7 @@ from typing import Any, TypeAlias
 from hypothesis import strategies as st
 
 from purtree import _checks
+from purtree._guest import ignoring
 from purtree.api import dataset
 from purtree.data.dataset import Dataset
 from purtree.errors import PurtreeWarning
@@ -90,7 +90,7 @@ def sources(
 
 
 def _quietly(source: Source) -> Dataset:
-    with warnings.catch_warnings(action="ignore", category=PurtreeWarning):
+    with ignoring(PurtreeWarning):
         return dataset(source[0], "y", **source[1])
 
 

@@ -35,6 +35,8 @@ def in_spark(files):
 
     settings = {"spark.driver.memory": "8g", "spark.driver.host": "127.0.0.1"}
     settings |= {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    settings["spark.sql.shuffle.partitions"] = "8"
+    settings["spark.sql.codegen.aggregate.fastHashMap.capacityBit"] = "19"
     spark = SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
     frame = spark.read.parquet(*files)

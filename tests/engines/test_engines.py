@@ -282,10 +282,20 @@ class TestSpark:
         there = pt.dataset(spark.createDataFrame(pa.table(columns)), "y", bins=300)
         assert pt.cart(there, max_depth=3).root == pt.cart(quiet(columns), max_depth=3).root
 
-    def test_the_session_keeps_its_settings(self, spark):
-        before = spark.sql("SET").collect()
-        assert pt.cart(pt.dataset(spark.range(9).selectExpr("id", "id > 4 AS y"), "y")).depth == 1
-        assert spark.sql("SET").collect() == before
+    def test_the_session_keeps_its_settings_even_during_a_query(self, spark, monkeypatch):
+        frame = spark.range(9).selectExpr("id", "id > 4 AS y")
+        before = spark.conf.getAll
+        during = []
+        run = type(frame).toArrow
+
+        def watched(query):
+            during.append(spark.conf.getAll)
+            return run(query)
+
+        monkeypatch.setattr(type(frame), "toArrow", watched)
+        assert pt.cart(pt.dataset(frame, "y")).depth == 1
+        assert during
+        assert all(settings == before for settings in [*during, spark.conf.getAll])
 
     def test_a_failure_is_clear_and_leaves_nothing(self, spark, both):
         with pytest.raises(pt.errors.EngineError, match="Spark failed"):

@@ -6,13 +6,13 @@ openpyxl reads xlsx, since it shows formulas and errors such as #N/A. calamine r
 import datetime as dt
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import islice
 
 from purtree._checks import listing, optional
+from purtree._guest import ignoring
 from purtree.data.files.grid import grid_table
 from purtree.data.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.data.files.packed import checked_zip
@@ -50,7 +50,7 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
             f"{origin.name} has formulas without stored results, which are read as missing: "
             f"{listing(uncalculated, 5)}. Open the workbook in a spreadsheet and save it."
         )
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles.
+    with ignoring(UserWarning):  # About styles.
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=fast, data_only=True)
 
     def lines(title: str) -> list[Line]:
