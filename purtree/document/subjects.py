@@ -42,7 +42,7 @@ def _numbered_scores(found: Sequence[Score], say: Mapping[str, str]) -> Table:
 def plain_table(records: Sequence[object], kind: type | None, say: Mapping[str, str]) -> Table:
     """The table of records that declare no columns: one for each field."""
     columns = other_fields(kind, (), say) if kind else []
-    return Table(records, [column._replace(write=in_words) for column in columns])
+    return Table(records, [c._replace(write=in_words).shown_if(c.field != "tree") for c in columns])
 
 
 _WHOLES: Mapping[type, _Tabulate] = {

@@ -8,10 +8,7 @@ from purtree.document.subjects import blocks_of, plain_table, table_of
 from purtree.document.words import words
 from purtree.export._svg import to_svg
 
-_STYLE = (
-    "<style>.purtree :is(th, td) { text-align: left } .purtree :is(th, td).n { text-align: right }"
-    " .purtree table { margin-left: 0; table-layout: auto }</style>"
-)
+_STYLE = "<style>.purtree table :is(th, td):not(.n) { text-align: left }</style>"
 
 
 def in_form(subject: object, form: Form) -> object:
