@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 K = TypeVar("K")
@@ -38,5 +39,7 @@ def read_only(array: NDArray[Any] | None) -> Any:
 
 
 def unlisted(value: Any) -> Any:
-    """A user's list or set as a tuple, and likewise the lists in it. Anything else stays."""
+    """A user's list, set or array as a tuple, and likewise those in it. Anything else stays."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     return tuple(map(unlisted, value)) if isinstance(value, list | set) else value

@@ -8,7 +8,7 @@ from purtree.errors import ModelError, warn
 
 def reviewed(model: Model) -> Resolved:
     resolved = resolve(model)
-    if model._is_reviewed:
+    if model._vouched:
         return resolved
     for test in model.tests:
         for result, chance in resolved.beliefs.shares(test.name, {}).items():

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
-from attrs import has
-
 from purtree._display import Named, Results
 from purtree.audit.comparison import Comparison, Difference, Swap
 from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Swing
@@ -18,13 +16,16 @@ from purtree.document.rules import reason_table, rule_table
 from purtree.document.segments import segment_table
 from purtree.document.tables import Table, in_words, other_fields
 from purtree.document.uncertainty import bayes_blocks, payoff_blocks
-from purtree.evaluation._curves import AlphaChoice
+from purtree.edit import Change
+from purtree.evaluation._curves import AlphaChoice, Point
 from purtree.evaluation._drift import Drift, SegmentDrift
 from purtree.evaluation._resampling import CrossValidation
 from purtree.evaluation._rule_scores import RuleScore
 from purtree.evaluation._scores import Score
 from purtree.evaluation._segments import Segment
+from purtree.metrics import Cut
 from purtree.models import RuleSource, to_rules
+from purtree.prune import Stage, Verdict
 from purtree.rules.why import Reason
 
 _Tabulate: TypeAlias = Callable[[Any, Mapping[str, str]], Table]
@@ -69,20 +70,30 @@ _ROWS: Mapping[type | None, _Tabulate] = {
     Swap: changes.swap_table,
     Swing: analyses.swing_table,
 }
+_PLAIN_ROWS = (Change, Cut, Point, Stage, Verdict)
 _MAY_BE_EMPTY = (Breakpoint, Difference, RuleScore, Swap, Swing)
 
 
 def kind_of_rows(subject: object) -> type | None:
-    """The type of the records in a sequence of them."""
+    """The type of the records in a result, or in a user's list of its rows."""
     if isinstance(subject, Results):
         return subject._kind
-    if isinstance(subject, tuple | list) and subject and has(type(subject[0])):
-        return type(subject[0])
+    if isinstance(subject, tuple | list) and subject:
+        kind = type(subject[0])
+        return kind if kind in _ROWS or kind in _PLAIN_ROWS else None
     return None
 
 
+def _is_scores_by_name(subject: object) -> bool:
+    if not isinstance(subject, dict) or not subject:
+        return False
+    return all(isinstance(score, Score) for score in subject.values())
+
+
 def is_result(subject: object) -> bool:
-    return type(subject) in _WHOLES or isinstance(subject, dict) or bool(kind_of_rows(subject))
+    if type(subject) in _WHOLES or isinstance(subject, Named | Results):
+        return True
+    return _is_scores_by_name(subject) or bool(kind_of_rows(subject))
 
 
 def table_of(subject: Any, say: Mapping[str, str], style: str = "exact") -> Table:
@@ -90,18 +101,14 @@ def table_of(subject: Any, say: Mapping[str, str], style: str = "exact") -> Tabl
     plain = is_plain(style)
     if type(subject) in _WHOLES:
         return _WHOLES[type(subject)](subject, say)
-    if (
-        isinstance(subject, dict)
-        and subject
-        and all(isinstance(s, Score) for s in subject.values())
-    ):
+    if _is_scores_by_name(subject):
         return scores.pruner_table(subject, say)
     if isinstance(subject, Named):
         return scores.importance_table(subject, say)
     kind = kind_of_rows(subject)
     if kind in _ROWS and (subject or kind in _MAY_BE_EMPTY):
         return _ROWS[kind](subject, say)
-    if isinstance(subject, Results) or (isinstance(subject, tuple) and not subject):
+    if kind or (isinstance(subject, tuple) and not subject):
         return plain_table(subject, kind, say)
     return rule_table(to_rules(cast(RuleSource, subject)), say, plain=plain)
 

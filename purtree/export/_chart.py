@@ -1,6 +1,6 @@
 """Charts of curves and of decision analyses, drawn with Matplotlib."""
 
-import importlib
+import importlib.util
 import io
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias

@@ -133,7 +133,7 @@ def _require_disjoint(regions: Regions, numbers: Sequence[int]) -> None:
 
 def checked_rules(listed: RuleList) -> RuleList:
     """A list that every export can rely on: in its columns' own values, and without a gap."""
-    if listed._is_sound:
+    if listed._vouched:
         return listed
     _checks.one_of("match", listed.match, get_args(Match))
     rules = []

@@ -44,7 +44,9 @@ class Rule:
     confidence: float | None = None
     stats: Stats | None = field(default=None, converter=unlisted)
     value: float | None = None
-    shares: tuple[float, ...] | None = field(default=None, kw_only=True, repr=False)
+    shares: tuple[float, ...] | None = field(
+        default=None, kw_only=True, repr=False, converter=unlisted
+    )
 
 
 def pooled_rule(
@@ -90,9 +92,9 @@ class RuleList(Tabled, Sequence[Rule]):
     costs: Costs = field(converter=frozen_costs)
     match: Match = "one"
     origin: Derivation = "tree"
-    class_weight: tuple[float, ...] | None = field(default=None, kw_only=True)
+    class_weight: tuple[float, ...] | None = field(default=None, kw_only=True, converter=unlisted)
     outcome: Feature | None = field(default=None, kw_only=True)
-    _is_sound: bool = field(default=False, init=False, eq=False)
+    _vouched: bool = field(default=False, init=False, eq=False)  # Pickles hold this name.
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -129,11 +131,11 @@ class RuleList(Tabled, Sequence[Rule]):
     def _sound(self, **changes: Any) -> "RuleList":
         """A copy that the package vouches for, and so never checks. `evolve` drops the mark."""
         made = evolve(self, **changes)
-        object.__setattr__(made, "_is_sound", True)
+        object.__setattr__(made, "_vouched", True)
         return made
 
     def _view(self, rules: Iterable[Rule]) -> "RuleList":
-        if self._is_sound:
+        if self._vouched:
             return self._sound(rules=rules, match="view")
         return evolve(self, rules=rules, match="view")
 

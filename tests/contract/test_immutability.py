@@ -157,3 +157,10 @@ def test_fold_and_walk_take_a_tree():
     tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
     assert pt.fold(lambda _, sizes: 1 + sum(sizes), tree) == 5
     assert [node.stats for node in pt.walk(tree)] == [(9, 7), (6, 3), (3, 4), (3, 2), (0, 2)]
+
+
+def test_rules_keep_none_of_the_lists_and_arrays_that_they_were_given():
+    rule = pt.Rule(1, [pt.OneOf("k", np.array(["a"]))], 0, 1, stats=np.ones(2), shares=[0.5, 0.5])
+    rules = attrs.evolve(pt.to_rules(pt.id3(examples.weather())), class_weight=[1, 2])
+    assert [way for way, value in walked([rule, rules]) if can_change(value)] == []
+    assert (rule.conditions[0].values, rule.stats) == (("a",), (1, 1))

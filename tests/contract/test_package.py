@@ -47,3 +47,28 @@ def test_an_install_where_nothing_can_be_cached(tmp_path):
     done = subprocess.run(command, capture_output=True, check=True, **given)
     assert "Compiling" in done.stderr
     assert "IF x > 30.5 THEN y = b" in done.stdout
+
+
+def test_a_report_is_the_first_thing_that_a_process_makes(tmp_path):
+    path = tmp_path / "model.json"
+    pt.save(pt.cart(pt.dataset({"x": [1, 2, 3, 4], "y": list("aabb")}, "y", event="b")), path)
+    code = "import sys, purtree as pt; print(pt.export.to_html(pt.load(sys.argv[1]))[:15])"
+    printed = subprocess.check_output([sys.executable, "-c", code, path], encoding="utf-8")
+    assert printed == "<!DOCTYPE html>\n"
+
+
+def as_released(record, names):
+    """The record as pickle rebuilds it from the fields that a released version wrote."""
+    made = object.__new__(type(record))
+    state = {name: getattr(record, name) for name in names.split()}
+    made.__setstate__(state | {"_vouched": False})
+    return made
+
+
+def test_rule_lists_and_decision_models_from_released_pickles_work():
+    rules = pt.to_rules(pt.id3(pt.examples.weather()))
+    old = as_released(rules, "rules schema costs match origin class_weight outcome")
+    assert str(old) == str(rules)
+    names = "root parameters name goal criterion discount risk_tolerance utility tests payoffs"
+    model = as_released(pt.examples.factory(), f"{names} uncertain _lines")
+    assert pt.decide.solve(model).value == 719

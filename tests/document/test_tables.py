@@ -12,6 +12,7 @@ from support.results import with_rows
 
 import purtree as pt
 from purtree import export
+from purtree.errors import OptionError
 
 NAMES = list(with_rows())
 
@@ -80,3 +81,17 @@ def test_a_parameter_named_as_a_field_keeps_both():
 
 def test_a_chart_shows_itself_without_pyplot():
     assert export.to_chart(with_rows()["curve"])._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("name", ["curve", "path", "verdicts", "diff", "cuts", "segments", "swaps"])
+def test_a_list_of_a_results_rows_is_written_as_the_result(name):
+    result = with_rows()[name]
+    for write in (export.to_text, export.to_csv, export.to_json):
+        assert write(list(result)) == write(result)
+
+
+def test_json_refuses_models_in_a_list_or_dict_since_it_would_lose_their_conditions():
+    tree = pt.id3(pt.examples.weather())
+    for given in (list(pt.to_rules(tree)), [tree], {"mine": tree}):
+        with pytest.raises(OptionError, match="Expected a tree"):
+            export.to_json(given)
