@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from attrs import asdict
+
 from purtree.constraints.base import Constraint
 from purtree.constraints.min_events import MinEvents
 from purtree.constraints.min_share import MinShare
@@ -18,7 +20,8 @@ KINDS: Mapping[str, type[Constraint]] = {
 
 
 def checked_constraints(schema: Schema, given: Mapping[str, object]) -> Constraints:
-    return Constraints(**{name: KINDS[name].checked(given[name], schema).value for name in given})
+    asked = {**asdict(Constraints()), **given}
+    return Constraints(**{name: KINDS[name].checked(asked[name], schema).value for name in asked})
 
 
 def constraints_of(tree: Tree) -> list[Constraint]:
