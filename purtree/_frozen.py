@@ -1,9 +1,10 @@
 """Containers that refuse writes, for what records give out."""
 
 from collections.abc import Mapping
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
+from attrs import NOTHING, fields_dict
 from numpy.typing import NDArray
 
 K = TypeVar("K")
@@ -43,3 +44,17 @@ def unlisted(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     return tuple(map(unlisted, value)) if isinstance(value, list | set) else value
+
+
+class Extended:
+    """A record that has gained fields. In a pickle from before them, they take their defaults."""
+
+    __slots__ = ()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            own = fields_dict(type(self)).get(name)
+            if own is None or own.default is NOTHING:
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return own.default

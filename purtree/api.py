@@ -10,6 +10,7 @@ from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset, label_array
 from purtree.data.options import ReadOptions
 from purtree.data.schema import with_event
+from purtree.data.training import Weighting
 from purtree.data.unknown import Unknown
 from purtree.data.values import Answers, Floats
 from purtree.engines.answers import with_answers
@@ -48,6 +49,8 @@ def dataset(
     task: str = "classification",
     bins: int = 256,
     event: object = None,
+    weighting: Weighting | None = None,
+    groups: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Dataset: ...
 def dataset(  # type: ignore[misc]
@@ -63,6 +66,8 @@ def dataset(  # type: ignore[misc]
     task: str = "classification",
     bins: int = 256,
     event: object = None,
+    weighting: Weighting | None = None,
+    groups: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Dataset | EngineDataset:
     """A table made ready for learning.
@@ -80,6 +85,9 @@ def dataset(  # type: ignore[misc]
         ordinal: Columns whose categories rank, each with its categories in order.
         classes: The classes in order, which may include ones without rows.
         weights: The column that says how many rows each row counts as.
+        weighting: "counts" if a weight stands for that many like rows, or "sample" if its row is
+            one observation. Left out, it is inferred, and a note says which was taken.
+        groups: The column whose rows belong together, such as a patient's. No fold divides them.
         task: "classification" or "regression".
         event: The class whose rate is wanted, such as a loan that goes bad.
         bins: In an engine, the most quantiles at which a numeric column may be cut.
@@ -93,6 +101,7 @@ def dataset(  # type: ignore[misc]
     """
     roles = {"target": target, "ignore": ignore, "categorical": categorical, "numeric": numeric}
     roles |= {"ordinal": ordinal, "classes": classes, "weights": weights, "task": task}  # type: ignore[dict-item]
+    roles |= {"weighting": weighting, "groups": groups}  # type: ignore[dict-item]
     if not reading and (rows := as_relation(source)):
         remote = engine_dataset(rows, bins, **roles)
         return evolve(remote, schema=with_event(remote.schema, event))

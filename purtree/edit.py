@@ -12,12 +12,14 @@ from purtree._display import Results
 from purtree.constraints.kinds import require_kept, warn_of_unmet
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
+from purtree.data.profiles import profiled
 from purtree.data.schema import Feature, class_code
 from purtree.data.values import as_text
 from purtree.errors import DataError, OptionError, warn
 from purtree.induction.by_name import recorded_recipe
 from purtree.induction.learning import best_test, regrow
 from purtree.induction.options import GrowOptions
+from purtree.tree.losses import sized
 from purtree.tree.nodes import Leaf, Node, Split, with_children
 from purtree.tree.record import (
     Path,
@@ -169,6 +171,7 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
     if not _alike(moved.stats, node.stats, 1e-3):
         warn(f"These are not the training rows, so only the counts under {list(path)} are theirs.")
     edited = _replace(tree, path, moved, "move_threshold", to=as_text(threshold))
+    edited = sized(edited, subset.data)
     if edited.n_leaves < tree.n_leaves:
         warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
     return edited
@@ -206,7 +209,7 @@ def split_at(
     stats = subset.stats()
     if _alike(stats, node.stats):
         stats = node.stats
-    return _replace(tree, path, Split(test, stats, children), "split_at")
+    return sized(_replace(tree, path, Split(test, stats, children), "split_at"), subset.data)
 
 
 def _completed(split: Test, subset: Subset) -> Test:
@@ -239,7 +242,13 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
     """The same tests with the counts of new rows, and so perhaps new predictions."""
     subset = _rows(require_tree(tree, "refresh"), data, tree._tested)
     root = _recounted(tree.root, subset, tree.fractional)
-    return require_kept(tree._with(root, Step("refresh")), "refresh")
+    if root is tree.root:
+        return tree
+    rows = subset.data
+    sampling = evolve(rows.schema.sampling, binding=tree.schema.sampling.binding)
+    schema = profiled(evolve(tree.schema, sampling=sampling), rows, tree._tested)
+    refreshed = sized(evolve(tree, schema=schema)._with(root, Step("refresh")), rows)
+    return require_kept(refreshed, "refresh")
 
 
 def unweight(tree: Tree) -> Tree:

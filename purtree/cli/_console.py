@@ -18,7 +18,7 @@ from purtree.cli._flags import Flag, flag, given, switch
 from purtree.document.blocks import Block, written
 from purtree.document.languages import language_choices
 from purtree.errors import OptionError, PurtreeWarning
-from purtree.evaluation._resampling import Progress
+from purtree.evaluation._dealing import Progress
 from purtree.export._chart import to_chart
 
 log = logging.getLogger("purtree")

@@ -1,4 +1,4 @@
-"""Hold each rule's share of new rows, and its rate, against training. The rows need no outcomes.
+"""Hold new rows against training: each rule's share and rate, and each tested column.
 
 examples:
   purtree drift model.json this-month.csv
@@ -12,18 +12,23 @@ import purtree as pt
 from purtree import _checks
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, switch
+from purtree.data.conform import perhaps_labelled
 from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError, warn
+from purtree.models import labelled_schema
 
 FLAGS = (
     _models.MODEL,
     flag("rows", reads=True, metavar="FILE", help="the new rows"),
     flag(
-        "--limit", type=float, metavar="PSI", help="exit with status 1 if the index is above this"
+        "--limit",
+        type=float,
+        metavar="PSI",
+        help="exit with status 1 if the rules' index is above this, or a changed column's",
     ),
-    switch("--check-rates", "or if a rate has left its interval"),
+    switch("--check-rates", "or if a rate has changed beyond chance"),
     _models.CONFIDENCE,
     *_console.document_flags("text", "markdown", "json"),
     *_models.JUDGING,
@@ -34,8 +39,10 @@ def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     model = _models.learned_model(arguments)
     limit = math.inf if arguments.limit is None else _checks.number("--limit", arguments.limit, 0)
-    rows = _inputs.table(arguments.rows, arguments, model._tested)
-    found = pt.evaluation.drift(model, rows, **given(arguments, ("confidence", "weights")))
+    table = _inputs.table(arguments.rows, arguments, model._tested)
+    schema = _inputs.weighed(labelled_schema(model), arguments)
+    rows = perhaps_labelled(table, schema, model._tested, arguments.weights)
+    found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))
     if arguments.check_rates and all(math.isnan(s.rate_now) for s in found.segments):
         raise OptionError("--check-rates needs an event, and rows whose outcome is known.")
     if arguments.format == "json":
@@ -44,7 +51,11 @@ def run(arguments: Namespace) -> int:
         _console.emit_blocks(blocks_of(found, say), arguments)
     if found.psi > limit:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
-        return 1
-    if arguments.check_rates and any(segment.outside for segment in found.segments):
-        return 1
-    return 0
+    shifted = [column for column in found.columns if column.changed and column.psi > limit]
+    for column in shifted:
+        warn(
+            f"The index {column.psi:.4f} of column {column.name!r} is above the limit of "
+            f"{limit:g} (missing: {column.missing_then:.0%} → {column.missing_now:.0%})."
+        )
+    moved = arguments.check_rates and any(segment.outside for segment in found.segments)
+    return 1 if found.psi > limit or shifted or moved else 0

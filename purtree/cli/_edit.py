@@ -11,6 +11,8 @@ from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+import numpy as np
+
 import purtree as pt
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
@@ -23,6 +25,10 @@ from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.models import labelled_schema
 from purtree.rules.counting import counted
+from purtree.tree.losses import count_nodes
+from purtree.tree.record import layout_of
+
+_COUNTING = ("--move", "--split", "--refresh")
 
 
 class _Change(NamedTuple):
@@ -74,7 +80,7 @@ def _split(text: str, tree: pt.Tree) -> pt.Cuts | str:
 
 
 def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
-    if rows is None and change.flag in ("--move", "--split", "--refresh"):
+    if rows is None and change.flag in _COUNTING:
         raise OptionError(f"{change.flag} counts rows again, so it needs --data FILE.")
     match change:
         case _Change("--move", [node, threshold]):
@@ -90,6 +96,17 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
     return pt.edit.refresh(tree, rows)
 
 
+def _require_training_rows(tree: pt.Tree, rows: object) -> None:
+    """The outline shows the tree's own counts, which must not pass for those of other rows."""
+    counts = count_nodes(tree, rows, "--data")[1][0]
+    trained = layout_of(tree).observed[0]
+    if counts.shape != trained.shape or not np.allclose(counts, trained):
+        raise OptionError(
+            "--data holds other rows than the tree's, and nothing here counts them. For their "
+            "figures add --refresh, or use segments or evaluate."
+        )
+
+
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     model = _models.learned_model(arguments)
@@ -98,6 +115,8 @@ def run(arguments: Namespace) -> None:
     rows = arguments.data and _inputs.labelled(arguments.data, labelled_schema(model), arguments)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
+        if rows is not None and not any(change.flag in _COUNTING for change in arguments.edits):
+            _require_training_rows(model, rows)
         for change in arguments.edits:
             model = _edited(model, change, rows)
         blocks = outline_blocks(model, say, "plain", width, paths=True)

@@ -20,6 +20,7 @@ from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
+from purtree.evaluation._dealing import count_units
 from purtree.models import labelled_schema
 from purtree.tree.record import require_tree
 
@@ -90,7 +91,7 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     data = _inputs.training(arguments)
     valid = _learning.validation(arguments, data.schema)
     grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid))
-    folds = min(10, max(len(data), 2)) if arguments.folds is None else arguments.folds
+    folds = min(10, max(count_units(data), 2)) if arguments.folds is None else arguments.folds
     seed = arguments.seed or 0
     chains = arguments.compare and {chain: chain for chain in arguments.compare}
     result: Any

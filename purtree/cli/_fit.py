@@ -9,6 +9,7 @@ examples:
 """
 
 from argparse import Namespace
+from collections.abc import Mapping
 
 import purtree as pt
 from purtree.cli import _inputs, _learning
@@ -20,6 +21,9 @@ from purtree.document.phrases import amount, percent
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
+from purtree.induction.by_name import ALGORITHMS
+from purtree.induction.options import make_recipe
+from purtree.induction.stopping import reason_to_stop
 from purtree.selection.auto import advise_event
 
 FLAGS = (
@@ -38,7 +42,8 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     methods = _learning.methods(arguments)
     valid = _learning.validation(arguments, data.schema)
     with progress("Cross-validating") as advance:
-        grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid), advance)
+        options = _learning.growth(arguments, data, valid)
+        grow = _learning.grower(arguments, name, options, advance)
         plan = _learning.plan(arguments, grow, data, valid, advance)
         tree = plan.pruner(plan.tree)
     steps = [str(step) for step in plan.tree.history if step.name != "auto"]
@@ -56,9 +61,27 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     elif name != "auto":
         log.info("It is not pruned; see --prune.")
     result = _training_score(tree)
-    advise_event(tree)
+    if name != "auto" and not tree.depth:
+        log.info("The tree is one leaf, %s.", _why_one_leaf(plan.tree, options))
+        if plan.tree.depth:
+            advise_event(tree)
     log.info("The tree has %s, depth %s and training %s.", _leaves(tree), tree.depth, result)
     return tree
+
+
+def _why_one_leaf(grown: pt.Tree, options: Mapping[str, object]) -> str:
+    if grown.depth:
+        return "since pruning removed every split"
+    recipe = make_recipe(ALGORITHMS[grown.history[0].name], grown.schema.target, options)
+    match reason_to_stop(recipe, grown.root.stats, 0):
+        case "too_few":
+            size = amount(grown.root.weight)
+            return f"since its rows count as {size}, too few for the limits on the size of a node"
+        case "pure":
+            return "since all its rows have one answer"
+        case "max_depth":
+            return "since --max-depth is 0"
+    return "since no column can split its rows within the limits that were set"
 
 
 def _training_score(tree: pt.Tree) -> str:

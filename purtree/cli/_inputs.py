@@ -25,6 +25,7 @@ from purtree.data.files.formats import is_table
 from purtree.data.options import FORMATS
 from purtree.data.schema import Schema, find_name, with_event
 from purtree.data.table import Table
+from purtree.data.weighting import checked_weighting
 from purtree.document.blocks import Block, Grid, written
 from purtree.document.languages import LANGUAGES
 from purtree.document.phrases import shown
@@ -118,6 +119,9 @@ _READING_TWO = group(READING.title, *_READ_OPTIONS, *_OF_SECOND_FILE)
 TARGET = flag("-t", "--target", metavar="COLUMN", help="the column to predict")
 EVENT = flag("--event", metavar="CLASS", help="the class whose rate is wanted, such as bad")
 WEIGHTS = flag("--weights", metavar="COLUMN", help="how many rows each row counts as")
+WEIGHTING = flag(
+    "--weighting", choices=("counts", "sample"), help="what the weights are; by default inferred"
+)
 _ENGINE = flag(
     "--engine", choices=("duckdb",), help="count the rows of Parquet files where they are"
 )
@@ -149,12 +153,13 @@ ROLES = (
         **LIST,
     ),
     flag("--task", choices=("classification", "regression")),
+    flag("--groups", metavar="COLUMN", help="whose rows stay together in folds, such as a patient"),
 )
 
 
 def table_flags(what: str, *, engine: bool = False) -> tuple[Flag | Group, ...]:
     """The flags of a command that can learn from a table. `what` describes its FILE."""
-    columns = [*ROLES, EVENT, WEIGHTS]
+    columns = [*ROLES, EVENT, WEIGHTS, WEIGHTING]
     if engine:
         columns += [_ENGINE, _BINS]
     return (
@@ -202,9 +207,20 @@ def _connection(duckdb: Any) -> Any:
     return engine.execute("SET enable_progress_bar = false")
 
 
+def weighed(schema: Schema, arguments: Namespace) -> Schema:
+    """A model's schema, under which --weighting says what a table's weights mean."""
+    if not arguments.weighting:
+        return schema
+    name = arguments.weights or schema.sampling.weights
+    checked_weighting(arguments.weighting, has_weights=bool(name))
+    sampling = evolve(schema.sampling, weights=name, weighting=arguments.weighting)
+    return evolve(schema, sampling=sampling)
+
+
 def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = False) -> object:
     """Rows to judge a model on, with their weights if they have that column."""
     weights = arguments.weights
+    schema = weighed(schema, arguments)
     rows: Relation | Table
     if arguments.engine:
         rows = DuckRelation(_relation(path, arguments))
@@ -218,11 +234,11 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
             raise DataError(f"{path} has no column {weights!r}. {_checks.suggest(weights, names)}")
         log.warning("warning: %s has no column %r, so each of its rows counts once.", path, weights)
     if not isinstance(rows, Table):
-        return Labelled(rows, found)
-    if not found:
-        return rows
+        return Labelled(rows, found).weighed_as(schema.sampling)
     present = [feature for feature in schema.features if find_name(feature.name, names)]
-    narrowed = Schema(present, schema.target)  # What uses the rows reports a column that it lacks.
+    narrowed = evolve(schema, features=present)  # Its user reports a column that it lacks.
+    if not (found or arguments.weighting):
+        return rows
     return conform(rows, narrowed, narrowed.positions, path, found)
 
 
@@ -260,7 +276,7 @@ def training(arguments: Namespace) -> pt.Dataset:
     if (arguments.source is None) == (arguments.example is None):
         raise OptionError("Give a FILE with --target, or else --example NAME.")
     if arguments.example:
-        unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, _ENGINE, _BINS]
+        unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, WEIGHTING, _ENGINE, _BINS]
         refuse(arguments, unused, "does not go with --example")
         name = _checks.one_of("--example", arguments.example.replace("-", "_"), _EXAMPLES)
         example: pt.Dataset = getattr(pt.examples, name)()
@@ -278,7 +294,7 @@ def training(arguments: Namespace) -> pt.Dataset:
         raise OptionError(
             f"Name the column to predict with --target: {_checks.listing(names, 30)}."
         )
-    options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, _BINS), names)
+    options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, WEIGHTING, _BINS), names)
     data: pt.Dataset = pt.dataset(source, **options)
     _summarise(data, "standard input" if arguments.source == "-" else arguments.source)
     return data

@@ -14,8 +14,8 @@ from purtree.cli._inputs import labelled
 from purtree.cli._words import items, listed, number, pairs
 from purtree.data.schema import Schema
 from purtree.errors import OptionError
+from purtree.evaluation._dealing import Progress
 from purtree.evaluation._methods import METHODS, Plan, named_pruners, plan_pruning
-from purtree.evaluation._resampling import Progress
 from purtree.induction.by_name import ALGORITHMS
 from purtree.induction.criteria import CRITERIA
 from purtree.induction.learning import learn
@@ -79,8 +79,18 @@ _GROW_OPTIONS = (
         help="learn up to N intervals",
     ),
     flag("--max-depth", type=int, metavar="N"),
-    flag("--min-samples-split", type=float, metavar="N", help="the least rows in a split node"),
-    flag("--min-samples-leaf", type=float, metavar="N", help="the least rows in a leaf"),
+    flag(
+        "--min-samples-split",
+        type=float,
+        metavar="N",
+        help="the least rows in a split node, counted with their weights and class weights",
+    ),
+    flag(
+        "--min-samples-leaf",
+        type=float,
+        metavar="N",
+        help="the least rows in a leaf, counted with their weights and class weights",
+    ),
     flag("--min-gain", type=float, metavar="X"),
     flag("--split-penalty", type=float, metavar="X", help="charge columns for their many splits"),
     flag("--prefer", parse=listed, metavar="COLUMN", help="columns that win ties", **LIST),
@@ -224,5 +234,8 @@ def pruner(arguments: Namespace, valid: object) -> pt.prune.Pruner:
 
 
 def note_held_out(made: Plan, data: pt.Dataset) -> None:
-    if len(made.rows) < len(data):
-        log.info("Held out %s rows for rep, as there is no --valid.", len(data) - len(made.rows))
+    if made.rows is not data:
+        held = len(data) - len(made.rows)
+        if data.schema.sampling.weighting == "counts":
+            held = round(data.weights.sum() - made.rows.weights.sum())
+        log.info("Held out %s rows for rep, as there is no --valid.", held)

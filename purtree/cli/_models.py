@@ -43,7 +43,8 @@ LOADING = (group(RULES_FILE.title, *RULES_FILE.flags, _OUTCOME), _inputs.READING
 # For trying a model on a table.
 JUDGING = (
     _inputs.EVENT.but(help="the class whose rate is wanted, if not the model's"),
-    _inputs.WEIGHTS,
+    _inputs.WEIGHTS.but(help="how many rows each row counts as; by default the model's column"),
+    _inputs.WEIGHTING,
     *LOADING,
 )
 

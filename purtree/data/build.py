@@ -19,8 +19,10 @@ from purtree.data.frames import memory_table
 from purtree.data.options import reading, remedy
 from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
 from purtree.data.table import Column, Table
+from purtree.data.training import Sampling, Weighting
 from purtree.data.unknown import near_matches
 from purtree.data.values import Answers, Bools, Floats, Ints, as_number, as_text, converter, plain
+from purtree.data.weighting import checked_weighting, with_meaning
 from purtree.errors import DataError, OptionError, note, warn
 
 _LARGEST_TARGET = 1e100  # Sums of squares must stay finite.
@@ -53,6 +55,7 @@ class Roles:
     weights: str | None
     declared: Mapping[str, Feature]
     regression: bool
+    sampling: Sampling
 
 
 def assign_roles(
@@ -65,6 +68,8 @@ def assign_roles(
     ordinal: Mapping[str, Iterable[object]] | None = None,
     classes: Iterable[object] | None = None,
     weights: str | None = None,
+    weighting: Weighting | None = None,
+    groups: str | None = None,
     task: str = "classification",
     row_names: str | None = None,
 ) -> Roles:
@@ -76,6 +81,11 @@ def assign_roles(
     regression = _checks.one_of("task", task, ("classification", "regression")) == "regression"
     target = find(target, "target")
     weights = None if weights is None else find(weights, "weights")
+    groups = None if groups is None else find(groups, "groups")
+    if groups in (target, weights or target):
+        raise OptionError(
+            f"The groups' column {groups!r} cannot also be the target or the weights."
+        )
     ignored = {find(name, "ignore") for name in _checks.names(ignore)}
     if target in ignored or target == weights:
         raise OptionError(f"The target {target!r} cannot also be ignored or hold the weights.")
@@ -93,16 +103,25 @@ def assign_roles(
             raise OptionError('task="regression" needs a numeric target, without classes.')
         declared[target] = Feature("")
     ignored |= {row_names or "", *filter(_PANDAS_INDEX.fullmatch, names)} - {"", *declared}
-    features = tuple(name for name in names if name not in {*ignored, target, weights})
+    features = tuple(name for name in names if name not in {*ignored, target, weights, groups})
     named = {name: evolve(feature, name=name) for name, feature in declared.items()}
-    return Roles(target, features, weights, named, regression)
+    binding = bool(weighting or groups)
+    sampling = Sampling(weights=weights, weighting=weighting, binding=binding, groups=groups)
+    return Roles(target, features, weights, named, regression, sampling)
 
 
 def build_dataset(table: Table, **roles: Any) -> Dataset:
     if not table.n_rows:
         raise DataError("The table is empty: it has no rows.")
     plan = assign_roles(table.names, row_names=table.row_names, **roles)
-    if table.row_names and table.row_names not in (*plan.features, plan.target, plan.weights):
+    has_weights = bool(plan.weights) or table.weights is not None
+    checked_weighting(plan.sampling.weighting, has_weights=has_weights)
+    if table.row_names and table.row_names not in (
+        *plan.features,
+        plan.target,
+        plan.weights,
+        plan.sampling.groups,
+    ):
         note("The first column has no heading and only names the rows: it is no feature.")
     wanted = {name: plan.declared.get(name) for name in (plan.target, *plan.features)}
     if plan.weights:
@@ -136,9 +155,10 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
             faults.append(fault)
     if faults:
         raise DataError(refusal(faults))
-    data = Dataset(
-        Schema(features, target), values, y, weights[kept], (), row_names(table, wanted, kept)
-    )
+    names = row_names(table, wanted, kept)
+    groups = row_groups(table, plan.sampling.groups, kept)
+    data = Dataset(Schema(features, target), values, y, weights[kept], (), names, groups)
+    data = with_meaning(data, plan.sampling)
     if table.is_text:
         _check_text(table, data, ends_with_last_row=kept[-1] == table.n_rows - 1)
     return evolve(data, identifiers=_identifiers(data, plan))
@@ -244,6 +264,17 @@ def row_weights(table: Table, name: str | None, columns: Mapping[str, Column]) -
         place = f" in column {name!r}" if name else ""
         raise DataError(f"{table.where(int(bad[0]))}: the weight{place} is {fault}.")
     return weights
+
+
+def row_groups(table: Table, name: str | None, kept: Ints) -> Ints | None:
+    """The number of each kept row's group."""
+    if name is None:
+        return None
+    [(_, column)] = read_columns(table, {name: Feature(name, "categorical")})
+    column = column.take(kept).leveled()
+    if len(absent := kept[~is_present(column)]):
+        raise DataError(f"{table.where(int(absent[0]))}: the group in column {name!r} is missing.")
+    return np.unique(column.values, return_inverse=True)[1]
 
 
 def _target(

@@ -1,19 +1,28 @@
 """Reading new rows under the schema of a model, whose column types and notations rule."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 
 from purtree._checks import listing, short, suggest
-from purtree.data.build import has_target, is_present, open_table, row_names, row_weights
+from purtree.data.build import (
+    has_target,
+    is_present,
+    open_table,
+    row_groups,
+    row_names,
+    row_weights,
+)
 from purtree.data.cells.deciding import read_columns
 from purtree.data.dataset import Dataset
-from purtree.data.schema import Feature, Schema, event_code, find_name
+from purtree.data.schema import Feature, Schema, event_code, find_name, loosely
 from purtree.data.table import Column, Table
+from purtree.data.training import Sampling
 from purtree.data.unknown import Unknown, report_categories, report_labels
-from purtree.data.values import Floats, as_text
+from purtree.data.values import Floats, Ints, as_text
+from purtree.data.weighting import with_meaning
 from purtree.errors import DataError, OptionError, note, warn
 
 _MANY = 5  # Rows.
@@ -105,20 +114,51 @@ def perhaps_labelled(
     if not table.n_rows:
         raise DataError("The table has no rows.")
     labelled = target.is_discrete and find_name(target.name, table.names)
-    others = [target] if labelled else []
-    if weights:
-        others.append(Feature(weights))
-    columns = _columns(table, [*map(schema.feature, needed), *others])
+    columns = _columns(table, [*map(schema.feature, needed), *([target] if labelled else [])])
     values = np.full((len(schema.features), table.n_rows), np.nan)
     y = np.full(table.n_rows, np.nan)
     for name in needed:
         values[schema.positions[name]] = _encoded(columns[name], schema.feature(name))
     if labelled and len(known := np.flatnonzero(is_present(columns[target.name]))):
         target, y[known] = _outcomes(columns[target.name].take(known), target, "The table")
-    counted = (
-        source.weights if isinstance(source, Dataset) else row_weights(table, weights, columns)
-    )
-    return Dataset(evolve(schema, target=target), values, y, counted)
+    data = Dataset(evolve(schema, target=target), values, y, np.ones(table.n_rows))
+    return _weighed(data, source, table, np.arange(table.n_rows), weights)
+
+
+def weights_column(names: Sequence[str], remembered: Sampling) -> str | None:
+    """The column of a table that holds the weights, if a model was trained with any."""
+    if remembered.weights is None:
+        return None
+    found = find_name(remembered.weights, names)
+    if found is None:
+        note(
+            f"The model was trained with the weights in {remembered.weights!r}. These rows have no "
+            "such column, so each counts once."
+        )
+    return found
+
+
+def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str | None) -> Dataset:
+    """Some rows of a table with their weights and groups, in the model's columns unless `named`."""
+    if isinstance(source, Dataset):
+        schema = evolve(data.schema, sampling=source.schema.sampling)
+        groups = None if source.groups is None else source.groups[kept]
+        return evolve(data, schema=schema, weights=source.weights[kept], groups=groups)
+    trained = data.schema.sampling
+    name = named or weights_column(table.names, trained)
+    weights = row_weights(table, name, _columns(table, [Feature(name)] if name else []))[kept]
+    grouping = find_name(trained.groups, table.names) if trained.groups else None
+    is_same = loosely(name or "") == loosely(trained.weights or "")
+    meaning = trained.weighting if is_same and (name or table.weights is not None) else None
+    if meaning == "counts" and (weights % 1).any():
+        meaning = None
+    data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept))
+    return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
+
+
+def unweighted(schema: Schema) -> Schema:
+    """A schema under which a table's rows count once each, as a pruner's rows always have."""
+    return evolve(schema, sampling=Sampling())
 
 
 def event_weights(data: Dataset) -> Floats | None:
@@ -144,13 +184,13 @@ def conform(
         and len(source)
         and evolve(source.schema, event=schema.event) == schema
     ):
-        return evolve(source, schema=schema)
+        return evolve(source, schema=evolve(schema, sampling=source.schema.sampling))
     target = schema.target
     features = list(map(schema.feature, needed))
     table = open_table(source, {}, [target.name])
     if not table.n_rows:
         raise DataError(f"{what} has no rows.")
-    columns = _columns(table, [target, *features, *([Feature(weights)] if weights else [])])
+    columns = _columns(table, [target, *features])
     rows = np.flatnonzero(has_target(columns[target.name], target.name))
     if not len(rows):
         raise DataError(f"{what} has no rows with a value of {target.name!r}.")
@@ -158,9 +198,7 @@ def conform(
     values = np.full((len(schema.features), len(rows)), np.nan)
     for feature in features:
         values[schema.positions[feature.name]] = _encoded(columns[feature.name], feature)[rows]
-    counted = (
-        source.weights if isinstance(source, Dataset) else row_weights(table, weights, columns)
-    )
-    used = [*schema.positions, target.name, weights or ""]
+    used = [*schema.positions, target.name, weights or schema.sampling.weights or ""]
     names = source._names(rows) if isinstance(source, Dataset) else row_names(table, used, rows)
-    return Dataset(evolve(schema, target=target), values, y, counted[rows], (), names)
+    data = Dataset(evolve(schema, target=target), values, y, np.ones(len(rows)), (), names)
+    return _weighed(data, source, table, rows, weights)

@@ -21,6 +21,7 @@ class Dataset:
     `values` has a row for each feature. A category or class is held as its position in the
     schema, and a missing value as NaN. `identifiers` names the features that only tell rows
     apart, which `auto` leaves out. `row_names` are the table's own, if not 1, 2, 3 and so on.
+    `groups` numbers the rows that belong together, such as one patient's visits.
     """
 
     schema: Schema
@@ -29,6 +30,7 @@ class Dataset:
     weights: Floats = field(converter=read_only)
     identifiers: tuple[str, ...] = ()
     row_names: Answers | None = field(default=None, converter=read_only)
+    groups: Ints | None = field(default=None, converter=read_only)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -69,8 +71,14 @@ class Dataset:
         index = np.asarray(rows)
         index = np.flatnonzero(index) if index.dtype == bool else index.astype(np.intp)
         values = self.values.take(index, axis=1)
-        y, weights = self.y[index], self.weights[index]
-        return evolve(self, values=values, y=y, weights=weights, row_names=self._names(index))
+        return evolve(
+            self,
+            values=values,
+            y=self.y[index],
+            weights=self.weights[index],
+            row_names=self._names(index),
+            groups=None if self.groups is None else self.groups[index],
+        )
 
     def _names(self, rows: Ints) -> Answers:
         return np.asarray(rows + 1 if self.row_names is None else self.row_names[rows])

@@ -11,8 +11,9 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree._checks import listing, short, suggest
-from purtree._frozen import FrozenDict, unlisted
+from purtree._frozen import Extended, FrozenDict, unlisted
 from purtree.data.notation import Notation
+from purtree.data.training import Profile, Sampling
 from purtree.data.values import (
     Value,
     as_clock,
@@ -105,15 +106,21 @@ def _vector(features: Iterable[Feature]) -> PVector[Feature]:
 
 
 @frozen
-class Schema:
+class Schema(Extended):
     """The features of a table and its target, whose categories are the classes.
 
-    `event` is the class whose rate is wanted, if one was named.
+    `event` is the class whose rate is wanted, if one was named. `sampling` says what the rows'
+    weights and groups were. It is saved, as are the profiles that `drift` reads, but neither plays
+    a part in equality.
     """
 
     features: PVector[Feature] = field(converter=_vector)
     target: Feature
     event: Value | None = field(default=None, kw_only=True)
+    sampling: Sampling = field(default=Sampling(), kw_only=True, eq=False, repr=False)
+    _profiles: Mapping[str, Profile] = field(
+        default=FrozenDict(), kw_only=True, eq=False, repr=False
+    )
 
     @property
     def classes(self) -> tuple[Value, ...]:

@@ -12,7 +12,7 @@ from purtree.document.phrases import MARK, amount, percent, predicate, shown
 from purtree.document.plain import rule_notes
 from purtree.document.segments import interval_columns, premise_column, rule_columns, whole
 from purtree.document.tables import Column, Table, cut_short
-from purtree.evaluation._drift import Drift, SegmentDrift
+from purtree.evaluation._drift import ColumnDrift, Drift, SegmentDrift
 from purtree.evaluation._segments import ratio
 from purtree.tree.conditions import is_vacuous
 
@@ -96,11 +96,38 @@ def segment_drift_table(segments: Sequence[SegmentDrift], say: Mapping[str, str]
     return Table(segments, columns, after=rule_notes(rules, say))
 
 
+def column_drift_table(columns: Sequence[ColumnDrift], say: Mapping[str, str]) -> Table:
+    def index(column: ColumnDrift) -> str:
+        return f"{column.psi:.4f}" + (" !" if column.changed else "  ")
+
+    def missing(column: ColumnDrift) -> str:
+        return f"{percent(column.missing_then)} → {percent(column.missing_now)}"
+
+    declared = [
+        Column("name", say["column"], shown, "<"),
+        Column("psi", "PSI"),
+        Column(None, "PSI", str, get=index),
+        Column("missing_then", say["missing then"]),
+        Column("missing_now", say["missing now"]),
+        Column(None, say["missing values"], str, get=missing),
+        Column("changed", "!"),
+    ]
+    changed = say["comma"].join(shown(column.name) for column in columns if column.changed)
+    opening = say["columns changed"].format(names=changed) if changed else say["columns kept"]
+    return Table(columns, declared, [opening])
+
+
 def drift_table(found: Drift, say: Mapping[str, str]) -> Table:
     opening = [say["psi"].format(psi=f"{found.psi:.4f}")]
     if found.empty:
         opening.append(say["empty segments"].format(rules=", ".join(map(str, found.empty))))
     if _has_rates(found.segments):
         left = ", ".join(str(s.rule.number) for s in found.segments if s.outside)
-        opening.append(say["left intervals"].format(rules=left) if left else say["kept intervals"])
-    return evolve(segment_drift_table(found.segments, say), before=[say["space"].join(opening)])
+        opening.append(say["rates changed"].format(rules=left) if left else say["rates kept"])
+    table = segment_drift_table(found.segments, say)
+    after = list(table.after)
+    if found.columns:
+        after += column_drift_table(found.columns, say).blocks
+    elif found._rules._tested:
+        after.append(say["no profiles"])
+    return evolve(table, before=[say["space"].join(opening)], after=after)

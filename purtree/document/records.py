@@ -12,17 +12,16 @@ from purtree.audit.comparison import Comparison
 from purtree.data.values import as_text
 from purtree.decide import Solution, SolvedNode, Swing
 from purtree.document.scores import further_figures
-from purtree.evaluation import CrossValidation, Drift, RuleScore, Score, SegmentDrift
+from purtree.evaluation import CrossValidation, Drift, RuleScore, Score
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.storage import condition_json
 from purtree.tree.conditions import Condition
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree
 
-# What a record's JSON has besides its fields.
+# What a record's JSON has after its other fields.
 _DERIVED: dict[type, tuple[str, ...]] = {
-    Drift: ("empty",),
-    SegmentDrift: ("outside",),
+    Drift: ("empty", "columns"),
     SolvedNode: ("branch_value", "total"),
     Swing: ("size",),
 }
@@ -63,7 +62,8 @@ def _fields(record: Any) -> dict[str, Any]:
         return _comparison(record)
     else:
         shown = [field.name for field in attrs.fields(type(record)) if field.repr]
-        names = (*shown, *_DERIVED.get(type(record), ()))
+        last = _DERIVED.get(type(record), ())
+        names = (*(name for name in shown if name not in last), *last)
     values = {name: getattr(record, name) for name in names}
     values = {name: v for name, v in values.items() if v or name not in ("fault", "independent")}
     return {name: dict(v) if name in _NAMED_PAIRS else v for name, v in values.items()}

@@ -44,6 +44,19 @@ def premise_column(rules: RuleList, say: Mapping[str, str]) -> Column:
     return Column(None, say["segment"], plain_premise(rules, say), "<", attrgetter("rule"))
 
 
+def _notes(found: Sequence[Segment], shows_model: bool, say: Mapping[str, str]) -> list[str]:
+    """What to make of the figures."""
+    rules, basis = found[0]._rules, found[0]._basis
+    sentences = []
+    if basis != "other rows":
+        sentences.append(say[basis])
+    if basis == "calibrated" and shows_model:
+        sentences.append(say["expect model"])
+    if rules.class_weight:
+        sentences.append(say["rates without class weights"])
+    return [say["space"].join(sentences)] if sentences else []
+
+
 def segment_table(found: Sequence[Segment], say: Mapping[str, str]) -> Table:
     rules = found[0]._rules
     rows = sum(s.rows for s in found)
@@ -71,4 +84,4 @@ def segment_table(found: Sequence[Segment], say: Mapping[str, str]) -> Table:
         ),
         premise_column(rules, say),
     ]
-    return Table(found, columns, [opening], rule_notes(rules, say))
+    return Table(found, columns, [opening], [*_notes(found, differs, say), *rule_notes(rules, say)])

@@ -18,7 +18,7 @@ from purtree.document.tables import Table, in_words, other_fields
 from purtree.document.uncertainty import bayes_blocks, payoff_blocks
 from purtree.edit import Change
 from purtree.evaluation._curves import AlphaChoice, Point
-from purtree.evaluation._drift import Drift, SegmentDrift
+from purtree.evaluation._drift import ColumnDrift, Drift, SegmentDrift
 from purtree.evaluation._resampling import CrossValidation
 from purtree.evaluation._rule_scores import RuleScore
 from purtree.evaluation._scores import Score
@@ -60,6 +60,7 @@ _ROWS: Mapping[type | None, _Tabulate] = {
     Alternative: analyses.frontier_table,
     Breakpoint: analyses.breakpoint_table,
     Case: analyses.case_table,
+    ColumnDrift: changes.column_drift_table,
     Difference: changes.region_table,
     Finding: analyses.finding_table,
     RuleScore: scores.rule_score_table,

@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 from purtree._checks import listing
 from purtree._frozen import FrozenDict, read_only
 from purtree.data.schema import Schema
+from purtree.data.training import Profile, Sampling
 from purtree.data.values import Floats, Value
 from purtree.engines.counted import BinnedTable, CountedRows
 from purtree.engines.labelled import Labelled
@@ -58,6 +59,18 @@ class EngineDataset:
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
         return self.source.count_leaves(tree)
+
+    def weighed_as(self, trained: Sampling) -> Labelled:
+        return self.source
+
+    def squared(self) -> Labelled | None:
+        return self.source.squared()
+
+    @property
+    def profiles(self) -> Mapping[str, Profile]:
+        """Only the shares of missing values are known, and those only of rows without weights."""
+        pairs = () if self.source.weights else zip(self.features, self.missing, strict=True)
+        return FrozenDict({name: Profile((), (max(self.n_rows - n, 0), n)) for name, n in pairs})
 
     def distinct(self, column: int) -> Floats:
         feature = self.schema.features[column]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purtree._checks import listing
+from purtree.data.conform import weights_column
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature, Schema
+from purtree.data.training import Sampling
 from purtree.data.values import Value
 from purtree.engines.queries import count, encoded, located, routing
 from purtree.engines.relations import Relation, as_relation
@@ -26,6 +28,19 @@ class Labelled:
 
     rows: Relation
     weights: str | None = None
+    is_sample: bool = False
+    is_squared: bool = False
+    is_weighed: bool = False  # Its weights, or its lack of any, are settled.
+
+    def weighed_as(self, trained: Sampling) -> "Labelled":
+        if self.is_weighed:
+            return self
+        name = self.weights or weights_column(list(self.rows.types()), trained)
+        is_sample = bool(name) and trained.weighting == "sample"
+        return evolve(self, weights=name, is_sample=is_sample, is_weighed=True)
+
+    def squared(self) -> "Labelled | None":
+        return evolve(self, is_squared=True) if self.is_sample else None
 
     def present(self, target: str) -> str:
         column, kind = located(self.rows, self.rows.types(), target)
@@ -33,7 +48,10 @@ class Labelled:
         return f"{known} AND NOT isnan({column})" if kind == "number" else known
 
     def weight(self) -> str:
-        return encoded(self.rows, self.rows.types(), Feature(self.weights)) if self.weights else "1"
+        if not self.weights:
+            return "1"
+        weight = encoded(self.rows, self.rows.types(), Feature(self.weights))
+        return f"POWER({weight}, 2)" if self.is_squared else weight
 
     def kept(self, target: str) -> Relation:
         present = self.present(target)

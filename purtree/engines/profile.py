@@ -20,12 +20,14 @@ from purtree.data.limits import MAX_CLASSES, check_limit
 from purtree.data.notation import Notation
 from purtree.data.schema import Feature, Schema
 from purtree.data.table import Column, check_unique
+from purtree.data.training import Sampling
 from purtree.data.values import DAY, Floats
+from purtree.data.weighting import checked_weighting, note_meaning, require_countable
 from purtree.engines.dataset import EngineDataset
 from purtree.engines.labelled import Labelled
 from purtree.engines.queries import NUMBERS, TEMPORAL, as_text_sql, count, encoded, located, spread
 from purtree.engines.relations import Relation, Type
-from purtree.errors import DataError
+from purtree.errors import DataError, OptionError
 from purtree.sql.spelling import as_double
 
 MAX_CATEGORIES = 10_000
@@ -70,6 +72,7 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
         "COUNT(*) AS total",
         "COUNT(CASE WHEN NOT labelled THEN 1 END) AS unlabelled",
         "COUNT(CASE WHEN w >= 0 AND w <= 1e100 THEN 1 END) AS weighed",
+        "COUNT(CASE WHEN w <> FLOOR(w) THEN 1 END) AS fractional",
         "COUNT(CASE WHEN labelled AND w > 0 THEN 1 END) AS kept",
     ]
     rows = rows.select(
@@ -151,17 +154,32 @@ def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, f
             )
 
 
+def _sampling(asked: Sampling, *, is_whole: bool) -> Sampling:
+    """An engine does not look for a tally: whole weights are counts unless declared otherwise."""
+    require_countable(asked, is_whole=is_whole)
+    if asked.weights is None or asked.weighting:
+        return asked
+    inferred = evolve(asked, weighting="counts" if is_whole else "sample")
+    note_meaning(inferred)
+    return inferred
+
+
 def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     _checks.number("bins", _checks.integer("bins", bins, 2), 2, MAX_BINS)
     check_unique(rows.native.columns)
     types = rows.types()
     plan = assign_roles(list(types), **roles)
+    if plan.sampling.groups:
+        raise OptionError("groups= (--groups) is for folds, which need the rows in memory.")
+    checked_weighting(plan.sampling.weighting, has_weights=bool(plan.weights))
     check_limit("Too many columns for an engine", len(plan.features), MAX_COLUMNS)
     source, names = Labelled(rows, plan.weights), [*plan.features, plan.target]
     features = [_guess(name, located(rows, types, name)[1], plan) for name in names]
     seen = _overview(source, features, plan.target)
     _refuse_unfit(features, plan, seen)
     warn_of_dropped(int(seen["unlabelled"]), plan.target)
+    sampling = _sampling(plan.sampling, is_whole=not seen["fractional"])
+    source = evolve(source, is_sample=sampling.weighting == "sample", is_weighed=True)
 
     n_rows, discrete = int(seen["kept"]), [f for f in features if f.is_discrete]
     levels = iter(_levels(source.kept(plan.target), discrete) if discrete else ())
@@ -185,7 +203,7 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     whole = (
         evolve(f, complete=seen[f"known{n}"] == seen["total"]) for n, f in enumerate(features[:-1])
     )
-    schema = Schema(whole, target)
+    schema = Schema(whole, target, sampling=sampling)
 
     labels = source.coded(schema, ())[0]
     cells = count(labels, "0", len(schema.classes), [0.0])

@@ -9,14 +9,8 @@ from numpy.typing import ArrayLike
 from purtree._display import Results, Tabled
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats
-from purtree.evaluation._resampling import (
-    Folds,
-    Learner,
-    Progress,
-    assign_folds,
-    fold_pairs,
-    learned,
-)
+from purtree.evaluation._dealing import Folds, Progress, deal_folds
+from purtree.evaluation._resampling import Learner, learned
 from purtree.prune._cost_complexity import (
     NodeCost,
     cost_complexity,
@@ -124,10 +118,10 @@ def choose_alpha(
     >>> pt.evaluation.choose_alpha(pt.id3, pt.examples.loan(), folds=5).tree.n_leaves
     3
     """
-    numbers = assign_folds(data, folds, seed)
+    dealt = deal_folds(data, folds, seed)
     path = ladder(learned(learn, data, Tree), cost)
     probes, totals, weights = path.typical(), [], []
-    for train, test in fold_pairs(data, numbers, progress):
+    for train, test in dealt.pairs(progress):
         tree = learned(learn, train, Tree)
         losses, weight = node_losses(tree, test, "A fold")
         totals.append(ladder(tree, cost).total(losses, probes))

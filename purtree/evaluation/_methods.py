@@ -10,17 +10,8 @@ from purtree._display import Named
 from purtree.data.dataset import Dataset
 from purtree.errors import OptionError
 from purtree.evaluation._curves import choose_alpha
-from purtree.evaluation._resampling import (
-    CrossValidation,
-    Folds,
-    Learner,
-    Progress,
-    assign_folds,
-    fold_pairs,
-    learned,
-    pooled,
-    train_test_split,
-)
+from purtree.evaluation._dealing import Folds, Progress, count_units, deal_folds, train_test_split
+from purtree.evaluation._resampling import CrossValidation, Learner, learned, pooled
 from purtree.evaluation._scores import Score, score
 from purtree.induction.cart import cart
 from purtree.prune._cost_complexity import NodeCost
@@ -113,8 +104,8 @@ def plan_pruning(
         return pruner(rows)(learned(learn, rows, Tree))
 
     for method in methods:
-        if method == "ccp" and alpha is None and len(data) > 1:
-            count = min(folds, len(data))
+        if method == "ccp" and alpha is None and count_units(data) > 1:
+            count = min(folds, count_units(data))
             alphas.append(
                 choose_alpha(
                     so_far, data, count, seed, one_se=one_se, cost=cost, progress=progress
@@ -157,14 +148,14 @@ def compare_pruners(
     >>> list(pt.evaluation.compare_pruners(pt.examples.loan(), pt.id3, folds=3))
     ['none', 'rep', 'pep', 'mep', 'ebp', 'ccp']
     """
-    numbers = assign_folds(data, folds, seed)
+    dealt = deal_folds(data, folds, seed)
     usual = METHODS[:5] if data.classes else ("rep", "ccp")
     ways: dict[str, prune.Pruner | str] = {
         "none": prune.chain(),
         **({m: m for m in usual} if pruners is None else _checked(pruners)),
     }
     scores: dict[str, list[Score]] = {name: [] for name in ways}
-    for train, test in fold_pairs(data, numbers, progress):
+    for train, test in dealt.pairs(progress):
         grow = cache(learn) if callable(learn) else learn  # Several pruners start from one tree.
         for name, way in ways.items():
             methods = way.split(",") if isinstance(way, str) else []

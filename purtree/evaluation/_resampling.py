@@ -1,7 +1,7 @@
-"""Seeded, stratified splits and cross-validation."""
+"""Cross-validation."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -9,81 +9,18 @@ from attrs import field, frozen
 
 from purtree import _checks
 from purtree._display import Results
-from purtree.data.dataset import Dataset, require_dataset
-from purtree.data.values import Ints
-from purtree.errors import DataError, OptionError
+from purtree.data.dataset import Dataset
+from purtree.errors import OptionError
+from purtree.evaluation._dealing import Folds, Progress, deal_folds
 from purtree.evaluation._ranking import Bucket, area_under_roc, buckets_of, widest_gap
 from purtree.evaluation._scores import Score, Sums, score
 from purtree.rules.records import RuleList
-from purtree.tree.losses import in_engine
 from purtree.tree.record import Tree
 from purtree.tree.stats import Moments, merge
 
 M = TypeVar("M")
 
 Learner: TypeAlias = Callable[[Dataset], Tree]
-Folds: TypeAlias = int | Iterable[int]
-Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
-
-
-def require_rows(data: object) -> None:
-    if in_engine(data) is not None:
-        raise OptionError(
-            "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and "
-            "give pruners their validation rows (--valid) or alpha (--alpha)."
-        )
-    require_dataset(data)
-
-
-def _shuffled(data: Dataset, seed: int) -> Ints:
-    """The rows in random order, those of one class together."""
-    require_rows(data)
-    order = np.random.default_rng(_checks.integer("seed", seed)).permutation(len(data))
-    return order[data.y[order].argsort(kind="stable")] if data.classes else order
-
-
-def train_test_split(
-    data: Dataset, test_size: float = 0.25, *, seed: int = 0
-) -> tuple[Dataset, Dataset]:
-    """Training and test rows, each class divided in the same proportion.
-
-    >>> import purtree as pt
-    >>> [len(part) for part in pt.evaluation.train_test_split(pt.examples.loan(), 1 / 3)]
-    [10, 5]
-    """
-    order, share = _shuffled(data, seed), _checks.number("test_size", test_size, 0, 1)
-    held = np.empty(len(data), dtype=bool)
-    held[order] = np.diff(np.floor(np.arange(len(data) + 1) * share + 0.5)) > 0
-    if held.all() or not held.any():
-        raise DataError(f"test_size={test_size!r} leaves one part of {len(data)} rows empty.")
-    return data.take(~held), data.take(held)
-
-
-def assign_folds(data: Dataset, folds: Folds, seed: int) -> Ints:
-    """Each row's fold, numbered from 0."""
-    order = _shuffled(data, seed)
-    if isinstance(folds, Iterable):
-        given = np.unique(np.array(list(folds)), return_inverse=True)[1]
-        if given.shape != (len(data),) or not given.any():
-            raise OptionError(f"folds must give each of the {len(data)} rows one of several folds.")
-        return given
-    if _checks.integer("folds", folds, 2) > len(data):
-        raise DataError(f"{len(data)} rows cannot fill {folds} folds.")
-    numbers = np.empty(len(data), dtype=np.intp)
-    numbers[order] = np.arange(len(data)) % folds
-    return numbers
-
-
-def fold_pairs(
-    data: Dataset, numbers: Ints, progress: Progress = None
-) -> Iterator[tuple[Dataset, Dataset]]:
-    """The training and the held-out rows of each fold."""
-    _checks.function("progress", progress)
-    count = int(numbers.max()) + 1
-    for fold in range(count):
-        yield data.take(numbers != fold), data.take(numbers == fold)
-        if progress:
-            progress(fold + 1, count)
 
 
 class Paired(NamedTuple):
@@ -183,7 +120,7 @@ def cross_validate(
     >>> round(pt.evaluation.cross_validate(pt.id3, pt.examples.weather(), folds=14).accuracy, 3)
     0.786
     """
-    pairs = fold_pairs(data, assign_folds(data, folds, seed), progress)
+    pairs = deal_folds(data, folds, seed).pairs(progress)
     return pooled(
         [
             score(learned(learn, train, Tree, RuleList), test, missing=missing)

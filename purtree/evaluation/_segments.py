@@ -1,7 +1,9 @@
 """Each rule as a segment: how many rows it has, and how often the event happens there."""
 
 import math
+from collections.abc import Iterable
 from itertools import accumulate
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -11,25 +13,31 @@ from purtree._display import Results
 from purtree.data.conform import conform
 from purtree.data.schema import event_code
 from purtree.data.values import Floats
+from purtree.data.weighting import design_of
 from purtree.errors import OptionError
+from purtree.evaluation._chance import wilson
 from purtree.evaluation._scores import event_schema
 from purtree.models import for_event, to_rules
 from purtree.rules.extract import leaf_regions
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
 from purtree.tree.costs import observed, require_observed
-from purtree.tree.losses import count_nodes
-from purtree.tree.record import Tree, without_class_weights
-from purtree.tree.stats import as_matrix, counts_of, tally
+from purtree.tree.losses import count_nodes, labelled, node_units
+from purtree.tree.record import Tree
+from purtree.tree.stats import as_matrix, counts_of, tally, unit_of
+
+# What an interval rests on: rows that did not choose the rules; or those that did, with or without
+# an allowance for that.
+Basis: TypeAlias = Literal["other rows", "calibrated", "flattered"]
 
 
 @frozen
 class Segment:
     """The rows that a rule answers for, and the rate of the event among them.
 
-    `rate` is as observed, from `low` to `high` by Wilson's interval, and `predicted` is the
-    model's. `lift` is the rate over that of all rows. `captured` is the share of all events that
-    are in this segment or one before it. What needs rows is NaN where there are none.
+    `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
+    rate is from `low` to `high`. `lift` is the rate over that of all rows. `captured` is the share
+    of all events that are in this segment or one before it. What needs rows is NaN without any.
     """
 
     rule: Rule
@@ -44,18 +52,7 @@ class Segment:
     predicted: float
     _rules: RuleList = field(repr=False)
     _confidence: float = field(repr=False)
-
-
-def wilson(events: float, rows: float, confidence: float) -> tuple[float, float]:
-    """The score interval for a rate (Wilson, 1927)."""
-    from statistics import NormalDist
-
-    if not rows:
-        return 0.0, 1.0
-    z = NormalDist().inv_cdf(0.5 + confidence / 2)
-    middle = (events + z * z / 2) / (rows + z * z)
-    half = z * math.sqrt(max(events * (rows - events), 0) / rows + z * z / 4) / (rows + z * z)
-    return middle - half if events else 0.0, middle + half if events < rows else 1.0
+    _basis: Basis = field(default="other rows", repr=False, kw_only=True)
 
 
 def ratio(part: float, whole: float) -> float:
@@ -80,21 +77,63 @@ def training_counts(rules: RuleList) -> Floats | None:
     return np.asarray(counts * [[rule.support > 0] for rule in rules])
 
 
-def class_counts(model: Tree | RuleList, rules: RuleList, rows: object) -> Floats:
-    """For each rule, the weight of each class among the labelled rows that it gets."""
+class Tally(NamedTuple):
+    """For each rule, the weight of each class, and the weight of an independent row."""
+
+    counts: Floats
+    units: Floats
+
+
+def training_units(rules: RuleList) -> Floats:
+    return np.array([unit_of(rule.stats) or 1.0 for rule in rules])
+
+
+def rule_tally(model: Tree | RuleList, rules: RuleList, source: object) -> Tally:
+    """What each rule gets of some labelled rows."""
     if isinstance(model, Tree):
-        return count_nodes(model, rows, "The table")[1][[leaf for leaf, _ in leaf_regions(model)]]
-    data = conform(rows, rules._labelled, rules._tested, "The table")
+        rows = labelled(source, model.schema, model._tested, "The table")
+        leaves = [leaf for leaf, _ in leaf_regions(model)]
+        counts = count_nodes(model, rows, "The table")[1]
+        return Tally(counts[leaves], np.nan_to_num(node_units(model, rows)[leaves], nan=1))
+    data = conform(source, rules._labelled, rules._tested, "The table")
     found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
-    return as_matrix(tally(data.schema.target, data.y, data.weights, found, len(rules)))
+    counts = as_matrix(tally(data.schema.target, data.y, data.weights, found, len(rules)))
+    units = design_of(data).units(np.arange(len(data)), found, len(rules))
+    return Tally(counts, np.nan_to_num(units, nan=1))
 
 
-def _predicted(model: Tree | RuleList, rules: RuleList, code: int) -> list[float]:
-    """Each rule's rate according to the model, without any class weights."""
-    rules = to_rules(without_class_weights(model)) if isinstance(model, Tree) else rules
-    own = [rule.shares or rule.stats for rule in rules]
-    counts = (observed(c, rules.class_weight) if isinstance(c, tuple) else None for c in own)
-    return [math.nan if c is None else ratio(c.item(code), float(c.sum())) for c in counts]
+def are_training_counts(counts: Floats, rules: RuleList) -> bool:
+    trained = training_counts(rules)
+    return trained is not None and trained.shape == counts.shape and np.allclose(trained, counts)
+
+
+def training_basis(rules: RuleList) -> Basis:
+    if rules.origin == "written" or len(rules) == 1:
+        return "other rows"
+    return "calibrated" if all(r._outlook and r._outlook.doubted for r in rules) else "flattered"
+
+
+def model_rate(rule: Rule, rules: RuleList, code: int) -> float:
+    """A rule's rate according to the model, without any class weights."""
+    if rule._outlook:
+        return rule._outlook.expected[code]
+    if not isinstance(own := rule.shares or rule.stats, tuple):
+        return math.nan
+    counts = observed(own, rules.class_weight)
+    return ratio(counts.item(code), float(counts.sum()))
+
+
+def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:
+    """The span of Wilson's intervals about some rates, for so many independent rows."""
+    lows, highs = zip(*(wilson(rate * size, size, confidence) for rate in rates), strict=True)
+    return min(lows), max(highs)
+
+
+def plausible_rates(rule: Rule, rate: float, code: int) -> list[float]:
+    """A rule's training rate, and those that it may have had without the luck of being chosen."""
+    if rule._outlook and rule._outlook.doubted:
+        return [rate, rule._outlook.expected[code], rule._outlook.doubted[code]]
+    return [rate]
 
 
 def segments(
@@ -104,6 +143,9 @@ def segments(
 
     The figures are those of training, or of some labelled `rows`. `event` is by default the
     model's. Rules that were never counted are put in order of the rate in these rows.
+
+    The interval is Wilson's, by the effective size of sampled or grouped rows. On the training rows
+    of `auto`'s tree it is wider, since those rows chose the segments.
 
     >>> import purtree as pt
     >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
@@ -115,31 +157,37 @@ def segments(
     confidence = checked_confidence(confidence)
     schema = event_schema(rules._labelled, event, rows)
     code = event_code(schema, "segments")
-    counts = training_counts(rules) if rows is None else class_counts(model, rules, rows)
-    if counts is None:
+    if rows is not None:
+        counts, units = rule_tally(model, rules, rows)
+    elif (trained := training_counts(rules)) is not None:
+        counts, units = trained, training_units(rules)
+    else:
         raise OptionError("These rules have no counts of their own, so segments needs rows.")
-    sizes, events, predicted = (
-        counts.sum(axis=1).tolist(),
-        counts[:, code].tolist(),
-        _predicted(model, rules, code),
-    )
-    rates, total, all_events = list(map(ratio, events, sizes)), sum(sizes), sum(events)
+    basis = training_basis(rules) if are_training_counts(counts, rules) else "other rows"
+    sizes = counts.sum(axis=1).tolist()
+    events = counts[:, code].tolist()
+    rates = list(map(ratio, events, sizes))
+    predicted = [model_rate(rule, rules, code) for rule in rules]
     ranks = np.array(rates if np.isnan(predicted).all() else predicted)
     order = np.argsort(-ranks, kind="stable").tolist()
     named = for_event(rules, schema.classes[code])
-    return Results(
-        Segment(
+    total, all_events = sum(sizes), sum(events)
+
+    def segment(i: int, so_far: float) -> Segment:
+        centres = plausible_rates(rules[i], rates[i], code) if basis == "calibrated" else [rates[i]]
+        return Segment(
             rules[i],
             sizes[i],
             ratio(sizes[i], total),
             events[i],
             rates[i],
-            *wilson(events[i], sizes[i], confidence),
+            *interval(centres, sizes[i] / units.item(i), confidence),
             ratio(rates[i], ratio(all_events, total)),
             min(ratio(so_far, all_events), 1),
             predicted[i],
             named,
             confidence,
+            basis=basis,
         )
-        for i, so_far in zip(order, accumulate(events[i] for i in order), strict=True)
-    )
+
+    return Results(map(segment, order, accumulate(events[i] for i in order)))

@@ -6,7 +6,7 @@ from purtree import decide
 from purtree.document.blocks import Heading, written
 from purtree.document.phrases import shown
 from purtree.document.words import words
-from purtree.evaluation._resampling import Progress
+from purtree.evaluation._dealing import Progress
 from purtree.export._decision_page import decision_page
 from purtree.export._model_page import method_page, model_page
 from purtree.models import RuleSource, to_rules

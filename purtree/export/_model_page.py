@@ -17,9 +17,9 @@ from purtree.document.steps import step_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.evaluation._curves import choose_alpha
+from purtree.evaluation._dealing import Progress, count_units
 from purtree.evaluation._importance import importance
 from purtree.evaluation._methods import compare_pruners
-from purtree.evaluation._resampling import Progress
 from purtree.evaluation._rule_scores import score_rules
 from purtree.evaluation._scores import Score, event_schema, score
 from purtree.evaluation._segments import segments, training_counts
@@ -130,7 +130,7 @@ def method_page(
         rows = conform(data, tree.schema, tree.schema.positions, "The data")
         weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
         recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
-        learn, folds = partial(grow_tree, recipe), min(folds, len(rows))
+        learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))
         compared = compare_pruners(rows, learn, folds, seed, progress=progress)
         yield from (
             Heading(say["pruners"]),

@@ -16,11 +16,12 @@ from purtree.constraints.base import Band
 from purtree.constraints.kinds import checked_constraints, constraints_of, require_room
 from purtree.constraints.limits import Limits, limits_of
 from purtree.constraints.round_to import rounded_up, roundest, usual_units
-from purtree.data.conform import conform
+from purtree.data.conform import conform, unweighted
 from purtree.data.dataset import Dataset, require_dataset
+from purtree.data.profiles import profiled
 from purtree.data.schema import Feature
 from purtree.data.values import Floats
-from purtree.errors import DataError, OptionError, warn
+from purtree.errors import DataError, OptionError, note, warn
 from purtree.induction.algorithm import Algorithm
 from purtree.induction.grow import grow, step
 from purtree.induction.held_out import HeldOut
@@ -31,9 +32,9 @@ from purtree.induction.rows import Attribute, CountedSource, Rows, Search
 from purtree.induction.stopping import reason_to_stop
 from purtree.tree.constraints import Constraints
 from purtree.tree.costs import checked_costs, class_factors, cost_matrix
-from purtree.tree.losses import in_engine
+from purtree.tree.losses import in_engine, sized
 from purtree.tree.nodes import Leaf, Node, Split
-from purtree.tree.record import Tree, as_path
+from purtree.tree.record import Tree, as_path, layout_of
 from purtree.tree.splits import Test
 from purtree.tree.stats import counts_of
 from purtree.tree.subset import Subset, all_rows
@@ -51,7 +52,8 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
             warn(f"{name}={least} limits nothing: it is a number of rows, not a share of them.")
     if any(recipe.constraints.values()):
         require_room(stump(recipe, data))
-    tree = grow_tree(recipe, data)
+    tree = with_profiles(grow_tree(recipe, data), data)
+    _note_small_leaves(tree, recipe)
     unforced = not reason_to_stop(recipe, tree.root.stats, 0)
     if not tree.root.children and unforced and tree.constraints != Constraints():
         given = ", ".join(constraint.name for constraint in constraints_of(tree))
@@ -59,9 +61,29 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
     return tree
 
 
+def _note_small_leaves(tree: Tree, recipe: Recipe) -> None:
+    if not tree.class_weight or recipe.min_samples_leaf <= recipe.algorithm.min_samples_leaf:
+        return
+    layout = layout_of(tree)
+    fewest = layout.rows[layout.is_leaf & (layout.rows > 0)].min()
+    if tree.depth and fewest < recipe.min_samples_leaf:
+        note(
+            f"min_samples_leaf counts rows with their class weights, so a leaf has only "
+            f"{fewest:.4g} rows. To limit the rows themselves, give min_share= (--min-share)."
+        )
+
+
 def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
     with start(recipe, data) as (tree, root):
-        return evolve(tree, root=grow(recipe, root, step))
+        grown = evolve(tree, root=grow(recipe, root, step))
+    return sized(grown, data)
+
+
+def with_profiles(tree: Tree, data: TrainingSet) -> Tree:
+    """The tree with a record of how its training rows' values were spread."""
+    if isinstance(data, Dataset):
+        return evolve(tree, schema=profiled(tree.schema, data, data.features))
+    return evolve(tree, schema=evolve(tree.schema, profiles=data.profiles))
 
 
 def stump(recipe: Recipe, data: TrainingSet) -> Tree:
@@ -152,7 +174,9 @@ def _held_out(recipe: Recipe, tree: Tree) -> HeldOut | None:
         return None
     if in_engine(recipe.validation) is not None:
         raise OptionError("validation= needs rows in memory. Use prune.reduced_error instead.")
-    data = conform(recipe.validation, tree.schema, tree.schema.positions, "The validation set")
+    data = conform(
+        recipe.validation, unweighted(tree.schema), tree.schema.positions, "The validation set"
+    )
     return HeldOut(all_rows(tree, data), cost_matrix(tree.schema.target, tree.costs))
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree.data.schema import Feature, Schema
+from purtree.data.training import Profile
 from purtree.data.values import Bools, Floats, Ints
 from purtree.tree.splits import Test
 from purtree.tree.stats import Stats
@@ -144,6 +145,9 @@ class CountedSource(Protocol):
 
     @property
     def stats(self) -> Stats: ...
+
+    @property
+    def profiles(self) -> Mapping[str, Profile]: ...
 
     def distinct(self, column: int) -> Floats:
         """The values that stand for a column's bins, in rising order."""

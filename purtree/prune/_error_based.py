@@ -16,7 +16,7 @@ from purtree.prune._raising import MARGIN, prune_and_raise
 from purtree.prune._site import Site
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
-from purtree.tree.losses import in_engine
+from purtree.tree.losses import in_engine, sized
 from purtree.tree.record import Tree, require_tree
 from purtree.tree.stats import counts_of
 from purtree.tree.subset import Subset, all_rows
@@ -43,10 +43,9 @@ class ErrorBased(Pruner):
     def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         require_tree(tree, "Error-based pruning", classification=True)
         if self.raise_with is not None:
-            root, verdicts = prune_and_raise(
-                tree, self._rows(tree), self.confidence, explain=explain
-            )
-            raised = tree._with(root, self._step())
+            rows = self._rows(tree)
+            root, verdicts = prune_and_raise(tree, rows, self.confidence, explain=explain)
+            raised = sized(tree._with(root, self._step()), rows.data)
             if _is_allowed(raised, tree):
                 return raised, verdicts
         return Pruner._prune(self, tree, explain=explain)

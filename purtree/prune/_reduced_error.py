@@ -5,10 +5,11 @@ from collections.abc import Sized
 from attrs import frozen
 
 from purtree import _checks
+from purtree.data.conform import unweighted
 from purtree.errors import DataError, OptionError
 from purtree.prune._pruner import Pruner
 from purtree.prune._sweeps import Sweep
-from purtree.tree.losses import in_engine, node_losses
+from purtree.tree.losses import in_engine, labelled, node_losses
 from purtree.tree.record import Tree
 
 
@@ -19,7 +20,8 @@ class ReducedError(Pruner):
     method = "reduced_error"
 
     def _sweep(self, tree: Tree) -> Sweep:
-        losses = node_losses(tree, self.valid, "The validation set")[0].tolist()
+        rows = labelled(self.valid, unweighted(tree.schema), tree._tested, "The validation set")
+        losses = node_losses(tree, rows, "The validation set")[0].tolist()
         return Sweep(
             lambda site: losses[site._index],
             upward=True,

@@ -21,7 +21,7 @@ from purtree.rules.regions import (
     value_in,
 )
 from purtree.tree.conditions import Condition, Interval, IsMissing, OneOf, is_possible, one_of
-from purtree.tree.stats import Moments
+from purtree.tree.stats import Moments, unit_of, with_unit
 
 _PIECES_FOR_WARNINGS = 5_000
 
@@ -68,7 +68,8 @@ def _rule(rule: Rule, schema: Schema) -> Rule:
         else _checks.number("Its conclusion", rule.conclusion)
     )
     if stats is not None and not isinstance(stats, Moments):
-        stats = tuple(_checks.number("A count", count, 0) for count in stats)
+        counts = tuple(_checks.number("A count", count, 0) for count in stats)
+        stats = with_unit(counts, unit_of(stats))
     conditions = tuple(_condition(condition, schema) for condition in rule.conditions)
     support = _checks.number("Its support", rule.support, 0)
     return evolve(rule, conditions=conditions, conclusion=conclusion, support=support, stats=stats)

@@ -1,11 +1,16 @@
 """Giving rules the counts of some rows."""
 
+import numpy as np
+from attrs import evolve
+
 from purtree import _checks
 from purtree.data.conform import conform
+from purtree.data.profiles import profiled
+from purtree.data.weighting import design_of
 from purtree.errors import DataError
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
-from purtree.tree.stats import Stats, merge, tally, weight_of
+from purtree.tree.stats import Stats, merge, tally, weight_of, with_unit
 
 
 def counted(rules: RuleList, source: object) -> RuleList:
@@ -16,6 +21,9 @@ def counted(rules: RuleList, source: object) -> RuleList:
         raise DataError(f"The data has classes that the rules lack: {_checks.listing(new)}.")
     found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
     parts = tally(schema.target, data.y, data.weights, found, len(rules))
+    if not data.schema.sampling.is_plain:
+        units = design_of(data).units(np.arange(len(data)), found, len(rules)).tolist()
+        parts = list(map(with_unit, parts, units))
     everything = merge(parts)
 
     def with_counts(rule: Rule, own: Stats) -> Rule:
@@ -26,4 +34,5 @@ def counted(rules: RuleList, source: object) -> RuleList:
             rule.number, rule.conditions, rule.conclusion, weight_of(own), confidence, stats
         )
 
-    return rules._sound(rules=map(with_counts, rules, parts), class_weight=None)
+    trained = profiled(evolve(rules.schema, sampling=data.schema.sampling), data, rules._tested)
+    return rules._sound(rules=map(with_counts, rules, parts), schema=trained, class_weight=None)

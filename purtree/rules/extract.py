@@ -5,11 +5,12 @@ from typing import cast
 
 from attrs import evolve
 
-from purtree.rules.records import Rule, RuleList
+from purtree.rules.records import Outlook, Rule, RuleList
 from purtree.rules.regions import Region, narrowed
 from purtree.tree.conditions import Condition, Interval, branch_conditions
+from purtree.tree.doubt import doubted_shares
 from purtree.tree.nodes import Split
-from purtree.tree.record import Tree, layout_of
+from purtree.tree.record import Tree, layout_of, without_class_weights
 from purtree.tree.traversal import walk
 
 
@@ -35,6 +36,19 @@ def leaf_regions(tree: Tree) -> Iterator[tuple[int, Region]]:
     return (site for site in node_regions(tree) if not children[site[0]])
 
 
+def _outlooks(tree: Tree) -> list[Outlook]:
+    """One for each node, where a rule's own counts and shares would not say as much."""
+    is_autos = any(step.name == "auto" for step in tree.history)
+    if not (tree.classes and (is_autos or (tree.class_weight and tree.shrinkage))):
+        return []
+    if 0 in (tree.class_weight or ()):
+        return []
+    expected = map(tuple, layout_of(without_class_weights(tree)).shares.tolist())
+    if not is_autos:
+        return list(map(Outlook, expected))
+    return list(map(Outlook, expected, map(tuple, doubted_shares(tree).tolist())))
+
+
 def tree_rules(tree: Tree) -> RuleList:
     layout, classes = layout_of(tree), tree.classes
     labels, weights, evidence = (
@@ -42,6 +56,7 @@ def tree_rules(tree: Tree) -> RuleList:
         layout.weights.tolist(),
         layout.evidence.tolist(),
     )
+    outlooks = _outlooks(tree)
     rules = []
     for number, (index, known) in enumerate(leaf_regions(tree), 1):
         stats, label = layout.nodes[evidence[index]].stats, labels[index]
@@ -57,6 +72,7 @@ def tree_rules(tree: Tree) -> RuleList:
                 confidence,
                 stats,
                 shares=shares,
+                outlook=outlooks[index] if outlooks else None,
             )
         )
     return RuleList(rules, tree.schema, tree.costs, class_weight=tree.class_weight)._sound()

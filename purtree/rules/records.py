@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, TypeVar, overload
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,7 +11,7 @@ from pyrsistent.typing import PVector
 
 from purtree import _checks
 from purtree._display import Tabled
-from purtree._frozen import unlisted
+from purtree._frozen import Extended, unlisted
 from purtree.data.schema import Feature, Schema, class_code
 from purtree.data.values import Answer
 from purtree.errors import OptionError
@@ -26,8 +26,19 @@ Conclusion: TypeAlias = Literal["class", "number", "action", "policy"]
 Derivation: TypeAlias = Literal["tree", "shortened", "generalized", "actions", "policy", "written"]
 
 
+class Outlook(NamedTuple):
+    """What a tree says of a rule's classes on new rows, which the rule's own counts cannot.
+
+    `expected` are the model's rates without class weights. `doubted` are those that are left if
+    every split above it had its usual luck; only `auto`'s trees give them.
+    """
+
+    expected: tuple[float, ...]
+    doubted: tuple[float, ...] = ()
+
+
 @frozen
-class Rule:
+class Rule(Extended):
     """If all the conditions hold, then the conclusion.
 
     `support` is the training weight behind the rule or, in a policy, the chance of reaching it.
@@ -47,6 +58,7 @@ class Rule:
     shares: tuple[float, ...] | None = field(
         default=None, kw_only=True, repr=False, converter=unlisted
     )
+    _outlook: Outlook | None = field(default=None, kw_only=True, repr=False, eq=False)
 
 
 def pooled_rule(
@@ -64,13 +76,19 @@ def pooled_rule(
         value = (
             sum((r.value or 0) * r.support / support for r in filled) if support else first.value
         )
-    shares = None
-    if all(rule.shares for rule in filled):
-        weights = [rule.support or 1 for rule in filled]
-        shares = tuple(np.average([rule.shares or () for rule in filled], 0, weights).tolist())
-    return Rule(
-        number, conditions, first.conclusion, support, confidence, stats, value, shares=shares
-    )
+
+    def mean(rates: Sequence[tuple[float, ...] | None]) -> tuple[float, ...]:
+        if not all(rates):
+            return ()
+        return tuple(np.average(np.array(rates), 0, [r.support or 1 for r in filled]).tolist())
+
+    shares = mean([rule.shares for rule in filled]) or None
+    outlooks = [rule._outlook for rule in filled if rule._outlook]
+    outlook = None
+    if len(outlooks) == len(filled):
+        outlook = Outlook(mean([o.expected for o in outlooks]), mean([o.doubted for o in outlooks]))
+    figures = support, confidence, stats, value
+    return Rule(number, conditions, first.conclusion, *figures, shares=shares, outlook=outlook)
 
 
 def _vector(rules: Iterable[Rule]) -> PVector[Rule]:

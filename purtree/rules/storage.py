@@ -10,13 +10,14 @@ from purtree import _checks
 from purtree.data.values import Value
 from purtree.errors import ModelError
 from purtree.rules.checking import checked_rules
-from purtree.rules.records import Derivation, Rule, RuleList, per_condition
+from purtree.rules.records import Derivation, Outlook, Rule, RuleList, per_condition
 from purtree.tree.conditions import Condition, Interval, IsMissing, OneOf, comparisons
 from purtree.tree.stats import Moments, Stats
 from purtree.tree.stored import (
     costs_json,
     entry,
     feature_json,
+    features_json,
     only_keys,
     read_class_weight,
     read_costs,
@@ -25,13 +26,18 @@ from purtree.tree.stored import (
     read_numbers,
     read_schema,
     read_stats,
+    read_unit,
+    sampling_json,
+    stats_json,
+    unit_json,
 )
 
 FORMAT = "purtree.rule-list"
-VERSION = 1
-_KEYS = ("format", "version", "match", "origin", "target", "outcome", "event", "costs")
+VERSION = 2
+_KEYS = ("format", "version", "match", "origin", "target", "outcome", "event", "costs", "sampling")
 _FIGURES = ("confidence", "value")
 _RULE_KEYS = ("number", "conditions", "conclusion", "support", "stats", "shares", *_FIGURES)
+_STORED_KEYS = (*_RULE_KEYS, "unit", "outlook")
 
 
 def condition_json(condition: Condition, bound: Callable[[float], object]) -> dict[str, object]:
@@ -44,9 +50,26 @@ def condition_json(condition: Condition, bound: Callable[[float], object]) -> di
 
 
 def rule_json(rule: Rule, condition: Callable[[Condition], object]) -> dict[str, object]:
-    fields = asdict(rule, recurse=False, filter=lambda _, value: value is not None)
-    stats = {"stats": asdict(rule.stats)} if isinstance(rule.stats, Moments) else {}
+    fields = asdict(
+        rule, recurse=False, filter=lambda own, value: value is not None and own.name in _RULE_KEYS
+    )
+    stats = {"stats": stats_json(rule.stats)} if isinstance(rule.stats, Moments) else {}
     return {**fields, "conditions": list(map(condition, rule.conditions)), **stats}
+
+
+def _stored_rule(rule: Rule, condition: Callable[[Condition], object]) -> dict[str, object]:
+    outlook = {"outlook": rule._outlook._asdict()} if rule._outlook else {}
+    return {**rule_json(rule, condition), **unit_json(rule.stats), **outlook}
+
+
+def _outlook(record: dict[str, Any], n_classes: int) -> Outlook:
+    only_keys(record, Outlook._fields)
+    expected = read_numbers(record, "expected")
+    doubted = read_numbers(record, "doubted") if entry(record, "doubted", list) else ()
+    is_sound = all(0 <= share <= 1 for share in (*expected, *doubted))
+    if not (is_sound and len(expected) == n_classes and len(doubted) in (0, n_classes)):
+        raise ModelError(f"a rule's outlook needs {n_classes} shares, one a class.")
+    return Outlook(expected, doubted)
 
 
 def rules_document(rules: RuleList) -> dict[str, object]:
@@ -62,8 +85,9 @@ def rules_document(rules: RuleList) -> dict[str, object]:
         **({} if rules.schema.event is None else {"event": rules.schema.event}),
         "costs": costs_json(rules.costs, rules.schema),
         "class_weight": rules.class_weight,
-        "features": map(feature_json, rules.schema.features),
-        "rules": (rule_json(rule, condition) for rule in rules),
+        **sampling_json(rules.schema),
+        "features": features_json(rules.schema),
+        "rules": (_stored_rule(rule, condition) for rule in rules),
     }
 
 
@@ -82,12 +106,16 @@ def _condition(record: Any) -> Condition:
 
 def _rule(record: Any, classes: Sequence[Value]) -> Rule:
     conditions = tuple(map(_condition, entry(record, "conditions", list)))
-    only_keys(record, _RULE_KEYS)
+    only_keys(record, _STORED_KEYS)
     stats: Stats | None = None
     if "stats" in record:
         stats = (
             read_numbers(record, "stats") if classes else read_stats(entry(record, "stats", dict))
         )
+        stats = read_unit(record, stats)
+    outlook = (
+        _outlook(entry(record, "outlook", dict), len(classes)) if "outlook" in record else None
+    )
     shares = read_numbers(record, "shares") if "shares" in record else None
     if any(isinstance(own, tuple) and len(own) != len(classes) for own in (stats, shares)):
         raise ModelError(f"a rule's counts and shares must number {len(classes)}, one a class.")
@@ -101,6 +129,7 @@ def _rule(record: Any, classes: Sequence[Value]) -> Rule:
         stats,
         value,
         shares=shares,
+        outlook=outlook,
     )
 
 

@@ -12,13 +12,14 @@ from purtree.constraints.kinds import require_room
 from purtree.data.dataset import Dataset
 from purtree.data.options import remedy
 from purtree.data.values import Floats
+from purtree.data.weighting import design_of
 from purtree.errors import note
 from purtree.evaluation._curves import ladder
+from purtree.evaluation._dealing import Progress, count_units, deal_folds, require_rows
 from purtree.evaluation._methods import plan_pruning
-from purtree.evaluation._resampling import Progress, assign_folds, fold_pairs, require_rows
 from purtree.induction.c45 import C45
 from purtree.induction.cart import CART
-from purtree.induction.learning import learn, stump
+from purtree.induction.learning import learn, stump, with_profiles
 from purtree.induction.options import GrowOptions, make_recipe
 from purtree.selection.born_again import Member, convene, teachers, without_twins
 from purtree.selection.rates import choose_rates
@@ -91,15 +92,18 @@ def auto(
     max_leaves = None if max_leaves is None else _checks.integer("max_leaves", max_leaves, 1)
     preferred = set(map(data.schema.position, _checks.names(options.get("prefer"))))
     left_out = tuple(n for n in data.identifiers if data.schema.positions[n] not in preferred)
-    data = _as_copies(_blanked(data, left_out))
+    data = _as_copies(_bound(_blanked(data, left_out)))
     recipe = make_recipe(CART, data.schema.target, options)
     require_room(stump(recipe, data))
-    drafter = Drafter(options, max_leaves, float(data.weights.sum()))
-    few = len(data) < _FEW_ROWS
+    unit = 1 if data.schema.sampling.is_plain else design_of(data).unit()
+    drafter = Drafter(options, max_leaves, float(data.weights.sum()), unit)
+    units = count_units(data)
+    few = max(len(data), units) < _FEW_ROWS or units < _FOLDS
     if data.schema.event is not None:
-        folds = None if few else assign_folds(data, _FOLDS, seed)
         taught = not few and _can_be_taught(data, options)
-        name, tree = choose_rates(data, drafter, folds, _tried(data), taught, seed, progress)
+        name, tree = choose_rates(
+            data, drafter, None if few else _FOLDS, _tried(data), taught, seed, progress
+        )
     elif few:
         name = "textbook"
         algorithm, method = (C45, "ebp") if data.classes else (CART, "ccp")
@@ -117,8 +121,9 @@ def auto(
     if left_out:
         note(f"auto left out {_checks.listing(left_out)}, which can only tell rows apart.")
         choice = evolve(choice, settings=(*choice.settings, ("left_out", left_out)))
+    tree = with_profiles(evolve(tree, history=(*tree.history, choice)), data)
     advise_event(tree)
-    return evolve(tree, history=(*tree.history, choice))
+    return tree
 
 
 def advise_event(tree: Tree) -> None:
@@ -126,14 +131,15 @@ def advise_event(tree: Tree) -> None:
     counts = layout_of(tree).observed[0]
     if tree.depth or not tree.classes or np.count_nonzero(counts) < 2:
         return
-    if tree.event is not None:
+    by_auto = tree.history[-1].name == "auto"
+    if by_auto and tree.event is not None:
         note("No split made the event's rate more certain, within the limits that were set.")
+    elif by_auto:
+        note("The tree is one leaf, since no split gave better labels on held-out rows.")
+    if tree.event is not None:
         return
     rarest = tree.classes[int(np.where(counts > 0, counts, np.inf).argmin())]
-    note(
-        "The tree is one leaf, since no split gives better labels. For segments that differ in "
-        f"the rate of a class, name it, as in {remedy('event', rarest)}."
-    )
+    note(f"For segments that differ in the rate of a class, give {remedy('event', rarest)}.")
 
 
 def _tried(data: Dataset) -> int:
@@ -147,20 +153,25 @@ def _blanked(data: Dataset, names: Sequence[str]) -> Dataset:
     values = np.array(data.values)
     values[[data.schema.positions[name] for name in names]] = np.nan
     features = [evolve(f, categories=()) if f.name in names else f for f in data.schema.features]
-    return Dataset(evolve(data.schema, features=features), values, data.y, data.weights)
+    return evolve(
+        data, schema=evolve(data.schema, features=features), values=values, identifiers=()
+    )
+
+
+def _bound(data: Dataset) -> Dataset:
+    """The rows with the meaning of their weights made binding, since auto chooses by it."""
+    sampling = data.schema.sampling
+    if sampling.is_plain:
+        return data
+    return evolve(data, schema=evolve(data.schema, sampling=evolve(sampling, binding=True)))
 
 
 def _as_copies(data: Dataset) -> Dataset:
-    """Rows that stand for several, repeated so that their copies can fall in different folds.
-
-    Where that would make too many, a long table stays as it is and a short one gets heavier copies.
-    """
-    total, whole = float(data.weights.sum()), not (data.weights % 1).any()
-    if total <= len(data) or not (len(data) < _FEW_ROWS or (whole and total <= _MOST_COPIES)):
+    """Counted rows written out, so that a tally gets the tree of its long form, unless too long."""
+    if data.schema.sampling.weighting != "counts" or data.weights.sum() > _MOST_COPIES:
         return data
-    copies = np.ceil(data.weights * min(1, _MOST_COPIES / total)).astype(np.intp)
-    repeated = data.take(np.arange(len(data)).repeat(copies))
-    return evolve(repeated, weights=repeated.weights / copies.repeat(copies))
+    repeated = data.take(np.arange(len(data)).repeat(np.ceil(data.weights).astype(np.intp)))
+    return evolve(repeated, weights=np.ones(len(repeated)))
 
 
 def _ways(data: Dataset, options: Mapping[str, object]) -> list[str]:
@@ -173,7 +184,7 @@ def _ways(data: Dataset, options: Mapping[str, object]) -> list[str]:
 
 def _can_be_taught(data: Dataset, options: Mapping[str, object]) -> bool:
     return (
-        len(data) <= _TAUGHT_ROWS
+        max(len(data), count_units(data)) <= _TAUGHT_ROWS
         and 0 < len(data.features) <= _TAUGHT_COLUMNS
         and len(data.classes) <= _TAUGHT_CLASSES
         and all(name in _TAUGHT_OPTIONS or value is None for name, value in options.items())
@@ -181,15 +192,16 @@ def _can_be_taught(data: Dataset, options: Mapping[str, object]) -> bool:
 
 
 def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> tuple[str, Tree]:
-    numbers = assign_folds(data, _FOLDS, seed)
     rng = np.random.default_rng(seed)
     ways = _ways(data, drafter.options)
     tried = _tried(data)
     committee: list[Member] = []
+    recipe = make_recipe(CART, data.schema.target, drafter.options)
     if "taught" in ways:
-        recipe = make_recipe(CART, data.schema.target, drafter.options)
         data = without_twins(data, recipe.prefer)
-        committee = convene(evolve(recipe, max_depth=None), data, numbers, rng)
+    folds = deal_folds(data, _FOLDS, seed)
+    if "taught" in ways:
+        committee = convene(evolve(recipe, max_depth=None), folds, rng)
     done = count(1)
 
     def draft(way: str, rows: Dataset, held_out: int | None) -> Draft:
@@ -209,7 +221,7 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         alphas = _PRICES * whole.unit
         losses = np.zeros((len(strengths), len(_PRICES)))
         weight = 0.0
-        for fold, (train, test) in enumerate(islice(fold_pairs(data, numbers), tried)):
+        for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
             part = draft(way, train, fold)
             path = ladder(part.tree, part.cost)
             by_node, held_out = shrunk_losses(part.tree, test, strengths)
@@ -219,7 +231,8 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         errors = losses / (weight * whole.unit or 1)
         errors[1:] *= 1.01
         leaves = ladder(whole.tree, whole.cost).leaves(alphas)
-        scores = errors + _leaf_prices(whole, errors) * leaves + _doubts(_WAYS[way], len(data))
+        scores = errors + _leaf_prices(whole, errors, drafter.size) * leaves
+        scores += _doubts(_WAYS[way], drafter.size)
         strength, price = divmod(int(scores.argmin()), len(_PRICES))
         return _Trial(float(scores.min()), way, whole, float(_PRICES[price]), strengths[strength])
 
@@ -227,13 +240,13 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
     return best.way, prune.shrink(best.strength)(best.draft.finish(best.price))
 
 
-def _leaf_prices(draft: Draft, errors: Floats) -> Floats:
+def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:
     """A tree that barely beats its root may be noise, so its leaves cost up to half a row more."""
     layout = layout_of(draft.tree)
     at_root = layout.errors[0] / layout.weights[0] / (draft.unit or 1)
-    return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / len(draft.rows))
+    return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / n_rows)
 
 
-def _doubts(way: _Way, n_rows: int) -> Floats:
+def _doubts(way: _Way, n_rows: float) -> Floats:
     steps = np.abs(np.arange(len(_PRICES)) - way.usual_price)
     return np.asarray((way.doubt + _STEP_DOUBT * steps) / np.sqrt(n_rows))

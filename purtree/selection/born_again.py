@@ -10,15 +10,18 @@ from itertools import combinations, cycle, islice
 import numpy as np
 from attrs import evolve, frozen
 
+from purtree.data.conform import unweighted
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Schema
-from purtree.data.values import Floats, Ints
+from purtree.data.values import Floats
+from purtree.data.weighting import design_of
+from purtree.evaluation._dealing import Dealt
 from purtree.induction.algorithm import Choose, Winners
 from purtree.induction.criteria import Criterion
 from purtree.induction.learning import grow_tree
 from purtree.induction.options import Recipe
 from purtree.induction.rows import Candidates
-from purtree.tree.losses import leaves_of
+from purtree.tree.losses import leaves_of, sized
 from purtree.tree.nodes import Leaf, Node, builder
 from purtree.tree.record import Step, Tree, layout_of
 from purtree.tree.subset import Subset, all_rows
@@ -66,13 +69,13 @@ def among_random_columns(choose: Choose, rng: np.random.Generator) -> Choose:
 
 
 def convene(
-    recipe: Recipe, data: Dataset, folds: Ints, rng: np.random.Generator, size: int = _MEMBERS
+    recipe: Recipe, folds: Dealt, rng: np.random.Generator, size: int = _MEMBERS
 ) -> list[Member]:
     """Trees that are each grown without two folds and with random columns at each node."""
     algorithm = evolve(recipe.algorithm, choose=among_random_columns(recipe.algorithm.choose, rng))
     random = evolve(recipe, algorithm=algorithm)
-    omitted = islice(cycle(combinations(range(int(folds.max()) + 1), 2)), size)
-    return [Member(grow_tree(random, data.take(~np.isin(folds, pair))), pair) for pair in omitted]
+    omitted = islice(cycle(combinations(range(folds.count), 2)), size)
+    return [Member(grow_tree(random, folds.without(pair)), pair) for pair in omitted]
 
 
 def teachers(committee: Sequence[Member], held_out: int | None) -> list[Tree]:
@@ -108,12 +111,12 @@ def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random
     values = _made_up(data, count := max(_MADE_UP, 2 * len(data)), rng)
     weights = np.full(count, (1 - _REAL_SHARE) * data.weights.sum() / count)
     lesson = Dataset(
-        data.schema,
+        unweighted(data.schema),
         np.hstack((data.values, values)),
         np.concatenate((data.y, _vote(trees, data.schema, values).argmax(axis=1))),
         np.concatenate((data.weights * _REAL_SHARE, weights)),
     )
-    least = max(0.5, float(data.weights.sum()) / 2000)
+    least = max(0.5 * design_of(data).unit(), float(data.weights.sum()) / 2000)
     tree = _taught(evolve(recipe, min_samples_leaf=least), lesson, len(trees))
     return evolve(tree, history=(recipe.step(), *tree.history[1:]))
 
@@ -129,7 +132,9 @@ def imitate_rates(
     shares[real] *= (data.weights / data.weights.mean())[:, None]
     rows, classes = shares.nonzero()
     weights = shares[rows, classes] * data.weights.sum() / shares.sum()
-    lesson = Dataset(data.schema, values.take(rows, axis=1), classes.astype(np.float64), weights)
+    lesson = Dataset(
+        unweighted(data.schema), values.take(rows, axis=1), classes.astype(np.float64), weights
+    )
     return _taught(recipe, lesson, len(trees))
 
 
@@ -146,4 +151,5 @@ def settle(tree: Tree, data: Dataset) -> Tree:
             node = filled[0] if filled else Leaf(())
         return builder(None, subset.stats()), ()
 
-    return evolve(tree, root=unfold(step, (tree.root, all_rows(tree, data))))
+    root = unfold(step, (tree.root, all_rows(tree, data)))
+    return sized(evolve(tree, root=root, schema=data.schema), data)

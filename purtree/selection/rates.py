@@ -11,10 +11,10 @@ from attrs import evolve
 from purtree import prune
 from purtree.data.dataset import Dataset
 from purtree.data.schema import event_code
-from purtree.data.values import Floats, Ints
+from purtree.data.values import Floats
 from purtree.evaluation._curves import ladder
+from purtree.evaluation._dealing import Progress, deal_folds
 from purtree.evaluation._ranking import against_the_rest, surprises
-from purtree.evaluation._resampling import Progress, fold_pairs
 from purtree.induction.cart import CART
 from purtree.induction.learning import grow_tree
 from purtree.induction.options import Recipe, make_recipe
@@ -38,6 +38,9 @@ _USUAL_STRENGTH, _USUAL_PRICE = 2, 0  # As positions.
 _READING = 0.0003  # The share of the root's log loss that a leaf must save in held-out rows.
 _STEP_DOUBT = 0.1  # The same for each step from what is usual, over the root of the rows,
 _WAY_DOUBTS = {"cautious": 0.5, "taught": 0.0}  # and for each way.
+# The nats of held-out log loss that a tree must save to be split at all: those rows must be
+# 20 times as likely under it as under one leaf. Each further leaf must earn one more.
+_EVIDENCE = 3
 
 
 class _Trial(NamedTuple):
@@ -58,13 +61,13 @@ def _two_sided(data: Dataset, options: Mapping[str, object]) -> Dataset:
     return evolve(data, y=np.where(data.y == event, event, float(event == 0)))
 
 
-def _recipe(rows: Dataset, least: float, options: Mapping[str, object]) -> Recipe:
+def _recipe(rows: Dataset, least: float, unit: float, options: Mapping[str, object]) -> Recipe:
     """Entropy, with a charge for each column's many splits, which rare events make dangerous."""
     usual = {
         "criterion": "gain",
-        "split_penalty": 1,
+        "split_penalty": unit,
         "max_depth": _DEPTH,
-        "min_samples_leaf": least,
+        "min_samples_leaf": least * unit,
     }
     return make_recipe(CART, rows.schema.target, {**usual, **options})
 
@@ -86,36 +89,44 @@ def _root_loss(tree: Tree) -> float:
     return float(surprises(counts, counts / counts.sum()).sum())
 
 
+def _affordable(earned: float) -> float:
+    """The most leaves for a tree that saved so much held-out log loss."""
+    return 2 + earned - _EVIDENCE if earned >= _EVIDENCE else 1
+
+
 def choose_rates(
     whole: Dataset,
     drafter: Drafter,
-    folds: Ints | None,
+    n_folds: int | None,
     tried: int,
     taught: bool,
     seed: int,
     progress: Progress,
 ) -> tuple[str, Tree]:
-    """The way and the tree that do best. Without `folds`, the usual settings are taken."""
+    """The way and the tree that do best. Without folds, the usual settings are taken."""
     data = _two_sided(whole, drafter.options)
     rng = np.random.default_rng(seed)
     done = count(1)
-    rows = float(data.weights.sum())
+    unit = drafter.unit
     ways = ["cautious", "taught"] if taught else ["cautious"]
     committee: list[Member] = []
-    if taught and folds is not None:
+    if taught:
+        data = without_twins(data, make_recipe(CART, data.schema.target, drafter.options).prefer)
+    folds = None if n_folds is None else deal_folds(data, n_folds, seed)
+    if taught and folds:
         rate = float(np.average(data.y == event_code(data.schema, "auto"), weights=data.weights))
-        recipe = _recipe(data, min(3 / max(min(rate, 1 - rate), 1e-9), rows / 20), drafter.options)
-        data = without_twins(data, recipe.prefer)
-        members = convene(recipe, data, folds, rng, _MEMBERS)
+        least = min(3 / max(min(rate, 1 - rate), 1e-9), drafter.size / 20)
+        members = convene(_recipe(data, least, unit, drafter.options), folds, rng, _MEMBERS)
         committee = [evolve(member, tree=prune.shrink()(member.tree)) for member in members]
 
     def draft(way: str, some: Dataset, held_out: int | None) -> Tree:
-        size, options = float(some.weights.sum()), drafter.options_for(some)
+        size = float(some.weights.sum()) / unit
+        options = drafter.options_for(some)
         if way == "taught":
-            recipe = _recipe(some, size / 200, {"split_penalty": 0, **options})
+            recipe = _recipe(some, size / 200, unit, {"split_penalty": 0, **options})
             tree = imitate_rates(recipe, some, teachers(committee, held_out), rng)
         else:
-            tree = grow_tree(_recipe(some, max(math.isqrt(int(size)), 1), options), some)
+            tree = grow_tree(_recipe(some, max(math.isqrt(int(size)), 1), unit, options), some)
         if drafter.budget is not None:
             tree = prune.max_leaves(drafter.budget, cost="entropy")(tree)
         if progress:
@@ -124,19 +135,26 @@ def choose_rates(
 
     def judged(way: str) -> _Trial:
         tree = draft(way, data, None)
-        alphas, strength, price = _PRICES / tree.root.weight, _USUAL_STRENGTH, _USUAL_PRICE
-        scores = np.zeros((len(_STRENGTHS), len(_PRICES)))
-        if folds is not None:
-            for fold, (train, test) in enumerate(islice(fold_pairs(data, folds), tried)):
-                scores += _losses(draft(way, train, fold), test, alphas)
-            at_root = _root_loss(tree) * tried / (int(folds.max()) + 1)
-            steps = np.abs(np.indices(scores.shape).T - [strength, price]).sum(axis=-1).T
-            scores = scores / (at_root or 1) + _READING * ladder(tree, "entropy").leaves(alphas)
-            scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(len(data))
+        alphas = _PRICES * unit / tree.root.weight
+        strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
+        if folds:
+            losses = np.zeros((len(_STRENGTHS), len(_PRICES) + 1))
+            for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
+                losses += _losses(draft(way, train, fold), test, np.append(alphas, 1e300))
+            losses, as_root = losses[:, :-1], losses[0, -1]
+            steps = np.abs(np.indices(losses.shape).T - [strength, price]).sum(axis=-1).T
+            scores = losses / (_root_loss(tree) * tried / folds.count or 1)
+            scores += _READING * ladder(tree, "entropy").leaves(alphas)
+            scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(drafter.size)
             strength, price = divmod(int(scores.argmin()), len(_PRICES))
+            score = float(scores.min())
+            row_weight = unit * tree.root.weight / drafter.all_rows  # With any class weights.
+            earned = (as_root - losses[strength, price]) / row_weight * folds.count / tried
         pruned = prune.cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
+        if pruned.n_leaves > (affordable := _affordable(earned)):
+            pruned = prune.max_leaves(int(affordable), cost="entropy")(pruned)
         shrunk = prune.shrink(_STRENGTHS.item(strength))(settle(pruned, whole))
-        return _Trial(float(scores.min()), way, shrunk)
+        return _Trial(score, way, shrunk)
 
     best = min(map(judged, ways), key=lambda trial: trial.score)
     return best.way, best.tree

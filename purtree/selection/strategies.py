@@ -16,7 +16,6 @@ from purtree.prune._cost_complexity import NodeCost
 from purtree.selection.born_again import imitate, settle
 from purtree.tree.record import Tree, layout_of
 
-_CAUTIOUS = {"criterion": "gain_ratio", "split_penalty": 1, "min_samples_leaf": 2}
 _CONFIDENCE = 0.05
 
 
@@ -55,6 +54,11 @@ class Drafter:
     options: Mapping[str, object]
     budget: int | None
     all_rows: float
+    unit: float  # The weight of an independent row, in which auto's own limits are counted.
+
+    @property
+    def size(self) -> float:
+        return self.all_rows / self.unit
 
     def options_for(self, rows: Dataset) -> Mapping[str, object]:
         """The options with each constraint as it holds for only these rows."""
@@ -65,9 +69,13 @@ class Drafter:
     def cautious(self, rows: Dataset) -> Draft:
         """Gain ratio with a charge for each column's many splits, and C4.5's pruning."""
         learned = self._nameable(rows)
-        tree = grow_tree(
-            make_recipe(CART, rows.schema.target, {**_CAUTIOUS, **self.options_for(rows)}), learned
-        )
+        usual = {
+            "criterion": "gain_ratio",
+            "split_penalty": self.unit,
+            "min_samples_leaf": 2 * self.unit,
+        }
+        recipe = make_recipe(CART, rows.schema.target, {**usual, **self.options_for(rows)})
+        tree = grow_tree(recipe, learned)
         tree = prune.error_based(raise_with=learned)(prune.collapse()(tree))
         return self._within(settle(tree, rows), _pessimistic(tree), rows)
 

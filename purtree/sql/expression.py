@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from purtree import _checks
 from purtree.data.schema import class_code
 from purtree.data.values import Value
-from purtree.errors import OptionError, warn
+from purtree.errors import OptionError, note, warn
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import class_shares
 from purtree.rules.records import RuleList, per_condition
@@ -32,6 +32,11 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value]:
         warn(
             "A shortened list keeps the tree's labels, but each of its probabilities pools "
             "several leaves. For the tree's own probabilities, export it without shortening."
+        )
+    if listed.class_weight:
+        note(
+            "These probabilities include the class weights, which the rates of segments leave out. "
+            "For those rates, export edit.unweight(tree) (--true-rates)."
         )
     column = 1 if label is None else class_code(listed.schema.target, label, "label")
     return list(shares[:, column].tolist())

@@ -9,11 +9,11 @@ from attrs import frozen
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
-from purtree.data.schema import Feature
+from purtree.data.schema import Feature, Schema
 from purtree.data.values import Floats, Ints, Value
 from purtree.tree.costs import labels_of, losses, observed, unit_cost
 from purtree.tree.nodes import Leaf, Node
-from purtree.tree.stats import Stats, as_matrix, merge
+from purtree.tree.stats import Stats, as_matrix, merge, unit_of
 
 
 @frozen(eq=False)
@@ -26,6 +26,7 @@ class Layout:
     cost_matrix: Floats
     class_weight: Sequence[float] | None
     shrinkage: float
+    shrinks_by_units: bool
 
     @cached_property
     def parents(self) -> list[int]:
@@ -37,6 +38,12 @@ class Layout:
         for parent in self.parents[1:]:
             depths.append(depths[parent] + 1)
         return depths
+
+    @cached_property
+    def levels(self) -> list[tuple[int, int]]:
+        """Where the nodes of each depth below the root start and end."""
+        starts = (np.flatnonzero(np.diff(self.depths)) + 1).tolist()
+        return list(pairwise([*starts, len(self.nodes)]))
 
     @cached_property
     def paths(self) -> list[PVector[int]]:
@@ -112,6 +119,14 @@ class Layout:
     def rows(self) -> Floats:
         return self.weights if self.class_weight is None else self.observed.sum(axis=1)
 
+    @cached_property
+    def units(self) -> Floats:
+        """The weight of an independent row at each node, or at the nearest above that has one."""
+        units = [unit_of(self.nodes[0].stats) or 1.0]
+        for node, parent in zip(self.nodes[1:], self.parents[1:], strict=True):
+            units.append(unit_of(node.stats) or units[parent])
+        return np.array(units)
+
     def _shrunk(self, values: Floats) -> Floats:
         """Each step down the tree is taken by rows / (rows + shrinkage) of the node above.
 
@@ -119,8 +134,9 @@ class Layout:
         mean of its own value and its ancestors'.
         """
         shrunk, parents = values.copy(), np.array(self.parents)
-        trust = (self.rows / (self.rows + self.shrinkage)).reshape(-1, *[1] * (values.ndim - 1))
-        for start, end in pairwise([*(np.flatnonzero(np.diff(self.depths)) + 1), len(values)]):
+        rows = self.rows / self.units if self.shrinks_by_units else self.rows
+        trust = (rows / (rows + self.shrinkage)).reshape(-1, *[1] * (values.ndim - 1))
+        for start, end in self.levels:
             above = parents[start:end]
             shrunk[start:end] = shrunk[above] + (values[start:end] - values[above]) * trust[above]
         return np.clip(shrunk, values.min(axis=0), values.max(axis=0))
@@ -148,7 +164,7 @@ class Layout:
 
 def lay_out(
     root: Node,
-    target: Feature,
+    schema: Schema,
     cost_matrix: Floats,
     class_weight: Sequence[float] | None,
     shrinkage: float,
@@ -158,4 +174,5 @@ def lay_out(
         below = node.children
         children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
         nodes += below
-    return Layout(nodes, children, target, cost_matrix, class_weight, shrinkage)
+    binding = schema.sampling.binding
+    return Layout(nodes, children, schema.target, cost_matrix, class_weight, shrinkage, binding)

@@ -1,17 +1,24 @@
 """Counting labelled rows at each node of a tree, wherever the rows are."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from typing import Protocol, runtime_checkable
 
+import numpy as np
 from attrs import evolve
 
 from purtree._supplied import Supplied
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
+from purtree.data.schema import Schema
+from purtree.data.training import Sampling
 from purtree.data.values import Floats, Ints, Value
+from purtree.data.weighting import design_of
 from purtree.tree.costs import losses
+from purtree.tree.nodes import Node, with_children
 from purtree.tree.record import Tree, layout_of
-from purtree.tree.stats import Stats, tally
+from purtree.tree.stats import Stats, tally, unit_of, with_unit
+from purtree.tree.traversal import fold
 
 
 @runtime_checkable
@@ -20,6 +27,12 @@ class Counting(Protocol):
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
         """The classes, and statistics for each node of the layout that are right for leaves."""
+
+    def weighed_as(self, trained: Sampling) -> "Counting":
+        """The rows with the weights that a model remembers, unless they have their own."""
+
+    def squared(self) -> "Counting | None":
+        """The rows with their weights squared, if they are a sample."""
 
 
 # The source as rows that an engine counts, or None for anything else.
@@ -31,16 +44,62 @@ def leaves_of(tree: Tree, data: Dataset) -> Ints:
     return tree._router.route(len(data), columns)
 
 
+def labelled(
+    source: object, schema: Schema, needed: Collection[str], what: str
+) -> Dataset | Counting:
+    """Rows that are ready to be counted, as often as need be."""
+    if (counting := in_engine(source)) is not None:
+        return counting.weighed_as(schema.sampling)
+    return conform(source, schema, needed, what)
+
+
 def count_nodes(tree: Tree, source: object, what: str) -> tuple[tuple[Value, ...], Floats]:
     """The classes of some labelled rows, and a row of their statistics for each node."""
-    layout, counting = layout_of(tree), in_engine(source)
-    if counting is not None:
-        classes, leaves = counting.count_leaves(tree)
+    layout = layout_of(tree)
+    rows = labelled(source, tree.schema, tree._tested, what)
+    if isinstance(rows, Dataset):
+        classes, reached = rows.classes, leaves_of(tree, rows)
+        leaves = tally(rows.schema.target, rows.y, rows.weights, reached, len(layout.nodes))
     else:
-        data = conform(source, tree.schema, tree._tested, what)
-        classes, size = data.classes, len(layout.nodes)
-        leaves = tally(data.schema.target, data.y, data.weights, leaves_of(tree, data), size)
+        classes, leaves = rows.count_leaves(tree)
     return classes, layout.gathered(leaves)
+
+
+def node_units(tree: Tree, source: object) -> Floats:
+    """At each node, the weight of these rows that is worth an independent one; NaN if none come."""
+    layout = layout_of(tree)
+    rows = labelled(source, tree.schema, tree._tested, "The table")
+    units = np.ones(len(layout.nodes))
+    if not isinstance(rows, Dataset):
+        if (squared := rows.squared()) is None:
+            return units
+        tables = (layout.gathered(each.count_leaves(tree)[1]) for each in (squared, rows))
+        squares, weights = (t.sum(axis=1) if tree.classes else t[:, 0] for t in tables)
+        return np.asarray(squares / np.where(weights > 0, weights, np.nan))
+    if rows.schema.sampling.is_plain:
+        return units
+    design, reached, parents = design_of(rows), leaves_of(tree, rows), np.array(layout.parents)
+    for start, end in reversed([(0, 1), *layout.levels]):
+        here = np.flatnonzero(reached >= start)
+        units[start:end] = design.units(here, reached[here] - start, end - start)
+        reached[here] = parents[reached[here]]
+    return units
+
+
+def sized(tree: Tree, source: object) -> Tree:
+    """A tree of sampled or grouped rows, in which each node that lacked its unit has it."""
+    if tree.schema.sampling.is_plain:
+        return tree
+    layout, units = layout_of(tree), node_units(tree, source).tolist()
+
+    def combine(index: int, children: tuple[Node, ...]) -> Node:
+        node = with_children(layout.nodes[index], children)
+        if unit_of(node.stats) or math.isnan(units[index]):
+            return node
+        return evolve(node, stats=with_unit(node.stats, units[index]))
+
+    root = fold(combine, 0, layout.children.__getitem__)
+    return tree if root is tree.root else evolve(tree, root=root)
 
 
 def node_losses(tree: Tree, source: object, what: str) -> tuple[Floats, float]:

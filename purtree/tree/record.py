@@ -21,7 +21,7 @@ from purtree.tree.costs import Costs, cost_matrix, frozen_costs, require_observe
 from purtree.tree.layout import Layout, lay_out
 from purtree.tree.nodes import Node, Split, with_children
 from purtree.tree.router import Router, build_router
-from purtree.tree.stats import count_rows
+from purtree.tree.stats import count_rows, unit_of, with_unit
 from purtree.tree.traversal import Rooted, fold, walk
 from purtree.tree.validate import check_nodes
 
@@ -130,10 +130,8 @@ class Tree(Drawn, Rooted):
     @cached_property
     def _layout(self) -> Layout:
         check_nodes(self.root, self.schema)
-        target = self.schema.target
-        return lay_out(
-            self.root, target, cost_matrix(target, self.costs), self.class_weight, self.shrinkage
-        )
+        prices = cost_matrix(self.schema.target, self.costs)
+        return lay_out(self.root, self.schema, prices, self.class_weight, self.shrinkage)
 
     @cached_property
     def _tested(self) -> dict[str, Feature]:
@@ -176,7 +174,8 @@ def without_class_weights(tree: Tree) -> Tree:
     counts, prices = count_rows(layout.observed), (layout.cost_matrix.T * factors).T.tolist()
 
     def combine(index: int, children: tuple[Node, ...]) -> Node:
-        node = evolve(layout.nodes[index], stats=counts[index])
+        node = layout.nodes[index]
+        node = evolve(node, stats=with_unit(counts[index], unit_of(node.stats)))
         return with_children(node, children)
 
     costs = {

@@ -2,25 +2,51 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, field, frozen
 
+from purtree._frozen import Extended
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Ints
 
 
 @frozen
-class Moments:
+class Moments(Extended):
     """The weight of some rows, and the mean and variance of their target."""
 
     weight: float
     mean: float
     variance: float
+    _unit: float | None = field(default=None, kw_only=True, eq=False, repr=False)
+
+
+class _SizedCounts(tuple[float, ...]):
+    """Class weights with a unit. They equal the plain tuple, and go wherever a node's counts go."""
+
+    _unit: float
+
+    def __setattr__(self, name: str, _value: object) -> NoReturn:
+        raise AttributeError(f"Counts cannot be changed, and so neither can their {name!r}.")
 
 
 Stats: TypeAlias = tuple[float, ...] | Moments
+
+
+def unit_of(stats: Stats | None) -> float | None:
+    """The weight that is worth one independent row, where rows are a sample or in groups."""
+    return getattr(stats, "_unit", None)
+
+
+def with_unit(stats: Stats, unit: float | None) -> Stats:
+    if unit is None or math.isnan(unit):
+        return stats
+    if isinstance(stats, Moments):
+        return evolve(stats, unit=unit)
+    sized = _SizedCounts(stats)
+    vars(sized)["_unit"] = unit
+    return sized
 
 
 def weight_of(stats: Stats) -> float:
@@ -40,6 +66,14 @@ def scale_of(stats: Stats) -> float:
 
 def merge(parts: Sequence[Stats]) -> Stats:
     """The statistics of several sets of rows together."""
+    total = _summed(parts)
+    if not (any(map(unit_of, parts)) and weight_of(total)):
+        return total
+    squares = sum((unit_of(part) or 1) * weight_of(part) for part in parts)
+    return with_unit(total, squares / weight_of(total))
+
+
+def _summed(parts: Sequence[Stats]) -> Stats:
     moments = [part for part in parts if isinstance(part, Moments)]
     if not moments:
         return tuple(map(sum, zip(*parts, strict=True)))

@@ -17,22 +17,26 @@ from purtree.tree.stored import (
     costs_json,
     entry,
     feature_json,
+    features_json,
     only_keys,
     read_class_weight,
     read_costs,
     read_numbers,
     read_schema,
     read_stats,
+    read_unit,
+    sampling_json,
     stats_json,
+    unit_json,
 )
 from purtree.tree.validate import check_counts
 
 FORMAT = "purtree.tree"
-VERSION = 2  # Each version only adds to the one before, so one reader serves them all.
+VERSION = 3  # Each version only adds to the one before, so one reader serves them all.
 _CRITERIA = ("gini", "entropy", "error", "variance", "custom")
 _TREE_KEYS = ("format", "version", "target", "criterion", "fractional", "costs", "class_weight")
 _NODE_KEYS = frozenset(
-    "counts weight mean variance label feature cuts closed groups missing children".split()  # noqa: SIM905
+    "counts weight mean variance unit label feature cuts closed groups missing children".split()  # noqa: SIM905
 )
 
 
@@ -50,17 +54,18 @@ def tree_document(tree: Tree) -> dict[str, object]:
         **({} if tree.event is None else {"event": tree.event}),
         **({"shrinkage": tree.shrinkage} if tree.shrinkage else {}),
         **({"constraints": asdict(tree.constraints)} if tree.constraints != Constraints() else {}),
+        **sampling_json(tree.schema),
     }
     lists = {
         "history": [{"name": step.name, "settings": dict(step.settings)} for step in tree.history],
-        "features": map(feature_json, tree.schema.features),
+        "features": features_json(tree.schema),
         "nodes": map(_node_json, layout.nodes, layout.children),
     }
     return head | {key: iter(items) for key, items in lists.items()}
 
 
 def _node_json(node: Node, children: range) -> dict[str, Any]:
-    own = stats_json(node.stats)
+    own = stats_json(node.stats) | unit_json(node.stats)
     if isinstance(node, Leaf):
         return own if node.label is None else {**own, "label": node.label}
     return {
@@ -86,7 +91,17 @@ def read_tree(
     document: dict[str, Any], checked_constraints: Callable[[Schema, dict[str, Any]], Constraints]
 ) -> Tree:
     only_keys(
-        document, (*_TREE_KEYS, "history", "features", "nodes", "event", "shrinkage", "constraints")
+        document,
+        (
+            *_TREE_KEYS,
+            "history",
+            "features",
+            "nodes",
+            "event",
+            "shrinkage",
+            "constraints",
+            "sampling",
+        ),
     )
     schema = read_schema(document, "target")
     target = schema.target
@@ -117,6 +132,7 @@ def _root(records: list[Any]) -> Node:
     for index, record in reversed(list(enumerate(records))):
         try:
             stats = read_stats(record)
+            stats = read_unit(record, stats)
             only_keys(record, _NODE_KEYS)
             if not record.keys() & {"children", "feature"}:
                 label = entry(record, "label", str, int, float, bool) if "label" in record else None

@@ -7,15 +7,17 @@ from typing import Any, TypeVar, get_args
 
 from attrs import asdict, evolve, fields_dict
 
-from purtree._checks import short
+from purtree._checks import one_of, short
 from purtree._files import FilePath, decode, read_bytes, write_atomically
+from purtree._frozen import FrozenDict
 from purtree.data.limits import MAX_CLASSES
 from purtree.data.notation import Notation
 from purtree.data.options import Reading
 from purtree.data.schema import Feature, Kind, Schema, with_event
+from purtree.data.training import Profile, Sampling, Weighting
 from purtree.errors import ModelError, PurtreeError
 from purtree.tree.costs import Costs, checked_costs
-from purtree.tree.stats import Moments, Stats
+from purtree.tree.stats import Moments, Stats, unit_of, with_unit
 
 MAX_BYTES = 256 << 20
 M = TypeVar("M")
@@ -73,7 +75,51 @@ def feature_json(feature: Feature) -> dict[str, Any]:
 
 
 def stats_json(stats: Stats) -> dict[str, Any]:
-    return asdict(stats) if isinstance(stats, Moments) else {"counts": stats}
+    if isinstance(stats, Moments):
+        return {"weight": stats.weight, "mean": stats.mean, "variance": stats.variance}
+    return {"counts": stats}
+
+
+def unit_json(stats: Stats | None) -> dict[str, float]:
+    unit = unit_of(stats)
+    return {} if unit is None else {"unit": unit}
+
+
+def read_unit(record: dict[str, Any], stats: Stats) -> Stats:
+    if "unit" not in record:
+        return stats
+    if (unit := read_number(record["unit"])) <= 0:
+        raise ModelError("a unit must be above 0.")
+    return with_unit(stats, unit)
+
+
+def features_json(schema: Schema) -> Iterator[dict[str, Any]]:
+    """The columns of a model file, with their profiles."""
+    for feature in schema.features:
+        profile = schema._profiles.get(feature.name)
+        yield feature_json(feature) | ({"profile": asdict(profile)} if profile else {})
+
+
+def sampling_json(schema: Schema) -> dict[str, Any]:
+    given = asdict(schema.sampling, filter=lambda _, value: bool(value))
+    return {"sampling": given} if given else {}
+
+
+def _sampling(record: dict[str, Any]) -> Sampling:
+    only_keys(record, fields_dict(Sampling))
+    given = {key: entry(record, key, bool if key == "binding" else str) for key in record}
+    one_of("weighting", given.get("weighting"), (None, *get_args(Weighting)))
+    return Sampling(**given)
+
+
+def _profile(record: dict[str, Any], feature: Feature) -> Profile:
+    only_keys(record, fields_dict(Profile))
+    marks, counts = read_numbers(record, "marks"), read_numbers(record, "counts")
+    is_sound = len(counts) == len(marks) + 2 < 256 and min(counts) >= 0 and sum(counts) > 0
+    is_known = not feature.is_discrete or all(m in range(len(feature.categories)) for m in marks)
+    if not (is_sound and is_known and list(marks) == sorted(set(marks))):
+        raise ModelError(f"the profile of {feature.name!r} does not suit it.")
+    return Profile(marks, counts)
 
 
 def costs_json(costs: Costs, schema: Schema) -> list[list[object]]:
@@ -151,7 +197,15 @@ def read_stats(record: Any) -> Stats:
 def read_schema(document: dict[str, Any], key: str) -> Schema:
     """The features and the event, with the target that stands under this key."""
     target = read_feature(entry(document, key, dict))
-    schema = Schema(map(read_feature, entry(document, "features", list)), target)
+    records = entry(document, "features", list)
+    features = list(map(read_feature, records))
+    profiles = {
+        feature.name: _profile(entry(record, "profile", dict), feature)
+        for feature, record in zip(features, records, strict=True)
+        if "profile" in record
+    }
+    sampling = _sampling(entry({"sampling": {}, **document}, "sampling", dict))
+    schema = Schema(features, target, sampling=sampling, profiles=FrozenDict(profiles))
     if len(schema.positions) != len(schema.features):
         raise ModelError("two features have one name.")
     if target.kind != "numeric" and not 0 < len(target.categories) <= MAX_CLASSES:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TypeAlias, cast
 
-from purtree.data.conform import conform
+from purtree.data.conform import conform, unweighted
 from purtree.data.dataset import Dataset
 from purtree.document.blocks import Block, Formula, formula
 from purtree.document.phrases import amount, shown
@@ -142,7 +142,9 @@ def formulas_of(pruner: object, tree: Tree, say: Mapping[str, str]) -> Callable[
         case ErrorBased():
             return _error_based
         case ReducedError() if in_engine(pruner.valid) is None:
-            valid = conform(pruner.valid, tree.schema, tree._tested, "The validation set")
+            valid = conform(
+                pruner.valid, unweighted(tree.schema), tree._tested, "The validation set"
+            )
             return partial(_reduced_error, valid, tree, say=say)
     return _costs
 

@@ -22,6 +22,7 @@ NAMES = (
     "reading",
     "accuracy",
     "ranking",
+    "calibration",
     "engines",
 )
 

@@ -4,7 +4,7 @@ import numpy as np
 from support import quiet
 
 import purtree as pt
-from purtree.evaluation._resampling import assign_folds
+from purtree.evaluation._dealing import deal_folds
 from purtree.induction.cart import CART
 from purtree.induction.options import make_recipe
 from purtree.selection.born_again import convene, imitate
@@ -13,10 +13,8 @@ from purtree.selection.born_again import convene, imitate
 def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it(monkeypatch):
     noise = np.random.default_rng(0).random((5, 60))
     data, lessons = quiet({**dict(zip("abcde", noise, strict=True)), "y": noise[0] > 0.5}), []
-    folds = assign_folds(data, 5, 0)
-    members = convene(
-        make_recipe(CART, data.schema.target, {}), data, folds, np.random.default_rng(0)
-    )
+    folds = deal_folds(data, 5, 0)
+    members = convene(make_recipe(CART, data.schema.target, {}), folds, np.random.default_rng(0))
     assert len({member.tree.root.feature for member in members}) > 2
     assert {member.tree.root.weight for member in members} == {36}
 

@@ -1,0 +1,126 @@
+"""What weights mean, and how many independent rows some weighted or grouped rows are worth."""
+
+import math
+from typing import get_args
+
+import numpy as np
+from attrs import evolve, frozen
+
+from purtree import _checks
+from purtree.data.dataset import Dataset
+from purtree.data.options import remedy
+from purtree.data.training import Sampling, Weighting
+from purtree.data.values import Floats, Ints
+from purtree.errors import DataError, OptionError, note
+
+_VALUES_A_ROW = 2 / 3  # A column with more distinct values than this is not one of a tally,
+_COMBINATIONS_A_ROW = 10  # whose rows also fill a good part of all the combinations.
+
+
+def checked_weighting(weighting: object, *, has_weights: bool) -> None:
+    _checks.one_of("weighting", weighting, (None, *get_args(Weighting)))
+    if weighting and not has_weights:
+        raise OptionError("weighting says what weights mean. Name their column with weights=.")
+
+
+def require_countable(asked: Sampling, *, is_whole: bool) -> None:
+    if asked.weighting == "counts" and not is_whole:
+        raise DataError(
+            "Some weights are not whole numbers, so they are no counts. "
+            f"For a sample's weights, give {remedy('weighting', 'sample')}."
+        )
+
+
+def _row_kinds(codes: Ints) -> Ints:
+    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+
+
+def looks_tallied(data: Dataset) -> bool:
+    """No two rows are alike, although rows that were drawn one by one would have been.
+
+    They would be if the columns have few values, or if most rows differ from another only in the
+    target.
+    """
+    columns = [np.unique(column, return_inverse=True)[1] for column in (*data.values, data.y)]
+    sizes = [int(codes.max()) + 1 for codes in columns]
+    if max(sizes) > _VALUES_A_ROW * len(data):
+        return False
+    if _row_kinds(np.array(columns)).max() + 1 < len(data):
+        return False
+    if math.prod(sizes) <= _COMBINATIONS_A_ROW * len(data):
+        return True
+    kinds = _row_kinds(np.array(columns[:-1]))
+    return bool(np.average(np.bincount(kinds)[kinds] > 1, weights=data.weights) > 0.5)
+
+
+def with_meaning(data: Dataset, asked: Sampling) -> Dataset:
+    """The rows, with a meaning for their weights: the one that is asked for, or else inferred."""
+    is_whole = not (data.weights % 1).any()
+    require_countable(asked, is_whole=is_whole)
+    if asked.weighting is None and (data.weights != 1).any():
+        tallied = is_whole and looks_tallied(data)
+        asked = evolve(asked, weighting="counts" if tallied else "sample")
+        note_meaning(asked)
+    return evolve(data, schema=evolve(data.schema, sampling=asked))
+
+
+def note_meaning(inferred: Sampling) -> None:
+    if inferred.weighting == "counts":
+        note(
+            "The weights were taken as counts of like rows. "
+            f"If they are a sample's, give {remedy('weighting', 'sample')}."
+        )
+    else:
+        note(
+            "The weights were taken as a sample's, so each row is one observation. "
+            f"If they count like rows, give {remedy('weighting', 'counts')}."
+        )
+
+
+@frozen(eq=False)
+class Design:
+    """A dataset's rows, of which two in one group are alike by `likeness`, from 0 to 1."""
+
+    data: Dataset
+    likeness: float
+
+    def units(self, rows: Ints, parts: Ints, n_parts: int) -> Floats:
+        """For each part of some rows, the weight that is worth one independent row.
+
+        For a sample this is Σw² / Σw, which gives Kish's effective size (1965). Within a group,
+        the products of two rows' weights count too, as far as those rows are alike.
+        """
+        data = self.data
+        weights = data.weights[rows]
+        is_sample = data.schema.sampling.weighting == "sample"
+        squares = np.bincount(parts, weights**2 if is_sample else weights, n_parts)
+        if data.groups is not None and len(rows):
+            cells, places = np.unique(data.groups[rows] * n_parts + parts, return_inverse=True)
+            together = np.bincount(cells % n_parts, np.bincount(places, weights) ** 2, n_parts)
+            squares = squares + self.likeness * (together - squares)
+        totals = np.bincount(parts, weights, n_parts)
+        return np.asarray(squares / np.where(totals > 0, totals, np.nan))
+
+    def unit(self, rows: Ints | None = None) -> float:
+        rows = np.arange(len(self.data)) if rows is None else rows
+        return self.units(rows, np.zeros(len(rows), np.intp), 1).item()
+
+
+def design_of(data: Dataset) -> Design:
+    """With the likeness of the target within groups: its intraclass correlation."""
+    known = np.flatnonzero(~np.isnan(data.y))
+    if data.groups is None or not len(known):
+        return Design(data, 1.0)
+    y, weights, groups = data.y[known], data.weights[known], data.groups[known]
+    if data.classes:
+        commonest = np.bincount(y.astype(np.intp), weights).argmax()
+        event = data.schema.event
+        y = y == (commonest if event is None else data.schema.target.codes[event])
+    gaps = y - np.average(y, weights=weights)
+
+    def pairs(amounts: Floats) -> float:
+        """The sum of the products of two rows of one group."""
+        return float((np.bincount(groups, amounts) ** 2).sum() - (amounts**2).sum())
+
+    if_alike = pairs(weights) * np.average(gaps**2, weights=weights)
+    return Design(data, min(max(pairs(weights * gaps) / if_alike, 0), 1) if if_alike > 0 else 1.0)
