@@ -47,12 +47,11 @@ def _as_low(total: float) -> float:
 
 def _share_out(a: Floats, b: Floats, most: int) -> Floats:
     """The least cost of two parts with each number of leaves between them."""
-    short, long = (a, b) if len(a) <= len(b) else (b, a)
+    short, long = sorted((a, b), key=len)
     both = np.full(len(a) + len(b) - 1, math.inf)
     for leaves, cost in enumerate(short.tolist()):
-        if cost < math.inf:
-            window = both[leaves : leaves + len(long)]
-            np.minimum(window, long + cost, out=window)
+        window = both[leaves : leaves + len(long)]
+        np.minimum(window, long + cost, out=window)
     return both[: most + 1]
 
 
@@ -78,7 +77,7 @@ def best_subtrees(tree: Tree, costs: Floats, most: int) -> Callable[[int], list[
     def allot(place: tuple[int, int]) -> list[tuple[int, int]]:
         index, leaves = place
         given = []
-        for child in reversed(range(len(steps[index]) if leaves > 1 else 0)):
+        for child in reversed(range(len(steps[index]))):
             part, before = steps[index][child]
             options = np.arange(max(leaves - len(before) + 1, 0), min(leaves + 1, len(part)))
             sums = part[options] + before[leaves - options]
