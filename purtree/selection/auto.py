@@ -22,6 +22,7 @@ from purtree.induction.cart import CART
 from purtree.induction.learning import learn, stump, with_profiles
 from purtree.induction.options import GrowOptions, make_recipe
 from purtree.selection.born_again import Member, convene, teachers, without_twins
+from purtree.selection.evidence import STRENGTHS, log_losses_saved, regression_evidence, vouched_for
 from purtree.selection.rates import choose_rates
 from purtree.selection.strategies import Draft, Drafter
 from purtree.tree.losses import shrunk_losses
@@ -37,7 +38,7 @@ _TAUGHT_OPTIONS = {"max_depth", "prefer", "threads", "round_to"}  # The others s
 
 # Alphas for cost-complexity pruning, as shares of a mistake's cost or of the target's variance.
 _PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
-_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must lower its error by a hundredth.
+_MEAN_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must gain a hundredth.
 _READING = 0.0002  # What a leaf must save in held-out error to be worth reading.
 _STEP_DOUBT = 0.045  # For each step from a way's usual price.
 
@@ -57,6 +58,7 @@ class _Trial(NamedTuple):
     draft: Draft
     price: float
     strength: float
+    evidence: float
 
 
 _WAYS = {"cautious": _Way(1, 0.11), "plain": _Way(4, 0.22), "taught": _Way(5, 0)}
@@ -217,16 +219,20 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
 
     def judged(way: str) -> _Trial:
         whole = draft(way, data, None)
-        strengths = _STRENGTHS[:1] if data.classes else _STRENGTHS
+        strengths = (0,) if data.classes else _MEAN_STRENGTHS
         alphas = _PRICES * whole.unit
         losses = np.zeros((len(strengths), len(_PRICES)))
-        weight = 0.0
+        saved = np.zeros((len(STRENGTHS), len(_PRICES)))
+        weight = as_root = 0.0
         for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
             part = draft(way, train, fold)
             path = ladder(part.tree, part.cost)
             by_node, held_out = shrunk_losses(part.tree, test, strengths)
             losses += [path.total(own, alphas) for own in by_node]
             weight += held_out
+            as_root += by_node[0].item(0)
+            if data.classes:
+                saved += log_losses_saved(path, test, alphas)[0]
             del part, path  # With many classes, two trees at once are too large.
         errors = losses / (weight * whole.unit or 1)
         errors[1:] *= 1.01
@@ -234,10 +240,18 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         scores = errors + _leaf_prices(whole, errors, drafter.size) * leaves
         scores += _doubts(_WAYS[way], drafter.size)
         strength, price = divmod(int(scores.argmin()), len(_PRICES))
-        return _Trial(float(scores.min()), way, whole, float(_PRICES[price]), strengths[strength])
+        if data.classes:
+            evidence = saved.max() / drafter.row_weight(whole.tree) * _FOLDS / tried
+        else:
+            evidence = regression_evidence(as_root, losses.min(), drafter.size)
+        chosen = float(_PRICES[price]), strengths[strength]
+        return _Trial(float(scores.min()), way, whole, *chosen, evidence)
 
-    best = min(map(judged, ways), key=lambda trial: trial.score)
-    return best.way, prune.shrink(best.strength)(best.draft.finish(best.price))
+    trials = list(map(judged, ways))
+    best = min(trials, key=lambda trial: trial.score)
+    evidence = max(trial.evidence for trial in trials)
+    tree = vouched_for(best.draft.finish(best.price), evidence, "error")
+    return best.way, prune.shrink(best.strength)(tree)
 
 
 def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:

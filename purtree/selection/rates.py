@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from attrs import evolve
 from purtree import prune
 from purtree.data.dataset import Dataset
 from purtree.data.schema import event_code
-from purtree.data.values import Floats
 from purtree.evaluation._curves import ladder
 from purtree.evaluation._dealing import Progress, deal_folds
 from purtree.evaluation._ranking import against_the_rest, surprises
@@ -26,21 +26,17 @@ from purtree.selection.born_again import (
     teachers,
     without_twins,
 )
+from purtree.selection.evidence import STRENGTHS, log_losses_saved, vouched_for
 from purtree.selection.strategies import Drafter
-from purtree.tree.losses import count_nodes
 from purtree.tree.record import Tree, layout_of
 
 _DEPTH = 8  # A segment with more conditions is not read, and rests on few events.
 _MEMBERS = 80  # Of the committee. A steady rate takes more trees than a steady label.
-_STRENGTHS = np.array([2, 8, 25, 60, 150])  # Of shrinking.
 _PRICES = np.array([0, 1, 2, 4, 8, 16, 32, 64])  # The bits that a leaf must save in training.
 _USUAL_STRENGTH, _USUAL_PRICE = 2, 0  # As positions.
 _READING = 0.0003  # The share of the root's log loss that a leaf must save in held-out rows.
 _STEP_DOUBT = 0.1  # The same for each step from what is usual, over the root of the rows,
 _WAY_DOUBTS = {"cautious": 0.5, "taught": 0.0}  # and for each way.
-# The nats of held-out log loss that a tree must save to be split at all: those rows must be
-# 20 times as likely under it as under one leaf. Each further leaf must earn one more.
-_EVIDENCE = 3
 
 
 class _Trial(NamedTuple):
@@ -72,26 +68,9 @@ def _recipe(rows: Dataset, least: float, unit: float, options: Mapping[str, obje
     return make_recipe(CART, rows.schema.target, {**usual, **options})
 
 
-def _losses(tree: Tree, test: Dataset, alphas: Floats) -> Floats:
-    """The held-out log loss, by strength and alpha. Pruning changes no other node's rate."""
-    counts = count_nodes(tree, test, "A fold")[1]
-    path = ladder(tree, "entropy")
-    event = event_code(tree.schema, "auto")
-    counts = against_the_rest(counts * (tree.class_weight or 1), event)
-    shares = (evolve(layout_of(tree), shrinkage=s).shares for s in _STRENGTHS)
-    return np.array(
-        [path.total(surprises(counts, against_the_rest(own, event)), alphas) for own in shares]
-    )
-
-
 def _root_loss(tree: Tree) -> float:
     counts = against_the_rest(layout_of(tree).stats[:1], event_code(tree.schema, "auto"))
     return float(surprises(counts, counts / counts.sum()).sum())
-
-
-def _affordable(earned: float) -> float:
-    """The most leaves for a tree that saved so much held-out log loss."""
-    return 2 + earned - _EVIDENCE if earned >= _EVIDENCE else 1
 
 
 def choose_rates(
@@ -109,6 +88,7 @@ def choose_rates(
     done = count(1)
     unit = drafter.unit
     ways = ["cautious", "taught"] if taught else ["cautious"]
+    event_and_rest = partial(against_the_rest, code=event_code(data.schema, "auto"))
     committee: list[Member] = []
     if taught:
         data = without_twins(data, make_recipe(CART, data.schema.target, drafter.options).prefer)
@@ -138,22 +118,24 @@ def choose_rates(
         alphas = _PRICES * unit / tree.root.weight
         strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
         if folds:
-            losses = np.zeros((len(_STRENGTHS), len(_PRICES) + 1))
+            saved = np.zeros((len(STRENGTHS), len(_PRICES)))
+            as_root = 0.0
             for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
-                losses += _losses(draft(way, train, fold), test, np.append(alphas, 1e300))
-            losses, as_root = losses[:, :-1], losses[0, -1]
+                path = ladder(draft(way, train, fold), "entropy")
+                own, root = log_losses_saved(path, test, alphas, event_and_rest)
+                saved += own
+                as_root += root
+            losses = as_root - saved
             steps = np.abs(np.indices(losses.shape).T - [strength, price]).sum(axis=-1).T
             scores = losses / (_root_loss(tree) * tried / folds.count or 1)
             scores += _READING * ladder(tree, "entropy").leaves(alphas)
             scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(drafter.size)
             strength, price = divmod(int(scores.argmin()), len(_PRICES))
             score = float(scores.min())
-            row_weight = unit * tree.root.weight / drafter.all_rows  # With any class weights.
-            earned = (as_root - losses[strength, price]) / row_weight * folds.count / tried
+            earned = saved[strength, price] / drafter.row_weight(tree) * folds.count / tried
         pruned = prune.cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
-        if pruned.n_leaves > (affordable := _affordable(earned)):
-            pruned = prune.max_leaves(int(affordable), cost="entropy")(pruned)
-        shrunk = prune.shrink(_STRENGTHS.item(strength))(settle(pruned, whole))
+        pruned = vouched_for(pruned, earned, "entropy")
+        shrunk = prune.shrink(STRENGTHS.item(strength))(settle(pruned, whole))
         return _Trial(score, way, shrunk)
 
     best = min(map(judged, ways), key=lambda trial: trial.score)

@@ -60,6 +60,10 @@ class Drafter:
     def size(self) -> float:
         return self.all_rows / self.unit
 
+    def row_weight(self, tree: Tree) -> float:
+        """What an independent row weighs in a tree of all the rows, with any class weights."""
+        return tree.root.weight / self.size
+
     def options_for(self, rows: Dataset) -> Mapping[str, object]:
         """The options with each constraint as it holds for only these rows."""
         share = min(float(rows.weights.sum()) / self.all_rows, 1)
