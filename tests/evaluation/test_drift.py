@@ -4,7 +4,7 @@ import math
 
 import pytest
 from pytest import approx
-from support import table
+from support import SAMPLES, table
 
 import purtree as pt
 from purtree import evaluation
@@ -70,3 +70,55 @@ def test_training_shares_are_free_of_class_weights():
     tree = pt.cart(table(x=[0, 0, 0, 1], y=list("aaab")), class_weight="balanced")
     found = evaluation.drift(tree, {"x": [0, 0, 0, 1]})
     assert [s.share_then for s in found.segments] == approx([0.75, 0.25])
+
+
+def test_a_few_new_rows_at_their_likeliest_counts_are_not_outside():
+    tree = pt.from_counts({"x": {"a": (900, 100), "b": (700, 300)}})
+    rows = {"x": list("aaaabbbb"), "class": [0, 0, 0, 0, 1, 0, 0, 0]}
+    assert not any(s.outside for s in evaluation.drift(tree, rows).segments)
+
+
+@pytest.mark.parametrize(("others", "outside"), [(1, True), (9, False)])
+def test_the_segments_share_the_chance_of_a_false_alarm(others, outside):
+    """33 of 100 against 200 of 1,000 has a two-sided chance of 0.0052, by Fisher's test."""
+    tree = pt.from_counts({"x": {str(i): (800, 200) for i in range(others + 1)}})
+    rows = {"x": ["0"] * 100 + [str(i + 1) for i in range(others)], "class": [1] * 33}
+    rows["class"] += [0] * (67 + others)
+    assert evaluation.drift(tree, rows).segments[0].outside == outside
+
+
+def columns_tree():
+    x = [None] * 8 + list(range(92))
+    kind = list("ppqq" * 25)
+    y = [(v or 0) > 45 and k == "p" for v, k in zip(x, kind, strict=True)]
+    return pt.cart(table(x=x, kind=kind, unused=[0, 1] * 50, y=y)), {"x": x, "kind": kind}
+
+
+def test_each_tested_column_is_watched_from_the_saved_model(tmp_path):
+    tree, rows = columns_tree()
+    for model in (tree, pt.to_rules(tree)):
+        pt.save(model, tmp_path / "model.json")
+        model = pt.load(tmp_path / "model.json")
+        same = evaluation.drift(model, rows).columns
+        assert [(c.name, c.psi, c.changed) for c in same] == [("x", 0, False), ("kind", 0, False)]
+        x, kind = evaluation.drift(model, {"x": [None] * 100, "kind": list("pppq" * 25)}).columns
+        assert (x.missing_then, x.missing_now, x.changed) == (0.08, 1, True)
+        assert (kind.psi, kind.changed) == (approx(0.25 * math.log(3)), True)
+
+
+def test_a_column_may_move_within_its_segments():
+    tree, rows = columns_tree()
+    moved = [v and (0 if v <= 45 else 91) for v in rows["x"]]
+    found = evaluation.drift(tree, {**rows, "x": moved})
+    assert found.psi < 0.01 and found.columns[0].psi > 1
+    assert "changed beyond chance (!): x." in str(found)
+
+
+def test_a_column_that_differs_in_few_rows_has_not_changed():
+    column = evaluation.drift(columns_tree()[0], {"x": [1, 50, 90], "kind": list("ppq")}).columns[0]
+    assert column.psi > 0.25 and not column.changed
+
+
+def test_an_older_file_watches_only_its_segments():
+    found = evaluation.drift(pt.load(SAMPLES / "model-v1.json"), {"Income": [1], "Status": [None]})
+    assert found.columns == () and "only its segments" in str(found)

@@ -155,10 +155,31 @@ def test_format_version_2_opens(saved):
     assert list(pt.predict(pt.load(SAMPLES / "model-v2.json"), rows)) == ["no", "yes", "no"]
 
 
+def test_format_version_3_opens():
+    tree = pt.load(SAMPLES / "model-v3.json")
+    rows = {"x": [1, 2, None], "y": list("aab"), "w": [3, 1, 1]}
+    found = pt.evaluation.drift(tree, rows)
+    assert [s.rows for s in found.segments] == [3, 2]
+    assert (found.columns[0].missing_then, found.columns[0].missing_now) == (0, 0.2)
+    assert found.segments[0].high == pytest.approx(0.6994, abs=1e-4)  # Wilson's, for 1 of 4.
+
+
+def test_an_older_files_nodes_equal_those_grown_today(tmp_path):
+    rows = {"x": [1, 1, 2, None], "y": list("aabb"), "w": [1.5, 2, 3, 4]}
+    tree = pt.cart(pt.dataset(rows, "y", weights="w"))
+    pt.save(tree, tmp_path / "model.json")
+    document = json.loads((tmp_path / "model.json").read_text()) | {"version": 2}
+    del document["sampling"], document["features"][0]["profile"]
+    for node in document["nodes"]:
+        del node["unit"]
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    assert pt.load(tmp_path / "model.json").root == tree.root
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 3', "format version 3"),
+        ('"version": 1', '"version": 4', "format version 4"),
         ('"purtree.tree"', '"other"', "not a model file"),
         ('"children": [1, 2]', '"children": [0, 2]', "node 0"),
         ('"counts": [4, 0]', '"counts": [40, 0]', "do not add up"),
@@ -192,7 +213,7 @@ JSON = st.recursive(
 )
 
 
-@pytest.mark.parametrize("sample", ["model-v1.json", "regression-v1.json"])
+@pytest.mark.parametrize("sample", ["model-v1.json", "regression-v1.json", "model-v3.json"])
 @given(st.data())
 def test_fuzzed_files_load_whole_or_are_refused(tmp_path_factory, sample, draw):
     path = tmp_path_factory.getbasetemp() / "fuzzed.json"

@@ -1,0 +1,62 @@
+"""What the commands say of their figures."""
+
+import pytest
+
+TALLY = "tier,paid,n\n1,late,90\n1,prompt,10\n2,late,20\n2,prompt,80\n3,late,70\n3,prompt,30\n"
+
+
+def lines(header, *groups):
+    return "\n".join([header, *(line for line, times in groups for _ in range(times))]) + "\n"
+
+
+@pytest.mark.parametrize("pruner", ["ccp", "rep"])
+def test_a_tally_is_pruned_as_its_long_form(cli, saved, pruner):
+    saved(TALLY)
+    out, err = cli(f"fit table.csv -t paid --weights n -a cart -p {pruner}")
+    assert out.count("IF") == 3 and "taken as counts" in err
+    assert "80.0%" in cli("evaluate table.csv -t paid --weights n -a cart --compare ccp")[0]
+
+
+def test_the_limit_applies_to_a_column_that_has_changed_beyond_chance(cli, saved):
+    saved(lines("x,y", (",a", 8), ("1,a", 86), ("2,b", 6)))
+    cli("fit table.csv -t y -a cart -o m.json")
+    saved(lines("x,z", (",0", 94), ("2,0", 6)), "blank.csv")
+    assert "missing: 8% → 94%" in cli("drift m.json blank.csv --limit 0.25", 1)[1]
+    cli("drift m.json blank.csv --limit 10")
+    cli("drift m.json blank.csv")
+    saved(lines("x,z", (",0", 2), ("1,0", 6), ("2,0", 1)), "few.csv")
+    cli("drift m.json few.csv --limit 0.1")
+
+
+def test_rates_are_checked_only_when_asked(cli, saved):
+    saved(lines("x,y", ("1,a", 90), ("1,b", 10), ("2,a", 30), ("2,b", 70)))
+    saved(lines("x,y", ("1,b", 100), ("2,a", 30), ("2,b", 70)), "worse.csv")
+    cli("fit table.csv -t y --event b -a cart -o m.json")
+    cli("drift m.json table.csv --check-rates")
+    cli("drift m.json worse.csv")
+    assert "(!) in rule 1." in cli("drift m.json worse.csv --check-rates", 1)[0]
+    assert "--refresh" in cli("edit m.json --data worse.csv", 2)[1]
+    cli("edit m.json --data table.csv")
+
+
+def test_a_leaf_that_is_large_only_by_class_weights_earns_a_note(cli, saved):
+    saved(lines("x,y", ("1,good", 990), ("2,bad", 10)))
+    fit = "fit table.csv -t y --event bad -a cart --class-weight balanced --min-samples-leaf"
+    err = cli(f"{fit} 50")[1]
+    assert "10 rows" in err and "--min-share" in err
+    assert "--min-share" not in cli(f"{fit} 10")[1]
+
+
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        ("--min-samples-split 301", "too few for the limits"),
+        ("--max-depth 0", "--max-depth is 0"),
+        ("-p ccp --alpha 1", "pruning removed every split"),
+        ("--min-gain 0.9", "no column can split"),
+    ],
+)
+def test_one_leaf_is_given_its_real_reason(cli, saved, flags, reason):
+    saved(TALLY)
+    assert reason in cli(f"fit table.csv -t paid --weights n -a cart {flags}")[1]
