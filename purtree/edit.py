@@ -59,6 +59,8 @@ def _replace(tree: Tree, path: Sequence[int], node: Node, name: str, **settings:
     if node == layout.nodes[index]:
         return tree
     recounted = not _alike(node.stats, layout.nodes[index].stats)
+    if not _alike(node.stats, layout.nodes[index].stats, 1e-3):
+        settings["other_rows"] = True
     while index:
         parent = layout.parents[index]
         above: Any = layout.nodes[parent]
@@ -84,7 +86,10 @@ def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
 
 
 def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
-    """The tree in which the leaf at the path predicts `label`. Its counts stay as they are."""
+    """The tree in which the leaf at the path predicts `label`. Its counts stay as they are.
+
+    Under a direction, an answer that a row could then lose or gain against it is refused.
+    """
     node = require_tree(tree, "relabel").at(path)
     if node.children:
         raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")

@@ -22,10 +22,13 @@ FLAGS = (
         "--data",
         reads=True,
         metavar="FILE",
-        help="a saved tree's training rows, to compare pruners on",
+        help="a saved model's training rows, to check --test against and compare pruners on",
     ),
     flag("--test", reads=True, metavar="FILE", help="labelled rows to score the model on"),
     flag("--earlier", reads=True, metavar="MODEL", help="show what changes against this model"),
+    flag("--title", metavar="TEXT", help="the page's heading"),
+    flag("--owner", metavar="TEXT", help="who answers for the model"),
+    flag("--purpose", metavar="TEXT", help="what the model is for"),
     _console.OUTPUT,
     _console.LANG,
     _models.RULES_FILE,
@@ -33,12 +36,18 @@ FLAGS = (
 )
 
 
+def _files(arguments: Namespace, role: str) -> dict[str, str]:
+    """The name of each source, where FILE has this role."""
+    names = given(arguments, ("data", "valid", "test", "earlier"))
+    return {role: arguments.source or f"--example {arguments.example}", **names}
+
+
 def run(arguments: Namespace) -> None:
     words(arguments.lang)
     data: object = None
     test: object = None
     model: Any
-    if _inputs.wants_table(arguments):
+    if is_table := _inputs.wants_table(arguments):
         refuse(arguments, ["data"], "is for a saved tree")
         data = rows = _inputs.training(arguments)
         model = fitted(arguments, rows)
@@ -54,7 +63,8 @@ def run(arguments: Namespace) -> None:
         test = _inputs.labelled(arguments.test, labelled_schema(model), arguments, second=True)
     earlier = arguments.earlier and _models.learned_model(arguments, arguments.earlier, model)
     with _console.progress("Comparing pruners") as advance:
-        settings = given(arguments, ("folds", "seed", "lang"))
+        settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
+        settings["files"] = _files(arguments, "data" if is_table else "model")
         page = pt.export.to_html(
             model, data, test=test, progress=advance, earlier=earlier, **settings
         )

@@ -11,8 +11,9 @@ from purtree import _checks
 from purtree.data.schema import Feature, Schema, require_name
 from purtree.data.values import TOLERANCE, Bools, Floats
 from purtree.errors import OptionError
+from purtree.rules.extract import node_regions
 from purtree.tree.costs import observed
-from purtree.tree.record import Tree, layout_of
+from purtree.tree.record import Tree, has_mixed_counts, layout_of
 
 
 class Band(NamedTuple):
@@ -51,10 +52,13 @@ class Splits(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """One thing that a constraint asks of a tree. `key` names its sentence in the vocabulary."""
+    """One thing that a constraint asks of a tree. `key` names its sentence in the vocabulary.
+
+    `met` says whether that sentence is true of the tree, and is None where that cannot be told.
+    """
 
     key: str
-    met: bool
+    met: bool | None
     column: str = ""
     amount: float = math.nan
 
@@ -88,7 +92,7 @@ class Constraint:
 
     def survives_raising(self, raised: Tree) -> bool:
         """Whether a pruner may keep a tree in which it has moved rows."""
-        return all(demand.met for demand in self.demands(raised))
+        return all(demand.met is not False for demand in self.demands(raised))
 
     def for_fold(self, share: float) -> Self:
         """What is asked of a tree that is grown on only this share of the rows."""
@@ -111,8 +115,20 @@ def each_has(least: float, amounts: Floats, rows: Floats) -> Bools:
     return np.asarray(((amounts >= least * (1 - TOLERANCE)) | (rows == 0)).all(axis=-1))
 
 
-def each_leaf_has(least: float, amounts: Floats, tree: Tree) -> bool:
-    """As `each_has`, for an amount at each node. A lone root has made no split to blame."""
+def of_each_leaf(key: str, least: float, amounts: Floats, tree: Tree) -> Demand:
+    """The demand that each leaf has so much of an amount, which is given for each node.
+
+    Growing can leave some branches of a wider split without rows, and a sentence of its own
+    excepts those. Only an edit empties one of two branches.
+    """
     layout = layout_of(tree)
-    leaves = layout.is_leaf
-    return not tree.depth or bool(each_has(least, amounts[leaves], layout.rows[leaves]))
+    leaves = np.flatnonzero(layout.is_leaf)
+    met = bool(each_has(least, amounts[leaves], layout.rows[leaves]))
+    if has_mixed_counts(tree) or 0 in (tree.class_weight or ()):
+        return Demand(key, None)
+    if layout.rows[leaves].all():
+        return Demand(key, met)
+    empty = [node for node, _ in node_regions(tree) if not layout.rows[node]]
+    if any(len(layout.children[layout.parents[node]]) == 2 for node in empty):
+        return Demand(key, False)
+    return Demand(f"{key} filled" if empty else key, met)

@@ -42,11 +42,14 @@ def require_kept(tree: Tree, change: str) -> Tree:
     return tree
 
 
+def _unmet(constraint: Constraint, tree: Tree) -> set[str]:
+    return {demand.column for demand in constraint.demands(tree) if demand.met is False}
+
+
 def warn_of_unmet(before: Tree, after: Tree, change: str) -> None:
     for constraint in constraints_of(after):
-        unmet = {demand.column for demand in constraint.demands(after) if not demand.met}
-        if unmet:
-            unmet -= {demand.column for demand in constraint.demands(before) if not demand.met}
+        if unmet := _unmet(constraint, after):
+            unmet -= _unmet(constraint, before)
         for column in sorted(unmet):
             what = f"{constraint.name} for {column}" if column else constraint.name
             warn(f"After {change}, the tree no longer meets its {what}.")

@@ -6,7 +6,7 @@ from typing import Self
 from attrs import frozen
 
 from purtree import _checks
-from purtree.constraints.base import Constraint, Demand, Splits, each_has, each_leaf_has
+from purtree.constraints.base import Constraint, Demand, Splits, each_has, of_each_leaf
 from purtree.data.schema import Schema, event_code
 from purtree.data.values import Bools
 from purtree.errors import OptionError
@@ -30,7 +30,7 @@ class MinEvents(Constraint):
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
         events = layout_of(tree).observed[:, event_code(tree.schema, self.name)]
-        yield Demand(self.name, each_leaf_has(self.value, events, tree), amount=self.value)
+        yield of_each_leaf(self.name, self.value, events, tree)._replace(amount=self.value)
 
     def require_room(self, stump: Tree) -> None:
         events = layout_of(stump).observed[0, event_code(stump.schema, self.name)]

@@ -1,12 +1,13 @@
 """Every leaf with rows has a share of all the training rows."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Self
 
 from attrs import frozen
 
 from purtree import _checks
-from purtree.constraints.base import Constraint, Demand, Splits, each_has, each_leaf_has
+from purtree.constraints.base import Constraint, Demand, Splits, each_has, of_each_leaf
 from purtree.data.schema import Schema
 from purtree.data.values import Bools
 from purtree.errors import OptionError
@@ -28,8 +29,8 @@ class MinShare(Constraint):
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
         rows = layout_of(tree).rows
-        met = each_leaf_has(self.value * rows.item(0), rows, tree)
-        yield Demand(self.name, met, amount=100 * self.value)
+        demand = of_each_leaf(self.name, self.value * rows.item(0), rows, tree)
+        yield demand._replace(amount=float(Decimal(repr(self.value)) * 100))
 
     def require_room(self, stump: Tree) -> None:
         if self.value > 0.5:

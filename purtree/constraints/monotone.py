@@ -1,8 +1,9 @@
 """The rate of the event, or a regression's answer, moves with a column only as was declared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
-from typing import Self, cast, get_args
+from typing import Self, TypeAlias, cast, get_args
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,15 +13,17 @@ from purtree.constraints.base import Band, Constraint, Demand, Splits, by_featur
 from purtree.data.schema import Feature, Schema, event_code
 from purtree.data.values import TOLERANCE, Bools, Floats
 from purtree.errors import ModelError, OptionError
-from purtree.rules.extract import node_regions
-from purtree.rules.regions import Regions, as_bits
+from purtree.rules.extract import leaf_regions, node_regions
+from purtree.rules.regions import Region, Regions, as_bits
 from purtree.tree.conditions import Condition, OneOf, span
 from purtree.tree.constraints import Direction
 from purtree.tree.nodes import Split
-from purtree.tree.record import Tree, layout_of
+from purtree.tree.record import Tree, layout_of, without_class_weights
 from purtree.tree.router import intervals
 from purtree.tree.splits import Test
 from purtree.tree.stats import Stats, as_matrix
+
+Site: TypeAlias = tuple[int, Region]  # A node's number in the layout, and the rows that reach it.
 
 
 @frozen
@@ -52,18 +55,32 @@ class Monotone(Constraint):
         return np.asarray(inside & (follows | ~splits.ranked))
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
+        """Among several classes a rate may rise while another class wins, and that is not said."""
+        leaves = list(leaf_regions(tree))
         for column, way in self.value:
-            yield Demand(f"monotone {way}", _conflict(tree, column, way) is None, column)
+            holds = partial(_holds, tree, leaves, column, way)
+            met = holds(_guarded_answers(tree))
+            if not tree.classes:
+                yield Demand(f"monotone {way}", met, column)
+                continue
+            true_rates = _true_rates(tree)
+            is_weighted = met and (true_rates is None or not holds(true_rates))
+            yield Demand(f"monotone {'weighted' if is_weighted else 'rate'} {way}", met, column)
+            if _says_event(tree)[[leaf for leaf, _ in leaves]].any() or _overruled(tree).any():
+                met = holds(_says_event(tree))
+                if met or _overruled(tree).any():
+                    yield Demand(f"monotone label {way}", met, column)
 
     def require_kept(self, tree: Tree, change: str) -> None:
         for column, way in self.value:
-            if conflict := _conflict(tree, column, way):
+            if conflict := _rate_conflict(tree, column, way) or _label_conflict(tree, column, way):
                 raise ModelError(
                     f"{change} would break the direction {way!r} of {column!r}: {conflict}."
                 )
 
     def survives_raising(self, raised: Tree) -> bool:
-        return _is_separated(raised)
+        conflicts = (_label_conflict(raised, column, way) for column, way in self.value)
+        return _is_separated(raised) and not any(conflicts)
 
 
 def _rates(branches: Floats, schema: Schema) -> Floats:
@@ -97,6 +114,22 @@ def _guarded_answers(tree: Tree) -> Floats:
     return layout.shares[:, event_code(tree.schema, "monotone")] if tree.classes else layout.labels
 
 
+def _true_rates(tree: Tree) -> Floats | None:
+    """The rates without class weights, unless a weight of 0 has erased them."""
+    return None if 0 in (tree.class_weight or ()) else _guarded_answers(without_class_weights(tree))
+
+
+def _says_event(tree: Tree) -> Floats:
+    """At each node, 1 if its answer is the event and otherwise 0."""
+    return np.asarray(layout_of(tree).labels == event_code(tree.schema, "monotone"), np.float64)
+
+
+def _overruled(tree: Tree) -> Bools:
+    """The leaves that were given the event as their answer, or had it taken from them."""
+    own = layout_of(tree).own_labels == event_code(tree.schema, "monotone")
+    return np.asarray(own != _says_event(tree))
+
+
 def _rising_branches(test: Test, feature: Feature, way: Direction) -> Sequence[int]:
     """The branches that known values take, in the order in which the answer must not fall."""
     return intervals(test, feature)[1][:: 1 if way == "up" else -1]
@@ -128,26 +161,53 @@ def _ends(condition: Condition | None, feature: Feature) -> tuple[float, float]:
     return min(codes), max(codes)
 
 
-def _conflict(tree: Tree, column: str, way: Direction) -> str | None:
-    """How a tree breaks a direction, or would do so after some pruning.
+def _conflicts(
+    tree: Tree, sites: Sequence[Site], column: str, way: Direction, answers: Floats
+) -> Iterator[tuple[int, int]]:
+    """Pairs of these nodes between which an answer moves against a direction.
 
-    Two nodes conflict if raising the column alone can take a row from one to the other.
+    Raising the column alone can take a row from the first to the second.
     """
-    indices, regions = zip(*node_regions(tree), strict=True)
-    answers = _guarded_answers(tree)[list(indices)]
+    indices, regions = zip(*sites, strict=True)
     among = Regions(regions, tree._tested)
     feature = tree.schema.feature(column)
-    signed = answers if way == "up" else -answers
+    signed = answers[list(indices)] * (1 if way == "up" else -1)
     lows, highs = np.array([_ends(region.get(column), feature) for region in regions]).T
     for first in np.flatnonzero(lows <= highs).tolist():
         lower = signed < signed[first] - TOLERANCE * abs(signed[first])
         later = as_bits((highs > lows[first]) & (lows <= highs) & lower)
         later &= ~among.overlapping(regions[first], later)  # Its ancestors and descendants.
         others = {name: own for name, own in regions[first].items() if name != column}
-        if clash := among.overlapping(others, later):
-            paths = layout_of(tree).paths
-            pair = first, clash.bit_length() - 1
-            a, b = (f"{answers[i]:.4g} at {list(paths[indices[i]])}" for i in pair)
-            subject = "rate" if tree.classes else "answer"
-            return f"as it rises, the {subject} could go from {a} to {b}"
+        clashes = among.overlapping(others, later)
+        while clashes:
+            second = clashes.bit_length() - 1
+            yield indices[first], indices[second]
+            clashes ^= 1 << second
+
+
+def _holds(tree: Tree, sites: Sequence[Site], column: str, way: Direction, answers: Floats) -> bool:
+    return not any(_conflicts(tree, sites, column, way, answers))
+
+
+def _rate_conflict(tree: Tree, column: str, way: Direction) -> str | None:
+    """How a tree's rates or numbers break a direction, or would do so after some pruning."""
+    answers, paths = _guarded_answers(tree), layout_of(tree).paths
+    for pair in _conflicts(tree, list(node_regions(tree)), column, way, answers):
+        a, b = (f"{answers[i]:.4g} at {list(paths[i])}" for i in pair)
+        return f"as it rises, the {'rate' if tree.classes else 'answer'} could go from {a} to {b}"
+    return None
+
+
+def _label_conflict(tree: Tree, column: str, way: Direction) -> str | None:
+    """The same for the classes that leaves were given. No pruner cuts above such a leaf."""
+    layout = layout_of(tree)
+    if not tree.classes or not (overruled := _overruled(tree)).any():
+        return None
+    uncut = layout.overridden - layout.overrides.keys()
+    sites = [site for site in node_regions(tree) if site[0] not in uncut]
+    for pair in _conflicts(tree, sites, column, way, _says_event(tree)):
+        if overruled[list(pair)].any():
+            paths = (list(layout.paths[i]) for i in pair)
+            a, b = (f"{tree.prediction(path)!r} at {path}" for path in paths)
+            return f"as it rises, the answer could go from {a} to {b}"
     return None

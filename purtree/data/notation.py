@@ -22,17 +22,20 @@ class Notation:
     recode: tuple[tuple[str, str], ...] = ()
     zoned: bool = False
 
-    def steps(self) -> list[str]:
-        """What must be done to such cells to give the values that the model compares."""
+    def steps(self) -> list[tuple[str, ...]]:
+        """What must be done to such cells to give the values that the model compares.
+
+        Each step is a name, and the values that its sentence quotes.
+        """
         words = ", ".join(map(repr, self.missing_values))
-        steps = [
-            (words, f"treat {words} as missing"),
-            *((True, f"replace {old!r} with {new!r}") for old, new in self.recode),
-            (self.unit, f"remove the sign {self.unit!r} without rescaling"),
-            (self.thousands, f"remove the thousands mark {self.thousands!r}"),
-            (self.decimal == ",", "read ',' as the decimal mark"),
-            (self.date_order in ("dmy", "mdy"), f"read dates in the order {self.date_order}"),
-            (self.century, f"count two-digit years from {self.century}"),
-            (self.case == "merge", "give each category the model's letter case"),
+        steps: list[tuple[object, tuple[str, ...]]] = [
+            (words, ("missing", words)),
+            *((True, ("recode", repr(old), repr(new))) for old, new in self.recode),
+            (self.unit, ("unit", repr(self.unit))),
+            (self.thousands, ("thousands", repr(self.thousands))),
+            (self.decimal == ",", ("decimal",)),
+            (self.date_order in ("dmy", "mdy"), ("dates", str(self.date_order))),
+            (self.century, ("century", str(self.century))),
+            (self.case == "merge", ("case",)),
         ]
         return [step for needed, step in steps if needed]

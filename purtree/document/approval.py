@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from purtree.constraints.base import Demand
 from purtree.constraints.kinds import constraints_of
+from purtree.data.schema import event_code
 from purtree.data.values import as_text
 from purtree.document.blocks import Block, Grid, Heading
 from purtree.document.phrases import amount, path_text, percent, shown, weights_note
 from purtree.document.plain import grouped
-from purtree.evaluation._scores import Score
 from purtree.evaluation._segments import Segment, ratio
 from purtree.rules.extract import rule_numbers
 from purtree.rules.fingerprint import fingerprint
@@ -16,7 +17,7 @@ from purtree.rules.match import has_classes
 from purtree.rules.records import RuleList
 from purtree.tree.record import Tree, layout_of
 
-_NAMED = 8  # Rules in the opening sentence.
+_NAMED = 8  # Rules in a sentence.
 
 
 def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
@@ -40,22 +41,40 @@ def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
     return [sentence] if top and events else []
 
 
-def score_answer(score: Score, say: Mapping[str, str]) -> str:
-    if score.classes:
-        return say["answer labels"].format(accuracy=percent(score.accuracy))
-    return say["answer numbers"].format(rmse=amount(score.rmse, 4), r2=amount(score.r2, 3))
+def _demand_text(demand: Demand, tree: Tree, say: Mapping[str, str]) -> str:
+    schema, event = tree.schema, ""
+    if tree.classes and demand.key.startswith("monotone"):
+        event = shown(tree.classes[event_code(schema, "monotone")])
+    return say.get(demand.key, f"{demand.key} {{name}} {{n}}").format(
+        name=shown(demand.column),
+        n=grouped(as_text(demand.amount)),
+        target=shown(schema.target.name),
+        event=event,
+    )
 
 
 def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
-    rows = []
-    if isinstance(model, Tree):
-        for demand in (each for own in constraints_of(model) for each in own.demands(model)):
-            size = as_text(demand.amount) if demand.column else amount(demand.amount)
-            sentence = say.get(demand.key, f"{demand.key} {{name}} {{n}}")
-            text = sentence.format(name=shown(demand.column), n=grouped(size))
-            rows.append([say["met" if demand.met else "unmet"], text])
+    heading = Heading(say["constraints"])
+    if not isinstance(model, Tree):
+        return [heading, say["list constraints"]]
+    if not (constraints := constraints_of(model)):
+        return [heading, say["no constraints"]]
+    status = {True: say["met"], False: say["unmet"], None: say["unchecked"]}
+    rows = [
+        [status[demand.met], _demand_text(demand, model, say)]
+        for constraint in constraints
+        for demand in constraint.demands(model)
+    ]
+    if not rows:
+        return [heading, say["idle constraints"]]
+    limits = model.constraints
+    is_shared = model.fractional and (layout_of(model).rows % 1).any()
+    notes = {
+        "directions known": limits.monotone,
+        "sizes shared": is_shared and (limits.min_share or limits.min_events),
+    }
     table = Grid([say["status"], say["constraint"]], rows, "<<")
-    return [Heading(say["constraints"]), table if rows else say["nothing"]]
+    return [heading, table, *(say[key] for key, applies in notes.items() if applies)]
 
 
 def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
@@ -72,12 +91,17 @@ def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
             path = settings.get("path")
             place = path_text(path if isinstance(path, tuple) else ())
             yield form.format(path=place, to=shown(settings.get("to")))
+            if settings.get("other_rows"):
+                yield say["other rows"].format(path=place)
 
 
 def override_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
     if isinstance(model, Tree):
-        return [Heading(say["overrides"]), *(list(_edits(model, say)) or [say["nothing"]])]
-    return [Heading(say["overrides"]), say["by hand" if model.origin == "written" else "nothing"]]
+        return [Heading(say["overrides"]), *(list(_edits(model, say)) or [say["no edits"]])]
+    return [
+        Heading(say["overrides"]),
+        say["by hand" if model.origin == "written" else "list edits"],
+    ]
 
 
 def cost_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:

@@ -40,10 +40,17 @@ class Picture:
     svg: str
 
 
+class Alert(str):
+    """A paragraph that HTML sets apart as a warning."""
+
+    __slots__ = ()
+
+
 Block: TypeAlias = str | Heading | Formula | Grid | Picture
 
 T = TypeVar("T")
 _LEAST_ROOM = 30
+_NARROW_TABLE = 5  # Columns that fit on a phone.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -157,21 +164,27 @@ def _markdown(block: Block) -> str:
     return re.sub(r"^(\d*)([-+>.)])", r"\1\\\2", escaped(block))
 
 
-def _html(block: Block) -> str:
+def _html(block: Block, *, stacking: bool = False) -> str:
+    """With `stacking`, a wide table's cells name their columns, so that a style can stack them."""
     match block:
+        case Alert():
+            return f'<p class="warning" role="alert">{html.escape(block)}</p>'
         case Heading(text, level):
             return f"<h{level}>{html.escape(text)}</h{level}>"
         case Formula(text, _):
             return f"<pre>{html.escape(text)}</pre>"
         case Grid(header, rows, align):
             marks = [' class="n"' if side == ">" else "" for side in align]
+            if stacks := stacking and len(header) > _NARROW_TABLE:
+                names = (f' data-name="{html.escape(name)}"' for name in header)
+                marks = [mark + name for mark, name in zip(marks, names, strict=True)]
 
             def line(tag: str, cells: Sequence[str]) -> str:
                 pairs = zip(marks, map(html.escape, cells), strict=True)
                 return f"<tr>{''.join(f'<{tag}{mark}>{cell}</{tag}>' for mark, cell in pairs)}</tr>"
 
             lines = "\n".join([line("th", header), *(line("td", row) for row in rows)])
-            return f'<div class="wide"><table>{lines}</table></div>'
+            return f'<div class="wide{" stacks" * stacks}"><table>{lines}</table></div>'
         case Picture(svg):
             return f'<div class="wide">{svg}</div>'
     return f"<p>{html.escape(block)}</p>"
@@ -201,5 +214,6 @@ def written(blocks: Iterable[Block], form: str = "text", room: int | None = None
         page.append(r"\setlength{\parindent}{0pt}\setlength{\parskip}{5pt}\sloppy")
         return latex_document("[a4paper]{article}", page, "\n\n".join(map(_latex, blocks)))
     forms: dict[str, Callable[[Block], str]] = {"text": _text, "markdown": _markdown, "html": _html}
+    forms["page"] = partial(_html, stacking=True)
     write = partial(_narrow, room=room) if room and form == "text" else forms[form]
     return "\n\n".join(filter(None, map(write, blocks))) + "\n"

@@ -11,6 +11,7 @@ from toolz import groupby
 from purtree.data.schema import Feature
 from purtree.data.values import Value, as_text
 from purtree.document.languages import KEYWORDS
+from purtree.document.words import words
 from purtree.rules.records import Rule, RuleList, per_condition
 from purtree.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.tree.stats import Moments, Stats
@@ -114,15 +115,14 @@ def predicate(
     return f"{name} {membership(condition.values, say, most)}{mark}"
 
 
-def preparation(rules: RuleList) -> list[str]:
+def preparation(rules: RuleList, lang: str = "en") -> list[str]:
     """What the file reader did to the tested columns, which an export leaves to its user."""
     steps = [(step, name) for name, f in rules._tested.items() for step in f.notation.steps()]
-    lines = [
-        f"- {step}: {', '.join(repr(name) for _, name in places)}"
-        for step, places in groupby(0, steps).items()
-    ]
-    opening = "These rules compare values as they were read in training. Before they are applied,"
-    return [opening, *lines] if lines else []
+    say, lines = words(lang), []
+    for (step, *values), places in groupby(0, steps).items():
+        names = ", ".join(repr(name) for _, name in places)
+        lines.append(f"- {say[f'prepare {step}'].format(*values)}{say['colon']}{names}")
+    return [say["prepare"], *lines] if lines else []
 
 
 def phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Condition], str]:

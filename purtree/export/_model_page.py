@@ -1,28 +1,33 @@
 """What the report of a model holds: first what a committee approves, then the method."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purtree.audit.comparison import compare, have_rates
 from purtree.data.conform import conform
 from purtree.data.schema import with_event
-from purtree.document import approval
+from purtree.data.values import Floats
+from purtree.data.weighting import design_of
+from purtree.document import approval, opening
 from purtree.document import scores as results
-from purtree.document.blocks import Block, Heading, Picture
+from purtree.document.blocks import Alert, Block, Heading, Picture
 from purtree.document.phrases import preparation
 from purtree.document.sketch import sketch
 from purtree.document.steps import step_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
+from purtree.evaluation import _shortfalls as shortfalls
 from purtree.evaluation._curves import choose_alpha
 from purtree.evaluation._dealing import Progress, count_units
 from purtree.evaluation._importance import importance
 from purtree.evaluation._methods import compare_pruners
+from purtree.evaluation._provenance import provenance
 from purtree.evaluation._rule_scores import score_rules
 from purtree.evaluation._scores import Score, event_schema, score
-from purtree.evaluation._segments import segments, training_counts
+from purtree.evaluation._segments import Segment, rule_tally, segments, training_counts
+from purtree.evaluation._totals import totals_of
 from purtree.export._chart import chart_blocks
 from purtree.export._svg import svg_of, svg_size
 from purtree.induction.by_name import recorded_recipe, was_scored
@@ -31,26 +36,126 @@ from purtree.models import for_event, labelled_schema, to_rules
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.records import RuleList
 from purtree.tree.losses import in_engine
-from purtree.tree.record import Tree
+from purtree.tree.record import Tree, has_mixed_counts
 
 _PAPER = (680, 900)  # Pixels within the margins of A4.
 
 
-def _with_event(model: Tree | RuleList, test: object) -> Tree | RuleList:
-    """Of two classes and no event, the rarer one's rate is shown."""
-    schema = event_schema(labelled_schema(model), None, test)
-    counts = training_counts(to_rules(model))
-    if schema.event is None and len(schema.classes) == 2 and counts is not None:
-        schema = with_event(schema, schema.classes[1 - int(counts.sum(axis=0)[::-1].argmin())])
-    erased = 0 in (model.class_weight or ())  # Such a weight leaves no true counts.
-    return for_event(model, None if erased else schema.event)
+@frozen(eq=False)
+class Figures:
+    """What is counted of a model, on the `test` rows if there are any."""
+
+    model: Tree | RuleList
+    data: object
+    test: object
+
+    @cached_property
+    def rules(self) -> RuleList:
+        return to_rules(self.model)
+
+    @cached_property
+    def trained(self) -> Floats | None:
+        """A view may lack rules, and a class weight of 0 leaves no true counts."""
+        is_partial = self.rules.match == "view" or 0 in (self.model.class_weight or ())
+        return None if is_partial else training_counts(self.rules)
+
+    @cached_property
+    def rows(self) -> object:
+        """Rules that were never counted have only the data to show what they do."""
+        is_counted = any(rule.stats for rule in self.rules)
+        return self.data if self.test is None and not is_counted else self.test
+
+    @cached_property
+    def counts(self) -> Floats | None:
+        if self.rows is None:
+            return self.trained
+        return rule_tally(self.model, self.rules, self.rows).counts
+
+    @cached_property
+    def rated(self) -> Tree | RuleList:
+        """The model with an event. Of two classes and none, that is the rarer."""
+        schema = event_schema(labelled_schema(self.model), None, self.rows)
+        counts = self.counts if self.trained is None else self.trained
+        if schema.event is None and len(schema.classes) == 2 and counts is not None:
+            rarer = 1 - int(counts.sum(axis=0)[1::-1].argmin())
+            schema = with_event(schema, schema.classes[rarer])
+        return for_event(self.model, None if 0 in (self.model.class_weight or ()) else schema.event)
+
+    @cached_property
+    def segments(self) -> Sequence[Segment]:
+        if self.counts is None or self.rated.schema.event is None:
+            return ()
+        return segments(self.rated, self.rows)
+
+    @cached_property
+    def training_score(self) -> Score | None:
+        return score(self.model) if isinstance(self.model, Tree) else None
+
+    @cached_property
+    def test_score(self) -> Score | None:
+        if self.test is None or self.rules._concludes == "action":
+            return None
+        return score(self.model, self.test)
 
 
-def _scores(model: Tree | RuleList, test: object, say: Mapping[str, str]) -> dict[str, Score]:
-    scores = {say["training"]: score(model)} if isinstance(model, Tree) else {}
-    if test is not None and (isinstance(model, Tree) or model._concludes != "action"):
-        scores[say["test"]] = score(model, test)
-    return scores
+def _shortfalls(figures: Figures) -> Iterator[shortfalls.Shortfall]:
+    """A model of an event is judged by its rates, and any other by its answers."""
+    model, scores = figures.model, (figures.training_score, figures.test_score)
+    has_rates = bool(figures.segments) and figures.trained is not None
+    is_of_rates = has_rates and (model.schema.event is not None or figures.test_score is None)
+    if has_rates:
+        trained, unit = segments(figures.rated), 1.0
+        if in_engine(figures.test) is None:
+            unit = design_of(conform(figures.test, labelled_schema(model), (), "The test")).unit()
+        yield from shortfalls.of_ranking(trained, figures.segments, scores, unit)
+        yield from shortfalls.of_rates(trained, figures.segments) if is_of_rates else ()
+    if figures.test_score and not figures.test_score.classes:
+        yield from shortfalls.of_numbers(figures.training_score, figures.test_score)
+    elif figures.test_score and not is_of_rates:
+        yield from shortfalls.of_labels(figures.training_score, figures.test_score, figures.rules)
+
+
+def _basis(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Block:
+    """Which rows the figures are from."""
+    model = figures.model
+    if figures.test is not None:
+        found = provenance(model, figures.test, figures.data)
+        if found.verdict == "held out" and any(s.role == "valid" for s in cover.sources):
+            found = found._replace(verdict="apart")
+        return opening.provenance_block(found, say)
+    if figures.rows is not None:
+        return say["on data"]
+    if not any(rule.stats for rule in figures.rules):
+        return say["on nothing"]
+    if isinstance(model, Tree) and has_mixed_counts(model):
+        return Alert(say["warning"] + say["on mixed"])
+    return say["on counted" if figures.rules.origin == "written" else "on training"]
+
+
+def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Iterator[Block]:
+    """Any warnings, and then what the model does."""
+    basis, rules = _basis(figures, cover, say), to_rules(figures.rated)
+    if isinstance(basis, Alert):
+        yield basis
+    if figures.test is not None:
+        yield from opening.shortfall_alert(list(_shortfalls(figures)), say)
+    notes: list[Block] = []
+    if rules._concludes == "number":
+        yield opening.range_answer(rules, say)
+    elif figures.counts is not None and figures.counts.any():
+        totals = totals_of(rules, figures.counts)
+        table = opening.totals_table(totals, rules, say)
+        yield from (*table.before, table.grid)
+        notes += table.after
+        notes += opening.rate_range(figures.segments, say) if len(totals) == 1 else ()
+    is_erased = 0 in (rules.class_weight or ())
+    last = figures.test_score or (None if is_erased else figures.training_score)
+    if last and (figures.model.schema.event is None or not figures.segments):
+        notes.append(opening.score_answer(last, say))
+    if notes:
+        yield say["space"].join(map(str, notes))
+    if not isinstance(basis, Alert):
+        yield basis
 
 
 def _shrinking_on_paper(svg: str) -> float:
@@ -58,28 +163,20 @@ def _shrinking_on_paper(svg: str) -> float:
     return max(across / _PAPER[0], down / _PAPER[1], 1)
 
 
-def _opening(
-    model: Tree | RuleList, test: object, scores: Mapping[str, Score], lang: str
-) -> Iterator[Block]:
-    say, rated = words(lang), _with_event(model, test)
-    counted = test is not None or training_counts(to_rules(model)) is not None
-    found = segments(rated, test) if counted and rated.schema.event is not None else ()
-    answer = approval.rate_answer(found, say) if found else []
-    if scores and (model.schema.event is None or not answer):
-        answer.insert(0, approval.score_answer(list(scores.values())[-1], say))
-    source = say["on training" if test is None else "on held out"]
-    if answer or found:
-        yield say["space"].join([*answer, source])
+def _segments(figures: Figures, lang: str) -> Iterator[Block]:
+    say, found, rated = words(lang), figures.segments, figures.rated
     if found:
-        yield from (Heading(say["segments"]), *blocks_of(found, say))
-    elif test is not None and scores and in_engine(test) is None:
         yield Heading(say["segments"])
-        yield results.rule_score_table(score_rules(to_rules(model), test), say).grid
-    if isinstance(model, Tree):
+        yield from approval.rate_answer(found, say) if figures.rules._concludes == "class" else ()
+        yield from blocks_of(found, say)
+    elif figures.test_score and in_engine(figures.test) is None:
+        yield Heading(say["segments"])
+        yield results.rule_score_table(score_rules(figures.rules, figures.test), say).grid
+    if isinstance(rated, Tree):
         drawing = sketch(rated, None, 120, lang, for_owners=True)
         pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
         yield from (Heading(say["tree"]), Picture(min(pictures, key=_shrinking_on_paper)))
-    if found and model.schema.event is not None and sum(s.events for s in found) > 0:
+    if figures.model.schema.event is not None and sum(s.events for s in found) > 0:
         yield from chart_blocks(found, lang)
 
 
@@ -99,42 +196,51 @@ def _changes(
     yield from blocks_of(change, say)
 
 
+def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
+    steps = [step_text(step, say) for step in tree.history if f"step {step.name}" in say]
+    if steps and any(f"edit {step.name}" in say for step in tree.history):
+        steps.append(say["edited since"])
+    yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])
+    if tree.depth:
+        yield results.importance_table(importance(tree), say).grid
+
+
 def model_page(
-    model: Tree | RuleList, test: object, earlier: Tree | RuleList | None, rows: object, lang: str
+    figures: Figures, earlier: Tree | RuleList | None, cover: opening.Cover, lang: str
 ) -> Iterator[Block]:
-    """`rows` are those on which a change from an earlier model is counted."""
-    say, rules = words(lang), to_rules(model)
-    scores = _scores(model, test, say)
-    yield from _opening(model, test, scores, lang)
-    yield from (Heading(say["rules"]), *blocks_of(rules, say), *preparation(rules))
-    if scores:
-        yield from (Heading(say["scores"]), *results.with_confusion(scores, say).blocks)
+    """All that is signed."""
+    say, model, rules = words(lang), figures.model, figures.rules
+    yield from _opening(figures, cover, say)
+    yield from opening.cover_blocks(cover, say)
+    yield from _segments(figures, lang)
+    yield from (Heading(say["rules"]), *blocks_of(rules, say), *preparation(rules, lang))
+    scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}
+    if known := {name: each for name, each in scores.items() if each}:
+        yield from (Heading(say["scores"]), *results.with_confusion(known, say).blocks)
     yield from approval.constraint_blocks(model, say)
     yield from approval.override_blocks(model, say)
     yield from approval.cost_blocks(rules, say)
-    yield from () if earlier is None else _changes(model, earlier, rows, say)
+    if earlier is not None:
+        rows = figures.data if figures.test is None else figures.test
+        yield from _changes(model, earlier, rows, say)
+    yield from _method(model, say) if isinstance(model, Tree) else ()
     yield from approval.signature_blocks(rules, say)
 
 
-def method_page(
+def pruner_page(
     tree: Tree, data: object, folds: int, seed: int, lang: str, progress: Progress
 ) -> Iterator[Block]:
+    """The appendix, which is about other trees than the one that is signed."""
     say = words(lang)
-    yield Heading(say["method"])
-    yield say["space"].join(step_text(s, say) for s in tree.history if f"step {s.name}" in say)
-    if tree.depth:
-        yield results.importance_table(importance(tree), say).grid
-    if data is not None and (tree.criterion == "custom" or was_scored(tree)):
+    yield Heading(say["appendix"])
+    if tree.criterion == "custom" or was_scored(tree):
         yield say["own criterion"]
-    elif data is not None:
-        rows = conform(data, tree.schema, tree.schema.positions, "The data")
-        weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
-        recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
-        learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))
-        compared = compare_pruners(rows, learn, folds, seed, progress=progress)
-        yield from (
-            Heading(say["pruners"]),
-            f"{say['validated']}{say['colon']}{step_text(recipe.step(), say)}",
-        )
-        yield results.pruner_table(compared, say).grid
-        yield from chart_blocks(choose_alpha(learn, rows, folds, seed), lang)
+        return
+    rows = conform(data, tree.schema, tree.schema.positions, "The data")
+    weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
+    recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
+    learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))
+    compared = compare_pruners(rows, learn, folds, seed, progress=progress)
+    yield say["space"].join([say["not signed"].format(n=folds), step_text(recipe.step(), say)])
+    yield results.pruner_table(compared, say).grid
+    yield from chart_blocks(choose_alpha(learn, rows, folds, seed), lang)

@@ -165,6 +165,17 @@ def require_tree(tree: object, user: str, *, classification: bool = False) -> Tr
     return checked
 
 
+def has_mixed_counts(tree: Tree) -> bool:
+    """Whether an edit has counted other rows in one part of the tree than in the rest."""
+    for step in reversed(tree.history):
+        settings = dict(step.settings)
+        if settings.get("other_rows"):
+            return bool(settings.get("path"))
+        if step.name == "refresh":
+            break
+    return False
+
+
 def without_class_weights(tree: Tree) -> Tree:
     """The tree with its true counts, and costs that give its labels as the weights did."""
     if not (factors := tree.class_weight):

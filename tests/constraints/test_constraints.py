@@ -17,7 +17,9 @@ from support.strategies import fitted
 
 import purtree as pt
 from purtree import edit, evaluation, prune
+from purtree.constraints.kinds import constraints_of
 from purtree.sklearn import TreeClassifier
+from purtree.tree.constraints import Constraints
 
 VALUES = {"x": [0.0, 1, 2, 3], "o": ["S", "M", "L", "XL"], "c": ["p", "q", "r"]}
 GRID = [
@@ -78,11 +80,42 @@ def test_an_edit_keeps_the_directions_or_is_refused(grown, seed):
         lambda: edit.split_at(tree, path, "c", data),
         lambda: edit.refresh(tree, data.take(range(40))),
         lambda: edit.relabel(tree, path, 2),
+        lambda: edit.relabel(tree, path, 1),
     ):
         with suppress(pt.PurtreeError):
             edited = change()
             assert follows_directions(edited)
             assert follows_directions(prune.bottom_up(lambda _: chance.gauss(0, 1))(edited))
+
+
+@given(constrained(), st.integers(0, 10_000))
+def test_each_status_of_a_direction_is_true_of_every_row(grown, seed):
+    """The label is forced on the leaf, as a released version allowed."""
+    (tree, _), chance = grown, random.Random(seed)
+    path = chance.choice([path for path in tree.paths() if not tree.at(path).children])
+    free = edit.relabel(evolve(tree, constraints=Constraints()), path, chance.randrange(3))
+    forced = evolve(free, constraints=tree.constraints, shrinkage=chance.choice([0, 5]))
+    for demand in constraints_of(forced)[0].demands(forced):
+        answers = pt.predict(forced, GRID)
+        if tree.classes:
+            is_label = "label" in demand.key
+            answers = answers == 1 if is_label else pt.predict_proba(forced, GRID)[:, 1]
+        cube = answers.astype(float).reshape(5, 5, 4)
+        steps = np.diff(cube[:4], axis=0) if demand.column == "x" else np.diff(cube[:, :4], axis=1)
+        assert demand.met == (steps * (1 if demand.key.endswith("up") else -1) >= -1e-9).all()
+
+
+def test_a_label_against_a_direction_is_refused():
+    data = quiet([{"x": x, "y": n < x} for x in (1, 2, 3) for n in range(10)])
+    tree = pt.cart(data, monotone={"x": "up"})
+    low, middle, high = (path for path in tree.paths() if not tree.at(path).children)
+    for path in (low, middle):
+        with pytest.raises(pt.PurtreeError, match=r"'up' of 'x'.*answer could go from True"):
+            edit.relabel(tree, path, True)
+    strict = edit.relabel(edit.relabel(tree, high, True), middle, True)
+    assert pt.predict(strict, [{"x": x} for x in (1, 2, 3)]).tolist() == [False, True, True]
+    with pytest.raises(pt.PurtreeError, match="would break"):
+        edit.relabel(strict, high, False)
 
 
 def test_leaves_in_order_are_not_enough():
