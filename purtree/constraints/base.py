@@ -91,8 +91,11 @@ class Constraint:
         """Refuse a changed tree that breaks it. Otherwise such a change only earns a warning."""
 
     def survives_raising(self, raised: Tree) -> bool:
-        """Whether a pruner may keep a tree in which it has moved rows."""
-        return all(demand.met is not False for demand in self.demands(raised))
+        """Whether a pruner may keep a tree in which it has moved rows.
+
+        A lone root has made no split to blame.
+        """
+        return not raised.depth or all(demand.met is not False for demand in self.demands(raised))
 
     def for_fold(self, share: float) -> Self:
         """What is asked of a tree that is grown on only this share of the rows."""
@@ -124,7 +127,7 @@ def of_each_leaf(key: str, least: float, amounts: Floats, tree: Tree) -> Demand:
     layout = layout_of(tree)
     leaves = np.flatnonzero(layout.is_leaf)
     met = bool(each_has(least, amounts[leaves], layout.rows[leaves]))
-    if has_mixed_counts(tree) or 0 in (tree.class_weight or ()):
+    if met and (has_mixed_counts(tree) or 0 in (tree.class_weight or ())):
         return Demand(key, None)
     if layout.rows[leaves].all():
         return Demand(key, met)

@@ -50,7 +50,7 @@ Block: TypeAlias = str | Heading | Formula | Grid | Picture
 
 T = TypeVar("T")
 _LEAST_ROOM = 30
-_NARROW_TABLE = 5  # Columns that fit on a phone.
+_PHONE = 6  # Columns of figures that fit on one. A column of text takes the room of two.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -175,7 +175,7 @@ def _html(block: Block, *, stacking: bool = False) -> str:
             return f"<pre>{html.escape(text)}</pre>"
         case Grid(header, rows, align):
             marks = [' class="n"' if side == ">" else "" for side in align]
-            if stacks := stacking and len(header) > _NARROW_TABLE:
+            if stacks := stacking and len(align) + align.count("<") > _PHONE:
                 names = (f' data-name="{html.escape(name)}"' for name in header)
                 marks = [mark + name for mark, name in zip(marks, names, strict=True)]
 
