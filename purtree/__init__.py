@@ -1,5 +1,8 @@
 """Immutable decision trees whose rules people read, audit and deploy."""
 
+from purtree import _startup  # noqa: F401
+
+# isort: split
 from purtree import _display, decide, edit, errors, evaluation, examples, export, metrics, prune
 from purtree.api import dataset, predict, predict_proba, why
 from purtree.audit.comparison import Comparison, compare

@@ -10,10 +10,12 @@ from attrs import evolve, frozen
 from purtree import _checks
 from purtree._display import Results
 from purtree.constraints.kinds import require_kept, warn_of_unmet
+from purtree.constraints.monotone import without_broken_directions
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.profiles import profiled
 from purtree.data.schema import Feature, class_code
+from purtree.data.typed import require_apart, threshold_in
 from purtree.data.values import as_text
 from purtree.errors import DataError, OptionError, warn
 from purtree.induction.by_name import recorded_recipe
@@ -135,7 +137,9 @@ def _recounted(node: Node, subset: Subset, fractional: bool) -> Node:
 
 def _moved(test: Test, feature: Feature, threshold: object) -> Test:
     given = threshold if isinstance(threshold, list | tuple) else [threshold]
-    values = list(map(feature.encode, given))
+    if isinstance(threshold, str) and isinstance(test, Cuts) and len(test.cuts) > 1:
+        require_apart(threshold)
+    values = [threshold_in(each, feature) for each in given]
     if not values or any(map(math.isnan, values)) or isinstance(threshold, bool):
         raise OptionError(f"{_checks.short(threshold)} is no value of {feature.name!r}.")
     if isinstance(test, Groups):
@@ -225,7 +229,7 @@ def _completed(split: Test, subset: Subset) -> Test:
     feature = schema.feature(split.feature)
     test: Test = evolve(split, feature=feature.name, missing=split.missing or 0)
     if isinstance(test, Cuts) and not feature.is_discrete:
-        test = evolve(test, cuts=tuple(map(feature.encode, test.cuts)))
+        test = evolve(test, cuts=tuple(threshold_in(cut, feature) for cut in test.cuts))
     elif isinstance(test, Groups) and feature.is_discrete:
         own = {value: feature.decode(feature.encode(value)) for value in test.branches}
         test = evolve(
@@ -259,14 +263,15 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
 def unweight(tree: Tree) -> Tree:
     """The tree without its class weights, so that its probabilities are the true rates.
 
-    The weights become costs, which give the same labels.
+    The weights become costs, which give the same labels. With three classes or more, a direction
+    that held for the weighted rates may fail for the true ones. It is then dropped, with a warning.
 
     >>> import purtree as pt
     >>> tree = pt.cart(pt.examples.weather(), class_weight="balanced", max_depth=0)
     >>> tree.root.stats, pt.edit.unweight(tree).root.stats
     ((7.0, 7.0), (5.0, 9.0))
     """
-    return require_kept(without_class_weights(require_tree(tree, "unweight")), "unweight")
+    return without_broken_directions(without_class_weights(require_tree(tree, "unweight")))
 
 
 @frozen

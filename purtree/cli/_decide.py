@@ -19,8 +19,8 @@ from purtree._display import Results
 from purtree.cli import _console, _models
 from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
-from purtree.cli._words import items, pairs
-from purtree.decide._arithmetic import evaluate
+from purtree.cli._words import items, numbers, pairs
+from purtree.decide._arithmetic import evaluate, normal
 from purtree.decide._model import configured
 from purtree.decide._parameters import parameter_values, setting
 from purtree.decide._resolve import chances_of
@@ -132,7 +132,8 @@ def _range(text: str, option: str, model: decide.Model, most: int = 2) -> tuple[
 def _values(text: str, model: decide.Model) -> tuple[str, list[Any]]:
     name, _, listed = text.partition("=")
     if listed and ":" not in listed:
-        return name.strip(), items([listed])
+        usual = parameter_values(model).get(normal(name), 0)
+        return name.strip(), numbers(listed, [float(usual)])
     name, ends = _range(text, "--sensitivity", model, 3)
     low, high, *rest = map(Fraction, ends)
     step = rest[0] if rest else (high - low) / _STEPS

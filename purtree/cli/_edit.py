@@ -17,7 +17,8 @@ import purtree as pt
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
 from purtree.cli._flags import Flag, flag, group
-from purtree.cli._words import items, number, pair
+from purtree.cli._words import number, pair, thresholds, usual_values
+from purtree.data.conform import conform
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
 from purtree.document.subjects import blocks_of
@@ -72,11 +73,13 @@ def _path(text: str) -> list[int]:
     return [] if text == "root" else list(map(int, text.split(".")))
 
 
-def _split(text: str, tree: pt.Tree) -> pt.Cuts | str:
+def _split(text: str, tree: pt.Tree, rows: object) -> pt.Cuts | str:
     if "=" not in text or text in tree.schema.positions:
         return text
     name, cuts = pair(text, "--split", "COLUMN=80,100", tree.schema.positions)
-    return pt.Cuts(name, cast(list[float], items([cuts])))
+    column = tree.schema.feature(name)
+    usual = usual_values(conform(rows, tree.schema, [column.name], "--data"), column)
+    return pt.Cuts(name, cast(list[float], thresholds(cuts, column, usual)))
 
 
 def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
@@ -89,10 +92,12 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
             return pt.edit.prune_at(tree, _path(node))
         case _Change("--relabel", [node, label]):
             path = _path(node)
-            answer = label if tree.classes else number(label, "--relabel")
+            answer = label if tree.classes else number(label, "--relabel", tree.schema.target)
             return pt.edit.relabel(tree, path, answer)
         case _Change("--split", [node, column]):
-            return pt.edit.split_at(tree, _path(node), _split(column, tree), rows, max_depth=0)
+            return pt.edit.split_at(
+                tree, _path(node), _split(column, tree, rows), rows, max_depth=0
+            )
     return pt.edit.refresh(tree, rows)
 
 

@@ -11,8 +11,8 @@ from purtree import _checks
 from purtree.cli._console import log
 from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, switch
 from purtree.cli._inputs import labelled
-from purtree.cli._words import items, listed, number, pairs
-from purtree.data.schema import Schema
+from purtree.cli._words import items, listed, number, pairs, thresholds, usual_values
+from purtree.data.schema import Schema, require_name
 from purtree.errors import OptionError
 from purtree.evaluation._dealing import Progress
 from purtree.evaluation._methods import METHODS, Plan, named_pruners, plan_pruning
@@ -23,9 +23,8 @@ from purtree.induction.learning import learn
 ENGINE_DEPTH = 8  # Each level is a pass over all the rows.
 
 
-def _cuts(texts: list[str], columns: Collection[str]) -> dict[str, list[str]]:
-    named = pairs(texts, "--cuts", "COLUMN=80,100", columns)
-    return {name: items([thresholds]) for name, thresholds in named}
+def _cuts(texts: list[str], columns: Collection[str]) -> dict[str, str]:
+    return dict(pairs(texts, "--cuts", "COLUMN=80,100", columns))
 
 
 def _intervals(texts: list[str], columns: Collection[str]) -> dict[str, float]:
@@ -50,11 +49,33 @@ def _monotone(texts: list[str], columns: Collection[str]) -> dict[str, str]:
     return dict(pairs(texts, "--monotone", "COLUMN=up", columns))
 
 
-def _round_to(texts: list[str], columns: Collection[str]) -> dict[str, float] | str:
+def _round_to(texts: list[str], columns: Collection[str]) -> dict[str, str] | str:
     if texts == ["auto"]:
         return "auto"
-    units = pairs(texts, "--round-to", "COLUMN=UNIT or auto", columns)
-    return {name: number(unit, "--round-to") for name, unit in units}
+    return dict(pairs(texts, "--round-to", "COLUMN=UNIT or auto", columns))
+
+
+def _in_notation(options: dict[str, Any], data: pt.Dataset) -> dict[str, Any]:
+    """The options that hold a column's numbers, read as that column writes them."""
+
+    def column(name: str, role: str) -> pt.Feature:
+        return data.schema.feature(require_name(name, data.features, f"{role} column"))
+
+    def cuts(name: str, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        own = column(name, "cuts")
+        return thresholds(given, own, usual_values(data, own))
+
+    found: dict[str, Any] = {}
+    if "cuts" in options:
+        found["cuts"] = {name: cuts(name, given) for name, given in options["cuts"].items()}
+    if isinstance(units := options.get("round_to"), dict):
+        found["round_to"] = {
+            name: number(unit, "--round-to", column(name, "round_to"))
+            for name, unit in units.items()
+        }
+    return found
 
 
 _ALGORITHM = flag("-a", "--algorithm", choices=(*ALGORITHMS, "auto"))
@@ -184,6 +205,7 @@ def validation(arguments: Namespace, schema: Schema) -> Any:
 def growth(arguments: Namespace, data: pt.Dataset, valid: object) -> dict[str, Any]:
     """The keywords for `id3`, `c45`, `cart` or `auto`."""
     options = keywords(arguments, _GROW_OPTIONS, data.features)
+    options |= _in_notation(options, data)
     if options.pop(_PRE_PRUNE.keyword):
         options["validation"] = valid
     if arguments.engine:

@@ -1,10 +1,18 @@
 """The small grammars of option values."""
 
+import math
 from argparse import ArgumentTypeError
 from collections.abc import Collection, Iterable, Iterator
 
-from purtree.data.schema import find_name
+import numpy as np
+
+from purtree.data.dataset import Dataset
+from purtree.data.notation import Notation
+from purtree.data.schema import Feature, find_name
+from purtree.data.typed import require_apart, threshold_in, typed_number
 from purtree.errors import OptionError
+
+_ROOM = 3  # A number this many times as large as any usual one is not what was meant.
 
 
 def items(given: Iterable[str] | None, whole: Collection[str] = ()) -> list[str]:
@@ -36,11 +44,40 @@ def pairs(
     return (pair(text, option, form, whole) for text in given)
 
 
-def number(text: str, option: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise OptionError(f"{option} needs a number, not {text!r}.") from None
+def number(text: str, option: str, column: Feature | None = None) -> float:
+    """A number, which may be in the notation of a column that it is about."""
+    found = typed_number(text, column.notation if column else Notation())
+    if found is None:
+        raise OptionError(f"{option} needs a number, not {text!r}.")
+    return found
+
+
+def numbers(text: str, usual: Collection[float], notation: Notation = Notation()) -> list[str]:  # noqa: B008
+    """Numbers joined by commas, of the size of some `usual` ones.
+
+    So 80,100 is two numbers where 80100 is far too large, and otherwise it is refused.
+    """
+    most = _ROOM * max((abs(own) for own in usual if own == own), default=math.inf)
+
+    def plausible(joined: list[str]) -> bool:
+        return all(abs(typed_number(item, notation) or 0) <= most for item in joined)
+
+    require_apart(text, notation, plausible)
+    return items([text.replace("、", ",")])
+
+
+def usual_values(rows: object, column: Feature) -> Collection[float]:
+    """A numeric column's values. Those of rows in an engine are not at hand, and count as small."""
+    if not isinstance(rows, Dataset):
+        return [0]
+    return np.unique(rows.values[rows.schema.position(column.name)]).tolist()  # type: ignore[no-any-return]
+
+
+def thresholds(text: str, column: Feature, usual: Collection[float]) -> list[object]:
+    """A column's cuts, of which those of numbers are read here."""
+    if column.kind != "numeric":
+        return list(items([text]))
+    return [threshold_in(cut, column) for cut in numbers(text, usual, column.notation)]
 
 
 def line_numbers(text: str) -> list[int]:

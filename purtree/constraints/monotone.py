@@ -12,7 +12,7 @@ from purtree import _checks
 from purtree.constraints.base import Band, Constraint, Demand, Splits, by_feature
 from purtree.data.schema import Feature, Schema, event_code
 from purtree.data.values import TOLERANCE, Bools, Floats
-from purtree.errors import ModelError, OptionError
+from purtree.errors import ModelError, OptionError, warn
 from purtree.rules.extract import leaf_regions, node_regions
 from purtree.rules.regions import Region, Regions, as_bits
 from purtree.tree.conditions import Condition, OneOf, span
@@ -196,6 +196,16 @@ def _rate_conflict(tree: Tree, column: str, way: Direction) -> str | None:
         a, b = (f"{answers[i]:.4g} at {list(paths[i])}" for i in pair)
         return f"as it rises, the {'rate' if tree.classes else 'answer'} could go from {a} to {b}"
     return None
+
+
+def without_broken_directions(tree: Tree) -> Tree:
+    """For a tree whose rates have lost their class weights, under which its directions held."""
+    declared = tree.constraints.monotone
+    broken = {name: fault for name, way in declared if (fault := _rate_conflict(tree, name, way))}
+    for name, conflict in broken.items():
+        warn(f"Without class weights, {name!r} loses its direction: {conflict}.")
+    kept = tuple((name, way) for name, way in declared if name not in broken)
+    return evolve(tree, constraints=evolve(tree.constraints, monotone=kept)) if broken else tree
 
 
 def _label_conflict(tree: Tree, column: str, way: Direction) -> str | None:

@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from purtree._checks import short, suggest
+from purtree.data.typed import DoubtError, refuse_brackets, require_apart
 from purtree.data.values import TOLERANCE
 from purtree.decide._draws import Draws, are_draws, greatest, least
 from purtree.errors import ModelError
@@ -27,6 +28,7 @@ MAX_EXPRESSION = 500  # Characters.
 _LARGEST = 10**100
 _EXACT_BITS = 2048  # Longer fractions become floats, so that each operation takes bounded time.
 
+_INNERMOST = re.compile(r"(\w*)\s*\(([^()]*)\)")
 _TOKEN = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)(\s*%)?|[^\W\d]\w*")
 
 
@@ -103,11 +105,31 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
     return _TOKEN.sub(lambda token: names.get(token[0], token[0]), text)
 
 
+def require_arguments_apart(arguments: str, fewest: int) -> None:
+    """Refuse a comma that may be a number's, if the function would then still have enough."""
+    try:
+        require_apart(arguments, plausible=lambda joined: len(joined) >= fewest)
+    except DoubtError as doubt:
+        raise ModelError(str(doubt).rstrip(".")) from None
+
+
+def _require_one_reading(text: str) -> None:
+    try:
+        refuse_brackets(text)
+    except DoubtError as doubt:
+        raise ModelError(str(doubt).rstrip(".")) from None
+    rest = normal(text)
+    while call := _INNERMOST.search(rest):
+        require_arguments_apart(call[2], 2 if call[1] in ("min", "max") else 1)
+        rest = f"{rest[: call.start()]}x{rest[call.end() :]}"
+
+
 @lru_cache(maxsize=4096)
 def _parsed(text: str) -> tuple[ast.expr, tuple[Number | str, ...]]:
     """The syntax of an expression, in which _0, _1, … stand for its numbers and names."""
     if len(text) > MAX_EXPRESSION:
         raise ModelError(f"an expression is longer than the limit of {MAX_EXPRESSION} characters")
+    _require_one_reading(text)
     atoms: list[Number | str] = []
 
     def atom(token: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from purtree._checks import short, suggest
 from purtree.data.values import Floats
-from purtree.decide._arithmetic import evaluate, normal
+from purtree.decide._arithmetic import evaluate, normal, require_arguments_apart
 from purtree.decide._model import Model
 from purtree.decide._resolve import Resolved, chances_of
 from purtree.errors import ModelError
@@ -43,6 +43,7 @@ def _sampler(name: str, text: object, resolved: Resolved) -> Sampler:
     wanted = len(
         resolved.beliefs.priors[name] if kind == "dirichlet" else _ARGUMENTS[kind].split(",")
     )
+    require_arguments_apart(re.sub(r"\(.*?\)", "x", found[2]), wanted)
     if len(numbers) != wanted:
         raise ModelError(f"{kind} takes {wanted} numbers: {_ARGUMENTS[kind]}")
 

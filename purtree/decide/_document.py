@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, cast
 
 from purtree._checks import short
+from purtree.data.typed import DoubtError, require_apart
 from purtree.data.values import as_text
 from purtree.errors import ModelError
 from purtree.tree.traversal import fold
@@ -35,9 +37,17 @@ def parse(text: str) -> Any:
     stack: list[tuple[Any, str | None]] = [(top, None)]  # Each open collection and its anchor.
     keys: list[str | None] = [None]
     anchors: dict[str, Any] = {}
+    row: list[Any] = []  # The scalars since a collection last began or ended.
+    is_json = bool(re.match(r'\s*\{\s*"', text))
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             line = event.start_mark.line + 1 if event.start_mark else 0
+            if isinstance(event, yaml.SequenceEndEvent):
+                _require_apart(row, is_json)
+            if isinstance(event, yaml.ScalarEvent):
+                row.append(event)
+            elif not isinstance(event, yaml.AliasEvent):
+                row = []
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(stack) > MAX_NESTING:
                     raise ModelError(
@@ -76,6 +86,26 @@ def parse(text: str) -> Any:
     if len(top) != 1:
         raise ModelError("the file must hold one model")
     return top[0]
+
+
+def _require_apart(scalars: Sequence[Any], is_json: bool) -> None:
+    """Refuse a list such as [1,500, 2,500]. Programs write JSON, and group no digits in it."""
+
+    def plausible(joined: list[str]) -> bool:
+        """As a single amount, [100,200,300] is not."""
+        return not is_json and (len(joined) > 1 or len(scalars[0].value.lstrip("+-")) < 3)
+
+    for line, own in groupby(scalars, lambda scalar: scalar.start_mark.line + 1):
+        typed, end = "", None
+        for scalar in own:
+            typed += "" if end is None else "," if scalar.start_mark.column == end + 1 else ", "
+            # A comma within one value is for its own reader to judge.
+            typed += "x" if scalar.style or "," in scalar.value else scalar.value
+            end = scalar.end_mark.column
+        try:
+            require_apart(typed, plausible=plausible)
+        except DoubtError as doubt:
+            raise ModelError(f"line {line}: {doubt}") from None
 
 
 def _place(parent: Any, key: str | None, value: Any, line: int) -> str | None:

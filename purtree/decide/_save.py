@@ -1,6 +1,7 @@
 """Writing a decision model as the file that `load` reads."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -14,6 +15,8 @@ from purtree.decide._utility import UtilityTable
 from purtree.errors import ModelError, OptionError
 from purtree.tree.traversal import walk
 
+# YAML, which reads both forms, folds these into blanks or refuses them, unless they are escaped.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _USUAL = {"name": "", "goal": "max", "criterion": "expected", "discount": 0, "risk_tolerance": None}
 
 
@@ -87,7 +90,8 @@ def _yaml(document: object) -> str:
         key, value = item
         if isinstance(value, str):
             plain = value not in ("", "~", "null")
-            return [yaml.ScalarEvent(None, None, (plain, True), value)]
+            style = '"' if _UNSAFE.search(value) else None
+            return [yaml.ScalarEvent(None, None, (plain, True), value, style=style)]
         if id(value) in anchors:
             return [yaml.AliasEvent(anchors[id(value)])]
         anchor = anchors.setdefault(id(value), f"node{len(anchors) + 1}") if key == "then" else None
@@ -111,6 +115,11 @@ def _yaml(document: object) -> str:
     return str(yaml.emit(stream, allow_unicode=True, width=100))
 
 
+def _json(document: object) -> str:
+    text = json.dumps(document, ensure_ascii=False, indent=1)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def save(model: Model | ModelNode, path: FilePath) -> None:
     """Write a model as YAML, or as JSON if the name ends so. What is saved loads equal."""
     chosen = configured(model, {})
@@ -118,7 +127,7 @@ def save(model: Model | ModelNode, path: FilePath) -> None:
     try:
         is_json = str(path).lower().endswith(".json")
         document = _document(chosen)
-        text = json.dumps(document, ensure_ascii=False, indent=1) if is_json else _yaml(document)
+        text = _json(document) if is_json else _yaml(document)
         content = text.encode()
         if len(content) > MAX_BYTES:
             raise ModelError(f"it would pass the limit of {MAX_BYTES >> 20} MiB")

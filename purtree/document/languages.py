@@ -24,12 +24,14 @@ class Keywords(NamedTuple):
     not_in: str
     known: str
     missing: str
+    unknown: str  # As `missing`, in the words that are printed for categories.
     or_missing: str  # In brackets, it stands for †.
     printed_and: str  # Exactly as the vocabulary has it, which is read faster.
     printed_then: str
     quoted_in_names: str  # A name or category that holds this is written in quotes.
     quoted_in_answers: str  # A conclusion that holds this needs quotes.
     sign_of_conditions: str  # After THEN, this shows that a condition is out of place.
+    connective: str  # A new word that holds this may be part of a sentence.
 
 
 class Language(NamedTuple):
@@ -52,13 +54,18 @@ _ENGLISH = Keywords(
     in_=r"(?<=\s)in(?=\s*[{(\[])",
     not_in=r"(?<=\s)not\s+in(?=\s*[{(\[])",
     known=r"(?<=\s)is\s+(?:not\s+(?:missing|null)|known)\b",
-    missing=r"(?<=\s)is\s+(?:missing(?:\s+or\s+unknown)?|null)\b",
+    missing=r"(?<=\s)is\s+(?:missing|null)\b",
+    unknown=r"(?<=\s)is\s+missing\s+or\s+unknown\b",
     or_missing=r"or\s+missing",
     printed_and="AND",
     printed_then="THEN",
     quoted_in_names=r"\b(IF|AND|THEN)\b",
     quoted_in_answers=r"\b(if|then|else|otherwise|(?-i:AND))\b",
     sign_of_conditions=r"\band\b",
+    connective=(
+        r"(?<!\S)(?:if|then|else|otherwise|and|or|nor|but|unless|except|excluding|when|whenever"
+        r"|where|while|until|provided|because|between)(?!\S)"
+    ),
 )
 _CHINESE = Keywords(
     if_="如果|若",
@@ -71,13 +78,15 @@ _CHINESE = Keywords(
     in_="[属屬][于於]",
     not_in="不[属屬][于於]",
     known="[未不]缺失",
-    missing="缺失(?:或未知)?",
+    missing="缺失",
+    unknown="缺失或未知",
     or_missing="或缺失",
     printed_and="且",
     printed_then="则|則",
     quoted_in_names=" [且则則] ",
     quoted_in_answers="如果|否[则則]",
     sign_of_conditions="且",
+    connective=r"如果|否[则則]|那[么麼]|除[非了外]|[或且但]|若(?!干)|(?<!\S)[则則当當]\s",
 )
 LANGUAGES = (
     Language("en", ("en",), _ENGLISH),

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
@@ -19,6 +20,10 @@ from purtree.tree.stats import Moments, Stats
 MARK = "†"  # On a condition that a missing value meets too.
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 KEYWORD = re.compile(f"{KEYWORDS.quoted_in_answers}|[<>≤≥]", re.IGNORECASE)
+CONNECTIVE = re.compile(KEYWORDS.connective, re.IGNORECASE)
+_UNSEEN = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0]")  # Though printable.
+_TOKEN = r"[-+]?\w+(?:(?:[-+/&'’·]|(?<=\d)[,:](?=\d)|(?<=[!-~])\.(?=[!-~]))\w+)*(?:[-%％#]|\+*)"
+_TOKENS = re.compile(f"{_TOKEN}(?: {_TOKEN})*")
 _LONG_SET = 12  # A longer set is written by what it leaves out, if that is shorter.
 _AWKWARD = re.compile(r'^$|^\s|\s$|[,{}"<>=≤≥≠†\\]|' + KEYWORDS.quoted_in_names)
 
@@ -30,6 +35,19 @@ def shown(value: object) -> str:
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in quoted)
+
+
+def is_plain(text: str) -> bool:
+    """Whether this is only words and numbers between single blanks, and joins no clauses.
+
+    >>> [is_plain(text) for text in ("stay home", "A+", "$1,500", "queue #1", "go unless wet")]
+    [True, True, True, False, False]
+    """
+    kinds = ("Mn", "Mc", "Sc", "So")  # Accents, currencies and pictures count as letters.
+    letters = "".join("字" if unicodedata.category(c) in kinds else c for c in text)
+    return bool(_TOKENS.fullmatch(letters)) and not (
+        CONNECTIVE.search(text) or _UNSEEN.search(text)
+    )
 
 
 def amount(number: float | Fraction, digits: int = 2) -> str:

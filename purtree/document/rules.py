@@ -12,6 +12,7 @@ from purtree.document.phrases import (
     MARK,
     amount,
     exact_premise,
+    is_plain,
     percent,
     phrasing,
     shown,
@@ -68,7 +69,9 @@ def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable
         premise = joint.join(map(phrase, rule.conditions))
         opening = f"{say['if']} {premise} {say['then']}" if premise else say[rules._bare]
         answer = shown(rule.conclusion)
-        is_open = is_written and (_OPEN_ENDED.search(answer) or KEYWORD.search(answer))
+        is_open = is_written and (
+            _OPEN_ENDED.search(answer) or KEYWORD.search(answer) or not is_plain(answer)
+        )
         if is_open and answer[0] != '"':
             answer = f'"{answer}"'  # No list of classes tells a reader where such an action ends.
         return f"{opening} {target}{answer}"

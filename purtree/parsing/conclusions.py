@@ -6,21 +6,24 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import combinations
 
+from toolz import unique
+
 from purtree.data.schema import Feature, Schema, loosely, unused
 from purtree.data.unknown import near_matches
 from purtree.data.values import Value, as_text
 from purtree.errors import note, warn
 from purtree.parsing.conditions import category_in, number_in
 from purtree.parsing.grammar import Statement
+from purtree.parsing.new_words import require_plain
 from purtree.parsing.scanner import Word, folded
 
 _COMPARED = 30  # Actions, in the search for a slip.
 _ACTION = "For an action, write it alone after THEN."
 
 
-def _value(word: Word, target: Feature) -> Value | None:
+def _value(word: Word, target: Feature, exact: bool) -> Value | None:
     if not target.is_discrete:
-        return number_in(word, target)
+        return number_in(word, target, exact)
     value: Value | None = target.decode(target.encode(word.text))
     return value
 
@@ -33,6 +36,7 @@ def _subject(found: Sequence[Statement], target: Feature) -> str | None:
             word.place.refuse(f"line {named[0].place.line} concludes {named[0].text!r}, not this.")
     if named and (
         any(s.subject and s.subject.text == target.name for s in found)
+        or (not named[0].is_quoted and target.name in named[0].text.split())
         or difflib.get_close_matches(named[0].text, [target.name], cutoff=0.8)
     ):
         named[0].place.refuse(f"{named[0].text!r} is not the target. Did you mean {target.name!r}?")
@@ -55,6 +59,30 @@ def _refuse_slips(strange: Sequence[Word], target: Feature) -> None:
     say(f"line {first.place.line}: {first.text!r} is no class, so all conclusions are actions.")
 
 
+def _refuse_sentences(word: Word, target: Feature) -> None:
+    """Such as `not bad` and `y is bad`, which speak of a class and are no actions."""
+    start = rf"(?:not\s|不是|非|{re.escape(target.name)}\s*(?:is\s(?:not\s)?|不?[是为為]|\s))\s*"
+    found = re.fullmatch(f"{start}(.+)", word.text, re.IGNORECASE)
+    if found and not word.is_quoted and found[1] in map(as_text, target.categories):
+        word.place.refuse(
+            f"{word.text!r} is no class of {target.name!r}. Name one, or put an action in quotes."
+        )
+
+
+def _require_clear(
+    found: Sequence[Statement], target: Feature, known: Feature, exact: bool
+) -> None:
+    """Any words can be an action, so new ones must not hide a part of the rule."""
+    vouched = {*map(as_text, (*target.categories, *known.categories))}
+    for statement in unique(found, lambda own: id(own.answer)):
+        if statement.subject and statement.subject.text not in (target.name, known.name):
+            require_plain(statement.subject, "name", exact)
+        if statement.answer.text not in vouched:
+            require_plain(statement.answer, "conclusion", exact)
+            if not statement.subject:
+                _refuse_sentences(statement.answer, target)
+
+
 def _actions(words: Sequence[Word]) -> tuple[str, ...]:
     actions = tuple(dict.fromkeys(word.text for word in words))
     for a, b in combinations(actions[:_COMPARED], 2):
@@ -69,13 +97,16 @@ def _actions(words: Sequence[Word]) -> tuple[str, ...]:
 
 
 def conclusions_of(
-    found: Sequence[Statement], schema: Schema
+    found: Sequence[Statement], schema: Schema, answers: Feature, exact: bool
 ) -> tuple[list[Value], Feature | None]:
-    """Each rule's conclusion and, if these are actions, the column that they make."""
+    """Each rule's conclusion and, if these are actions, the column that they make.
+
+    `answers` are those that are known already.
+    """
     target, words = schema.target, [statement.answer for statement in found]
     subject, values = (
         _subject(found, target),
-        list(map(cache(partial(_value, target=target)), words)),
+        list(map(cache(partial(_value, target=target, exact=exact)), words)),
     )
     known = [value for value in values if value is not None]
     if subject is None and len(known) == len(values):
@@ -88,6 +119,7 @@ def conclusions_of(
             statement.answer.place.refuse(
                 f"{target.name!r} needs a number, as the other rules give."
             )
+    _require_clear(found, target, answers, exact)
     if subject is None and known:
         _refuse_slips([statement.answer for statement in strange], target)
     name = subject or unused("action", [*schema.positions, target.name])

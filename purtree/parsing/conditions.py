@@ -2,35 +2,38 @@
 
 import math
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+from attrs import evolve
 
 from purtree import _checks
 from purtree.data.schema import Feature, Schema
-from purtree.data.values import Value, as_clock, as_microseconds, as_number
-from purtree.parsing.grammar import ORDER_SIGNS, Clause
-from purtree.parsing.scanner import Word, folded
+from purtree.data.typed import WRITTEN, DoubtError, require_apart, typed_value
+from purtree.data.values import Value, as_number
+from purtree.parsing.grammar import NEGATIONS, ORDER_SIGNS, Clause
+from purtree.parsing.scanner import Place, Word, folded
 from purtree.tree.conditions import Condition, Interval, IsMissing, OneOf, excluded, one_of
 
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_WRITTEN = {"date": "a date such as 2024-12-31", "time": "a time such as 08:30"}
-_WRITTEN["timestamp"] = "a time such as 2024-12-31 08:30"
+
+@contextmanager
+def _doubts_at(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except DoubtError as doubt:
+        place.refuse(str(doubt))
 
 
-def number_in(word: Word, feature: Feature) -> float | None:
-    """A number as the exact style writes it, perhaps with grouped digits or the column's unit."""
-    text = folded(word.text.replace(feature.notation.unit or " ", ""))
-    if "," in text and _GROUPED.fullmatch(text) and feature.notation.decimal != ",":
-        text = text.replace(",", "")
-    number = as_number(text)
-    return number if number is not None and math.isfinite(number) else None
+def number_in(word: Word, feature: Feature, exact: bool) -> float | None:
+    with _doubts_at(word.place):
+        return typed_value(word.text, feature, exact=exact)
 
 
-def _bound(word: Word, feature: Feature) -> float:
-    if feature.is_temporal:
-        measure = as_clock if feature.kind == "time" else as_microseconds
-        bound, wanted = measure(folded(word.text)), _WRITTEN[feature.kind]
-    else:
-        bound, wanted = number_in(word, feature), "a number such as 1234.5"
+def _bound(word: Word, feature: Feature, exact: bool) -> float:
+    bound = number_in(word, feature, exact)
     if bound is None:
+        wanted = WRITTEN[feature.kind]
         word.place.refuse(f"{feature.name!r} needs {wanted}, not {_checks.short(word.text)}.")
     return bound
 
@@ -45,48 +48,95 @@ def category_in(word: Word, feature: Feature, advice: str = "") -> Value:
     return known
 
 
-def _interval(clause: Clause, feature: Feature) -> Interval:
-    name, sign = feature.name, clause.sign
-    if sign == "known":
-        return Interval(name, missing=clause.marked)
-    if sign not in (*ORDER_SIGNS, "="):
-        clause.name.place.refuse(
-            f"{name!r} is {feature.kind}, so it takes <, <=, >, >= or =, and not {sign!r}. Write a "
-            "rule for each range, or read the column as categorical."
+def _has_category_between(ends: Sequence[Word], feature: Feature) -> bool:
+    """In the order of an ordinal column, or else of those categories that are numbers."""
+    place = feature.codes.get if feature.kind == "ordinal" else as_number
+    low, high = (place(category_in(end, feature)) for end in ends)
+    if low is None or high is None:
+        return False
+    return any(own is not None and low < own < high for own in map(place, feature.categories))
+
+
+def _require_one_reading(clause: Clause, feature: Feature) -> None:
+    """A list's commas may be those of numbers, and its brackets those of a range."""
+    if not (listed := clause.listed):
+        return
+    with _doubts_at(clause.values[0].place):
+        if feature.kind == "numeric":
+            require_apart(listed[1:-1], feature.notation)
+        elif feature.is_discrete and not all(word.is_quoted for word in clause.values):
+            _require_categories_apart(listed[1:-1], feature)
+    is_pair = len(clause.values) == 2 and clause.brackets in ("()", "[]")
+    if is_pair and (not feature.is_discrete or _has_category_between(clause.values, feature)):
+        low, high = (word.text for word in clause.values)
+        sign = "<=" if clause.brackets == "[]" else "<"
+        clause.values[0].place.refuse(
+            f"{listed} may be a range or two values. Write {low} {sign} {feature.name} {sign} "
+            f"{high} for the range, or {{{low}, {high}}} for the values."
         )
-    bound, closed = _bound(clause.values[0], feature), "=" in sign
-    if sign.startswith("<"):
-        return Interval(name, high=bound, high_closed=closed, missing=clause.marked)
-    high = bound if sign == "=" else math.inf
-    return Interval(name, bound, high, low_closed=closed, missing=clause.marked)
+
+
+def _require_categories_apart(members: str, feature: Feature) -> None:
+    """Among codes, 1,500 is in doubt only if 1500 is one of them."""
+    for run in re.findall(r"(?<![\w.])\d+(?:,\d{3})+(?!\d)", folded(members.replace("、", " "))):
+        if not math.isnan(feature.encode(run.replace(",", ""))):
+            require_apart(run)
+
+
+def _intervals(clause: Clause, feature: Feature, exact: bool) -> list[Interval]:
+    name, sign = feature.name, clause.sign
+    bounds = [_bound(word, feature, exact) for word in clause.values]
+    if sign in ORDER_SIGNS:
+        if sign.startswith("<"):
+            return [Interval(name, high=bounds[0], high_closed="=" in sign)]
+        return [Interval(name, bounds[0], low_closed="=" in sign)]
+    if clause.is_range:
+        (low, high), has_low = bounds, clause.brackets == "[)"
+        if low >= high:
+            clause.values[0].place.refuse("a range goes from its lower end to its higher.")
+        if sign == "in":
+            return [Interval(name, low, high, has_low, not has_low)]
+        below = Interval(name, high=low, high_closed=not has_low)
+        return [below, Interval(name, high, low_closed=has_low)]
+    points = sorted(set(bounds))
+    if sign in ("=", "in"):
+        return [Interval(name, point, point, low_closed=True) for point in points]
+    gaps = pairwise([-math.inf, *points, math.inf])
+    return [Interval(name, low, high, high_closed=high == math.inf) for low, high in gaps]
 
 
 def _categories(clause: Clause, feature: Feature) -> tuple[Value, ...]:
     sign, named = clause.sign, [category_in(word, feature) for word in clause.values]
-    if sign in ("=", "in"):
-        return tuple(dict.fromkeys(named))
-    if sign not in ORDER_SIGNS:
-        return excluded(OneOf(feature.name, tuple(named)), feature)
-    if feature.kind != "ordinal":
+    if (sign in ORDER_SIGNS or clause.is_range) and feature.kind != "ordinal":
         clause.name.place.refuse(
             f"the categories of {feature.name!r} have no order. List them, as in {{a, b}}, or "
             "declare one with ordinal= (--ordinal COLUMN=A,B,C)."
         )
-    code = feature.codes[named[0]]
-    cut = code + 1 if sign in ("<=", ">") else code
-    return feature.categories[:cut] if sign.startswith("<") else feature.categories[cut:]
+    if sign in ORDER_SIGNS:
+        cut = feature.codes[named[0]] + (sign in ("<=", ">"))
+        return feature.categories[:cut] if sign.startswith("<") else feature.categories[cut:]
+    if clause.is_range:
+        start, stop = (feature.codes[end] + (clause.brackets == "(]") for end in named)
+        named = list(feature.categories[start:stop])
+    chosen = tuple(dict.fromkeys(named))
+    return excluded(OneOf(feature.name, chosen), feature) if sign in NEGATIONS else chosen
 
 
-def condition_of(clause: Clause, schema: Schema) -> Condition:
+def conditions_of(clause: Clause, schema: Schema, exact: bool) -> Sequence[Condition]:
+    """Disjoint conditions, one of which holds where the clause does. x != 0 has two."""
     name = clause.name
     if name.text not in schema.positions:
         nearest = _checks.suggest(name.text, schema.positions)
         what = "the target" if name.text == schema.target.name else "no column"
         name.place.refuse(f"{_checks.short(name.text)} is {what}. {nearest}")
     feature = schema.feature(name.text)
-    if clause.sign == "missing":
-        return IsMissing(feature.name)
+    if clause.sign in ("missing", "unknown"):
+        return [IsMissing(feature.name)]
+    _require_one_reading(clause, feature)
     if not feature.is_discrete:
-        return _interval(clause, feature)
+        first, *others = _intervals(clause, feature, exact)
+        return [evolve(first, missing=True) if clause.marked else first, *others]
     condition = one_of(feature.name, _categories(clause, feature), clause.marked)
-    return condition or name.place.refuse(f"no category of {feature.name!r} meets this condition.")
+    return [
+        condition or name.place.refuse(f"no category of {feature.name!r} meets this condition.")
+    ]

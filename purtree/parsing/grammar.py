@@ -3,6 +3,8 @@
 rule      = IF clause {AND clause} THEN answer | (OTHERWISE | ELSE | ALWAYS | FIRST) answer
 clause    = (word sign word [sign word] | word [not] in {word, …} | word is [not] missing) [†]
 answer    = [word =] word
+
+Round or square brackets may stand for the braces, and (1, 2] and [1, 2) are ranges.
 """
 
 import re
@@ -14,10 +16,11 @@ from purtree.data.schema import Feature
 from purtree.data.values import as_text
 from purtree.document.languages import KEYWORDS
 from purtree.document.phrases import KEYWORD
-from purtree.document.words import in_every_language
-from purtree.parsing.scanner import Place, Scanner, Vocabulary, Word, ending
+from purtree.parsing.lines import rule_lines
+from purtree.parsing.scanner import Place, Scanner, Vocabulary, Word, ending, folded
 
 ORDER_SIGNS = ("<", "<=", ">", ">=")
+NEGATIONS = ("!=", "not in", "known")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SIGNS = {
     "<=": "<=|≤|=<",
@@ -29,6 +32,7 @@ _SIGNS = {
     "not in": f"∉|{KEYWORDS.not_in}",
     "in": f"∈|{KEYWORDS.in_}",
     "known": KEYWORDS.known,
+    "unknown": KEYWORDS.unknown,
     "missing": KEYWORDS.missing,
 }
 _ANY_SIGN = "|".join(_SIGNS.values())
@@ -43,8 +47,14 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _NAME_ENDS = ending(_ANY_SIGN)
 _VALUE_ENDS = ending(rf"{_MARK}|(?:,\s*)?(?:{KEYWORDS.and_}|{KEYWORDS.then}|{_END})|{_OR}|[<>≤≥=≠]")
-_MEMBER_ENDS = {close: ending(rf",|\{close}|$") for close in "})]"}
-_ANSWER_ENDS = ending(rf"[.;,]?\s*(?:{_END})|=")
+_CLOSERS = {"{": "}", "(": ")]", "[": ")]"}
+_MEMBER_ENDS = {opener: ending(rf",|[{re.escape(own)}]|$") for opener, own in _CLOSERS.items()}
+# The # of queue #1 starts no comment. Nor does that of tag #urgent, unless tag is known.
+_NUMBERED = r"#(?:\d|\s*\d+\s*$)"
+_ANSWER_ENDS = ending(rf"[.;,]\s*(?:{_END})|(?!{_NUMBERED})(?:{_END})|=")
+_NEW_ANSWER_ENDS = ending(
+    rf"[.;,]\s*(?:{_END})|(?!{_NUMBERED})(?:(?<=\s\s)|(?<=\t)|(?!#\S))(?:{_END})|="
+)
 _SIGN = _pattern("|".join(f"({forms})" for forms in _SIGNS.values()))
 _FIGURES = r"(?:[-*•]|\d+[.),]|\d+(?:\s+[-\d∞][\d.e+%∞-]*(?=\s))*)?\s*"
 _OPENING = _pattern(
@@ -60,18 +70,27 @@ _MARKED, _EITHER, _EQUALS, _COMMA = map(_pattern, (_MARK, _OR, "==?", ","))
 _REST, _STOP, _OPEN = map(_pattern, (rf",?\s*(?:{_END})", rf"[.;,]?\s*(?:{_END})", r"[{(\[]"))
 _CONDITION = _pattern(f"{KEYWORDS.sign_of_conditions}|[<>≤≥]")
 _NOTHING = Vocabulary(())
-_FRAME = ("title", "title 1", "match last", "footnote", "weighted")
-_ORDERS = ("match one", "match first", "match last")  # A title holds one of these.
-_PARTIAL = ("left out", "match view")
 
 
 class Clause(NamedTuple):
-    """A column, a key of `_SIGNS`, and what it is compared with. `marked` is for †."""
+    """A column, a key of `_SIGNS`, and what it is compared with.
+
+    `marked` is for †, and `listed` is a list of values as it was typed, with its brackets.
+    """
 
     name: Word
     sign: str
     values: tuple[Word, ...]
     marked: bool
+    listed: str = ""
+
+    @property
+    def brackets(self) -> str:
+        return folded(self.listed[:1] + self.listed[-1:])
+
+    @property
+    def is_range(self) -> bool:
+        return self.brackets in ("(]", "[)")
 
 
 class Statement(NamedTuple):
@@ -84,31 +103,6 @@ class Statement(NamedTuple):
     is_first: bool
 
 
-@cache
-def _sentences(keys: tuple[str, ...]) -> re.Pattern[str]:
-    """Any of some sentences of the exact style, with anything in their blanks."""
-    forms = (re.escape(form) for key in keys for form in in_every_language(key))
-    texts = (re.sub(r"\\{\w+\\}", ".*?", form.replace(r"\{n\}", r"\d+")) for form in forms)
-    return re.compile("|".join(texts))
-
-
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines, without comments and without what `to_text` puts round the rules."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
-        bare = line.strip()
-        if not bare or bare.startswith(("#", "＃", "//")):
-            continue
-        opens = _OPENING.match(bare)
-        if not opens and _sentences(_PARTIAL).search(bare):
-            Place(number, 1).refuse(
-                "this text is for reading, and leaves out part of the model. Start from the whole "
-                "list in the exact style, which is the default."
-            )
-        is_title = _sentences(_ORDERS).search(bare)
-        if (opens and not is_title) or not _sentences(_FRAME).match(bare):
-            yield number, line
-
-
 def looks_like_rules(text: str) -> bool:
     starts = (_OPENING.match(line.strip()) for line in text.splitlines()[:1000])
     return any(start and (not start["if"] or _SIGN.search(start.string)) for start in starts)
@@ -116,7 +110,7 @@ def looks_like_rules(text: str) -> bool:
 
 class _Reader:
     def __init__(self, text: str, features: Mapping[str, Feature], target: Feature | None) -> None:
-        self.scan, self.names = Scanner(_lines(text)), Vocabulary(features)
+        self.scan, self.names = Scanner(rule_lines(text, _OPENING)), Vocabulary(features)
         self.categories = cache(
             lambda name: (
                 Vocabulary(map(as_text, features[name].categories))
@@ -204,14 +198,16 @@ class _Reader:
         left = scan.word(self.names, _NAME_ENDS, wanted)
         sign = self.sign() or scan.expected("a sign such as = or >")
         parts: list[tuple[Word, str, tuple[Word, ...]]]
-        if sign in ("missing", "known"):
+        listed = ""
+        if sign in ("missing", "unknown", "known"):
             parts = [(left, sign, ())]
         elif sign in ("in", "not in"):
-            parts = [(left, sign, tuple(self.members(self.categories(left.text))))]
+            members, listed = self.members(self.categories(left.text))
+            parts = [(left, sign, members)]
         else:
             parts = self.comparison(left, sign)
         marked = bool(scan.take(_MARKED))
-        return tuple(Clause(*part, marked) for part in parts)
+        return tuple(Clause(*part, marked, listed) for part in parts)
 
     def comparison(self, left: Word, sign: str) -> list[tuple[Word, str, tuple[Word, ...]]]:
         """One of x < 2, 1 < x and 1 < x < 2."""
@@ -229,20 +225,31 @@ class _Reader:
             scan.at = start
         return [(left, sign, (scan.word(self.categories(left.text), _VALUE_ENDS, "a value"),))]
 
-    def members(self, known: Vocabulary) -> Iterator[Word]:
-        scan = self.scan
-        close = {"{": "}", "(": ")", "[": "]"}[(scan.take(_OPEN) or scan.expected("{"))[0]]
+    def members(self, known: Vocabulary) -> tuple[tuple[Word, ...], str]:
+        """The values between brackets, and all of that as it was typed."""
+        scan, start = self.scan, self.scan.at
+        opener = (scan.take(_OPEN) or scan.expected("{"))[0]
+        found, typed = [], scan.line[start]
         while True:
             if scan.at == len(scan.line):
                 self.go_on("a category")
+                typed += " "
             if scan.line[scan.at] in (",", "}"):
                 scan.expected("a category")
-            yield scan.word(known, _MEMBER_ENDS[close], "a category")
-            if not scan.take(_COMMA):
+            start = scan.at
+            found.append(scan.word(known, _MEMBER_ENDS[opener], "a category"))
+            more = scan.take(_COMMA)
+            typed += scan.line[start : scan.at]
+            if not more:
                 break
-        if not scan.plain.startswith(close, scan.at):
+        close = {"{": "}", "(": ")", "[": "]"}[opener]
+        if not scan.plain.startswith(
+            tuple(_CLOSERS[opener] if len(found) == 2 else close), scan.at
+        ):
             scan.expected(f"a comma or {close}")
+        typed += scan.line[scan.at]
         scan.move_to(scan.at + 1)
+        return tuple(found), typed
 
     def answer(self) -> tuple[Word | None, Word]:
         scan = self.scan
@@ -251,9 +258,9 @@ class _Reader:
         if named and subject.text not in self.subjects.exact and _CONDITION.search(subject.text):
             subject.place.refuse("conditions go before THEN, and one conclusion after it.")
         scan.at = scan.at if named else start
-        answer = scan.word(self.answers, _ANSWER_ENDS, "a conclusion")
-        is_bare = scan.plain[answer.place.column - 1] not in "\"'"
-        if is_bare and answer.text not in self.answers.exact and KEYWORD.search(answer.text):
+        answer = scan.word(self.answers, _ANSWER_ENDS, "a conclusion", _NEW_ANSWER_ENDS)
+        is_new = not answer.is_quoted and answer.text not in self.answers.exact
+        if is_new and KEYWORD.search(answer.text):
             answer.place.refuse(
                 "a rule ends with one conclusion, and the next starts on a line of its own. "
                 "If this is all one conclusion, put it in double quotes."

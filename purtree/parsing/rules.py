@@ -1,10 +1,10 @@
 """From text to a whole rule list."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
 
 from attrs import evolve
 from pyrsistent import pmap
+from toolz import concat, unique
 
 from purtree import _checks
 from purtree.data.dataset import Dataset
@@ -13,13 +13,13 @@ from purtree.engines.dataset import EngineDataset
 from purtree.errors import ModelError, OptionError, warn
 from purtree.models import RuleSource, labelled_schema, to_rules
 from purtree.parsing.conclusions import conclusions_of
-from purtree.parsing.conditions import condition_of
 from purtree.parsing.grammar import Statement, statements
+from purtree.parsing.lines import is_printed
+from purtree.parsing.premises import premises_of
 from purtree.rules.checking import idle_rules, regions_of, require_whole
 from purtree.rules.counting import counted
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.regions import Regions, joined_regions
-from purtree.tree.conditions import Condition, intersect
 from purtree.tree.record import Tree
 
 MAX_CHARACTERS = 64 << 20
@@ -58,9 +58,13 @@ def read_rules(
         raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
     features = {feature.name: feature for feature in schema.features}
     found = statements(text, features, answers or schema.target)
-    premises, (conclusions, actions) = _premises(found, schema), conclusions_of(found, schema)
+    exact = is_printed(text)
+    premises = premises_of(found, schema, exact)
+    conclusions, actions = conclusions_of(found, schema, answers or schema.target, exact)
+    sources = [source for source, own in enumerate(premises) for _ in own]
     made = [
-        Rule(n, *parts, 0.0) for n, parts in enumerate(zip(premises, conclusions, strict=True), 1)
+        Rule(n, premise, conclusions[source], 0.0)
+        for n, (source, premise) in enumerate(zip(sources, concat(premises), strict=True), 1)
     ]
     rules = RuleList(
         made,
@@ -76,33 +80,18 @@ def read_rules(
     if joined == [{}] and rules.match == "first":
         rules = rules._sound(match="one")
     rules = rules if rows is None else counted(rules, rows)
-    _warn_of_idle(found, idle_rules(rules, regions))
+    _warn_of_idle(found, sources, idle_rules(rules, regions))
     return rules
 
 
-def _premises(found: Sequence[Statement], schema: Schema) -> list[tuple[Condition, ...]]:
-    """A repeated clause gives one object, which lets it be tested and written once."""
-    clauses = {id(clause): clause for statement in found for clause in statement.clauses}
-    meanings = {key: condition_of(clause, schema) for key, clause in clauses.items()}
-    joints: dict[tuple[int, int], Condition | None] = {}
-
-    def premise(statement: Statement) -> tuple[Condition, ...]:
-        parts = [meanings[id(clause)] for clause in statement.clauses]
-        whole: dict[str, Condition] = {}
-        for part in parts:
-            if (earlier := whole.setdefault(part.feature, part)) is not part:
-                if (key := (id(earlier), id(part))) not in joints:
-                    joints[key] = intersect(earlier, part)
-                if (joint := joints[key]) is None:
-                    return tuple(parts)
-                whole[part.feature] = joint
-        return tuple(whole.values())
-
-    return list(map(premise, found))
-
-
-def _warn_of_idle(found: Sequence[Statement], idle: Mapping[int, str]) -> None:
-    for position, reason in islice(idle.items(), _NAMED):
-        warn(f"line {found[position].place.line}: rule {position + 1} can never fire: {reason}.")
-    if len(idle) > _NAMED:
-        warn(f"{len(idle) - _NAMED:,} more rules can never fire.")
+def _warn_of_idle(
+    found: Sequence[Statement], sources: Sequence[int], idle: Mapping[int, str]
+) -> None:
+    """Each rule comes from the statement at its source, which is idle if all its rules are."""
+    firing = {source for position, source in enumerate(sources) if position not in idle}
+    never = [p for p in unique(idle, sources.__getitem__) if sources[p] not in firing]
+    for position in never[:_NAMED]:
+        line = found[sources[position]].place.line
+        warn(f"line {line}: rule {position + 1} can never fire: {idle[position]}.")
+    if len(never) > _NAMED:
+        warn(f"{len(never) - _NAMED:,} more rules can never fire.")

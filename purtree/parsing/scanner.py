@@ -42,6 +42,7 @@ class Place(NamedTuple):
 class Word(NamedTuple):
     text: str
     place: Place
+    is_quoted: bool = False
 
 
 class Vocabulary:
@@ -98,16 +99,27 @@ class Scanner:
             f"expected {what}, but {f'found {rest[:30]!r}' if rest else 'the line ends'}."
         )
 
-    def word(self, known: Vocabulary, ends: re.Pattern[str], what: str) -> Word:
-        """A quoted word, or the longest known one, or else all up to the first place to end."""
+    def word(
+        self,
+        known: Vocabulary,
+        ends: re.Pattern[str],
+        what: str,
+        new_ends: re.Pattern[str] | None = None,
+    ) -> Word:
+        """A quoted word, or the longest known one, or else all up to the first place to end.
+
+        `new_ends` are those places, if they are fewer for a word that is not known.
+        """
         place, start = self.place, self.at
         if start == len(self.line):
             self.expected(what)
-        text, end = self._quoted(self.line, '"') or self._bare(known, ends) or self.expected(what)
-        if self.line[start] != '"' and text not in known.exact and self.plain[start] in "\"'":
-            text, end = self._quoted(self.plain, "\"'") or place.refuse("this quote is not closed.")
+        quoted = self._quoted(self.line, '"')
+        text, end = quoted or self._bare(known, ends, new_ends) or self.expected(what)
+        if not quoted and text not in known.exact and self.plain[start] in "\"'":
+            quoted = self._quoted(self.plain, "\"'")
+            text, end = quoted or place.refuse("this quote is not closed.")
         self.move_to(end)
-        return Word(known.find(text) or text, place)
+        return Word(known.find(text) or text, place, bool(quoted))
 
     def is_at(self, known: Vocabulary, ends: re.Pattern[str]) -> bool:
         """Whether one of the known words starts here, exactly as it is spelled."""
@@ -120,7 +132,9 @@ class Scanner:
         found = _QUOTED.match(line, self.at) or self.place.refuse("this quote is not closed.")
         return _ESCAPE.sub(_unescaped, self.line[self.at + 1 : found.end() - 1]), found.end()
 
-    def _bare(self, known: Vocabulary, ends: re.Pattern[str]) -> tuple[str, int] | None:
+    def _bare(
+        self, known: Vocabulary, ends: re.Pattern[str], new_ends: re.Pattern[str] | None = None
+    ) -> tuple[str, int] | None:
         start, reach = self.at, self.at + 2 * known.longest
         stops = [end.start() for end in ends.finditer(self.plain, start + 1, reach + _SLACK)]
         words = [(self.line[start:stop], stop) for stop in reversed(stops) if stop <= reach]
@@ -130,5 +144,5 @@ class Scanner:
         for text, stop in words:
             if found := known.find(text):
                 return found, stop
-        first = ends.search(self.plain, start + 1)
+        first = (new_ends or ends).search(self.plain, start + 1)
         return first and (self.line[start : first.start()], first.start())

@@ -67,7 +67,11 @@ def _rule(rule: Rule, schema: Schema) -> Rule:
         if target.is_discrete
         else _checks.number("Its conclusion", rule.conclusion)
     )
-    if stats is not None and not isinstance(stats, Moments):
+    if isinstance(stats, Moments):
+        _checks.number("Its weight", stats.weight, 0)
+        _checks.number("Its mean", stats.mean)
+        _checks.number("Its variance", stats.variance, 0)
+    elif stats is not None:
         counts = tuple(_checks.number("A count", count, 0) for count in stats)
         stats = with_unit(counts, unit_of(stats))
     conditions = tuple(_condition(condition, schema) for condition in rule.conditions)

@@ -23,6 +23,7 @@ def read(tmp_path, monkeypatch, capsys):
     return save
 
 
+TITLE = "2 rules for action. Every row matches exactly one.|"
 DATA = ("--data", "rows.csv", "-t", "y")
 LIKE = ("--like", "rows.csv", "-t", "y")
 
@@ -38,8 +39,10 @@ def described(feature):
         ("IF x > 1 THEN p|ELSE q", "numeric"),
         ("IF x = 1 THEN p|ELSE q", "numeric"),
         ("IF x is missing THEN p|ELSE q", "numeric"),
-        ("IF x = 1 THEN p|IF x = 2 † THEN q", "[1, 2]"),
-        ("IF x in {1, -2} THEN p|ELSE q", "[1, -2]"),
+        (f"{TITLE}IF x = 1 THEN p|IF x = 2 † THEN q", "[1, 2]"),
+        ("IF x in {1, -2} THEN p|ELSE q", "numeric"),
+        ("IF x != 40,000 THEN p|ELSE q", "numeric"),
+        ("IF x != 2024-01-31 THEN p|ELSE q", "date"),
         ("IF x in {1, 02} THEN p|ELSE q", "['1', '02']"),
         ("IF x = 1 THEN p|IF x = a THEN q|ELSE r", "['1', 'a']"),
         ("IF x = true THEN p|ELSE q", "[False, True]"),
@@ -60,8 +63,8 @@ def test_the_text_shows_the_kind_of_a_column(read, text, column):
     ("text", "message"),
     [
         ("IF x > low THEN p|ELSE q", "line 1, column 8: 'low' is no number, and no order"),
-        ("IF 2024-01-31 < x < 5 THEN p|ELSE q", "line 1, column 4: 'x' needs a number"),
-        ("IF 08:30 < x < 9 THEN p|ELSE q", "line 1, column 4: 'x' needs a number"),
+        ("IF 2024-01-31 < x < 5 THEN p|ELSE q", "line 1, column 4: '2024-01-31' is no number"),
+        ("IF 08:30 < x < 9 THEN p|ELSE q", "line 1, column 4: '08:30' is no number"),
         ("IF x = a † THEN p|ELSE q", "line 1, column 4: what this means depends"),
         ("IF x = a THEN p|IF x != b THEN q|ELSE r", "line 1, column 4: what this means depends"),
         ("IF x = a † THEN p|IF x = b THEN q|ELSE r", "line 1, column 4: what this means depends"),
@@ -92,13 +95,18 @@ def test_the_text_shows_what_is_concluded(read, first, second, name, target):
     ("text", "column"),
     [
         ("IF x = 1 THEN p|ELSE q", "numeric"),
-        ("IF x = 1 THEN p|IF x = 2 † THEN q", "[1, 2]"),
-        ("IF x in {1} THEN p|ELSE q", "[1, 2]"),
+        (f"{TITLE}IF x = 1 THEN p|IF x = 2 † THEN q", "[1, 2]"),
+        (f"{TITLE}IF x in {{1}} THEN p|IF x is missing or unknown THEN p|ELSE q", "[1, 2]"),
+        (f"{TITLE}IF x in {{1}} THEN p|IF x is missing THEN p|ELSE q", "numeric"),
+        (f"{TITLE}IF x != 1 THEN p|ELSE q", "numeric"),
+        (f"{TITLE}IF x = 1 † THEN p|ELSE q", "numeric"),
+        ("IF x in {1} THEN p|ELSE q", "numeric"),
+        ("IF x not in {1} † THEN p|ELSE q", "numeric"),
         ("IF x > 1 THEN p|ELSE q", "numeric"),
         ("ELSE q", "numeric"),
     ],
 )
-def test_numbers_in_a_table_are_codes_where_the_rules_use_them_so(read, text, column):
+def test_numbers_in_a_table_are_codes_only_where_they_were_printed_so(read, text, column):
     schema, _ = read(text, *LIKE, x=[1, 2], y="pq")
     assert list(schema.positions) == ["x"]
     assert described(schema.feature("x")) == column
@@ -120,7 +128,7 @@ def test_a_column_gains_no_category_that_the_rules_do_not_name(read):
 
 
 def test_a_code_may_be_written_with_decimals(read):
-    schema, said = read("IF x in {1.0} THEN p|ELSE q", *DATA, x=[1, 2], y="pq")
+    schema, said = read(f"{TITLE}IF x in {{1.0}} THEN p|ELSE q", *DATA, x=[1, 2], y="pq")
     assert described(schema.feature("x")) == "[1, 2]"
     assert "no row has" not in said
 

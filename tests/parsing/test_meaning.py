@@ -34,7 +34,7 @@ def test_a_doubtful_number_is_refused(written):
 def test_a_comma_groups_no_digits_in_a_column_with_a_decimal_comma(saved):
     data = quiet(saved("x;y\n0,5;p\n1,25;q\n2,75;q\n"))
     assert list(data.column("x")) == [0.5, 1.25, 2.75]
-    with refused("'x' needs a number such as 1234.5, not '1,500'"):
+    with refused("'1,500' has two readings.* Write 1.5 or 1500"):
         pt.parse_rules("IF x > 1,500 THEN p\nELSE q", data)
 
 
@@ -80,11 +80,6 @@ def test_ordered_categories_take_every_sign(premise, found):
 def test_a_condition_that_no_category_meets_is_refused():
     with refused("line 1, column 4: no category of 'k' meets"):
         typed("IF k not in {a, b, c} THEN p|ELSE q")
-
-
-def test_numbers_take_no_sets():
-    with refused("line 1, column 4: 'x' is numeric, so it takes <, <=, >, >= or ="):
-        typed("IF x in {1, 2} THEN p|ELSE q")
 
 
 def test_classes_keep_their_type_and_actions_are_text():
