@@ -13,7 +13,7 @@ def require_plain(word: Word, what: str, exact: bool) -> None:
     if not exact or not word.text.isprintable():
         word.place.refuse(
             f"{short(word.text)} may be more than one {what}. If it is one, put it in double "
-            "quotes. Conditions go before THEN, and a comment after a blank, # and a blank."
+            "quotes. Conditions go before THEN, and a comment after ' # '."
         )
     warn(f"line {word.place.line}: all of {short(word.text)} is taken as one {what}.")
 

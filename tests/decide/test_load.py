@@ -142,7 +142,7 @@ def with_branches(text):
         (with_branches("{a: {yearly: []}}"), "line 3: yearly needs an amount for each year"),
         (with_branches("{a: {yearly: [1, [2]]}}"), "yearly needs an amount for each year"),
         (with_branches("{a: {yearly: [1, null]}}"), "yearly needs an amount for each year"),
-        (with_branches("{a: {yearly: [1,000]}}"), "a comma ends a year's amount"),
+        (with_branches("{a: {yearly: [1, 000]}}"), "a comma ends a year's amount"),
         (with_branches("{a: {amount: [1]}}"), "amount needs a single value"),
         (with_branches("{a: {years: {b: 1}}}"), "years needs a single value"),
         (with_branches("{a: 1,270}"), "line 3: 1,270 has a comma"),
@@ -166,7 +166,7 @@ def test_a_malformed_file_is_refused(tmp_path, text, words):
     [
         ("{a: 1, b}", [1, 0]),
         ("{a: 1, 2: 3}", [1, 3]),
-        ("{a: (1), 2}", [1, 0]),
+        ("{a: (+1), 2}", [1, 0]),
         ("{a: ~, 2}", [0, 0]),
         ("\n    a: 1\n    2:", [1, 0]),
         ("{a: 10, 2: 3}", [10, 3]),
