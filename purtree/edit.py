@@ -251,10 +251,11 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
     """The same tests with the counts of new rows, and so perhaps new predictions."""
     subset = _rows(require_tree(tree, "refresh"), data, tree._tested)
     root = _recounted(tree.root, subset, tree.fractional)
-    if root is tree.root:
+    rows, trained = subset.data, tree.schema.sampling
+    weights = rows.schema.sampling.weights or trained.weights  # Later tables may have them again.
+    sampling = evolve(rows.schema.sampling, weights=weights, binding=trained.binding)
+    if root is tree.root and sampling.is_plain == trained.is_plain:
         return tree
-    rows = subset.data
-    sampling = evolve(rows.schema.sampling, binding=tree.schema.sampling.binding)
     schema = profiled(evolve(tree.schema, sampling=sampling), rows, tree._tested)
     refreshed = sized(evolve(tree, schema=schema)._with(root, Step("refresh")), rows)
     return require_kept(refreshed, "refresh")

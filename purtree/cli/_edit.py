@@ -105,7 +105,10 @@ def _require_training_rows(tree: pt.Tree, rows: object) -> None:
     """The outline shows the tree's own counts, which must not pass for those of other rows."""
     counts = count_nodes(tree, rows, "--data")[1][0]
     trained = layout_of(tree).observed[0]
-    if counts.shape != trained.shape or not np.allclose(counts, trained):
+    held_a_third_out = any(step.name == "reduced_error" for step in tree.history)
+    if held_a_third_out and abs(counts.sum() * 2 / 3 - trained.sum()) <= 1:
+        log.info("The figures are those of the two thirds of --data that the tree was grown on.")
+    elif counts.shape != trained.shape or not np.allclose(counts, trained):
         raise OptionError(
             "--data holds other rows than the tree's, and nothing here counts them. For their "
             "figures add --refresh, or use segments or evaluate."

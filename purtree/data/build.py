@@ -18,7 +18,7 @@ from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.frames import memory_table
 from purtree.data.options import reading, remedy
 from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
-from purtree.data.table import Column, Table
+from purtree.data.table import Column, Table, factorize
 from purtree.data.training import Sampling, Weighting
 from purtree.data.unknown import near_matches
 from purtree.data.values import Answers, Bools, Floats, Ints, as_number, as_text, converter, plain
@@ -156,9 +156,11 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     if faults:
         raise DataError(refusal(faults))
     names = row_names(table, wanted, kept)
-    groups = row_groups(table, plan.sampling.groups, kept)
+    groups = row_groups(table, plan.sampling.groups, kept, required=True)
     data = Dataset(Schema(features, target), values, y, weights[kept], (), names, groups)
-    data = with_meaning(data, plan.sampling)
+    unused = (name for name in table.names if name not in wanted)
+    tallied_by = (factorize(map(str, table.cells(name)))[0][kept] for name in unused)
+    data = with_meaning(data, plan.sampling, tallied_by)
     if table.is_text:
         _check_text(table, data, ends_with_last_row=kept[-1] == table.n_rows - 1)
     return evolve(data, identifiers=_identifiers(data, plan))
@@ -266,15 +268,16 @@ def row_weights(table: Table, name: str | None, columns: Mapping[str, Column]) -
     return weights
 
 
-def row_groups(table: Table, name: str | None, kept: Ints) -> Ints | None:
-    """The number of each kept row's group."""
+def row_groups(table: Table, name: str | None, kept: Ints, *, required: bool) -> Ints | None:
+    """The number of each kept row's group. Unless one is `required`, a row may stand alone."""
     if name is None:
         return None
     [(_, column)] = read_columns(table, {name: Feature(name, "categorical")})
     column = column.take(kept).leveled()
-    if len(absent := kept[~is_present(column)]):
+    present = is_present(column)
+    if required and len(absent := kept[~present]):
         raise DataError(f"{table.where(int(absent[0]))}: the group in column {name!r} is missing.")
-    return np.unique(column.values, return_inverse=True)[1]
+    return np.unique(np.where(present, column.values, -1 - kept), return_inverse=True)[1]
 
 
 def _target(

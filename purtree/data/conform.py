@@ -146,13 +146,17 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
         return evolve(data, schema=schema, weights=source.weights[kept], groups=groups)
     trained = data.schema.sampling
     name = named or weights_column(table.names, trained)
-    weights = row_weights(table, name, _columns(table, [Feature(name)] if name else []))[kept]
+    columns = _columns(table, [Feature(name)] if name else [])
+    if name and not named and not is_present(columns[name]).any():
+        note(f"The model's column of weights, {name!r}, is empty here, so each row counts once.")
+        name = None
+    weights = row_weights(table, name, columns)[kept]
     grouping = find_name(trained.groups, table.names) if trained.groups else None
     is_same = loosely(name or "") == loosely(trained.weights or "")
     meaning = trained.weighting if is_same and (name or table.weights is not None) else None
     if meaning == "counts" and (weights % 1).any():
         meaning = None
-    data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept))
+    data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
 
 

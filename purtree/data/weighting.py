@@ -1,10 +1,12 @@
 """What weights mean, and how many independent rows some weighted or grouped rows are worth."""
 
 import math
-from typing import get_args
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, get_args
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
 from purtree import _checks
 from purtree.data.dataset import Dataset
@@ -13,8 +15,10 @@ from purtree.data.training import Sampling, Weighting
 from purtree.data.values import Floats, Ints
 from purtree.errors import DataError, OptionError, note
 
+LONGEST_TALLY = 100_000  # Rows.
 _VALUES_A_ROW = 2 / 3  # A column with more distinct values than this is not one of a tally,
-_COMBINATIONS_A_ROW = 10  # whose rows also fill a good part of all the combinations.
+_FEW_VALUES = 12  # unless they are no more than these.
+_COMBINATIONS_A_ROW = 10  # A tally's rows fill a good part of all the combinations.
 
 
 def checked_weighting(weighting: object, *, has_weights: bool) -> None:
@@ -23,58 +27,62 @@ def checked_weighting(weighting: object, *, has_weights: bool) -> None:
         raise OptionError("weighting says what weights mean. Name their column with weights=.")
 
 
-def require_countable(asked: Sampling, *, is_whole: bool) -> None:
+def _row_kinds(codes: Ints) -> Ints:
+    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+
+
+def looks_tallied(columns: Sequence[NDArray[Any]], y: Floats, weights: Floats) -> bool:
+    """No two rows are alike, although rows that were drawn one by one would have been.
+
+    They would be if most rows differ from another only in the target, or if the columns have few
+    values. But a weight that follows from the class alone is a sample's.
+    """
+    codes = np.array([np.unique(column, return_inverse=True)[1] for column in (*columns, y)])
+    sizes = (codes.max(axis=1) + 1).tolist()
+    if max(sizes) > max(_VALUES_A_ROW * len(y), _FEW_VALUES):
+        return False
+    if _row_kinds(codes).max() + 1 < len(y):
+        return False
+    kinds = _row_kinds(codes[:-1]) if len(columns) else np.zeros(len(y), np.intp)
+    if weights[np.bincount(kinds)[kinds] > 1].sum() > weights.sum() / 2:
+        return True
+    by_class = len(y) > sizes[-1] == np.unique([y, weights], axis=1).shape[1]
+    return not by_class and math.prod(sizes) <= _COMBINATIONS_A_ROW * len(y)
+
+
+def meaning_of(asked: Sampling, *, is_whole: bool, is_tally: Callable[[], bool]) -> Sampling:
+    """The meaning of some weights: the one that is asked for, or else one that is inferred."""
     if asked.weighting == "counts" and not is_whole:
         raise DataError(
             "Some weights are not whole numbers, so they are no counts. "
             f"For a sample's weights, give {remedy('weighting', 'sample')}."
         )
-
-
-def _row_kinds(codes: Ints) -> Ints:
-    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
-
-
-def looks_tallied(data: Dataset) -> bool:
-    """No two rows are alike, although rows that were drawn one by one would have been.
-
-    They would be if the columns have few values, or if most rows differ from another only in the
-    target.
-    """
-    columns = [np.unique(column, return_inverse=True)[1] for column in (*data.values, data.y)]
-    sizes = [int(codes.max()) + 1 for codes in columns]
-    if max(sizes) > _VALUES_A_ROW * len(data):
-        return False
-    if _row_kinds(np.array(columns)).max() + 1 < len(data):
-        return False
-    if math.prod(sizes) <= _COMBINATIONS_A_ROW * len(data):
-        return True
-    kinds = _row_kinds(np.array(columns[:-1]))
-    return bool(np.average(np.bincount(kinds)[kinds] > 1, weights=data.weights) > 0.5)
-
-
-def with_meaning(data: Dataset, asked: Sampling) -> Dataset:
-    """The rows, with a meaning for their weights: the one that is asked for, or else inferred."""
-    is_whole = not (data.weights % 1).any()
-    require_countable(asked, is_whole=is_whole)
-    if asked.weighting is None and (data.weights != 1).any():
-        tallied = is_whole and looks_tallied(data)
-        asked = evolve(asked, weighting="counts" if tallied else "sample")
-        note_meaning(asked)
-    return evolve(data, schema=evolve(data.schema, sampling=asked))
-
-
-def note_meaning(inferred: Sampling) -> None:
-    if inferred.weighting == "counts":
+    if asked.weighting:
+        return asked
+    if is_whole and is_tally():
         note(
             "The weights were taken as counts of like rows. "
             f"If they are a sample's, give {remedy('weighting', 'sample')}."
         )
-    else:
-        note(
-            "The weights were taken as a sample's, so each row is one observation. "
-            f"If they count like rows, give {remedy('weighting', 'counts')}."
-        )
+        return evolve(asked, weighting="counts")
+    note(
+        "The weights were taken as a sample's, so each row is one observation. "
+        f"If they count like rows, give {remedy('weighting', 'counts')}."
+    )
+    return evolve(asked, weighting="sample")
+
+
+def with_meaning(data: Dataset, asked: Sampling, unused: Iterable[Ints] = ()) -> Dataset:
+    """The rows, with a meaning for their weights. They may be tallied by `unused` columns too."""
+
+    def is_tally() -> bool:
+        tries = (list(data.values) + list(more) for more in ((), unused))
+        tallied = (looks_tallied(columns, data.y, data.weights) for columns in tries)
+        return len(data) <= LONGEST_TALLY and any(tallied)
+
+    if (data.weights != 1).any():
+        asked = meaning_of(asked, is_whole=not (data.weights % 1).any(), is_tally=is_tally)
+    return evolve(data, schema=evolve(data.schema, sampling=asked))
 
 
 @frozen(eq=False)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,8 @@ from purtree.data.limits import MAX_CLASSES, check_limit
 from purtree.data.notation import Notation
 from purtree.data.schema import Feature, Schema
 from purtree.data.table import Column, check_unique
-from purtree.data.training import Sampling
 from purtree.data.values import DAY, Floats
-from purtree.data.weighting import checked_weighting, note_meaning, require_countable
+from purtree.data.weighting import LONGEST_TALLY, checked_weighting, looks_tallied, meaning_of
 from purtree.engines.dataset import EngineDataset
 from purtree.engines.labelled import Labelled
 from purtree.engines.queries import NUMBERS, TEMPORAL, as_text_sql, count, encoded, located, spread
@@ -154,14 +154,12 @@ def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, f
             )
 
 
-def _sampling(asked: Sampling, *, is_whole: bool) -> Sampling:
-    """An engine does not look for a tally: whole weights are counts unless declared otherwise."""
-    require_countable(asked, is_whole=is_whole)
-    if asked.weights is None or asked.weighting:
-        return asked
-    inferred = evolve(asked, weighting="counts" if is_whole else "sample")
-    note_meaning(inferred)
-    return inferred
+def _looks_tallied(source: Labelled, schema: Schema, n_rows: int) -> bool:
+    if n_rows > LONGEST_TALLY:
+        return False
+    columns = source.coded(schema, schema.positions)[0].fetch()
+    y, weights = (columns.pop(name).astype(np.float64) for name in "yw")
+    return bool((weights == 1).all()) or looks_tallied(list(columns.values()), y, weights)
 
 
 def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
@@ -178,8 +176,6 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     seen = _overview(source, features, plan.target)
     _refuse_unfit(features, plan, seen)
     warn_of_dropped(int(seen["unlabelled"]), plan.target)
-    sampling = _sampling(plan.sampling, is_whole=not seen["fractional"])
-    source = evolve(source, is_sample=sampling.weighting == "sample", is_weighed=True)
 
     n_rows, discrete = int(seen["kept"]), [f for f in features if f.is_discrete]
     levels = iter(_levels(source.kept(plan.target), discrete) if discrete else ())
@@ -203,7 +199,12 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     whole = (
         evolve(f, complete=seen[f"known{n}"] == seen["total"]) for n, f in enumerate(features[:-1])
     )
-    schema = Schema(whole, target, sampling=sampling)
+    schema, sampling = Schema(whole, target), plan.sampling
+    if plan.weights:
+        is_tally = partial(_looks_tallied, source, schema, n_rows)
+        sampling = meaning_of(sampling, is_whole=not seen["fractional"], is_tally=is_tally)
+    schema = evolve(schema, sampling=sampling)
+    source = evolve(source, is_sample=sampling.weighting == "sample", is_weighed=True)
 
     labels = source.coded(schema, ())[0]
     cells = count(labels, "0", len(schema.classes), [0.0])

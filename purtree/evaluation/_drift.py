@@ -23,15 +23,17 @@ from purtree.evaluation._segments import (
     model_rate,
     plausible_rates,
     ratio,
+    training_basis,
     training_counts,
     training_units,
 )
-from purtree.rules.extract import leaf_regions
+from purtree.rules.extract import tree_rules
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
-from purtree.tree.doubt import doubted_shares
 from purtree.tree.record import Tree
 
+# Chosen rules that have lost their tree have no doubted rates. This interval stands in for them.
+_WITHOUT_TREE = 0.99
 _EMPTY = 0.5  # The rows that an empty segment counts as in the index.
 
 
@@ -101,15 +103,17 @@ def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDr
     known = rules.schema._profiles
     profiles = {name: known[name] for name in rules._tested if name in known}
     weights = independent_weights(data)
+    ungrouped = independent_weights(evolve(data, groups=None)).sum()
     n_bins = sum(len(profile.counts) for profile in profiles.values())
     for name, profile in profiles.items():
         feature, values = data._find(name)
         then = np.array(profile.counts)
         now = binned(feature, np.array(profile.marks), values, weights)
         before, after = (then / then.sum()).tolist(), (now / now.sum()).tolist()
+        sizes = [*[now.sum()] * (len(now) - 1), ungrouped]  # A feed can fail for any row.
         chance = min(
-            chance_of_change((old, old), then.sum(), new, now.sum())
-            for old, new in zip(before, after, strict=True)
+            chance_of_change((old, old), then.sum(), new, size)
+            for old, new, size in zip(before, after, sizes, strict=True)
         )
         psi = float(stability_terms(then, now).sum())
         yield ColumnDrift(name, psi, before[-1], after[-1], bool(chance < alarms / n_bins))
@@ -127,23 +131,23 @@ def _rates_now(data: Dataset, found: Ints, n_rules: int) -> tuple[list[float], l
 
 
 def _with_rates(
-    segments: list[SegmentDrift], model: Tree | RuleList, sizes_now: list[float], code: int
+    segments: list[SegmentDrift], sizes_now: list[float], code: int
 ) -> Iterator[SegmentDrift]:
     """A rate is outside if it differs from every rate that the training rows make plausible."""
     rules, confidence = segments[0]._rules, segments[0]._confidence
     counts = np.asarray(training_counts(rules))
     sizes = (counts.sum(axis=1) / training_units(rules)).tolist()
     n_tests = sum(bool(then and now) for then, now in zip(sizes, sizes_now, strict=True))
-    doubted = np.empty((len(rules), 0))
-    if isinstance(model, Tree):  # Any tree's rates are flattered, not only auto's.
-        doubted = doubted_shares(model)[[leaf for leaf, _ in leaf_regions(model)], code : code + 1]
+    basis = training_basis(rules)
     for i, segment in enumerate(segments):
         rate = ratio(counts.item(i, code), float(counts[i].sum()))
         rates = plausible_rates(segment.rule, rate, code)
-        low, high = interval(rates, sizes[i], confidence)
+        low, high = interval(rates if basis == "calibrated" else [rate], sizes[i], confidence)
         outside = False
         if sizes[i] and sizes_now[i]:
-            rates += [model_rate(segment.rule, rules, code), *doubted[i]]
+            rates.append(model_rate(segment.rule, rules, code))
+            if basis == "flattered" and not segment.rule._outlook:
+                rates += interval([rate], sizes[i], _WITHOUT_TREE)
             then = min(rates), max(rates)
             chance = chance_of_change(then, sizes[i], segment.rate_now, sizes_now[i])
             outside = chance < (1 - confidence) / n_tests
@@ -177,6 +181,8 @@ def drift(
             "These rules have no training counts. Parse them with a dataset (--like TABLE)."
         )
     schema = event_schema(rules._labelled, event, rows)
+    if isinstance(model, Tree) and model.classes:
+        rules = tree_rules(model, with_outlooks=True)
     data = perhaps_labelled(rows, schema, rules._tested, weights)
     if not data.weights.any():
         raise DataError("The table has no row with a weight above zero.")
@@ -191,6 +197,6 @@ def drift(
         for rule, own in zip(rules, figures.tolist(), strict=True)
     ]
     if counts is not None and (any(sizes) or schema.event is not None):
-        segments = list(_with_rates(segments, model, sizes, event_code(schema, "drift")))
+        segments = list(_with_rates(segments, sizes, event_code(schema, "drift")))
     columns = Results(_columns(rules, data, 1 - level), ColumnDrift)
     return Drift(float(terms.sum()), Results(segments), rules, level, columns=columns)

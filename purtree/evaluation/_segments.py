@@ -110,7 +110,7 @@ def are_training_counts(counts: Floats, rules: RuleList) -> bool:
 def training_basis(rules: RuleList) -> Basis:
     if rules.origin == "written" or len(rules) == 1:
         return "other rows"
-    return "calibrated" if all(r._outlook and r._outlook.doubted for r in rules) else "flattered"
+    return "calibrated" if all(r._outlook and r._outlook.calibrated for r in rules) else "flattered"
 
 
 def model_rate(rule: Rule, rules: RuleList, code: int) -> float:
@@ -131,7 +131,7 @@ def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[fl
 
 def plausible_rates(rule: Rule, rate: float, code: int) -> list[float]:
     """A rule's training rate, and those that it may have had without the luck of being chosen."""
-    if rule._outlook and rule._outlook.doubted:
+    if rule._outlook:
         return [rate, rule._outlook.expected[code], rule._outlook.doubted[code]]
     return [rate]
 

@@ -1,6 +1,6 @@
 """Error-based pruning with subtree raising: a split's heaviest child may take its place."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from operator import mul
 from typing import NamedTuple
 
@@ -25,12 +25,15 @@ class _Place(NamedTuple):
     path: Path
 
 
+def _holds_override(node: Node) -> bool:
+    return any(isinstance(end, Leaf) and end.label is not None for end in walk(node))
+
+
 def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain: bool) -> Pruned:
     verdicts: list[Verdict] = []
     layout, codes = layout_of(tree), tree.schema.target.codes
     prices = (layout.cost_matrix.T / layout.unit_cost).tolist()
 
-    labelled: Callable[[Node], Iterable[Node]] = walk if layout.overridden else lambda _: ()
     training = evolve(training, rows=training.rows.copy(), weights=training.weights.copy())
 
     def errors(node: Node) -> float:
@@ -76,7 +79,7 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
             action = "pruned"
         elif raised < subtree + MARGIN:
             action = "raised"
-        if action != "kept" and any(getattr(n, "label", None) is not None for n in labelled(node)):
+        if action != "kept" and _holds_override(node):
             report_override("error_based", removed=False)
             action = "kept"
         if explain:

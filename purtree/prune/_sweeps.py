@@ -50,7 +50,7 @@ class Sweep:
         ) -> tuple[bool, float]:
             subtree = sum(costs)
             leaf, unit = self._as_leaf(site), (site.weight or 1.0) if self.per_row else 1.0
-            margin = self.margin(site, subtree / unit) if callable(self.margin) else self.margin
+            margin = self.margin(site, subtree) if callable(self.margin) else self.margin
             numbers = leaf / unit, subtree / unit, margin
             pruned = _at_most(*numbers, self.prune_ties)
             if pruned and site._index in overridden:

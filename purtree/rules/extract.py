@@ -36,27 +36,25 @@ def leaf_regions(tree: Tree) -> Iterator[tuple[int, Region]]:
     return (site for site in node_regions(tree) if not children[site[0]])
 
 
-def _outlooks(tree: Tree) -> list[Outlook]:
+def _outlooks(tree: Tree, *, wanted: bool) -> list[Outlook]:
     """One for each node, where a rule's own counts and shares would not say as much."""
     is_autos = any(step.name == "auto" for step in tree.history)
-    if not (tree.classes and (is_autos or (tree.class_weight and tree.shrinkage))):
+    is_rated = is_autos or tree.event is not None or (tree.class_weight and tree.shrinkage)
+    if not (tree.classes and (wanted or is_rated)) or 0 in (tree.class_weight or ()):
         return []
-    if 0 in (tree.class_weight or ()):
-        return []
-    expected = map(tuple, layout_of(without_class_weights(tree)).shares.tolist())
-    if not is_autos:
-        return list(map(Outlook, expected))
-    return list(map(Outlook, expected, map(tuple, doubted_shares(tree).tolist())))
+    expected = layout_of(without_class_weights(tree)).shares.tolist()
+    pairs = zip(expected, doubted_shares(tree).tolist(), strict=True)
+    return [Outlook(tuple(own), tuple(doubted), is_autos) for own, doubted in pairs]
 
 
-def tree_rules(tree: Tree) -> RuleList:
+def tree_rules(tree: Tree, *, with_outlooks: bool = False) -> RuleList:
     layout, classes = layout_of(tree), tree.classes
     labels, weights, evidence = (
         layout.labels.tolist(),
         layout.weights.tolist(),
         layout.evidence.tolist(),
     )
-    outlooks = _outlooks(tree)
+    outlooks = _outlooks(tree, wanted=with_outlooks)
     rules = []
     for number, (index, known) in enumerate(leaf_regions(tree), 1):
         stats, label = layout.nodes[evidence[index]].stats, labels[index]

@@ -13,12 +13,14 @@ from purtree._checks import checked_confidence
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.values import TOLERANCE, Floats, Ints
+from purtree.data.weighting import design_of
 from purtree.errors import OptionError
 from purtree.metrics import upper_errors
 from purtree.rules.match import has_classes
 from purtree.rules.records import Rule, RuleList
 from purtree.tree.conditions import Condition, halves, holds, rejoined
 from purtree.tree.costs import cost_matrix, losses, unit_cost
+from purtree.tree.stats import with_unit
 
 _DEFAULTS = 3  # The commonest classes, each of which is tried as the default.
 
@@ -153,10 +155,13 @@ def generalized(rules: RuleList, source: object, confidence: float) -> RuleList:
     owners, width = judge.owners(kept), len(data.classes)
     cells = np.bincount(owners * width + data.y.astype(np.intp), data.weights, len(kept) * width)
     table, made = cells.reshape(-1, width), []
+    units = design_of(data).units(np.arange(len(data)), owners, len(kept)).tolist()
     for number, (draft, counts) in enumerate(zip(kept, table, strict=True), 1):
         known = counts[: len(target.categories)]
         stats = tuple((known if known.any() else np.arange(len(known)) == draft.label) * 1.0)
         share = float(stats[draft.label] / (counts.sum() or 1))
         label, support = target.categories[draft.label], float(counts.sum())
-        made.append(Rule(number, draft.conditions, label, support, share, tuple(map(float, stats))))
+        unit = None if data.schema.sampling.is_plain else units[number - 1]
+        own = with_unit(tuple(map(float, stats)), unit)
+        made.append(Rule(number, draft.conditions, label, support, share, own))
     return rules._sound(rules=made, match="first", origin="generalized", class_weight=None)

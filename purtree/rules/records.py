@@ -30,11 +30,13 @@ class Outlook(NamedTuple):
     """What a tree says of a rule's classes on new rows, which the rule's own counts cannot.
 
     `expected` are the model's rates without class weights. `doubted` are those that are left if
-    every split above it had its usual luck; only `auto`'s trees give them.
+    every split above it had its usual luck. Intervals that span both are known to cover only for
+    `auto`'s trees, which are `calibrated`.
     """
 
     expected: tuple[float, ...]
-    doubted: tuple[float, ...] = ()
+    doubted: tuple[float, ...]
+    calibrated: bool
 
 
 @frozen
@@ -86,7 +88,8 @@ def pooled_rule(
     outlooks = [rule._outlook for rule in filled if rule._outlook]
     outlook = None
     if len(outlooks) == len(filled):
-        outlook = Outlook(mean([o.expected for o in outlooks]), mean([o.doubted for o in outlooks]))
+        expected, doubted, calibrated = zip(*outlooks, strict=True)
+        outlook = Outlook(mean(expected), mean(doubted), all(calibrated))
     figures = support, confidence, stats, value
     return Rule(number, conditions, first.conclusion, *figures, shares=shares, outlook=outlook)
 

@@ -65,11 +65,11 @@ def _stored_rule(rule: Rule, condition: Callable[[Condition], object]) -> dict[s
 def _outlook(record: dict[str, Any], n_classes: int) -> Outlook:
     only_keys(record, Outlook._fields)
     expected = read_numbers(record, "expected")
-    doubted = read_numbers(record, "doubted") if entry(record, "doubted", list) else ()
+    doubted = read_numbers(record, "doubted")
     is_sound = all(0 <= share <= 1 for share in (*expected, *doubted))
-    if not (is_sound and len(expected) == n_classes and len(doubted) in (0, n_classes)):
+    if not (is_sound and len(expected) == len(doubted) == n_classes):
         raise ModelError(f"a rule's outlook needs {n_classes} shares, one a class.")
-    return Outlook(expected, doubted)
+    return Outlook(expected, doubted, entry(record, "calibrated", bool))
 
 
 def rules_document(rules: RuleList) -> dict[str, object]:

@@ -100,11 +100,11 @@ def auto(
     unit = 1 if data.schema.sampling.is_plain else design_of(data).unit()
     drafter = Drafter(options, max_leaves, float(data.weights.sum()), unit)
     units = count_units(data)
-    few = max(len(data), units) < _FEW_ROWS or units < _FOLDS
+    few = max(len(data), units) < _FEW_ROWS or units < 2
     if data.schema.event is not None:
         taught = not few and _can_be_taught(data, options)
         name, tree = choose_rates(
-            data, drafter, None if few else _FOLDS, _tried(data), taught, seed, progress
+            data, drafter, None if few else _folds(data), _tried(data), taught, seed, progress
         )
     elif few:
         name = "textbook"
@@ -144,8 +144,12 @@ def advise_event(tree: Tree) -> None:
     note(f"For segments that differ in the rate of a class, give {remedy('event', rarest)}.")
 
 
+def _folds(data: Dataset) -> int:
+    return min(_FOLDS, count_units(data))
+
+
 def _tried(data: Dataset) -> int:
-    return _FOLDS if len(data) <= _MANY_ROWS else 1
+    return _folds(data) if len(data) <= _MANY_ROWS else 1
 
 
 def _blanked(data: Dataset, names: Sequence[str]) -> Dataset:
@@ -187,6 +191,7 @@ def _ways(data: Dataset, options: Mapping[str, object]) -> list[str]:
 def _can_be_taught(data: Dataset, options: Mapping[str, object]) -> bool:
     return (
         max(len(data), count_units(data)) <= _TAUGHT_ROWS
+        and _folds(data) == _FOLDS
         and 0 < len(data.features) <= _TAUGHT_COLUMNS
         and len(data.classes) <= _TAUGHT_CLASSES
         and all(name in _TAUGHT_OPTIONS or value is None for name, value in options.items())
@@ -201,7 +206,7 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
     recipe = make_recipe(CART, data.schema.target, drafter.options)
     if "taught" in ways:
         data = without_twins(data, recipe.prefer)
-    folds = deal_folds(data, _FOLDS, seed)
+    folds = deal_folds(data, _folds(data), seed)
     if "taught" in ways:
         committee = convene(evolve(recipe, max_depth=None), folds, rng)
     done = count(1)
@@ -241,7 +246,7 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         scores += _doubts(_WAYS[way], drafter.size)
         strength, price = divmod(int(scores.argmin()), len(_PRICES))
         if data.classes:
-            evidence = saved.max() / drafter.row_weight(whole.tree) * _FOLDS / tried
+            evidence = saved.max() / drafter.row_weight(whole.tree) * folds.count / tried
         else:
             evidence = regression_evidence(as_root, losses.min(), drafter.size)
         chosen = float(_PRICES[price]), strengths[strength]

@@ -63,6 +63,7 @@ def _recipe(rows: Dataset, least: float, unit: float, options: Mapping[str, obje
         "criterion": "gain",
         "split_penalty": unit,
         "max_depth": _DEPTH,
+        "min_samples_split": 2 * unit,
         "min_samples_leaf": least * unit,
     }
     return make_recipe(CART, rows.schema.target, {**usual, **options})

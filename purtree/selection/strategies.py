@@ -68,7 +68,12 @@ class Drafter:
         """The options with each constraint as it holds for only these rows."""
         share = min(float(rows.weights.sum()) / self.all_rows, 1)
         given = (KINDS[name](value) for name, value in self.options.items() if name in KINDS)
-        return {**self.options, **{each.name: each.for_fold(share).value for each in given}}
+        least = {"min_samples_split": 2 * self.unit}
+        return {
+            **least,
+            **self.options,
+            **{each.name: each.for_fold(share).value for each in given},
+        }
 
     def cautious(self, rows: Dataset) -> Draft:
         """Gain ratio with a charge for each column's many splits, and C4.5's pruning."""
@@ -86,12 +91,15 @@ class Drafter:
     def plain(self, rows: Dataset) -> Draft:
         """CART, which also finds columns that matter only together."""
         learned = self._nameable(rows)
-        tree = grow_tree(make_recipe(CART, rows.schema.target, self.options_for(rows)), learned)
+        options = {"min_samples_leaf": self.unit, **self.options_for(rows)}
+        tree = grow_tree(make_recipe(CART, rows.schema.target, options), learned)
         return self._within(tree if learned is rows else settle(tree, rows), "error", rows)
 
     def taught(self, rows: Dataset, teachers: Sequence[Tree], rng: np.random.Generator) -> Draft:
         """CART on the rows and on many more that a committee labels."""
-        recipe = make_recipe(CART, rows.schema.target, {**self.options, "criterion": "gain"})
+        recipe = make_recipe(
+            CART, rows.schema.target, {**self.options_for(rows), "criterion": "gain"}
+        )
         tree = imitate(recipe, self._nameable(rows), teachers, rng)
         return self._within(tree, "error", rows)
 

@@ -31,7 +31,9 @@ def sparse(twins):
         (TALLY, "counts"),
         ({**TALLY, "w": [90, 10, 20, 80, 70, 30.5]}, "sample"),
         ({name: values * 2 for name, values in TALLY.items()}, "sample"),
-        ({**TALLY, "tier": [1.1, 2.2, 3.3, 4.4, 5.5, 6.6]}, "sample"),
+        ({"x": range(0, 39, 3), "y": [*"ab" * 6, "a"], "w": range(1, 14)}, "sample"),
+        ({"tier": [1, 2, 3, 4], "y": list("abab"), "w": [90, 80, 70, 60]}, "counts"),
+        ({"tier": [1, 2, 3, 4], "y": list("abab"), "w": [10, 1, 10, 1]}, "sample"),
         ({**TALLY, "w": [1] * 6}, None),
         (sparse(twins=True), "counts"),
         (sparse(twins=False), "sample"),
@@ -42,6 +44,21 @@ def test_the_meaning_that_is_inferred(columns, expected, caplog):
         assert meaning(columns) == expected
     assert ("taken as counts" in caplog.text) == (expected == "counts")
     assert ("taken as a sample's" in caplog.text) == (expected == "sample")
+
+
+def test_a_table_may_be_tallied_by_a_column_that_is_ignored():
+    months = {name: values * 2 for name, values in TALLY.items()} | {"month": [1] * 6 + [2] * 6}
+    assert meaning(months, ignore="month") == "counts"
+    assert meaning({**TALLY, "id": list("uvwxyz")}, ignore="id") == "counts"
+
+
+@pytest.mark.parametrize(("times", "expected"), [(1, "counts"), (2, "sample")])
+def test_an_engine_infers_the_same(times, expected):
+    import duckdb
+    import pyarrow
+
+    rows = pyarrow.table({name: values * times for name, values in TALLY.items()})
+    assert meaning(duckdb.from_arrow(rows)) == expected
 
 
 def test_a_declared_meaning_wins_and_must_be_possible():

@@ -66,11 +66,12 @@ def test_on_other_rows_the_interval_is_wilsons():
 
 
 def test_unchanged_batches_seldom_alarm_and_changed_ones_do():
-    trees = [*map(fitted, range(5)), pt.cart(quiet(draw(500, 7)[0], event=True), max_depth=4)]
+    bare = pt.cart(quiet(draw(500, 7)[0], event=True), max_depth=6)
+    trees = [*map(fitted, range(5)), bare, pt.to_rules(bare)]
     batches = [draw(size, 100 + size + k)[0] for size in (100, 500, 1500) for k in range(4)]
     found = [evaluation.drift(tree, batch) for tree in trees for batch in batches]
     assert np.mean([any(s.outside for s in each.segments) for each in found]) <= 0.05
-    assert np.mean([any(c.changed for c in each.columns) for each in found]) <= 0.1  # Of 72.
+    assert np.mean([any(c.changed for c in each.columns) for each in found]) <= 0.1  # Of 84.
     for tree in trees[:5]:
         assert any(s.outside for s in evaluation.drift(tree, draw(1500, 9, 0.2)[0]).segments)
 
@@ -131,3 +132,27 @@ def test_noise_is_not_split(options):
         sizes.append(pt.auto(quiet({**draw(250, seed)[0], "y": y}, **options)).n_leaves)
     assert sorted(sizes)[:4] == [1] * 4
     assert max(sizes) <= 6
+
+
+def test_the_scale_of_a_samples_weights_does_not_matter_to_auto():
+    rows = draw(500, 0)[0]
+    small, large = (
+        pt.auto(quiet({**rows, "w": [w] * 500}, weights="w", weighting="sample", event=True))
+        for w in (2**-9, 2**9)
+    )
+    assert small.n_leaves == large.n_leaves == fitted(0).n_leaves > 1
+
+
+def test_a_few_groups_are_still_held_out():
+    rows = {**draw(200, 0)[0], "y": np.random.default_rng(1).random(200) < 0.5, "g": [1, 2] * 100}
+    assert pt.auto(quiet(rows, groups="g", event=True)).n_leaves == 1
+
+
+def test_later_rows_may_lack_their_groups_and_weights():
+    rows = {"x": [0, 1] * 200, "y": list("ab") * 200, "g": np.arange(400) // 8, "w": [1.5] * 400}
+    tree = pt.cart(quiet(rows, groups="g", weights="w"))
+    for groups in ([7] * 300, [None] * 300):
+        later = {"x": [None] * 300, "g": groups, "w": [None] * 300}
+        assert evaluation.drift(tree, later).columns[0].changed
+    refreshed = pt.edit.refresh(tree, {"x": [0, 1], "y": list("ab")})
+    assert evaluation.score(refreshed, rows).weight == 600

@@ -83,3 +83,9 @@ def test_a_verdict_holds_the_summed_cost_of_each_child():
 def test_a_budget_that_fits_a_perfect_tree_keeps_it_whole():
     tree = pt.from_counts([[(4, 0), (0, 1)], [(0, 4), (1, 0)]])
     assert prune.max_leaves(4)(tree) is tree
+
+
+def test_leaves_are_shared_out_among_subtrees_that_cost_nothing():
+    tree = pt.from_counts([[(3, 0), [(0, 2), (0, 1)]], [(0, 3), (2, 0)]])
+    assert [len(child.children) for child in prune.max_leaves(4)(tree).root.children] == [2, 2]
+    assert prune.max_leaves(4)(tree).n_leaves == 4
