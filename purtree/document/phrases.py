@@ -21,7 +21,8 @@ MARK = "†"  # On a condition that a missing value meets too.
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 KEYWORD = re.compile(f"{KEYWORDS.quoted_in_answers}|[<>≤≥]", re.IGNORECASE)
 CONNECTIVE = re.compile(KEYWORDS.connective, re.IGNORECASE)
-_UNSEEN = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0]")  # Though printable.
+# Characters that count as printable, and show nothing.
+_UNSEEN = re.compile("(?<=[!-~])[\ufe00-\ufe0f]|[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0]")
 _TOKEN = r"[-+]?\w+(?:(?:[-+/&'’·]|(?<=\d)[,:](?=\d)|(?<=[!-~])\.(?=[!-~]))\w+)*(?:[-%％#]|\+*)"
 _TOKENS = re.compile(f"{_TOKEN}(?: {_TOKEN})*")
 _LONG_SET = 12  # A longer set is written by what it leaves out, if that is shorter.

@@ -18,6 +18,7 @@ from purtree.parsing.new_words import require_plain
 from purtree.parsing.scanner import Word, folded
 
 _COMPARED = 30  # Actions, in the search for a slip.
+_COMPARING = re.compile(r" (?:is|equals|above|below|over|under) ", re.IGNORECASE)
 _ACTION = "For an action, write it alone after THEN."
 
 
@@ -69,10 +70,17 @@ def _refuse_sentences(word: Word, target: Feature) -> None:
         )
 
 
-def _require_clear(
-    found: Sequence[Statement], target: Feature, known: Feature, exact: bool
-) -> None:
+def _refuse_conditions(word: Word, schema: Schema) -> None:
+    """Such as `refer for age over 60`."""
+    names = tuple(f" {name}" for name in schema.positions)
+    for found in () if word.is_quoted else _COMPARING.finditer(word.text):
+        if f" {word.text[: found.start()]}".endswith(names):
+            word.place.refuse("conditions go before THEN. If this is one action, put it in quotes.")
+
+
+def _require_clear(found: Sequence[Statement], schema: Schema, known: Feature, exact: bool) -> None:
     """Any words can be an action, so new ones must not hide a part of the rule."""
+    target = schema.target
     vouched = {*map(as_text, (*target.categories, *known.categories))}
     for statement in unique(found, lambda own: id(own.answer)):
         if statement.subject and statement.subject.text not in (target.name, known.name):
@@ -81,6 +89,7 @@ def _require_clear(
             require_plain(statement.answer, "conclusion", exact)
             if not statement.subject:
                 _refuse_sentences(statement.answer, target)
+                _refuse_conditions(statement.answer, schema)
 
 
 def _actions(words: Sequence[Word]) -> tuple[str, ...]:
@@ -119,7 +128,7 @@ def conclusions_of(
             statement.answer.place.refuse(
                 f"{target.name!r} needs a number, as the other rules give."
             )
-    _require_clear(found, target, answers, exact)
+    _require_clear(found, schema, answers, exact)
     if subject is None and known:
         _refuse_slips([statement.answer for statement in strange], target)
     name = subject or unused("action", [*schema.positions, target.name])

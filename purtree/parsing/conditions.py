@@ -136,6 +136,9 @@ def conditions_of(clause: Clause, schema: Schema, exact: bool) -> Sequence[Condi
     if not feature.is_discrete:
         first, *others = _intervals(clause, feature, exact)
         return [evolve(first, missing=True) if clause.marked else first, *others]
+    if all(type(own) in (int, float) for own in feature.categories[:1]):
+        for word in clause.values:
+            number_in(word, feature, exact)  # A code can have two readings too.
     condition = one_of(feature.name, _categories(clause, feature), clause.marked)
     return [
         condition or name.place.refuse(f"no category of {feature.name!r} meets this condition.")

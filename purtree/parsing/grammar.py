@@ -39,6 +39,7 @@ _ANY_SIGN = "|".join(_SIGNS.values())
 _OR = rf"(?<=\s)(?:{KEYWORDS.or_})\s"
 _MARK = rf"†|\(\s*(?:{KEYWORDS.or_missing})\s*\)"
 _END = r"(?<![!-\-/-:<-~])(?:#|//).*|$"  # Within a Latin word, as in C#, no comment starts.
+_NUMBERED = r"#(?:\d|\s*\d+\s*$)"  # The # of queue #1 starts no comment after a bare word.
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -46,12 +47,13 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _NAME_ENDS = ending(_ANY_SIGN)
-_VALUE_ENDS = ending(rf"{_MARK}|(?:,\s*)?(?:{KEYWORDS.and_}|{KEYWORDS.then}|{_END})|{_OR}|[<>≤≥=≠]")
+_VALUE_ENDS = ending(
+    rf"{_MARK}|(?:,\s*)?(?:{KEYWORDS.and_}|{KEYWORDS.then}|(?!{_NUMBERED})(?:{_END}))|{_OR}|[<>≤≥=≠]"
+)
 _CLOSERS = {"{": "}", "(": ")]", "[": ")]"}
 _MEMBER_ENDS = {opener: ending(rf",|[{re.escape(own)}]|$") for opener, own in _CLOSERS.items()}
-# The # of queue #1 starts no comment. Nor does that of tag #urgent, unless tag is known.
-_NUMBERED = r"#(?:\d|\s*\d+\s*$)"
 _ANSWER_ENDS = ending(rf"[.;,]\s*(?:{_END})|(?!{_NUMBERED})(?:{_END})|=")
+# The # of tag #urgent starts a comment only if tag is known.
 _NEW_ANSWER_ENDS = ending(
     rf"[.;,]\s*(?:{_END})|(?!{_NUMBERED})(?:(?<=\s\s)|(?<=\t)|(?!#\S))(?:{_END})|="
 )

@@ -14,6 +14,8 @@ from support.policies import typed
 
 import purtree as pt
 from purtree.cli import main
+from purtree.data.notation import Notation
+from purtree.parsing.rules import read_rules
 
 GERMAN = "x;y\n1,00;p\n1,25;q\n40,00;q\n40,25;p\n20.000,50;p\n50.000,50;q\n"
 TITLE = "2 rules for action. The first match wins.|"
@@ -138,6 +140,7 @@ def test_categories_with_two_readings_are_refused(grades, premise):
         ("x in {1,500}", "two readings in a list"),
         ("x in {1,5, 2,5}", "two readings in a list"),
         ("x in (1,000, 2000]", "expected a comma"),
+        ("k = a #1 AND x > 2|", "'a #1' is no category"),
         ("x > 1 5", "needs a number"),
         ("x > 1_5", "needs a number"),
         ("x > 1、500", "needs a number"),
@@ -182,6 +185,13 @@ def test_a_decimal_comma_gives_second_readings(saved, text, advice):
         pt.parse_rules(f"{text} THEN p|ELSE q".replace("|", "\n"), quiet(saved(GERMAN)))
 
 
+def test_a_code_has_the_notation_of_its_column():
+    column = pt.Feature("c", "categorical", (1, 1000), notation=Notation(thousands="."))
+    schema = pt.Schema([column], pt.Feature("y", "categorical", ("p", "q")))
+    with refused("Write 1000 or 1"):
+        read_rules("IF c = 1.000 THEN p\nELSE q", schema)
+
+
 @pytest.mark.parametrize("lang", ["en", "zh", "zh-TW"])
 def test_printed_thresholds_have_decimals(saved, lang):
     tree = pt.cart(quiet(saved(GERMAN)))
@@ -193,7 +203,16 @@ def test_printed_thresholds_have_decimals(saved, lang):
 
 DOUBTFUL = [
     *("p unless k = a", "y != p", "y += 1", "set y = p", "not p", "y is p", "y: p", "go or stay"),
-    *("go and see", "go when ready", "go except on Sunday", "queue #1", "queue # 1", "p #1"),
+    *(
+        "go and see",
+        "go when ready",
+        "go except on Sunday",
+        "queue #1",
+        "queue # 1",
+        "go for z over 5",
+        "go\ufe0f",
+        "p #1",
+    ),
     *("tag #urgent", "go\t135", "go  135", "go (too young)", "go [1]", "go, then stop", "go; stop"),
     *("go. Thanks", "go - risky", "go → stop", "go †", "go\u200b", "go\u3164", "go\u00a0on"),
     *("拒绝，除非有担保", "拒绝或转人工", "队列#1", "拒绝（太年轻）", "拒绝。谢谢"),
