@@ -1,25 +1,33 @@
 """What changes between two models: over all possible rows, and for some real ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 import numpy as np
-from attrs import field, frozen
-from toolz import groupby
+from attrs import evolve, field, frozen
 
 from purtree import _checks
 from purtree._display import Results, Tabled
+from purtree._frozen import Extended, FrozenDict
 from purtree.audit.joint import on_common_columns
-from purtree.audit.overlay import Overlap, disagreements
-from purtree.data.conform import event_weights, perhaps_labelled
+from purtree.audit.overlay import Differ, disagreements, examples
+from purtree.audit.swaps import Swap, Trial, Trials
+from purtree.data.build import open_table
+from purtree.data.conform import perhaps_labelled
 from purtree.data.dataset import Dataset
+from purtree.data.notation import Notation
 from purtree.data.schema import Schema, event_code, with_event
+from purtree.data.table import factorize
 from purtree.data.values import Answer, as_text
-from purtree.evaluation._scores import event_schema
+from purtree.errors import OptionError
+from purtree.evaluation._scores import Score, event_schema, score
 from purtree.models import RuleSource, to_rules
-from purtree.rules.match import class_shares, fired, has_shares
+from purtree.rules.match import class_shares, has_shares
 from purtree.rules.records import RuleList
-from purtree.rules.regions import Region
-from purtree.tree.conditions import Condition, holds, rejoined
+from purtree.rules.regions import Region, TooManyPiecesError
+from purtree.tree.conditions import Condition, rejoined
+
+_ROUNDING = 1e-12
 
 
 @frozen
@@ -41,30 +49,38 @@ class Difference:
         return rejoined(condition for part in self._parts for condition in part.values())
 
 
-@frozen
-class Swap:
-    """The rows, and the events among them, that move from one answer to another."""
-
-    before: Answer
-    after: Answer
-    rows: float
-    events: float | None
-    _by: str = field(default="answer", repr=False, eq=False, kw_only=True)
-
-
 @frozen(repr=False)
-class Comparison(Tabled):
-    """The disjoint regions where two models differ and, given some `rows`, the swap set."""
+class Comparison(Tabled, Extended):
+    """The disjoint regions where two models differ and, given some `rows`, the swap set.
+
+    Where the regions are too many to list, they are `partial`. `read_differently` names the
+    columns in which the models give one cell of a file two values. `entered` and `left` name those
+    that only the new model tests, and only the old. `scores` are on the rows, by "old" and "new".
+    `rates_differ` says that equivalent answers come with other rates.
+    """
 
     regions: Results[Difference]
     swaps: Results[Swap]
     rows: float | None
     _schema: Schema
     _by: str
+    partial: bool = field(default=False, kw_only=True)
+    entered: tuple[str, ...] = field(default=(), kw_only=True)
+    left: tuple[str, ...] = field(default=(), kw_only=True)
+    scores: Mapping[str, Score] = field(default=FrozenDict(), kw_only=True, hash=False)
+    rates_differ: bool = field(default=False, kw_only=True)
+    _readings: Mapping[str, tuple[Notation, Notation]] = field(
+        default=FrozenDict(), kw_only=True, hash=False
+    )
+    _tolerance: float = field(default=0, kw_only=True)
+
+    @property
+    def read_differently(self) -> tuple[str, ...]:
+        return tuple(self._readings)
 
     @property
     def equivalent(self) -> bool:
-        return not self.regions
+        return not (self.regions or self.swaps or self.partial or self._readings)
 
     def __repr__(self) -> str:
         return f"Comparison(equivalent={self.equivalent}, {len(self.regions)} regions)"
@@ -75,36 +91,47 @@ def _rates(rules: RuleList, event: object) -> list[Answer]:
     return [float(f"{rate:.12g}") for rate in class_shares(rules, "Comparing rates")[:, code]]
 
 
-def _counter(
-    old: RuleList, new: RuleList, data: Dataset | None
-) -> Callable[[Overlap], tuple[float | None, float | None]]:
-    """How to find the rows and the events in a region."""
-    if data is None:
-        return lambda _: (None, None)
-    columns = dict(zip(data.features, data.values, strict=True))
-    pairs = fired(old, len(data), columns) * len(new) + fired(new, len(data), columns)
-    order = pairs.argsort(kind="stable")
-    keys, starts = np.unique(pairs[order], return_index=True)
-    groups = dict(zip(keys.tolist(), np.split(order, starts[1:]), strict=True))
-    events = event_weights(data)
-
-    def count(overlap: Overlap) -> tuple[float, float | None]:
-        rows = groups.get(overlap[0] * len(new) + overlap[1])
-        if rows is None:
-            return 0.0, None if events is None else 0.0
-        for name, condition in overlap[2][0].items():
-            rows = rows[holds(condition, data.schema.feature(name), columns[name][rows])]
-        return float(data.weights[rows].sum()), None if events is None else float(
-            events[rows].sum()
-        )
-
-    return count
+def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float = 0) -> Differ:
+    if tolerance:
+        old, new = np.array(before), np.array(after)
+        return lambda i, j: abs(old[i] - new[j]) > tolerance + _ROUNDING
+    codes = factorize(map(as_text, [*before, *after]))[0]
+    return lambda i, j: codes[i] != codes[len(before) + j]
 
 
-def _swaps(regions: Iterable[Difference]) -> Iterator[Swap]:
-    for move, own in groupby(lambda r: (r.before, r.after), (r for r in regions if r.rows)).items():
-        events = None if own[0].events is None else sum(region.events for region in own)
-        yield Swap(move[0], move[1], sum(region.rows for region in own), events, by=own[0]._by)
+def _rates_differ(old: RuleList, new: RuleList) -> bool:
+    """Whether some row is shown to get other rates, or the rate of another event."""
+    if not (has_shares(old) and has_shares(new)):
+        return False
+    events = {as_text(r.schema.event) for r in (old, new) if r.schema.event is not None}
+
+    def rates(rules: RuleList) -> Iterator[Answer]:
+        for shares in class_shares(rules, "compare").round(12).tolist():
+            pairs = zip(map(as_text, rules.schema.classes), shares, strict=True)
+            yield sorted(pair for pair in pairs if pair[1] and pair[0] in (events or pair[:1]))
+
+    differ = _differ(list(rates(old)), list(rates(new)))
+    return len(events) > 1 or bool(examples(old, new, differ, 1).overlaps)
+
+
+def _readings(old: RuleList, new: RuleList) -> dict[str, tuple[Notation, Notation]]:
+    """The two notations of each column that both models test, where they differ."""
+    both = (name for name in old._tested if name in new._tested)
+    pairs = {name: (old._tested[name].notation, new._tested[name].notation) for name in both}
+    return {name: (a, b) for name, (a, b) in pairs.items() if a.decisive() != b.decisive()}
+
+
+def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
+    scores = {}
+    for name, trial, size in zip(("old", "new"), (trials.old, trials.new), sizes, strict=True):
+        data, rules = trial.data, trial.rules
+        known = ~np.isnan(data.y) & (data.weights > 0)
+        is_target = rules.schema.target.name == data.schema.target.name
+        is_judged = rules._concludes == ("class" if data.classes else "number") and is_target
+        if is_judged and known.any():
+            event = data.schema.event if data.schema.event in rules.schema.classes else None
+            scores[name] = evolve(score(rules, data.take(known), event=event), n_leaves=size)
+    return scores
 
 
 def compare(
@@ -112,14 +139,16 @@ def compare(
     new: RuleSource,
     rows: object = None,
     *,
-    by: str = "answer",
+    by: Literal["answer", "rate"] = "answer",
     event: object = None,
     weights: str | None = None,
+    tolerance: float = 0,
 ) -> Comparison:
     """Whether any possible row tells two models apart, and where. Missing and unseen values count.
 
     Given `rows`, which need no target, the regions with most of them come first. Events are counted
-    where the rows have outcomes. With `by="rate"`, the models' rates of the event are compared.
+    where the rows have outcomes. With `by="rate"`, each model's rate of its event is compared.
+    Rates, or a regression's answers, that are within `tolerance` are the same.
 
     >>> import purtree as pt
     >>> data = pt.examples.weather()
@@ -127,43 +156,62 @@ def compare(
     >>> change.equivalent, change.swaps[0]
     (False, Swap(before='no', after='yes', rows=2.0, events=2.0))
     """
-    old, new = on_common_columns(to_rules(old), to_rules(new))
-    old._by_priority("compare")
-    new._by_priority("compare")
+    given = to_rules(old), to_rules(new)
+    for rules in given:
+        rules._by_priority("compare")
+    old, new = both = on_common_columns(*given)
     labelled = max(old._labelled, new._labelled, key=lambda schema: schema.event is not None)
     schema = event_schema(labelled, event, rows)
     if _checks.one_of("by", by, ("answer", "rate")) == "rate":
-        before, after = _rates(old, schema.event), _rates(new, schema.event)
+        own = (r.schema.event if event is None else None for r in both)
+        before, after = map(_rates, both, (schema.event if e is None else e for e in own))
     else:
-        before, after = ([rule.conclusion for rule in rules] for rules in (old, new))
-    found = disagreements(old, new, list(map(as_text, before)), list(map(as_text, after)))
-    data = None if rows is None else perhaps_labelled(rows, schema, schema.positions, weights)
-    count = _counter(old, new, data)
-    numbers = [[rule.number for rule in rules] for rules in (old, new)]
-    regions = [
-        Difference(
-            before[i],
-            after[j],
-            numbers[0][i],
-            numbers[1][j],
-            *count((i, j, parts)),
-            parts,
-            schema,
-            by,
+        before, after = ([rule.conclusion for rule in rules] for rules in both)
+    tolerance = _checks.number("tolerance", tolerance, 0)
+    if tolerance and by != "rate" and any(rules._concludes != "number" for rules in both):
+        raise OptionError(
+            'A tolerance is for numbers. To compare rates, give by="rate" (--by rate).'
         )
-        for i, j, parts in found
-    ]
-    if data is None:
-        return Comparison(Results(regions, Difference), Results((), Swap), None, schema, by)
-    regions.sort(key=lambda region: -(region.rows or 0))
-    swaps = sorted(_swaps(regions), key=lambda swap: -swap.rows)
-    return Comparison(
-        Results(regions, Difference), Results(swaps, Swap), float(data.weights.sum()), schema, by
+    differ = _differ(before, after, tolerance)
+    overlaps, partial = disagreements(old, new, differ)
+    if partial and not overlaps and rows is None:
+        raise TooManyPiecesError
+    has_one_answer = len(set(map(as_text, [*before, *after]))) == 1
+    readings = {} if has_one_answer else _readings(*given)
+
+    trials = None
+    if rows is not None:
+        table = rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions)
+
+        def read(rules: RuleList) -> Dataset:
+            own = evolve(schema, features=rules.schema.features)
+            return perhaps_labelled(table, own, schema.positions, weights, numbers_too=True)
+
+        data = read(old)
+        trials = Trials(
+            Trial(old, data, before), Trial(new, read(new) if readings else data, after)
+        )
+    regions = []
+    for overlap in overlaps:
+        i, j, parts = overlap
+        size, events = trials.in_region(overlap) if trials else (None, None)
+        numbers = old.rules[i].number, new.rules[j].number
+        regions.append(Difference(before[i], after[j], *numbers, size, events, parts, schema, by))
+    if trials:
+        regions.sort(key=lambda region: -(region.rows or 0))
+    swaps = sorted(trials.swaps(differ, by), key=lambda swap: -swap.rows) if trials else []
+    change = Comparison(
+        Results(regions, Difference),
+        Results(swaps, Swap),
+        float(trials.old.data.weights.sum()) if trials else None,
+        schema,
+        by,
+        partial=partial,
+        entered=tuple(name for name in given[1]._tested if name not in given[0]._tested),
+        left=tuple(name for name in given[0]._tested if name not in given[1]._tested),
+        scores=FrozenDict(_scores(trials, list(map(len, given))) if trials else {}),
+        readings=FrozenDict(readings),
+        tolerance=tolerance,
     )
-
-
-def have_rates(old: RuleSource, new: RuleSource) -> bool:
-    """Whether two models give rates of one event, in which they may differ with equal answers."""
-    both = to_rules(old), to_rules(new)
-    events = {rules.schema.event for rules in both} - {None}
-    return len(events) == 1 and all(has_shares(r) and events <= set(r.schema.classes) for r in both)
+    is_unsaid = change.equivalent and by == "answer"
+    return evolve(change, rates_differ=is_unsaid and _rates_differ(old, new))

@@ -1,5 +1,6 @@
 """Two models over the same columns, though each may know categories that the other does not."""
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import compress
 from typing import cast
@@ -7,7 +8,7 @@ from typing import cast
 import numpy as np
 from attrs import evolve
 
-from purtree.data.schema import Feature, Schema
+from purtree.data.schema import Feature
 from purtree.data.values import Floats, as_text
 from purtree.errors import ModelError
 from purtree.rules.records import RuleList, per_condition
@@ -31,8 +32,20 @@ def _joint_feature(old: Feature | None, new: Feature | None) -> Feature:
     return evolve(old, kind=kind, categories=tuple(dict.fromkeys(categories)))
 
 
-def _lifted(rules: RuleList, schema: Schema) -> RuleList:
+def _with_default(rules: RuleList) -> RuleList:
+    """Rules of whole days can leave out the hours between two. The last rule answers for those."""
+    if rules.match == "last":
+        return rules
+    last = rules[-1]
+    return rules._sound(rules=[*rules, evolve(last, conditions=())], match="first")
+
+
+def _lifted(rules: RuleList, features: Iterable[Feature]) -> RuleList:
     """The rules over more categories. Those that they do not know count as missing."""
+    own_notations = (evolve(f, notation=rules._tested.get(f.name, f).notation) for f in features)
+    schema = evolve(rules.schema, features=own_notations)
+    if any(own.kind == "date" != schema.feature(own.name).kind for own in rules._tested.values()):
+        rules = _with_default(rules)
 
     @cache
     def readings(name: str) -> Floats:
@@ -53,10 +66,10 @@ def _lifted(rules: RuleList, schema: Schema) -> RuleList:
 
 
 def on_common_columns(old: RuleList, new: RuleList) -> tuple[RuleList, RuleList]:
-    """The same two models, under one list of features: those that either tests."""
+    """The same two models, under one list of features: those that either tests.
+
+    Each keeps its own way of reading their cells.
+    """
     names = dict.fromkeys([*old._tested, *new._tested])
     features = [_joint_feature(old._tested.get(name), new._tested.get(name)) for name in names]
-    return (
-        _lifted(old, evolve(old.schema, features=features)),
-        _lifted(new, evolve(new.schema, features=features)),
-    )
+    return _lifted(old, features), _lifted(new, features)

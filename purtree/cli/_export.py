@@ -51,9 +51,8 @@ _STYLE = flag(
     "--style", choices=("exact", "plain"), help="plain is for reading, and not for editing"
 )
 _WIDTH = flag("--width", type=int, metavar="N", help="fit an outline to so many columns")
-# Each is a keyword of `to_sql`.
-_SQL = (
-    flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}"),
+DIALECT = flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}")
+EXPRESSION = (
     flag(
         "--gives",
         keyword="output",
@@ -62,17 +61,22 @@ _SQL = (
     ),
     flag("--label", metavar="CLASS", help="the class whose probability it gives"),
     flag(
-        "--types",
-        parse=_by_column("--types"),
-        metavar="NAME=TYPE",
-        help="columns' SQL types, such as rate=real",
-        **LIST,
-    ),
-    flag(
         "--columns",
         parse=_by_column("--columns"),
         metavar="NAME=COLUMN",
         help="their names there; or lower, or upper",
+        **LIST,
+    ),
+)
+# Each is a keyword of `to_sql`.
+_SQL = (
+    DIALECT,
+    *EXPRESSION,
+    flag(
+        "--types",
+        parse=_by_column("--types"),
+        metavar="NAME=TYPE",
+        help="columns' SQL types, such as rate=real",
         **LIST,
     ),
     flag("--table", help="write a whole SELECT from this table"),

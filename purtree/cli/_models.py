@@ -15,8 +15,9 @@ from purtree.data.files.formats import is_table
 from purtree.data.schema import with_event
 from purtree.errors import ModelError, OptionError
 from purtree.models import RuleSource, for_event, labelled_schema
-from purtree.parsing.columns import schema_in_table, schema_in_text
+from purtree.parsing.columns import schema_in_table
 from purtree.parsing.rules import MAX_CHARACTERS, read_rules
+from purtree.parsing.shown import schema_in_text
 from purtree.tree.record import require_tree
 
 _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')

@@ -3,35 +3,43 @@
 examples:
   purtree verify model.json -o rows.csv
   purtree verify model.json answers.csv      # exit status 1 if an answer is wrong or absent
+  purtree verify model.json -o check.sql --dialect postgres --against deployed.sql
 """
 
-import math
+import warnings
 from argparse import Namespace
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Sequence
 
 import purtree as pt
 from purtree import _checks
-from purtree.cli import _inputs, _models
+from purtree._files import decode, read_bytes
+from purtree.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
+from purtree.audit.precision import decimals_of
+from purtree.audit.script import check_script
+from purtree.cli import _export, _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit, log, room
-from purtree.cli._flags import flag
-from purtree.data.schema import find_name, unused
-from purtree.data.table import Table
-from purtree.data.values import Answer, as_code, as_number, as_text, as_truth, plain
+from purtree.cli._flags import flag, group, keywords, refuse
+from purtree.cli._words import items, pair
+from purtree.data.files.delimited import read_delimited
+from purtree.data.options import Reading
+from purtree.data.schema import unused
+from purtree.data.table import Origin
+from purtree.data.values import Ints, plain
 from purtree.document.blocks import Block, Grid, written
 from purtree.document.phrases import shown
-from purtree.errors import DataError, warn
+from purtree.errors import OptionError, warn
 from purtree.export._csv import csv_text
 from purtree.rules.fingerprint import fingerprint
-from purtree.rules.match import fired, has_shares
-from purtree.sql.expression import OUTPUTS, answers_of
+from purtree.rules.match import fired_for
+from purtree.sql.dialects import dialect_named
 
 _LISTED = 20  # Wrong answers.
-_CLOSE = 1e-9  # Of a number's size.
 
-
+_SCRIPT = (
+    _export.DIALECT,
+    flag("--against", reads=True, metavar="FILE", help="your own expression, to be checked"),
+    *_export.EXPRESSION,
+)
 FLAGS = (
     _models.MODEL,
     flag(
@@ -41,84 +49,62 @@ FLAGS = (
         metavar="ANSWERS",
         help="witness, with prediction, rule or probability",
     ),
-    flag("--decimals", type=int, metavar="N", help="the most that the other system keeps"),
+    flag(
+        "--decimals",
+        action="append",
+        metavar="[COLUMN=]N",
+        help="the most that the other system keeps; all for floats",
+    ),
     RAW,
     OUTPUT,
+    group("for a script, as with -o check.sql", *_SCRIPT),
     *_models.LOADING,
 )
 
 
-class _Fault(NamedTuple):
-    witness: int
-    output: str
-    given: object
-    expected: Answer
+def _decimals(texts: list[str] | None, rules: pt.RuleList) -> dict[str, int | None]:
+    def digits(text: str) -> int | None:
+        if text != "all" and not text.isdecimal():
+            raise OptionError(f"--decimals takes a number of digits, or all, not {text!r}.")
+        return None if text == "all" else int(text)
+
+    usual, own = None, {}
+    for text in items(texts):
+        if "=" in text:
+            name, kept = pair(text, "--decimals", "COLUMN=N", rules.schema.positions)
+            own[rules.schema.feature(name).name] = digits(kept)
+        else:
+            usual = digits(text)
+    return decimals_of(rules, usual) | own
 
 
-def _expected(rules: pt.RuleList, rows: list[dict[str, Answer]]) -> dict[str, list[Answer]]:
-    """What each column that a deployed copy can give should hold."""
-    columns = {
-        name: np.array([feature.encode(row[name]) for row in rows], dtype=np.float64)
-        for name, feature in rules._tested.items()
-    }
-    found = fired(rules, len(rows), columns).tolist()
-    rated = has_shares(rules) and (rules.schema.event is not None or len(rules.schema.classes) == 2)
-    whole = rules._sound(origin="tree")  # Pooled rates are what is deployed: no warning.
-    outputs = {
-        name: answers_of(whole if rated else rules, name, None)
-        for name in OUTPUTS
-        if rated or name != "probability"
-    }
-    return {name: [answers[position] for position in found] for name, answers in outputs.items()}
+def _whole(rules: pt.RuleList, decimals: dict[str, int | None]) -> list[str]:
+    return [name for name in rules._tested if decimals.get(name) == 0]
 
 
-def _agrees(given: object, expected: Answer) -> bool:
-    text = as_text(given).strip()
-    if isinstance(expected, str):
-        return expected in (given, text, text.removeprefix("'"))
-    if isinstance(expected, bool):
-        return bool(as_truth({"t": "true", "f": "false"}.get(text, text)) == expected)
-    number = as_number(text)
-    return number is not None and math.isclose(number, expected, rel_tol=_CLOSE)
+def _assumed(whole: Sequence[str]) -> list[str]:
+    names = _checks.listing(whole, len(whole))
+    said = f"Taken as whole numbers or seconds: {names}. For others, give --decimals COLUMN=all."
+    return [said] if whole else []
 
 
-def _faults(
-    table: Table, key: str, expected: Mapping[str, Sequence[Answer]], names: Mapping[str, str]
-) -> Iterator[_Fault]:
-    size = len(expected["rule"])
-    found = find_name(key, table.names)
-    if found is None:
-        raise DataError(f"The answers need the column {key!r}, which numbers the test rows.")
-    numbers = [as_code(as_text(plain(cell)).strip()) for cell in table.cells(found)]
-    if strange := [number for number in numbers if number not in range(1, size + 1)]:
-        raise DataError(
-            f"There are {size} test rows, but the answers name {_checks.listing(strange, 3)}. "
-            "Were they written for another model, or with other --decimals?"
-        )
-    for output, name in names.items():
-        for number, cell in zip(map(int, numbers), table.cells(name), strict=True):
-            if not _agrees(cell, expected[output][number - 1]):
-                yield _Fault(number, output, cell, expected[output][number - 1])
-    first = next(iter(names))
-    for number in sorted(set(range(1, size + 1)) - set(numbers)):
-        yield _Fault(number, first, None, expected[first][number - 1])
+def _csv(rules: pt.RuleList, rows: Sequence[Row], key: str, *, raw: bool) -> str:
+    features = rules.schema.features
+    lines = ([n, *(cell_of(row[f.name], f) for f in features)] for n, row in enumerate(rows, 1))
+    return csv_text([[key, *rules.schema.positions], *lines], raw=raw)
 
 
-def _check(
-    arguments: Namespace, rules: pt.RuleList, rows: list[dict[str, Answer]], key: str
-) -> int:
-    table = _inputs.table(arguments.answers, arguments, [key])
-    expected = _expected(rules, rows)
-    taken = [*rules.schema.positions, rules.schema.target.name]
-    found = {output: find_name(unused(output, taken), table.names) for output in expected}
-    if not (names := {output: name for output, name in found.items() if name}):
-        raise DataError(f"The answers need one of the columns {_checks.listing(expected)}.")
-    faults = sorted(_faults(table, key, expected, names), key=lambda fault: fault.witness)
-    by_number = {rule.number: rule for rule in rules}
+def _fired_on_file(rules: pt.RuleList, text: str) -> Ints:
+    table = read_delimited(
+        text.encode(), Origin("The test rows", Reading(delimiter=",")), rules._tested
+    )
+    with warnings.catch_warnings(action="ignore"):
+        return fired_for(rules, table, {})
 
-    def cells(fault: _Fault) -> list[str]:
-        rule = by_number[expected["rule"][fault.witness - 1]]
-        row = rows[fault.witness - 1]
+
+def _grid(faults: Sequence[Fault], rules: pt.RuleList, rows: Sequence[Row], found: Ints) -> Grid:
+    def cells(fault: Fault) -> list[str]:
+        rule, row = rules[int(found[fault.witness - 1])], rows[fault.witness - 1]
         values = ", ".join(
             f"{shown(c.feature)} = {'missing' if row[c.feature] is None else shown(row[c.feature])}"
             for c in rule.conditions
@@ -128,28 +114,59 @@ def _check(
         return [str(fault.witness), str(rule.number), fault.output, given, right, values]
 
     header = ["Witness", "Rule", "Column", "Given", "Expected", "Values"]
-    blocks: list[Block] = [f"All {len(rows):,} test rows got the model's {' and '.join(names)}."]
+    return Grid(header, list(map(cells, faults[:_LISTED])), ">><<<<")
+
+
+def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
+    """A copy may read cells as the model does, or take them as prepared, but not each by turns."""
+    rules, rows = answers.rules, answers.rows
+    as_read, as_prepared = _fired_on_file(rules, text), fired_on(rules, rows)
+    tries = ((answers.faults(found), found) for found in (as_read, as_prepared))
+    faults, found = min(tries, key=lambda each: len(each[0]))
     if faults:
         wrong = len({fault.witness for fault in faults})
-        blocks = [f"{wrong:,} of {len(rows):,} test rows did not get the model's answer."]
-        blocks.append(Grid(header, [cells(fault) for fault in faults[:_LISTED]], ">><<<<"))
-    emit(written(blocks, room=room(arguments)), arguments.output)
-    return int(bool(faults))
+        said = f"{wrong:,} of {len(rows):,} test rows did not get the model's answer."
+        return [said, _grid(faults, rules, rows, found)], 1
+    blocks: list[Block] = [
+        f"All {len(rows):,} test rows got the model's {' and '.join(answers.outputs)}."
+    ]
+    if found is as_prepared:
+        blocks.append("That copy takes cells as they stand, so they must be prepared for it.")
+    return blocks, 0
+
+
+def _script(arguments: Namespace, rules: pt.RuleList, rows: Sequence[Row], whole: list[str]) -> str:
+    options = keywords(arguments, _export.EXPRESSION, rules.schema.positions)
+    if path := arguments.against:
+        content = read_bytes(path, OptionError)
+        options["against"] = decode(content, arguments.encoding or "utf-8", path, OptionError)
+    return check_script(rules, rows, whole, dialect_named(arguments.dialect or "duckdb"), **options)
 
 
 def run(arguments: Namespace) -> int:
     rules = pt.to_rules(_models.rules_source(arguments))
-    rows = pt.witnesses(rules, decimals=arguments.decimals)
-    key = unused("witness", rules.schema.positions)
-    if arguments.answers:
-        return _check(arguments, rules, rows, key)
-    lines: list[list[object]] = [
-        [key, *rules.schema.positions],
-        *([n, *row.values()] for n, row in enumerate(rows, 1)),
-    ]
-    text = csv_text(lines, raw=arguments.raw)
-    if text != csv_text(lines, raw=True):
-        warn("Some cells look like formulas, and got a ' before them. For a database, give --raw.")
-    log.info("%s test rows for the model %s.", len(rows), fingerprint(rules))
+    decimals = _decimals(arguments.decimals, rules)
+    whole = _whole(rules, decimals)
+    rows: Sequence[Row] = pt.witnesses(rules, decimals=decimals)
+    is_sql = (
+        arguments.dialect or arguments.against or str(arguments.output).lower().endswith(".sql")
+    )
+    if is_sql and not arguments.answers:
+        text = _script(arguments, rules, rows, whole)
+    else:
+        refuse(arguments, _SCRIPT, "is for a script, as with -o check.sql")
+        rows, key = with_source_cells(rules, rows), unused("witness", rules.schema.positions)
+        text = _csv(rules, rows, key, raw=arguments.raw)
+        if arguments.answers:
+            table = _inputs.table(arguments.answers, arguments, [key])
+            blocks, status = _verdict(Answers(table, key, rules, rows), text)
+            emit(written([*blocks, *_assumed(whole)], room=room(arguments)), arguments.output)
+            return status
+        if text != _csv(rules, rows, key, raw=True):
+            warn("Cells that look like formulas got a ' before them. For a database, give --raw.")
+    log.info(
+        "%s",
+        " ".join([f"{len(rows)} test rows for the model {fingerprint(rules)}.", *_assumed(whole)]),
+    )
     emit(text, arguments.output)
     return 0

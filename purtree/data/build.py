@@ -21,7 +21,17 @@ from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
 from purtree.data.table import Column, Table, factorize
 from purtree.data.training import Sampling, Weighting
 from purtree.data.unknown import near_matches
-from purtree.data.values import Answers, Bools, Floats, Ints, as_number, as_text, converter, plain
+from purtree.data.values import (
+    SECOND,
+    Answers,
+    Bools,
+    Floats,
+    Ints,
+    as_number,
+    as_text,
+    converter,
+    plain,
+)
 from purtree.data.weighting import checked_weighting, with_meaning
 from purtree.errors import DataError, OptionError, note, warn
 
@@ -150,7 +160,9 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
         try:
             features.append(_feature(table, name, wanted[name], column))
             values[position] = _encode(table, features[-1], column, kept)
-            features[-1] = evolve(features[-1], complete=not np.isnan(values[position].min()))
+            is_complete = not np.isnan(values[position].min())
+            is_whole = _is_whole(features[-1], values[position])
+            features[-1] = evolve(features[-1], complete=is_complete, whole=is_whole)
         except DataError as fault:
             faults.append(fault)
     if faults:
@@ -192,7 +204,16 @@ def row_names(table: Table, used: Collection[str], kept: Ints) -> Answers | None
 def table_feature(table: Table, name: str, declared: Feature | None) -> Feature:
     """What one column would be in a dataset."""
     [(_, column)] = read_columns(table, {name: declared})
-    return _feature(table, name, declared, column)
+    feature = _feature(table, name, declared, column)
+    return evolve(feature, whole=_is_whole(feature, column.encode(feature)))
+
+
+def _is_whole(feature: Feature, values: Floats) -> bool:
+    if feature.is_discrete or feature.kind == "date":
+        return False
+    scaled = values / SECOND if feature.is_temporal else values
+    has_fraction = any((np.floor(part) < part).any() for part in (scaled[:100], scaled))
+    return not (has_fraction or np.isnan(scaled).all())
 
 
 def _identifiers(data: Dataset, plan: Roles) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from purtree.data.schema import Feature, Schema, event_code, find_name, loosely
 from purtree.data.table import Column, Table
 from purtree.data.training import Sampling
 from purtree.data.unknown import Unknown, report_categories, report_labels
-from purtree.data.values import Floats, Ints, as_text
+from purtree.data.values import DAY, Floats, Ints, as_text
 from purtree.data.weighting import with_meaning
 from purtree.errors import DataError, OptionError, note, warn
 
@@ -63,6 +63,8 @@ def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> 
 
 def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Floats:
     values = column.encode(feature)
+    if feature.kind == "date" and (values % DAY > 0).any():
+        note(f"Column {feature.name!r} has times of day. The model had whole days, from midnight.")
     if not feature.categories:
         return values
     absent = np.flatnonzero(np.isnan(values))
@@ -106,14 +108,19 @@ def _outcomes(labels: Column, target: Feature, what: str) -> tuple[Feature, Floa
 
 
 def perhaps_labelled(
-    source: object, schema: Schema, needed: Collection[str], weights: str | None
+    source: object,
+    schema: Schema,
+    needed: Collection[str],
+    weights: str | None,
+    *,
+    numbers_too: bool = False,
 ) -> Dataset:
     """As `conform`, but for all rows: the target is NaN where its class is not known yet."""
     table = open_table(source, {}, needed)
     target = schema.target
     if not table.n_rows:
         raise DataError("The table has no rows.")
-    labelled = target.is_discrete and find_name(target.name, table.names)
+    labelled = (target.is_discrete or numbers_too) and find_name(target.name, table.names)
     columns = _columns(table, [*map(schema.feature, needed), *([target] if labelled else [])])
     values = np.full((len(schema.features), table.n_rows), np.nan)
     y = np.full(table.n_rows, np.nan)
@@ -167,7 +174,7 @@ def unweighted(schema: Schema) -> Schema:
 
 def event_weights(data: Dataset) -> Floats | None:
     """The weight with which each row is an event, if there is one and some outcomes are known."""
-    if np.isnan(data.y).all():
+    if not data.classes or np.isnan(data.y).all():
         return None
     try:
         return np.asarray(data.weights * (data.y == event_code(data.schema, "Counting events")))

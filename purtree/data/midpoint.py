@@ -4,11 +4,10 @@ import math
 from decimal import Context, Decimal
 
 from purtree.data.schema import Feature
-from purtree.data.values import DAY
+from purtree.data.values import DAY, SECOND
 
 _EXACT = Context(prec=60)
 _HALF = Decimal("0.5")
-_SECOND = 1_000_000
 
 
 def midpoint(feature: Feature, low: float, high: float) -> float:
@@ -19,7 +18,7 @@ def midpoint(feature: Feature, low: float, high: float) -> float:
     total = _EXACT.add(Decimal(repr(low)), Decimal(repr(high)))
     middle = float(_EXACT.multiply(total, _HALF)) + 0.0  # Adding zero clears the sign of -0.0.
     if feature.kind != "numeric":
-        units = (DAY, _SECOND, 1) if feature.kind == "date" else (_SECOND, 1)
+        units = (DAY, SECOND, 1) if feature.kind == "date" else (SECOND, 1)
         floors = (float(math.floor(middle) // unit * unit) for unit in units)
         middle = next((floor for floor in floors if floor >= low), low)
     return middle if low <= middle < high else low

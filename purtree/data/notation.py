@@ -1,6 +1,6 @@
 """How a column's cells were written in the file that a model learned from."""
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
 
 @frozen(kw_only=True)
@@ -21,6 +21,23 @@ class Notation:
     case: str | None = None
     recode: tuple[tuple[str, str], ...] = ()
     zoned: bool = False
+
+    def without_replacements(self) -> "Notation":
+        return evolve(self, missing_values=(), recode=())
+
+    def decisive(self) -> dict[str, object]:
+        """The settings that can give a file's cell another value than it would have without them.
+
+        A decimal point and merged case are what the reader takes anyway.
+        """
+        own = evolve(
+            self,
+            missing_values=tuple(sorted(self.missing_values)),
+            recode=tuple(sorted(self.recode)),
+            decimal=self.decimal if self.decimal == "," or self.unit else None,
+            case=self.case if self.case == "keep" else None,
+        )
+        return asdict(own, filter=lambda _, value: bool(value))
 
     def steps(self) -> list[tuple[str, ...]]:
         """What must be done to such cells to give the values that the model compares.

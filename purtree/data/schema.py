@@ -38,11 +38,11 @@ _MEASURES = {
 
 
 @frozen
-class Feature:
+class Feature(Extended):
     """A column's name and kind, and the categories of a categorical or ordinal one.
 
-    `notation` says how a file wrote its cells, and `complete` that none was missing in training.
-    Both are saved, but play no part in equality.
+    `notation` says how a file wrote its cells, `complete` that none was missing in training, and
+    `whole` that all were whole numbers or seconds. They are saved, but play no part in equality.
     """
 
     name: str
@@ -50,6 +50,7 @@ class Feature:
     categories: tuple[Value, ...] = field(default=(), repr=short, converter=unlisted)
     notation: Notation = field(default=Notation(), eq=False, repr=False, kw_only=True)
     complete: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    whole: bool = field(default=False, eq=False, repr=False, kw_only=True)
 
     @cached_property
     def is_discrete(self) -> bool:

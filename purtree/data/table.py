@@ -1,7 +1,7 @@
 """A table as it was read, before the kinds of its columns are decided."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from purtree._checks import listing
+from purtree._frozen import FrozenDict
 from purtree.data.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from purtree.data.notation import Notation
 from purtree.data.options import Reading
@@ -85,12 +86,21 @@ class Cells:
 
 @frozen(eq=False)
 class Origin:
-    """The file that a table came from. `line` finds a row's line, where rows are lines."""
+    """The file that a table came from. `line` finds a row's line, where rows are lines.
+
+    `notations` are those of columns whose kind is not known yet.
+    """
 
     name: str
     options: Reading
     line: Callable[[int], int] | None = None
     delimiter: str = ""
+    notations: Mapping[str, Notation] = FrozenDict()
+
+    def notation(self, name: str, wanted: Feature | None) -> Notation:
+        """How a column is to be read: as a model remembers, under what the options say."""
+        known = self.notations.get(name, wanted.notation if wanted else Notation())
+        return self.options.over(known, name)
 
 
 @frozen(eq=False)

@@ -21,7 +21,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 TOLERANCE = 1e-10
 C45_EPSILON = 1e-6  # C4.5 and its pruning compare by this difference instead, as J48 does.
 
-DAY = 86_400_000_000  # Dates and timestamps are held as microseconds since 1970, in UTC.
+SECOND = 1_000_000
+DAY = 86_400 * SECOND  # Dates and timestamps are held as microseconds since 1970, in UTC.
 _EPOCH = dt.datetime(1970, 1, 1)
 _MICROSECOND = dt.timedelta(microseconds=1)
 

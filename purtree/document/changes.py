@@ -1,15 +1,18 @@
 """How a model differs from another, and how its rows have drifted."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from attrs import evolve
 
-from purtree.audit.comparison import Comparison, Difference, Swap
+from purtree.audit.comparison import Comparison, Difference
+from purtree.audit.swaps import Swap
 from purtree.document.blocks import Block
 from purtree.document.phrases import MARK, amount, percent, predicate, shown
 from purtree.document.plain import rule_notes
+from purtree.document.reading import settings_text
+from purtree.document.scores import score_table
 from purtree.document.segments import interval_columns, premise_column, rule_columns, whole
 from purtree.document.tables import Column, Table, cut_short
 from purtree.evaluation._drift import ColumnDrift, Drift, SegmentDrift
@@ -17,6 +20,12 @@ from purtree.evaluation._segments import ratio
 from purtree.tree.conditions import is_vacuous
 
 _LISTED = 50  # Regions, and swaps.
+_LISTED_RATES = 10  # Nearly every rate of a retrained model differs, and the summary says more.
+_LISTED_EXAMPLES = 3
+
+
+def _most(moves: Sequence[Swap | Difference]) -> int:
+    return _LISTED_RATES if moves and moves[0]._by == "rate" else _LISTED
 
 
 def _move_columns(moves: Sequence[Swap | Difference], say: Mapping[str, str]) -> list[Column]:
@@ -31,10 +40,14 @@ def _move_columns(moves: Sequence[Swap | Difference], say: Mapping[str, str]) ->
 
 
 def swap_table(swaps: Sequence[Swap], say: Mapping[str, str]) -> Table:
-    return Table(swaps, _move_columns(swaps, say), most=_LISTED)
+    rate = Column("rate", say["rate"], percent).shown_if(swaps and swaps[0].rate is not None)
+    most = _most(swaps)
+    return Table(swaps, [*_move_columns(swaps, say), rate], (), cut_short(swaps, most, say), most)
 
 
-def region_table(regions: Sequence[Difference], say: Mapping[str, str]) -> Table:
+def region_table(regions: Sequence[Difference], say: Mapping[str, str], most: int = 0) -> Table:
+    most = most or _most(regions)
+
     def premise(region: Difference) -> str:
         features = ((c, region._schema.feature(c.feature)) for c in region.conditions)
         texts = [predicate(c, f, say, shown(f.name)) for c, f in features if not is_vacuous(c, f)]
@@ -47,25 +60,53 @@ def region_table(regions: Sequence[Difference], say: Mapping[str, str]) -> Table
         *_move_columns(regions, say),
         Column("conditions", say["region"], str, "<", premise),
     ]
-    after = cut_short(regions, _LISTED, say)
-    if any(MARK in premise(region) for region in regions[:_LISTED]):
+    after = cut_short(regions, most, say)
+    if any(MARK in premise(region) for region in regions[:most]):
         after.append(say["footnote"])
-    return Table(regions, columns, after=after, most=_LISTED)
+    return Table(regions, columns, after=after, most=most)
+
+
+def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
+    if change.equivalent:
+        yield say[f"same {change._by}"]
+    elif change.partial:
+        yield say["too many regions" if change.regions or change.swaps else "undecided"]
+    elif change.regions:
+        yield say["differ"].format(n=f"{len(change.regions):,}")
+    else:
+        yield say["same rules"]
+    if change._tolerance:
+        yield say["within"].format(n=amount(change._tolerance, 6))
+    if change.rates_differ:
+        yield say["rates differ"]
+    if change.rows is not None and not change.equivalent:
+        moved = sum(swap.rows for swap in change.swaps)
+        share = percent(ratio(moved, change.rows))
+        yield say["moved"].format(n=whole(moved), rows=whole(change.rows), share=share)
+
+
+def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:
+    yield say["space"].join(_verdict(change, say))
+    if change.equivalent and not change.rates_differ:
+        return
+    for name, notations in change._readings.items():
+        old, new = (settings_text(own.decisive()) or say["plainly"] for own in notations)
+        yield say["read differently"].format(name=shown(name), old=old, new=new)
+    moves = {"columns entered": change.entered, "columns left": change.left}
+    listed = {key: say["comma"].join(map(shown, names)) for key, names in moves.items() if names}
+    if listed:
+        yield say["space"].join(say[key].format(names=names) for key, names in listed.items())
+    if change.scores:
+        headings = {"old": say["before"], "new": say["after"]}
+        named = {headings[key]: score for key, score in change.scores.items()}
+        yield score_table(named, say["model rate"], say).grid
+    if change.swaps:
+        yield from swap_table(change.swaps, say).blocks
 
 
 def comparison_table(change: Comparison, say: Mapping[str, str]) -> Table:
-    regions = region_table(change.regions, say)
-    if change.equivalent:
-        return evolve(regions, before=[say[f"same {change._by}"]])
-    opening = [say["differ"].format(n=f"{len(change.regions):,}")]
-    if change.rows is not None:
-        moved = sum(swap.rows for swap in change.swaps)
-        share = percent(ratio(moved, change.rows))
-        opening.append(say["moved"].format(n=whole(moved), rows=whole(change.rows), share=share))
-    before: list[Block] = [say["space"].join(opening)]
-    if change.swaps:
-        before.append(swap_table(change.swaps, say).grid)
-    return evolve(regions, before=before)
+    regions = region_table(change.regions, say, _LISTED_EXAMPLES if change.partial else 0)
+    return evolve(regions, before=list(_summary(change, say)))
 
 
 def _has_rates(segments: Sequence[SegmentDrift]) -> bool:

@@ -20,6 +20,7 @@ class Keywords(NamedTuple):
     else_: str
     else_if: str  # The IF that follows ELSE.
     first: str
+    read: str
     in_: str
     not_in: str
     known: str
@@ -51,6 +52,7 @@ _ENGLISH = Keywords(
     else_=r"otherwise\b|else\b|always\b",
     else_if=r"if\b",
     first=r"first\b",
+    read="READ",
     in_=r"(?<=\s)in(?=\s*[{(\[])",
     not_in=r"(?<=\s)not\s+in(?=\s*[{(\[])",
     known=r"(?<=\s)is\s+(?:not\s+(?:missing|null)|known)\b",
@@ -75,6 +77,7 @@ _CHINESE = Keywords(
     else_="否[则則]|[总總]是",
     else_if="如果",
     first="首先",
+    read="[读讀]取",
     in_="[属屬][于於]",
     not_in="不[属屬][于於]",
     known="[未不]缺失",

@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from purtree.audit.comparison import Comparison
+from purtree.audit.swaps import Swap
 from purtree.data.values import as_text
 from purtree.decide import Solution, SolvedNode, Swing
 from purtree.document.scores import further_figures
@@ -23,8 +24,10 @@ from purtree.tree.record import Tree
 _DERIVED: dict[type, tuple[str, ...]] = {
     Drift: ("empty", "columns"),
     SolvedNode: ("branch_value", "total"),
+    Swap: ("rate",),
     Swing: ("size",),
 }
+_SUMMARY = ("partial", "read_differently", "entered", "left", "scores", "rates_differ")
 _NAMED_PAIRS = ("parameters", "options", "posterior")
 
 
@@ -41,7 +44,7 @@ def _comparison(change: Comparison) -> dict[str, Any]:
         "rows": change.rows,
         "swaps": change.swaps,
         "regions": regions,
-    }
+    } | {name: getattr(change, name) for name in _SUMMARY}
 
 
 def _fields(record: Any) -> dict[str, Any]:

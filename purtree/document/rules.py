@@ -20,6 +20,7 @@ from purtree.document.phrases import (
     weights_note,
 )
 from purtree.document.plain import plain_phrasing, rule_notes
+from purtree.document.reading import reading_lines
 from purtree.document.tables import Column, Table, optional
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.why import Check, Reason
@@ -102,6 +103,7 @@ def rule_table(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) 
     columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain)))
     notes = rule_notes(rules, say) if plain else _footnote(rules, say)
     notes += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
+    notes += [] if plain else reading_lines(rules, say)
     return Table(rules.rules, columns, [_opening(rules, say)], notes)
 
 

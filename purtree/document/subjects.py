@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
 from purtree._display import Named, Results
-from purtree.audit.comparison import Comparison, Difference, Swap
+from purtree.audit.comparison import Comparison, Difference
+from purtree.audit.swaps import Swap
 from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Swing
 from purtree.decide._frontier import Alternative
 from purtree.decide._information import Finding

@@ -21,7 +21,7 @@ from purtree.data.limits import MAX_CLASSES, check_limit
 from purtree.data.notation import Notation
 from purtree.data.schema import Feature, Schema
 from purtree.data.table import Column, check_unique
-from purtree.data.values import DAY, Floats
+from purtree.data.values import DAY, SECOND, Floats
 from purtree.data.weighting import LONGEST_TALLY, checked_weighting, looks_tallied, meaning_of
 from purtree.engines.dataset import EngineDataset
 from purtree.engines.labelled import Labelled
@@ -65,6 +65,8 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
             sums.append(f"MAX(ABS(c{n})) AS most{n}")
+            unit = SECOND if feature.is_temporal else 1
+            sums.append(f"MAX(ABS(c{n} % {unit})) AS fraction{n}")
             if feature.kind == "timestamp":
                 sums.append(f"MAX(ABS(c{n} % {DAY})) AS clock{n}")
         sums.append(f"COUNT(c{n}) AS known{n}")
@@ -196,10 +198,11 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
         elif feature.kind == "timestamp" and not seen[f"clock{n}"] > 0:
             features[n] = evolve(feature, kind="date")
     target = evolve(features[-1], kind="numeric" if plan.regression else "categorical")
-    whole = (
-        evolve(f, complete=seen[f"known{n}"] == seen["total"]) for n, f in enumerate(features[:-1])
+    surveyed = (
+        evolve(f, complete=seen[f"known{n}"] == seen["total"], whole=seen.get(f"fraction{n}") == 0)
+        for n, f in enumerate(features[:-1])
     )
-    schema, sampling = Schema(whole, target), plan.sampling
+    schema, sampling = Schema(surveyed, target), plan.sampling
     if plan.weights:
         is_tally = partial(_looks_tallied, source, schema, n_rows)
         sampling = meaning_of(sampling, is_whole=not seen["fractional"], is_tally=is_tally)

@@ -19,7 +19,7 @@ from purtree.tree.stored import feature_json, json_lines
 def _feature(feature: Feature) -> dict[str, object]:
     """A column, with its notation only where that asks for something to be done."""
     notation = feature.notation if feature.notation.steps() else Notation()
-    return feature_json(evolve(feature, notation=notation, complete=False))
+    return feature_json(evolve(feature, notation=notation, complete=False, whole=False))
 
 
 def _segment(segment: Segment, rule: object) -> dict[str, object]:

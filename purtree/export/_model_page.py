@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from attrs import evolve, frozen
 
-from purtree.audit.comparison import compare, have_rates
+from purtree.audit.comparison import compare
 from purtree.data.conform import conform
 from purtree.data.schema import with_event
 from purtree.data.values import Floats
@@ -189,7 +189,12 @@ def _changes(
         Heading(say["earlier"]),
         say["earlier hash"].format(hash=fingerprint(to_rules(earlier))),
     )
-    if change.equivalent and have_rates(earlier, model):
+    events = {own.schema.event for own in (earlier, model)} - {None}
+    if (
+        change.rates_differ
+        and events
+        and all(events <= set(m.schema.classes) for m in (earlier, model))
+    ):
         change = compare(earlier, model, rows, by="rate")
         if not change.equivalent:
             yield say["other rates"]

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from purtree import _checks
 from purtree.data.schema import unused
 from purtree.document.phrases import preparation
-from purtree.errors import note, warn
+from purtree.errors import note
 from purtree.models import RuleSource, to_rules
 from purtree.sql.columns import Names, sql_columns
 from purtree.sql.dialects import dialect_named
-from purtree.sql.expression import answers_of, case_sql, statement
+from purtree.sql.expression import answers_of, case_sql, statement, warn_if_long
 from purtree.sql.spelling import comment
 
 
@@ -52,11 +52,7 @@ def to_sql(
     case = case_sql(listed, answers_of(listed, output, label), found, chosen)
     name = unused(output, [*listed.schema.positions, listed.schema.target.name])
     text = comment(preparation(listed)) + statement(case, name, table, view, chosen)
-    if chosen.longest_statement and len(text.encode(errors="replace")) > chosen.longest_statement:
-        warn(
-            f"This SQL is longer than the {chosen.longest_statement:,} bytes that "
-            f"{chosen.spelling} usually accepts. Shorten the rules, or prune the tree."
-        )
+    warn_if_long(text, chosen)
     untyped = [n for n, f in listed._tested.items() if f.kind == "numeric" and not found[n].family]
     if untyped and chosen.narrow:
         note(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from purtree.document.words import in_every_language
+from purtree.parsing.reading import READ_LINE
 from purtree.parsing.scanner import Place
 
 # Control characters other than a tab, and those that change the order in which a line is shown.
@@ -50,7 +51,12 @@ def rule_lines(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, str]]
                 f"here is the invisible character U+{ord(hidden[0]):04X}. Delete it."
             )
         bare = line.strip()
-        if not bare or bare.startswith(("#", "＃", "//")) or _is_title(bare):
+        if (
+            not bare
+            or bare.startswith(("#", "＃", "//"))
+            or _is_title(bare)
+            or READ_LINE.match(bare)
+        ):
             continue
         if opening.match(bare):
             yield number, line

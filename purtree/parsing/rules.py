@@ -16,6 +16,7 @@ from purtree.parsing.conclusions import conclusions_of
 from purtree.parsing.grammar import Statement, statements
 from purtree.parsing.lines import is_printed
 from purtree.parsing.premises import premises_of
+from purtree.parsing.reading import as_read
 from purtree.rules.checking import idle_rules, regions_of, require_whole
 from purtree.rules.counting import counted
 from purtree.rules.records import Rule, RuleList
@@ -56,6 +57,7 @@ def read_rules(
     _checks.instance("text", text, str, "To use a file, read it first.")
     if len(text) > MAX_CHARACTERS:
         raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
+    schema = as_read(schema, text)
     features = {feature.name: feature for feature in schema.features}
     found = statements(text, features, answers or schema.target)
     exact = is_printed(text)

@@ -11,7 +11,7 @@ from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, uni
 
 
 def fingerprint(rules: RuleList) -> str:
-    """Half a SHA-256 of what decides answers: the tested columns, the rules, and their rates."""
+    """Half a SHA-256 of what decides outputs: the rules, their rates, the event and the reading."""
 
     def spelled(condition: Condition, feature: Feature) -> str:
         if isinstance(condition, Interval):  # The commonest, so it is spared JSON.
@@ -30,5 +30,7 @@ def fingerprint(rules: RuleList) -> str:
         f"{rule.number} {' '.join(sorted(map(spell, rule.conditions)))} {rule.conclusion!a}"
         for rule in rules
     )
-    head = json.dumps([rules.match, columns, shares])
+    further = {"event": rules.schema.event, "reading": rules._readings or None}
+    given = [[key, value] for key, value in further.items() if value is not None]
+    head = json.dumps([rules.match, columns, shares, *given])
     return hashlib.sha256(f"{head}\n{body}".encode()).hexdigest()[:32]

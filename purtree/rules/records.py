@@ -196,6 +196,12 @@ class RuleList(Tabled, Sequence[Rule]):
         names = {condition.feature for rule in self for condition in rule.conditions}
         return {feature.name: feature for feature in self.schema.features if feature.name in names}
 
+    @property
+    def _readings(self) -> dict[str, dict[str, object]]:
+        """How a file's cells are read, for the tested columns in which that matters."""
+        found = {name: feature.notation.decisive() for name, feature in self._tested.items()}
+        return {name: settings for name, settings in found.items() if settings}
+
 
 def per_condition(
     rules: RuleList, render: Callable[[Condition, Feature], T]

@@ -5,16 +5,17 @@ of them at once.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
 from purtree.data.schema import Feature
-from purtree.data.values import DAY, Answer, Bools, Ints
+from purtree.data.values import DAY, SECOND, Answer, Bools, Ints
 from purtree.errors import ModelError
 from purtree.tree.conditions import (
     Condition,
+    Interval,
     OneOf,
     complement,
     intersect,
@@ -66,7 +67,8 @@ def common(a: Region, b: Region, features: Mapping[str, Feature]) -> Region | No
     for name, own in a.items():
         other = b.get(name, own)
         joint = own if other is own else intersect(own, other)
-        if joint is None or (joint is not own and not is_possible(joint, features[name])):
+        is_new = joint is not own and joint is not other
+        if joint is None or (is_new and not is_possible(joint, features[name])):
             return None
         both[name] = joint
     return both
@@ -74,6 +76,10 @@ def common(a: Region, b: Region, features: Mapping[str, Feature]) -> Region | No
 
 def as_bits(mask: Bools) -> int:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
 
 
 def positions(bits: int) -> Ints:
@@ -121,6 +127,19 @@ class _Column:
             inside = (self.low >= low) & (self.high <= high)
         return inside if condition.missing else inside & ~self.missing
 
+    def holding(self, condition: Condition | None) -> Bools:
+        """The regions that allow all that a condition does. None allows everything."""
+        is_open = self.missing if condition is None or condition.missing else True
+        if self.feature.is_discrete:
+            every = self.feature.categories
+            values = every if condition is None else getattr(condition, "values", ())
+            wanted = np.zeros(len(every), dtype=bool)
+            wanted[[self.feature.codes[value] for value in values]] = True
+            shared = np.bincount(self.owners[wanted[self.codes]], minlength=len(self.free))
+            return np.asarray(is_open & (self.free | (shared == wanted.sum())))
+        low, high = span(condition or Interval(self.feature.name), self.feature)
+        return np.asarray(is_open & ((low > high) | (self.low <= low) & (high <= self.high)))
+
 
 class Regions:
     """A list of regions, none of them empty, and the features of their columns.
@@ -134,6 +153,8 @@ class Regions:
         column = cache(lambda name: _Column(features[name], [item.get(name) for item in items]))
         self.meeting = lru_cache(4096)(lambda c: as_bits(column(c.feature).meets(c)))
         self.within = lru_cache(4096)(lambda c: as_bits(column(c.feature).within(c)))
+        self._holding = lru_cache(4096)(lambda name, c: as_bits(column(name).holding(c)))
+        self.column = column
 
     def overlapping(self, region: Region, among: int) -> int:
         for condition in region.values():
@@ -154,41 +175,60 @@ class Regions:
             for name, own in self.items[position].items()
         )
 
-    def pieces(self, start: Region, among: int) -> Iterator[tuple[Region, int | None]]:
-        """A region cut into disjoint pieces, each with the first of some regions that holds it."""
+    @cached_property
+    def _testing(self) -> dict[str, int]:
+        """For each column, the regions that have a condition on it."""
+        names = dict.fromkeys(name for item in self.items for name in item)
+        return {name: as_bits(~self.column(name).free) for name in names}
+
+    def _nearly_holding(self, region: Region, among: int) -> tuple[int, int]:
+        """Those of some regions that hold all of this one, and those that fail in one column."""
+        once = twice = 0
+        for name, testing in self._testing.items():
+            if testing := testing & among:
+                failing = testing & ~self._holding(name, region.get(name))
+                twice |= once & failing
+                once |= failing
+        return among & ~once, once & ~twice
+
+    def _around(self, region: Region, first: int, later: int) -> Iterator[tuple[Region, int]]:
+        """A region's pieces outside one of these, each with the later ones that it meets."""
+        for name, condition in self.items[first].items():
+            feature, own = self.features[name], region.get(name)
+            if own is not None and is_within(own, condition, feature):
+                continue
+            for other in complement(condition, feature):
+                outside = narrowed(region, other, feature)
+                if outside is not None and is_possible(part := outside.get(name, other), feature):
+                    self.allowance -= 1
+                    yield outside, later and later & self.meeting(part)
+            region = narrowed(region, condition, feature) or region
+            later = later and later & self.meeting(region.get(name, condition))
+
+    def outside(self, start: Region, among: int, *, searching: bool = False) -> Iterator[Region]:
+        """The disjoint parts of a region that are in none of some regions.
+
+        They are cut away in order, which is quick for each piece. In `searching`, one that leaves
+        no choice goes first, which soon finds a part or shows that there is none.
+        """
         pending = [(start, self.overlapping(start, among))]
         while pending:
             if self.allowance < 0:
                 raise TooManyPiecesError
             region, among = pending.pop()
             if not among:
-                yield region, None
+                yield region
                 continue
-            first, later = (among & -among).bit_length() - 1, among & (among - 1)
-            for name, condition in self.items[first].items():
-                feature, own = self.features[name], region.get(name)
-                if own is not None and is_within(own, condition, feature):
-                    continue
-                for other in complement(condition, feature):
-                    outside = narrowed(region, other, feature)
-                    if outside is not None and is_possible(
-                        part := outside.get(name, other), feature
-                    ):
-                        self.allowance -= 1
-                        pending.append((outside, later and later & self.meeting(part)))
-                region = narrowed(region, condition, feature) or region
-                later = later and later & self.meeting(region.get(name, condition))
-            yield region, first
+            holding = forcing = 0
+            if searching or region is start:
+                holding, forcing = self._nearly_holding(region, among)
+            if not holding:
+                first = lowest(forcing if searching and forcing else among)
+                pending += self._around(region, first, among & ~(1 << first))
 
     def uncovered(self, start: Region, among: int) -> Region | None:
         """A part of a region that is in none of some regions, if there is such a part."""
-        return next(self.outside(start, among), None)
-
-    def outside(self, start: Region, among: int) -> Iterator[Region]:
-        """The disjoint parts of a region that are in none of some regions."""
-        among = self.overlapping(start, among)
-        if not (among and self.holds(among.bit_length() - 1, start)):  # As a repeated rule does.
-            yield from (piece for piece, owner in self.pieces(start, among) if owner is None)
+        return next(self.outside(start, among, searching=True), None)
 
 
 def joined_region(a: Region, b: Region, features: Mapping[str, Feature]) -> Region | None:
@@ -224,7 +264,9 @@ def value_in(condition: Condition | None, feature: Feature) -> Answer:
     low, high = span(condition, feature)
     if low > high:
         return None
-    unit = DAY if feature.kind in ("date", "timestamp") else 1_000_000 if feature.is_temporal else 1
+    unit = DAY if feature.kind in ("date", "timestamp") else SECOND if feature.is_temporal else 1
     whole = np.ceil(low / unit) if low > 0 else np.floor(high / unit) if high < 0 else 0.0
+    if not whole and not low <= 0 <= high:  # The division has underflowed.
+        whole = np.sign(low)
     ordinary = float(whole) * unit
     return feature.decode(ordinary if low <= ordinary <= high else low / 2 + high / 2)

@@ -33,7 +33,6 @@ class Dialect:
     # Numbers and truth values.
     needs_exponent: bool = False  # 0.1 is a decimal, and only 0.1e0 a double.
     double: str = "{}"
-    to_double: str = ""  # Where SQLGlot's cast gives another type.
     misreads_decimals: bool = False  # Some need 18 digits to be read as the nearest double.
     narrow: str = "real|float4"  # The types of four bytes,
     narrow_digits: int | None = None  # and the digits that drivers get, if not all that matter.
@@ -52,6 +51,13 @@ class Dialect:
     clock: str = "{x} {sign} CAST('{text}' AS TIME)"
     times_as_text: tuple[str, ...] = ()  # The templates that compare ISO text.
     years: range = range(1, 10_000)
+
+    # Rows in a query. Without `values`, each is a SELECT of a union.
+    values: str = "(VALUES {rows}) AS v ({names})"
+    value_column: str = "column{}"
+    no_table: str = ""
+    whole_union: str = ""  # What keeps a condition from being copied into each SELECT.
+    casts: tuple[tuple[str, str], ...] = ()  # By type, where SQLGlot's gives another.
 
     # Limits.
     longest_list: int | None = None
@@ -80,6 +86,8 @@ SQLITE = Dialect(
     zoned="RTRIM(REPLACE(REPLACE({x}, 'T', ' '), '+00:00', ''), 'Z') {sign} '{text}'",
     clock="CAST({x} AS TEXT) {sign} '{text}'",
     times_as_text=("day", "naive", "zoned", "clock"),
+    values="(VALUES {rows}) AS v",
+    casts=(("date", "{}"), ("timestamp", "{}"), ("time", "{}")),
 )
 DUCKDB = Dialect(
     spelling="duckdb",
@@ -117,6 +125,15 @@ MYSQL = Dialect(
     naive=_PLAIN_TEXT,
     zoned="UNIX_TIMESTAMP({x}) {sign} {seconds}",
     clock="{x} {sign} CAST('{text}' AS TIME(6))",
+    values="",
+    whole_union="\nLIMIT {}",
+    casts=(
+        ("boolean", "{}"),
+        ("text", "CONVERT({} USING utf8mb4)"),
+        ("timestamp", "CAST({} AS DATETIME(6))"),
+        ("zoned", "CONVERT_TZ(CAST({} AS DATETIME(6)), '+00:00', @@session.time_zone)"),
+        ("time", "CAST({} AS TIME(6))"),
+    ),
     own_types=_ZONED_TIMESTAMP,
 )
 TSQL = Dialect(
@@ -142,6 +159,7 @@ BIGQUERY = Dialect(
     naive=_PLAIN_TEXT,
     zoned=_UTC_TEXT,
     own_types=_ZONED_TIMESTAMP,
+    values="",
     longest_statement=1 << 20,
 )
 SPARK = evolve(
@@ -155,6 +173,7 @@ SPARK = evolve(
     clock=_STRING_CLOCK,
     times_as_text=("clock",),
     own_types=_ZONED_TIMESTAMP,
+    casts=(("timestamp", "CAST({} AS TIMESTAMP_NTZ)"), ("time", "{}")),
 )
 DATABRICKS = evolve(
     SPARK,
@@ -172,6 +191,8 @@ HIVE = evolve(
     naive="{x} {sign} CAST('{text}' AS TIMESTAMP)",
     zoned="{x} {sign} CAST('{text} UTC' AS TIMESTAMP WITH LOCAL TIME ZONE)",
     own_types=(),
+    values="",
+    casts=(("time", "{}"),),
 )
 CLICKHOUSE = Dialect(
     spelling="clickhouse",
@@ -186,6 +207,9 @@ CLICKHOUSE = Dialect(
     clock="toString({x}) {sign} '{text}'",
     times_as_text=("clock",),
     years=range(1900, 2300),
+    values="VALUES({rows}) AS v",
+    value_column="c{}",
+    casts=(("date", "toDate32({})"), ("timestamp", "toDateTime64({}, 6, 'UTC')"), ("time", "{}")),
     longest_statement=1 << 18,
 )
 SNOWFLAKE = Dialect(
@@ -209,7 +233,14 @@ ORACLE = Dialect(
     empty_is_null=True,
     literal="N{}",  # All of them: a CASE cannot mix character sets.
     double="{}d",
-    to_double="CAST({} AS BINARY_DOUBLE)",
+    values="",
+    no_table=" FROM dual",
+    casts=(
+        ("double", "CAST({} AS BINARY_DOUBLE)"),
+        ("date", "TO_DATE({}, 'YYYY-MM-DD')"),
+        ("timestamp", "TO_TIMESTAMP({}, 'YYYY-MM-DD HH24:MI:SS.FF6')"),
+        *((kind, "{}") for kind in ("text", "boolean", "time")),
+    ),
     narrow="binary_float",
     is_nan="{x} IS NAN",
     not_nan="{x} IS NOT NAN",
@@ -233,6 +264,11 @@ TRINO = Dialect(
     naive="{x} {sign} TIMESTAMP '{text}'",
     zoned="{x} {sign} TIMESTAMP '{text} UTC'",
     clock="{x} {sign} TIME '{text}'",
+    casts=(
+        ("timestamp", "CAST({} AS TIMESTAMP(6))"),
+        ("zoned", "with_timezone(CAST({} AS TIMESTAMP(6)), 'UTC')"),
+        ("time", "CAST({} AS TIME(6))"),
+    ),
     longest_statement=1_000_000,
 )
 REDSHIFT = evolve(
@@ -249,6 +285,7 @@ REDSHIFT = evolve(
     doubtful_nan=True,
     naive="{x} {sign} CAST('{text}' AS TIMESTAMP)",
     zoned="{x} {sign} CAST('{text}+00' AS TIMESTAMPTZ)",
+    values="",
     longest_statement=16_000_000,
 )
 

@@ -75,3 +75,11 @@ def statement(case: str, name: str, table: str | None, view: str | None, dialect
         return case
     query = f"SELECT t.*,\n{case} AS {name_sql(name, dialect)}\nFROM {qualified(table)} t"
     return query if view is None else f"CREATE VIEW {qualified(view)} AS\n{query}"
+
+
+def warn_if_long(sql: str, dialect: Dialect) -> None:
+    if dialect.longest_statement and len(sql.encode(errors="replace")) > dialect.longest_statement:
+        warn(
+            f"This SQL is longer than the {dialect.longest_statement:,} bytes that "
+            f"{dialect.spelling} usually accepts. Shorten the rules, or prune the tree."
+        )

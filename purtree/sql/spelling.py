@@ -56,14 +56,19 @@ def _text_sql(text: str, dialect: Dialect) -> str:
 
 
 @lru_cache
-def _to_double(spelling: str) -> str:
+def cast_form(kind: str, dialect: Dialect) -> str:
+    """The template of a cast to one of standard SQL's types. A zoned time is one in UTC."""
     from sqlglot import exp
 
-    return exp.cast(exp.column("VALUE_"), "double").sql(spelling).replace("VALUE_", "{}")
+    own = dict(dialect.casts)
+    kind = "timestamp" if kind == "zoned" and kind not in own else kind
+    return own.get(kind) or exp.cast(exp.column("X_"), kind).sql(dialect.spelling).replace(
+        "X_", "{}"
+    )
 
 
 def as_double(expression: str, dialect: Dialect) -> str:
-    return (dialect.to_double or _to_double(dialect.spelling)).format(expression)
+    return cast_form("double", dialect).format(expression)
 
 
 def _safely_parsed(number: float) -> bool:

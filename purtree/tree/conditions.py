@@ -85,10 +85,30 @@ def branch_conditions(test: Test, feature: Feature) -> Sequence[Condition | None
     return conditions
 
 
+def _encloses(outer: Interval, inner: Interval) -> bool:
+    """A quick test that one interval's ends lie within another's, which spares making a third."""
+    return (
+        inner.low < inner.high
+        and (
+            outer.low < inner.low
+            or (outer.low == inner.low and outer.low_closed == inner.low_closed)
+        )
+        and (
+            inner.high < outer.high
+            or (inner.high == outer.high and outer.high_closed == inner.high_closed)
+        )
+        and outer.missing >= inner.missing
+    )
+
+
 def intersect(a: Condition, b: Condition) -> Condition | None:
     """Both of two conditions on one column, or None if no value meets both."""
     missing = a.missing and b.missing
     if isinstance(a, Interval) and isinstance(b, Interval):
+        if _encloses(b, a):
+            return a
+        if _encloses(a, b):
+            return b
         low, low_open = max((a.low, not a.low_closed), (b.low, not b.low_closed))
         high, high_closed = min((a.high, a.high_closed), (b.high, b.high_closed))
         if low < high or (low == high and high_closed and not low_open):
@@ -116,6 +136,11 @@ def complement(condition: Condition, feature: Feature) -> list[Condition]:
     return [evolve(sides[0], missing=missing), *sides[1:]]
 
 
+def _step(feature: Feature) -> int:
+    """Dates move in whole days, and other times in microseconds."""
+    return DAY if feature.kind == "date" else int(feature.is_temporal)
+
+
 def span(condition: Condition | None, feature: Feature) -> tuple[float, float]:
     """The least and the greatest number that a condition lets through. None lets all through."""
     if not isinstance(condition, Interval):
@@ -125,7 +150,9 @@ def span(condition: Condition | None, feature: Feature) -> tuple[float, float]:
     high = high if condition.high_closed or high == inf else math.nextafter(high, -inf)
     if feature.kind == "numeric":
         return low, high
-    low, high = float(np.ceil(low)), float(np.floor(high))  # Time moves in whole microseconds.
+    step = _step(feature)
+    low = low if low == -inf else float(-(-math.ceil(low) // step) * step)
+    high = high if high == inf else float(math.floor(high) // step * step)
     return (max(low, 0), min(high, DAY - 1)) if feature.kind == "time" else (low, high)
 
 
@@ -150,7 +177,7 @@ def runs(conditions: Sequence[Condition], feature: Feature) -> list[list[int]]:
     """The positions of some disjoint conditions, in groups whose union is one condition."""
     spans = [span(condition, feature) for condition in conditions]
     found: list[list[int]] = []
-    step, end = 1.0 if feature.is_temporal else 0.0, None
+    step, end = _step(feature), None
     for position in sorted(range(len(spans)), key=lambda position: spans[position][0]):
         low, high = spans[position]
         if end is None or (low <= high and low > max(math.nextafter(end, inf), end + step)):

@@ -21,6 +21,7 @@ from purtree.tree.stats import Moments, Stats, unit_of, with_unit
 
 MAX_BYTES = 256 << 20
 M = TypeVar("M")
+_FACTS = ("complete", "whole")  # Of a column in training.
 
 
 def json_lines(document: Mapping[str, object]) -> str:
@@ -70,8 +71,8 @@ def feature_json(feature: Feature) -> dict[str, Any]:
     categories = {"categories": feature.categories} if feature.is_discrete else {}
     notation = asdict(feature.notation, filter=lambda _, value: bool(value))
     written = {"notation": notation} if notation else {}
-    complete = {"complete": True} if feature.complete else {}
-    return {"name": feature.name, "kind": feature.kind, **categories, **written, **complete}
+    facts = {fact: True for fact in _FACTS if getattr(feature, fact)}
+    return {"name": feature.name, "kind": feature.kind, **categories, **written, **facts}
 
 
 def stats_json(stats: Stats) -> dict[str, Any]:
@@ -155,13 +156,11 @@ def read_feature(record: Any) -> Feature:
     name, kind = entry(record, "name", str), entry(record, "kind", str)
     if kind not in get_args(Kind):
         raise ModelError(f"{short(kind)} is no kind of column.")
-    notation = _notation(entry(record, "notation", dict)) if "notation" in record else Notation()
-    feature = Feature(
-        name,
-        kind,
-        notation=notation,
-        complete=entry({"complete": False, **record}, "complete", bool),
+    notation = (
+        read_notation(entry(record, "notation", dict)) if "notation" in record else Notation()
     )
+    facts = {fact: entry(record, fact, bool) for fact in _FACTS if fact in record}
+    feature = Feature(name, kind, notation=notation, **facts)
     if not feature.is_discrete:
         return feature
     values = tuple(entry(record, "categories", list))
@@ -172,7 +171,7 @@ def read_feature(record: Any) -> Feature:
     return evolve(feature, categories=values)
 
 
-def _notation(record: dict[str, Any]) -> Notation:
+def read_notation(record: dict[str, Any]) -> Notation:
     only_keys(record, fields_dict(Notation))
     lists = {"missing_values": [], "recode": [], **record}
     words, pairs = entry(lists, "missing_values", list), entry(lists, "recode", list)

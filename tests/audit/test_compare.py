@@ -1,11 +1,12 @@
 """Where two models differ, by hand and by brute force."""
 
 import datetime as dt
+import json
 from itertools import product
 
 import pytest
 from hypothesis import given, settings
-from support import quiet, table
+from support import quiet
 from support.policies import models, typed
 
 import purtree as pt
@@ -53,14 +54,67 @@ def test_equal_labels_with_other_rates():
     assert [(r.before, r.after) for r in pt.compare(old, new, by="rate").regions] == [(0.2, 0.3)]
 
 
-def test_lists_that_blow_up_are_refused():
+def test_lists_that_blow_up_give_some_regions_and_all_swaps(monkeypatch):
+    monkeypatch.setattr("purtree.rules.regions.MAX_PIECES", 2000)
     names = [f"x{i}" for i in range(60)]
-    data = table(**{name: [0, 1] for name in names}, y=["p", "q"])
+    rows = {**{name: [0, 1, 0] for name in names}, "y": list("pqq")}
     lines = [f"IF {a} > 0 AND {b} > 0 THEN p" for a, b in zip(names[::2], names[1::2], strict=True)]
+    old = pt.parse_rules("\n".join([*lines, "ELSE q"]), data := quiet(rows, event="q"))
+    change = pt.compare(old, pt.parse_rules("ELSE p", data), rows)
+    assert change.partial and not change.equivalent and "only some" in str(change)
+    assert [(s.before, s.after, s.rows, s.rate) for s in change.swaps] == [("q", "p", 2, 0.5)]
+    assert [(r.old_rule, r.new_rule) for r in change.regions] == [(31, 1)]
+    turned = pt.parse_rules("\n".join([*lines[::-1], "ELSE q"]), data)
+    assert pt.compare(old, turned).equivalent
+
+
+def test_what_cannot_be_decided_is_not_equivalent(monkeypatch):
+    old, new = (typed(f"IF {a} > 1 THEN q|IF {b} > 1 THEN q|ELSE p") for a, b in ("xz", "zx"))
+    monkeypatch.setattr("purtree.rules.regions.MAX_PIECES", -1)
     with pytest.raises(pt.PurtreeError, match="limit"):
-        pt.compare(
-            pt.parse_rules("\n".join([*lines, "ELSE q"]), data), pt.parse_rules("ELSE p", data)
-        )
+        pt.compare(old, new)
+    change = pt.compare(old, new, {"x": [1], "z": [2]})
+    assert not change.equivalent and "too much to tell" in str(change)
+
+
+def test_rates_within_a_tolerance_are_the_same():
+    old, new = (pt.from_counts([(9, 1), leaf]) for leaf in [(80, 20), (79, 21)])
+    assert pt.compare(old, new, by="rate", tolerance=0.01).equivalent
+    assert len(pt.compare(old, new, by="rate", tolerance=0.009).regions) == 1
+    with pytest.raises(pt.PurtreeError, match="--by rate"):
+        pt.compare(old, new, tolerance=0.01)
+
+
+def test_a_retrained_model_gets_scores_and_its_changes_of_columns():
+    rows = {"x": [1, 2, 3, 4], "z": [1, 1, 1, 2], "y": list("ppqq")}
+    old, new = (pt.cart(quiet(rows, ignore=name)) for name in "xz")
+    change = pt.compare(old, new, rows)
+    assert (change.entered, change.left) == (("x",), ("z",))
+    assert {name: s.accuracy for name, s in change.scores.items()} == {"old": 0.75, "new": 1}
+    assert "entered: x. These columns have left: z." in str(change)
+    assert list(json.loads(pt.export.to_json(change)))[:4] == [
+        "equivalent",
+        "rows",
+        "swaps",
+        "regions",
+    ]
+    rows["y"] = [1, 1, 4, 4]
+    old, new = (pt.cart(quiet(rows, ignore=name, task="regression")) for name in "xz")
+    assert [s.cost for s in pt.compare(old, new, rows).scores.values()] == [6, 0]
+    assert pt.compare(old, new, tolerance=3).equivalent
+
+
+def test_the_rate_of_a_swap_is_among_its_known_outcomes(policies):
+    rows = {"x": [4] * 4, "y": ["q", "p", None, None]}
+    assert [(s.rows, s.rate) for s in pt.compare(*policies, rows, event="q").swaps] == [(4, 0.5)]
+
+
+def test_dates_are_whole_days():
+    days = [dt.date(2024, 1, n) for n in (1, 2, 3)]
+    apart = typed("IF d <= 2024-01-03 † THEN p|IF d >= 2024-01-04 THEN q", d=days)
+    assert pt.compare(apart, typed("IF d < 2024-01-04 † THEN p|ELSE q", d=days)).equivalent
+    hours = typed("IF d < 2024-01-04 † THEN p|ELSE q", d=[dt.datetime(2024, 1, 1, 6)] * 3)
+    assert [(r.before, r.after) for r in pt.compare(apart, hours).regions] == [("q", "p")]
 
 
 def changes(old, new, rows=None, **options):
@@ -196,8 +250,7 @@ def test_two_trees_may_differ_in_as_many_regions_as_the_limit(monkeypatch):
     monkeypatch.setattr("purtree.audit.overlay.MAX_REGIONS", 3)
     assert len(changes(old, new)) == 3
     monkeypatch.setattr("purtree.audit.overlay.MAX_REGIONS", 2)
-    with pytest.raises(pt.PurtreeError, match="limit of 2 regions"):
-        pt.compare(old, new)
+    assert pt.compare(old, new).partial
 
 
 def test_ordered_rules_may_be_cut_into_as_many_pieces_as_the_limit(monkeypatch):
@@ -217,7 +270,7 @@ def rated(event, labels):
         ((None, "pppq"), ("q", "ppq"), True),
         (("q", "qqqp"), (None, "qq"), True),
         (("q", "pppq"), ("q", "pppq"), False),
-        (("q", "pppq"), (None, "ppr"), False),
+        (("q", "pppq"), (None, "ppr"), True),
     ],
 )
 def test_the_command_tells_when_only_the_rates_differ(old, new, told, tmp_path, capsys):

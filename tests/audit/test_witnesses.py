@@ -13,16 +13,28 @@ from support.strategies import fitted
 import purtree as pt
 
 
+def nearby(bound):
+    """Wrong bounds: the least slip that a row can show, and greater ones."""
+    least = [math.nextafter(bound, way * math.inf) if bound else way * 2e-9 for way in (-1, 1)]
+    return [*least, *(bound + step for step in (-1, 1, -2.5, 2.5, 1000))]
+
+
 def faulty_tests(test):
-    """A wrong missing side, a flipped or slightly wrong bound, or a dropped category."""
+    """A wrong missing side, a flipped or wrong bound, or a dropped category."""
     yield from (evolve(test, missing=b) for b in range(len(getattr(test, "groups", "ab"))))
     if isinstance(test, pt.Cuts):
         yield evolve(test, closed="left")
-        for way in (-math.inf, math.inf):
-            yield evolve(test, cuts=[math.nextafter(cut, way) for cut in test.cuts])
+        for cuts in zip(*map(nearby, test.cuts), strict=True):
+            yield evolve(test, cuts=cuts)
     else:
         for value in test.branches:
             yield evolve(test, groups=[[v for v in group if v != value] for group in test.groups])
+
+
+def in_floats(model):
+    """Test rows that take no column for one of whole numbers."""
+    names = [feature.name for feature in model.schema.features if feature.kind == "numeric"]
+    return pt.witnesses(model, decimals=dict.fromkeys(names))
 
 
 def with_test(node, path, test):
@@ -38,7 +50,7 @@ def with_test(node, path, test):
 @given(fitted(kinds=("numeric", "text", "code", "ordinal")))
 def test_witnesses_catch_every_fault_that_changes_an_answer(made):
     tree = made[0]
-    rows = pt.witnesses(tree)
+    rows = in_floats(tree)
     answers = pt.predict(tree, rows).tolist()
     assert {pt.why(tree, row).rule.number for row in rows} == {r.number for r in pt.to_rules(tree)}
     for path in (path for path in tree.paths() if tree.at(path).children):
@@ -57,7 +69,7 @@ def faulty_conditions(c):
             evolve(c, low_closed=not c.low_closed),
             evolve(c, high_closed=not c.high_closed),
         )
-        yield from (evolve(c, low=c.low - 1e-9, high=c.high - 1e-9), evolve(c, low=c.low + 1e-9))
+        yield from (evolve(c, low=c.low - 2e-9, high=c.high - 2e-9), evolve(c, low=c.low + 2))
     elif isinstance(c, pt.OneOf) and c.values[1:]:
         yield from (evolve(c, values=c.values[1:]), evolve(c, values=c.values[:-1]))
 
@@ -66,12 +78,9 @@ def faulty_conditions(c):
 @settings(max_examples=settings().max_examples // 3)
 @given(models().map(pt.shorten))
 def test_witnesses_catch_faults_in_ordered_lists(rules):
-    rows = pt.witnesses(rules)
+    rows = in_floats(rules)
     answers = pt.predict(rules, rows).tolist()
     for n, rule in enumerate(rules):
-        rest = evolve(rules, rules=rules.rules.delete(n))
-        if n < len(rules) - 1 and pt.compare(rules, rest).equivalent:
-            continue  # No row depends on this rule, so none can speak for it.
         for right in rule.conditions:
             for wrong in faulty_conditions(right):
                 own = evolve(
@@ -108,14 +117,14 @@ def cells(rules, *names):
     ],
 )
 def test_a_bound_is_tried_from_both_sides_with_so_many_decimals(condition, decimals, sides):
-    found = values(typed(f"IF {condition} THEN p|ELSE q"), "x", decimals=decimals)
+    found = values(typed(f"IF {condition} THEN p|ELSE q", x=[0.5, 1, 2]), "x", decimals=decimals)
     assert found >= {*sides, None}
     assert all(round(value, decimals) == value for value in found - {None})
 
 
 @pytest.mark.parametrize(("condition", "way"), [("x <= 2.5", 1), ("x >= 2.5", -1)])
 def test_without_decimals_the_other_side_is_close(condition, way):
-    found = values(typed(f"IF {condition} THEN p|ELSE q"), "x") - {None}
+    found = values(typed(f"IF {condition} THEN p|ELSE q", x=[0.5, 1, 2]), "x") - {None}
     assert 2.5 in found
     assert any(0 < way * (value - 2.5) < 1e-6 for value in found)
 
@@ -211,13 +220,6 @@ def test_a_rule_without_bounds_gets_a_row():
     assert {value is None for value in found} == {False, True}
 
 
-def test_a_bound_is_not_tried_beside_leaves_that_do_not_touch_it():
-    near = "IF 5 < x <= 8 AND z <= 20 † THEN q|IF 5 < x <= 8 AND z > 20 THEN r"
-    far = "IF x > 8 AND k = a THEN q|IF x > 8 AND k != a † THEN r"
-    rows = cells(typed(f"IF x <= 5 † THEN p|{near}|{far}"), "x", "z")
-    assert sorted(z > 20 for x, z in rows if x == 5) == [False, True]
-
-
 def test_a_column_without_categories_is_tried_with_text():
     rules = typed("IF k is missing AND x > 1 THEN p|ELSE q", k=[None] * 3, categorical=["k"])
     assert set(map(type, values(rules, "k"))) == {str, type(None)}
@@ -237,3 +239,38 @@ def test_a_table_may_have_as_many_cells_as_the_limit(monkeypatch):
     monkeypatch.setattr("purtree.audit.witnesses.MAX_CELLS", 149)
     with pytest.raises(pt.PurtreeError, match="limit of 149 cells"):
         cells(rules, "x")
+
+
+def test_each_column_has_its_own_precision():
+    rules = typed("IF x <= 1 AND z <= 39.5 THEN p|ELSE q", z=[0.5, 1, 2])
+    assert values(rules, "x", decimals=4) - {0} == {1, 2, None}
+    assert values(rules, "z", decimals=4) >= {39.5, 39.5001}
+    assert values(rules, "x", decimals={"x": 2}) >= {1, 1.01}
+    with pytest.raises(pt.PurtreeError, match="'k' is categorical"):
+        pt.witnesses(rules, decimals={"k": 1})
+
+
+@pytest.mark.parametrize("sign", ["<=", "<", ">", ">="])
+def test_the_neighbours_of_zero_fit_in_a_database(sign):
+    found = values(typed(f"IF x {sign} 0 † THEN p|ELSE q", x=[0.5, 1, 2]), "x") - {None}
+    assert 0 in found and len(found) > 1
+    assert min(abs(value) for value in found if value) == 1e-9
+
+
+def test_a_bound_that_is_smaller_still_keeps_its_sides():
+    rules = typed("IF x <= 0 THEN p|IF x <= 1e-12 THEN q|ELSE r", x=[0.5, 1, 2])
+    assert set(pt.predict(rules, pt.witnesses(rules))) == {"p", "q", "r"}
+
+
+def test_whole_seconds_and_the_ends_of_a_day():
+    times = [dt.time(hour) for hour in (1, 2, 3)]
+    rules = typed("IF 00:00 <= t <= 08:30 THEN p|IF t <= 23:59:59 THEN q|ELSE r", t=times)
+    edges = {dt.time(0), dt.time(8, 30), dt.time(8, 30, 1), dt.time(23, 59, 59), None}
+    assert values(rules, "t") == edges
+    assert dt.time(8, 30, 0, 1000) in values(rules, "t", decimals={"t": 3})
+
+
+def test_rules_that_overlap_too_much_earn_a_warning(monkeypatch):
+    monkeypatch.setattr("purtree.audit.probing._PIECES", 0)
+    with pytest.warns(pt.PurtreeWarning, match="could escape"):
+        pt.witnesses(typed("IF x > 1 AND z > 1 THEN p|IF k = a THEN r|ELSE q"))

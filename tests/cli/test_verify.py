@@ -4,6 +4,8 @@ import csv
 
 import pytest
 from support import table
+from support.databases import by_jpmml, python_module
+from support.samples import loans
 
 import purtree as pt
 from purtree.cli import main
@@ -30,3 +32,76 @@ def test_a_number_may_differ_only_by_rounding(
         lines.append(f"{row['witness']},{right * factor!r}")
     (tmp_path / "answers.csv").write_text("\n".join(lines))
     assert main(["verify", "model.json", "answers.csv"]) == status
+
+
+def passes_own_predict(cli, flags="", predicting="--keep witness --rule --proba"):
+    cli(f"verify m.json -o rows.csv {flags}")
+    cli(f"predict m.json rows.csv -o answers.csv {predicting}")
+    return cli(f"verify m.json answers.csv {flags}")[0]
+
+
+@pytest.mark.parametrize("predicting", ["--keep witness --rule --proba", "--keep"])
+@pytest.mark.parametrize(
+    ("text", "reading", "flags"),
+    [
+        ("x;y\n1,1;a\n1,15;b\n20.000,50;b\n", "", "--decimals 3"),
+        ("x,y\n-1000,a\n-998,b\n-999,b\n5,b\n", "--missing-values -999", ""),
+        ("x,y\n-1,a\n1,b\n0,a\n2,b\n", "--missing-values 0", ""),
+        ("prediction,rule,y\n1,u,a\n2,v,b\n2,u,a\n", "", ""),
+        ("x,y\np,a\nq,b\nr,a\n", "--recode x p q --recode x q s", ""),
+        ("x,y\n03/01/2024,a\n14/01/2024,b\n", "", ""),
+        ("x,y\n=1+1,a\n?,b\nz,b\n", "", ""),
+    ],
+)
+def test_purtrees_own_answers_pass(cli, saved, text, reading, flags, predicting):
+    saved(text)
+    cli(f"fit table.csv -t y -a cart -o m.json {reading}")
+    assert passes_own_predict(cli, flags, predicting).startswith("All ")
+
+
+def answered(tmp_path, answer):
+    rows = csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines())
+    lines = [f"{row['witness']},{answer(row)}" for row in rows]
+    (tmp_path / "answers.csv").write_text("\n".join(["witness,prediction", *lines]))
+
+
+def test_declining_everyone_fails_where_the_threshold_is_zero(cli, saved, tmp_path):
+    saved("x,y\n-0.5,bad\n0.5,good\n")
+    cli("fit table.csv -t y -a cart -o m.json")
+    cli("verify m.json -o rows.csv")
+    answered(tmp_path, lambda _: "bad")
+    assert "did not get" in cli("verify m.json answers.csv", 1)[0]
+
+
+def test_long_codes_must_be_exact(cli, saved, tmp_path):
+    saved("x,y\n1,10000000001\n2,10000000002\n")
+    cli("fit table.csv -t y -a cart -o m.json --categorical y")
+    assert "whole numbers or seconds: 'x'" in cli("verify m.json -o rows.csv")[1]
+    answered(tmp_path, lambda _: 10000000001)
+    assert "whole numbers or seconds: 'x'" in cli("verify m.json answers.csv", 1)[0]
+    assert "1.5000000000000002" in cli("verify m.json --decimals x=all")[0]
+    assert "1.51" in cli("verify m.json --decimals 4 --decimals x=2")[0]
+    cli("verify m.json --decimals two", 2)
+
+
+def test_a_copy_for_prepared_cells_passes_and_is_named_so(cli, saved, tmp_path):
+    saved("x,y\np,a\nq,b\n")
+    cli("fit table.csv -t y -a cart -o m.json --recode x p q --recode x q s")
+    cli("verify m.json -o rows.csv")
+    predict = python_module(pt.load("m.json"))["predict"]
+    answered(tmp_path, lambda row: predict({"x": row["x"] or None}))
+    assert "must be prepared" in cli("verify m.json answers.csv")[0]
+    answered(tmp_path, lambda row: "b" if row["x"] == "s" else "a")
+    pt.save(pt.edit.relabel(pt.load("m.json"), [0], "b"), "m.json")
+    cli("verify m.json answers.csv", 1)
+
+
+@pytest.mark.xdist_group("pmml")
+def test_jpmmls_untouched_output_passes(cli, tmp_path):
+    tree = pt.edit.relabel(pt.cart(loans(), max_depth=2), [0, 0], "bad")
+    pt.save(tree, "m.json")
+    results = by_jpmml(tree, pt.witnesses(tree))
+    with (tmp_path / "answers.csv").open("w", newline="") as file:
+        lines = [[n, *result.values()] for n, result in enumerate(results, 1)]
+        csv.writer(file).writerows([["witness", *results[0]], *lines])
+    assert "predicted_y and node_id" in cli("verify m.json answers.csv")[0]

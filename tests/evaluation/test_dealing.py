@@ -26,7 +26,7 @@ def test_a_tally_is_validated_as_its_long_form():
     assert evaluation.choose_alpha(pt.cart, data).tree.n_leaves == pt.auto(data).n_leaves == 3
 
 
-@pytest.mark.parametrize("times", [1, 100_003])
+@pytest.mark.parametrize("times", [1, 10**9 + 3])
 def test_the_copies_of_counted_rows_are_dealt_evenly_and_none_is_lost(times):
     data = pt.dataset({**TALLY, "n": np.multiply(TALLY["n"], times)}, "y", weights="n")
     train, test = evaluation.train_test_split(data, 0.3)

@@ -186,3 +186,9 @@ def test_the_most_important_column_comes_first_and_a_lone_leaf_has_none():
     weather = examples.weather()
     assert list(evaluation.importance(pt.id3(weather)))[2:] == ["Outlook", "Temperature"]
     assert set(evaluation.importance(pt.id3(weather, max_depth=0)).values()) == {0}
+
+
+def test_log_loss_of_several_groups_and_classes():
+    tree = pt.from_counts([(2, 1, 1), (1, 1, 6)])
+    surprise = 2 * math.log(2) + 2 * math.log(4) + 2 * math.log(8) + 6 * math.log(8 / 6)
+    assert evaluation.score(tree).log_loss == approx(surprise / 12)

@@ -55,7 +55,7 @@ def test_which_regions_overlap_lie_inside_or_hold_another():
         assert [among.holds(i, region) for i in range(30)] == [rows <= own for own in sets]
 
 
-def test_each_row_is_in_one_piece_with_the_first_region_that_holds_it():
+def test_each_row_that_no_region_holds_is_in_one_piece():
     for seed in range(30):
         start, *items = some_regions(seed, 5)
         start = start if seed % 2 else {}
@@ -64,19 +64,19 @@ def test_each_row_is_in_one_piece_with_the_first_region_that_holds_it():
             row: next((i for i, own in enumerate(sets) if row in own), None)
             for row in sorted(rows_in(start))
         }
-        pieces = [(rows_in(piece), owner) for piece, owner in among.pieces(start, among.all)]
-        assert all(rows for rows, _ in pieces)
-        assert sorted((r, owner) for rows, owner in pieces for r in rows) == list(owners.items())
-        outside = [row for piece in among.outside(start, among.all) for row in rows_in(piece)]
-        assert sorted(outside) == [row for row, owner in owners.items() if owner is None]
+        for searching in (False, True):
+            pieces = list(map(rows_in, among.outside(start, among.all, searching=searching)))
+            assert all(pieces)
+            outside = sorted(row for rows in pieces for row in rows)
+            assert outside == [row for row, owner in owners.items() if owner is None]
 
 
 def test_cutting_stops_when_the_allowance_of_pieces_is_overdrawn():
     among = regions.Regions([{"x": LOW}], FEATURES)
     among.allowance = 1
-    assert list(among.pieces({}, 1)) == [({"x": LOW}, 0), ({"x": HIGH}, None)]
+    assert list(among.outside({}, 1)) == [{"x": HIGH}]
     with pytest.raises(pt.PurtreeError, match="100,000 pieces"):
-        list(among.pieces({}, 1))
+        list(among.outside({}, 1))
 
 
 @pytest.mark.parametrize(

@@ -25,3 +25,8 @@ def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it
     monkeypatch.setattr("purtree.selection.strategies.imitate", noting)
     pt.auto(data)
     assert sorted(lessons) == [(48, 16)] * 5 + [(60, 40)]  # Two in five members omit each fold.
+
+
+def test_a_regression_that_fits_exactly_keeps_its_leaves():
+    data = pt.dataset({"x": [0, 1] * 30, "y": [1.5, 4.5] * 30}, "y", task="regression")
+    assert pt.auto(data).n_leaves == 2

@@ -13,7 +13,6 @@ from purtree.data.cells import numbers, times
 from purtree.data.cells.categories import is_range, read_categories
 from purtree.data.cells.written import SPREADSHEET_ERROR, Written, only, refusal, tidied
 from purtree.data.kinds import too_many_categories
-from purtree.data.notation import Notation
 from purtree.data.options import remedy
 from purtree.data.schema import Feature
 from purtree.data.table import Cell, Cells, Column, Origin, Table
@@ -91,7 +90,7 @@ def _read(
 
 def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) -> Column:
     """A typed column is not parsed again, but words for missing and replacements hold for it."""
-    notation = origin.options.over(wanted.notation if wanted else Notation(), name)
+    notation = origin.notation(name, wanted)
     notation = only(notation, decimal=column.notation.decimal, zoned=column.notation.zoned)
     swaps = dict(notation.recode) | dict.fromkeys(notation.missing_values, "")
     if swaps and column.levels is None and column.values.dtype.kind == "f" and not notation.recode:

@@ -172,7 +172,8 @@ def _decimal_mark(
     custom = amounts[cell].custom
     other = _OTHER_MARK[mark]
     if not doubtful:  # Only one mark is in doubt.
-        if mark == remembered.decimal:
+        is_new_money = custom == "," and mark == "." and not remembered.unit
+        if mark == remembered.decimal and not is_new_money:
             return mark
         if mark == remembered.thousands or custom == other:  # Money seldom has three decimals.
             return other

@@ -77,7 +77,7 @@ class Written:
 
 def tidied(name: str, cells: Cells, wanted: Feature | None, origin: Origin) -> Written:
     """The cells without outer spaces, recoded, and empty where they mean missing."""
-    notation = origin.options.over(wanted.notation if wanted else Notation(), name)
+    notation = origin.notation(name, wanted)
     known = wanted.codes if wanted else {}
     absent = [*(word for word in MISSING if word not in known), *notation.missing_values]
     swaps = {tidy(old): new for old, new in notation.recode} | dict.fromkeys(map(tidy, absent), "")
