@@ -1,6 +1,7 @@
 """The command line. Results go to standard output; notes and progress to standard error."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -103,6 +104,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _status_of(typed or ["--help"])
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument."""
+    on_windows = sys.platform == "win32"
+    return isinstance(error, BrokenPipeError) or (on_windows and error.errno == errno.EINVAL)
+
+
 def _status_of(argv: Sequence[str]) -> int:
     try:
         arguments = _parser().parse_args(argv)
@@ -124,7 +131,7 @@ def _status_of(argv: Sequence[str]) -> int:
         # What is still buffered would fail again when Python exits.
         if sys.stdout:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if _is_closed_pipe(error):
             return _PIPE_CLOSED
         note(f"error: Cannot write the results: {error.strerror}.")
         return _MISTAKE

@@ -4,7 +4,7 @@ examples:
   purtree fit loans.csv --target repaid --ignore id -o model.json
   purtree fit loans.csv --target repaid --event no --max-leaves 8 --round-to auto
   purtree fit loans.csv --target repaid --algorithm c45 --prune pep,rep --valid held-out.csv
-  purtree fit 'folder/*.parquet' --target repaid --engine duckdb --prune ebp
+  purtree fit "folder/*.parquet" --target repaid --engine duckdb --prune ebp
   purtree fit --example loan --algorithm id3 --lang zh
 """
 

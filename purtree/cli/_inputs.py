@@ -69,8 +69,8 @@ def _classes(texts: list[str], _: Collection[str]) -> list[str] | None:
 # Each is a keyword of every function that reads a file.
 _READ_OPTIONS = (
     flag("--encoding", help="utf-8 by default; or gbk, big5, cp1252, utf-16, …"),
-    flag("--delimiter", type=_delimiter, help="',', ';', '|', tab or space"),
-    flag("--decimal", metavar="MARK", help="'.' or ','"),
+    flag("--delimiter", type=_delimiter, help='",", ";", "|", tab or space'),
+    flag("--decimal", metavar="MARK", help='"." or ","'),
     flag("--thousands", metavar="MARK", help="the mark between groups of digits"),
     flag(
         "--missing-values",

@@ -355,5 +355,5 @@ def _refuse_totals(table: Table, data: Dataset) -> None:
         last = table.n_rows - 1
         raise DataError(
             f"{table.where(last)} holds the sums of the rows above it. Leave it out with "
-            f'{remedy("skip", [table.line(last)])}, or keep it with skip=[] (--skip "").'
+            f"{remedy('skip', [table.line(last)])}, or keep it with {remedy('skip', [])}."
         )

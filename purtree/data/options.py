@@ -1,6 +1,6 @@
 """The options for reading a file, and how a message offers one."""
 
-import shlex
+import json
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any, TypedDict
@@ -9,6 +9,7 @@ from attrs import evolve, field, fields_dict, frozen
 
 from purtree import _checks
 from purtree.data.notation import Notation
+from purtree.data.pasting import pasted
 from purtree.data.schema import find_name
 from purtree.data.values import as_text
 from purtree.errors import OptionError
@@ -134,24 +135,17 @@ def reading(options: Mapping[str, Any]) -> Reading:
 def remedy(option: str, value: object) -> str:
     """An option as a keyword for Python, and as a flag that can be pasted into a shell.
 
-    >>> print(remedy("missing_values", ["n.a.", "no reply"]))
-    missing_values=['n.a.', 'no reply'] (--missing-values 'n.a.,no reply')
+    >>> print(remedy("missing_values", ["unknown"]))
+    missing_values=['unknown'] (--missing-values unknown)
     """
-    flag = f"--{option.replace('_', '-')}"
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     text += "," if text == "--" else ""  # Alone, that would end the flags.
-    flag += f"{'=' if text.startswith('-') else ' '}{quoted(text)}"
-    return (
-        f'{option}="{value}" ({flag})' if isinstance(value, str) else f"{option}={value} ({flag})"
-    )
+    literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else value
+    return f"{option}={literal} ({pasted('--' + option.replace('_', '-'), [(text,)])})"
 
 
 def recoding(column: str, cells: Mapping[str, str]) -> str:
     """As `remedy`, for the option that replaces some cells of a column."""
     cells = dict(islice(cells.items(), _MOST_PAIRS))
-    flags = (f"--recode {' '.join(map(quoted, (column, *pair)))}" for pair in cells.items())
-    return f"recode={ {column: cells} } ({' '.join(flags)})"
-
-
-def quoted(word: str) -> str:
-    return word if word.isalnum() else shlex.quote(word)
+    flags = pasted("--recode", [(column, *pair) for pair in cells.items()])
+    return f"recode={ {column: cells} } ({flags})"

@@ -17,6 +17,7 @@ from purtree.data.files.header import (
     is_measure,
     misfit_advice,
 )
+from purtree.data.options import remedy
 from purtree.data.schema import loosely
 from purtree.data.table import Cell, Cells, Origin, Table, factorize
 from purtree.errors import DataError, note, warn
@@ -30,7 +31,7 @@ _UNIT = re.compile(r"[(\[（].*[)\]）]")
 _RULE = re.compile(r"[-=:+]{2,}")  # Under a header in Markdown, or from a database's console.
 _MOST_HEADERS = 3  # Survey programs write up to two more lines under the names.
 _LISTED = 20  # Lines in a message.
-_KEEP = 'or keep it with skip=[] (--skip "")'
+_KEEP = f"or keep it with {remedy('skip', [])}"
 LAST_ROWS = 5  # A row of totals may have a few lines of notes under it.
 
 

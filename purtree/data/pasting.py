@@ -1,0 +1,53 @@
+"""Flags as they must be typed: in a POSIX shell, or on Windows in cmd.exe and PowerShell."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+
+PLATFORM = sys.platform
+
+_VARIABLE = re.compile(r"%(?:[^\W\d]|=)[^%]*%")  # cmd.exe expands it, even within quotes.
+_BEFORE_A_QUOTE = re.compile(r'\\+(?="|\Z)')
+# What PowerShell expands or takes for a quote, and what its versions hand on differently.
+_NOT_FOR_POWERSHELL = re.compile(r'["“”„`]|\$.|\\\Z|\A\Z', re.DOTALL)
+
+
+def _in_double_quotes(text: str) -> str:
+    """As the C runtime reads it. A doubled quote, unlike \\", leaves cmd.exe within the quotes."""
+    escaped = _BEFORE_A_QUOTE.sub(r"\g<0>\g<0>", text).replace('"', '""')
+    return f'"{escaped}"'
+
+
+def quoted(word: str) -> str:
+    """One argument, for a POSIX shell or for cmd.exe."""
+    if word.isalnum():
+        return word
+    if not word:
+        return '""'
+    if PLATFORM != "win32":
+        return shlex.quote(word)
+    if _VARIABLE.search(word):  # With quotes in its name, it is no variable.
+        return "%".join(piece and _in_double_quotes(piece) for piece in word.split("%"))
+    return _in_double_quotes(word)
+
+
+def _pasted_flag(name: str, *values: str) -> str:
+    match values:
+        case [""] if PLATFORM == "win32":  # Windows PowerShell drops an empty argument.
+            return f"{name}="
+        case [value] if value.startswith("-"):
+            return f"{name}={quoted(value)}"
+    return " ".join([name, *map(quoted, values)])
+
+
+def pasted(name: str, uses: Iterable[tuple[str, ...]]) -> str:
+    """A flag with its values, once for each use.
+
+    After --%, PowerShell hands on the rest of a line as it stands.
+    """
+    uses = list(uses)
+    text = " ".join(_pasted_flag(name, *values) for values in uses)
+    words = (word for values in uses if values != ("",) for word in values)
+    differs = any(_NOT_FOR_POWERSHELL.search(word) or _VARIABLE.search(word) for word in words)
+    return f"{text}; in PowerShell, put --% before it" if differs and PLATFORM == "win32" else text
