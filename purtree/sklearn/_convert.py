@@ -17,6 +17,7 @@ from purtree.data.values import Floats
 from purtree.edit import refresh
 from purtree.errors import OptionError, note, warn
 from purtree.metrics import IMPURITIES
+from purtree.sklearn._categories import feature_of, groups_at, levels_of
 from purtree.tree.nodes import Leaf, Node, Split, with_children
 from purtree.tree.record import Step, Tree, layout_of
 from purtree.tree.splits import Cuts
@@ -142,13 +143,17 @@ def from_sklearn(
     columns = theirs.feature
     go_left = theirs.missing_go_to_left
     every = _stats(estimator, data is not None)
+    levels = levels_of(estimator)
+    inputs = [feature_of(name, levels.get(column)) for column, name in enumerate(names)]
 
     def combine(i: int, children: tuple[Node, ...]) -> Node:
         stats = every[i]
         if not children:
             return Leaf(stats)
+        if (column := columns[i]) in levels:
+            return Split(groups_at(theirs, i, inputs[column], levels[column]), stats, children)
         cuts = () if thresholds[i] == np.inf else (_widened(thresholds[i]),)
-        return Split(Cuts(names[columns[i]], cuts, 0 if go_left[i] else 1), stats, children)
+        return Split(Cuts(names[column], cuts, 0 if go_left[i] else 1), stats, children)
 
     root = fold(combine, 0, lambda i: (left[i], right[i]) if left[i] >= 0 else ())
     goal = Feature(
@@ -157,7 +162,7 @@ def from_sklearn(
     criterion = "variance"
     if classes:
         criterion = "gini" if estimator.criterion == "gini" else "entropy"
-    tree = Tree(root, Schema(map(Feature, names), goal), criterion)
+    tree = Tree(root, Schema(inputs, goal), criterion)
     bounded = np.any(estimator.monotonic_cst)
     if data is not None:
         tree = refresh(tree, data)
