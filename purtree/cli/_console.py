@@ -147,13 +147,22 @@ def check_files(arguments: Namespace) -> None:
             raise OptionError(f"This writes {', '.join(formats)}. Name the --format of {output}.")
     if chart := arguments.chart:
         chart_format(chart)
-        if output and os.path.realpath(output) == os.path.realpath(chart):
-            raise OptionError(f"-o and --chart both name {chart}.")
     sources = given(arguments, [each for each in flags.values() if each.reads])
-    destinations = given(arguments, [each for each in flags.values() if each.writes])
-    for path in destinations.values():
-        if path != "-":
-            _check_destination(path, sources.values())
+    writers: dict[str, str] = {}
+    for name, path in _destinations(arguments):
+        place = os.path.normcase(os.path.realpath(path))
+        if place in writers:
+            raise OptionError(f"{writers[place]} and {name} both name {path}.")
+        writers[place] = name
+        _check_destination(path, sources.values())
+
+
+def _destinations(arguments: Namespace) -> Iterator[tuple[str, str]]:
+    """Each file to be written, after the name of its flag."""
+    for each in arguments.flags:
+        if each.writes and (value := each.value(arguments)) not in (None, "-"):
+            paths = value if isinstance(value, list) else [value]
+            yield from ((each.names[0], path) for path in paths)
 
 
 def _check_destination(path: str, sources: Iterable[str]) -> None:

@@ -2,7 +2,8 @@
 
 examples:
   purtree drift model.json this-month.csv
-  purtree drift model.json this-month.csv --limit 0.25 --check-rates   # exit status 1 if not met
+  # exit status 1 if not met:
+  purtree drift model.json this-month.csv --limit 0.25 --check-rates
 """
 
 import math

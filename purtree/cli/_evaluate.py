@@ -2,8 +2,10 @@
 
 examples:
   purtree evaluate model.json test.csv
-  purtree evaluate loans.csv --target repaid                    # compares all pruners
-  purtree evaluate loans.csv --target repaid --algorithm auto   # cross-validates one way to fit
+  # compares all pruners:
+  purtree evaluate loans.csv --target repaid
+  # cross-validates one way to fit:
+  purtree evaluate loans.csv --target repaid --algorithm auto
 """
 
 from argparse import Namespace

@@ -3,6 +3,8 @@
 examples:
   purtree fit loans.csv --target repaid --ignore id -o model.json
   purtree fit loans.csv --target repaid --event no --max-leaves 8 --round-to auto
+  purtree fit loans.csv --target repaid --hold-out 0.25 --save-parts train.csv test.csv
+  purtree fit loans.csv --target repaid --hold-out opened=2024-12-31
   purtree fit loans.csv --target repaid --algorithm c45 --prune pep,rep --valid held-out.csv
   purtree fit "folder/*.parquet" --target repaid --engine duckdb --prune ebp
   purtree fit --example loan --algorithm id3 --lang zh
@@ -12,12 +14,13 @@ from argparse import Namespace
 from collections.abc import Mapping
 
 import purtree as pt
-from purtree.cli import _inputs, _learning
+from purtree.cli import _holding, _inputs, _learning
 from purtree.cli._console import LANG, OUTPUT, emit, log, progress, room
 from purtree.cli._flags import refuse
-from purtree.document.blocks import written
+from purtree.document.blocks import Block, Heading, written
 from purtree.document.outline import outline_blocks
 from purtree.document.phrases import amount, percent
+from purtree.document.scores import score_table
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
@@ -31,6 +34,7 @@ FLAGS = (
         "a table, such as CSV, xlsx or Parquet, or - for standard input", engine=True
     ),
     *_learning.learning_flags("auto, or with --prune or --engine cart"),
+    _holding.FLAGS,
     OUTPUT.but(metavar="MODEL", help="save the tree as JSON"),
     LANG,
 )
@@ -103,19 +107,37 @@ def run(arguments: Namespace) -> None:
         raise OptionError("fit prints rules on standard output, so -o needs a file's name.")
     if "ccp" not in _learning.methods(arguments):
         refuse(arguments, ["folds"], "goes with --prune ccp")
-    tree = fitted(arguments, _inputs.training(arguments))
+    _holding.check(arguments)
+    parts = None if arguments.hold_out is None else _holding.divided(arguments)
+    tree = fitted(arguments, parts.train if parts else _inputs.training(arguments))
     if arguments.output:
         pt.save(tree, arguments.output)
         log.info("Saved it as %s.", arguments.output)
+    if parts and arguments.save_parts:
+        _holding.save(parts, arguments)
     log.info("")
-    show(tree, arguments)
+    show(tree, arguments, parts.test if parts else None)
 
 
-def show(tree: pt.Tree, arguments: Namespace) -> None:
+def _has_segments(tree: pt.Tree) -> bool:
+    return tree.event is not None and 0 not in (tree.class_weight or ())
+
+
+def _held_out_blocks(tree: pt.Tree, rows: pt.Dataset, say: Mapping[str, str]) -> list[Block]:
+    segments = blocks_of(pt.evaluation.segments(tree, rows), say) if _has_segments(tree) else []
+    scores = {
+        say["training"]: pt.evaluation.score(tree),
+        say["test"]: pt.evaluation.score(tree, rows),
+    }
+    return [Heading(say["held"]), *segments, score_table(scores, say["on"], say, True).grid]
+
+
+def show(tree: pt.Tree, arguments: Namespace, held_out: pt.Dataset | None = None) -> None:
     """On a terminal the outline, and elsewhere the exact rules; and any event's segments."""
     say = words(arguments.lang)
     width = room(arguments, even_with_output=True)
     blocks = outline_blocks(tree, say, "plain", width) if width else []
-    if tree.event is not None and 0 not in (tree.class_weight or ()):
+    if _has_segments(tree):
         blocks = [*blocks[:1], *blocks_of(pt.evaluation.segments(tree), say)]
-    emit(written(blocks or blocks_of(pt.to_rules(tree), say), room=width))
+    tested = [] if held_out is None else _held_out_blocks(tree, held_out, say)
+    emit(written([*(blocks or blocks_of(pt.to_rules(tree), say)), *tested], room=width))

@@ -2,7 +2,8 @@
 
 examples:
   purtree verify model.json -o rows.csv
-  purtree verify model.json answers.csv      # exit status 1 if an answer is wrong or absent
+  # exit status 1 if an answer is wrong or absent:
+  purtree verify model.json answers.csv
   purtree verify model.json -o check.sql --dialect postgres --against deployed.sql
 """
 

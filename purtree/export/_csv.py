@@ -20,10 +20,11 @@ def _cell(value: object, raw: bool) -> str:
     return f"'{text}" if live and not raw else text
 
 
-def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False) -> str:
+def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False, delimiter: str = ",") -> str:
     """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
     buffer = io.StringIO()
-    writer, lines = csv.writer(buffer), []  # Its default line end makes it quote both CR and LF.
+    writer = csv.writer(buffer, delimiter=delimiter)  # Its line end makes it quote CR and LF.
+    lines = []
     for row in rows:
         writer.writerow([_cell(value, raw) for value in row])
         lines.append(buffer.getvalue()[:-2] + "\n")

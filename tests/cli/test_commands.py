@@ -1,6 +1,7 @@
 """The command line, run as a user would."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -9,12 +10,14 @@ import sqlite3
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 from support import need, run, shared
 
 import purtree as pt
+from purtree.cli import main
 
 EXAMPLES = Path(pt.examples.__file__).parent
 WEATHER = "weather.csv -t Play --ignore No"
@@ -205,6 +208,19 @@ def test_a_closed_pipe_is_quiet():
     with started("decide", stdout=writing) as process:
         os.close(writing)
         assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+@pytest.mark.parametrize(
+    ("platform", "code", "status"),
+    [("win32", "EINVAL", 141), ("win32", "ENOSPC", 2), ("linux", "EINVAL", 2)],
+)
+def test_windows_calls_a_closed_pipe_an_invalid_argument(monkeypatch, platform, code, status):
+    def fail(_):
+        raise OSError(getattr(errno, code), "failed")
+
+    monkeypatch.setattr("purtree.cli._decide.run", fail)
+    monkeypatch.setattr("purtree.cli.sys", SimpleNamespace(platform=platform, stdout=None))
+    assert main(["decide"]) == status
 
 
 def test_a_full_disk_is_reported():

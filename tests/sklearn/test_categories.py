@@ -99,6 +99,7 @@ def test_training_rows_give_the_same_counts():
     assert from_sklearn(theirs, data=data).root == from_sklearn(theirs).root
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 def test_a_forests_tree_does_not_know_its_categories():
     rows, y = training(gaps=0)
     forest = RandomForestClassifier(1, categorical_features=CATEGORICAL).fit(rows, y % 2)
