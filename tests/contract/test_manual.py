@@ -33,6 +33,34 @@ def test_links(page):
         assert anchor in ["", *headings]
 
 
+# Words and double quotes that POSIX shells, cmd.exe and PowerShell all read alike.
+PORTABLE = re.compile(r'(purtree|pip|python)( +([\w./=:-]+|\w[\w=,.-]*|"[^"$`%!\\]+"))*')
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_work_in_every_shell(page):
+    text = page.read_text(encoding="utf-8")
+    blocks = re.findall(r"^```(sh|bash|shell|console)\b.*\n((?s:.*?))^```", text, re.M)
+    for language, code in blocks:
+        if (page.name, language) == ("README.md", "bash"):
+            assert code.replace(".venv/bin/", ".venv\\Scripts\\") in text
+        else:
+            assert [line for line in code.splitlines() if not PORTABLE.fullmatch(line)] == []
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("purtree/cli/*.py")), ids=lambda path: path.name)
+def test_so_do_the_examples_of_the_help(path):
+    lines = re.findall(r"^  (purtree .*)", path.read_text(encoding="utf-8"), re.M)
+    assert [line for line in lines if not PORTABLE.fullmatch(line)] == []
+
+
+@pytest.mark.parametrize(
+    "rest", ["| tail", "|| true", "> /dev/null", "\\", "'a b'", "# why", "*.csv", '"$x"', "&& ls"]
+)
+def test_what_only_some_shells_read_is_noticed(rest):
+    assert not PORTABLE.fullmatch(f"purtree fit {rest}")
+
+
 def test_the_picture_is_todays():
     drawn = pt.export.to_svg(pt.auto(pt.examples.weather()))
     assert (ROOT / "docs" / "weather.svg").read_text(encoding="utf-8") == drawn

@@ -2,6 +2,7 @@
 
 A `python` or `sh` block is run unless marked `not-run`, and a `text` block after it is what it
 prints, with ... for anything. `file=NAME` saves a block. `needs=` names Spark or a reference file.
+`status=N` is the exit status of a block's last command, and with 2 its error is shown too.
 """
 
 import contextlib
@@ -9,6 +10,7 @@ import importlib.util
 import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -29,12 +31,16 @@ def _provide(what):
         shutil.copy(shared("reference", what), what)
 
 
-def _shell(code):
-    need(shutil.which("bash"), "bash")
-    script = f'purtree() {{ "{sys.executable}" -m purtree "$@"; }}\n{code}'
-    done = subprocess.run(["bash", "-ec", script], capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def _commands(code, last_status):
+    """They run without a shell, since they must work in any."""
+    lines = code.splitlines()
+    printed = []
+    for line, status in zip(lines, [0] * (len(lines) - 1) + [last_status], strict=True):
+        command = [sys.executable, "-m", *shlex.split(line)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        assert done.returncode == status, done.stderr
+        printed += [done.stdout, done.stderr if status == 2 else ""]
+    return "".join(printed)
 
 
 def examples(page):
@@ -48,7 +54,7 @@ def examples(page):
         if key == "file":
             Path(value).write_text(code, encoding="utf-8")
         elif language == "sh" and key != "not-run":
-            yield expected, _shell(code)
+            yield expected, _commands(code, int(value) if key == "status" else 0)
         elif language == "python" and key != "not-run":
             with contextlib.redirect_stdout(io.StringIO()) as printed:
                 exec(code, names)
