@@ -4,8 +4,8 @@ examples:
   purtree export model.json --format sql --dialect postgres
   purtree export model.json --shorten --lang zh -o rules.md
   purtree export model.json -o tree.svg
-  purtree export model.json --payoff accept good 0 --payoff accept bad -5 \\
-                            --payoff refuse good -1 --payoff refuse bad 0
+  purtree export model.json --payoff accept good 0 --payoff accept bad -5 \
+--payoff refuse good -1 --payoff refuse bad 0
 """
 
 from argparse import Namespace

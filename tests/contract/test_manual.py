@@ -7,6 +7,7 @@ import pytest
 from support.manual import PAGES, ROOT, examples
 
 import purtree as pt
+from purtree.cli import _COMMANDS
 
 SPARK = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 
@@ -48,9 +49,9 @@ def test_commands_work_in_every_shell(page):
             assert [line for line in code.splitlines() if not PORTABLE.fullmatch(line)] == []
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("purtree/cli/*.py")), ids=lambda path: path.name)
-def test_so_do_the_examples_of_the_help(path):
-    lines = re.findall(r"^  (purtree .*)", path.read_text(encoding="utf-8"), re.M)
+@pytest.mark.parametrize("name", _COMMANDS)
+def test_so_do_the_examples_of_the_help(name):
+    lines = re.findall(r"^  (purtree .*)", _COMMANDS[name].__doc__, re.M)
     assert [line for line in lines if not PORTABLE.fullmatch(line)] == []
 
 

@@ -1,5 +1,7 @@
 """scikit-learn's splits on categories, against its own predictions."""
 
+import sqlite3
+from contextlib import closing
 from itertools import product
 
 import numpy as np
@@ -82,6 +84,17 @@ def test_kinds_of_category(values):
     tree = from_sklearn(theirs)
     for model in tree, pt.parse_rules(str(pt.to_rules(tree)), tree):
         assert pt.predict(model, rows).tolist() == theirs.predict(rows).tolist() == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize("y", [[1, 0, 0], [0, 1, 1]])
+def test_a_branch_of_missing_values_alone_is_exported(y):
+    theirs, _ = fitted(pd.Series([np.nan, "a", "b"], dtype=object), y)
+    rows = pd.DataFrame({"k": pd.Series([np.nan, "a", "b", "new"], dtype=object)})
+    sql = pt.export.to_sql(from_sklearn(theirs), dialect="sqlite")
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows.to_sql("t", database)
+        found = [answer for (answer,) in database.execute(f"SELECT {sql} FROM t")]
+    assert found == theirs.predict(rows).tolist()
 
 
 def test_none_is_missing_unless_the_tree_tells_it_from_nan():
