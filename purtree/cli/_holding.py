@@ -73,6 +73,8 @@ def check(arguments: Namespace) -> None:
 
 def divided(arguments: Namespace) -> Parts:
     parts = _by_column(arguments) if "=" in arguments.hold_out else _at_random(arguments)
+    if parts.table.weights is not None and not arguments.weights:
+        refuse(arguments, ["save_parts"], "cannot write weights that are in no column")
     log.info("Held out %s rows, and kept %s to learn from.", _size(parts.test), _size(parts.train))
     return parts
 
@@ -145,6 +147,8 @@ def _sides(table: Table, name: str, last: str) -> tuple[Bools, Bools]:
     if feature.kind == "timestamp" and _is_date(last):
         values = values // DAY * DAY
     limit = threshold_in(last, feature)
+    if feature.notation.zoned:
+        log.info("%r has time zones, so %s is in UTC unless it has an offset.", name, last)
     return values <= limit, values > limit
 
 
@@ -171,7 +175,8 @@ def _cells(table: Table, part: pt.Dataset, name: str) -> Sequence[Any]:
     """A column as it was written. Counts may have been divided, and codes may have labels."""
     if _is_counted(part) and name == part.schema.sampling.weights:
         return part.weights.tolist()  # type: ignore[no-any-return]
-    if not table.is_text and name in (*part.features, part.schema.target.name):
+    read = (*part.schema.features, part.schema.target)
+    if not table.is_text and any(each.name == name and not each.is_temporal for each in read):
         return part.column(name)
     cells = table.cells(name)
     return [cells[row] for row in np.asarray(part.row_names).tolist()]
@@ -182,9 +187,10 @@ def save(parts: Parts, arguments: Namespace) -> None:
     table = parts.table
     delimiter = table.origin.delimiter if table.origin else ""
     raw = arguments.raw or bool(delimiter)
+    header = ["" if name == table.row_names else name for name in table.names]
     for path, part in zip(arguments.save_parts, (parts.train, parts.test), strict=True):
         columns = [_cells(table, part, name) for name in table.names]
-        rows = [table.names, *zip(*columns, strict=True)]
+        rows = [header, *zip(*columns, strict=True)]
         emit(csv_text(rows, raw=raw, delimiter=delimiter.replace(" ", "") or ","), path)
         if not _reads_back(path, part):
             advice = "" if raw else " If cells look like formulas, give --raw."

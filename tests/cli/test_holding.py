@@ -144,6 +144,28 @@ def test_text_from_other_files_does_not_become_a_formula(cli):
     assert "=1+1" in column("test.csv", "k")
 
 
+def test_times_keep_their_zone(cli):
+    times = pd.date_range("2024-12-31 23:00", periods=4, freq="5h", tz="+08:00")
+    pd.DataFrame({"at": times, "y": list("abab")}).to_parquet("t.parquet")
+    line = f"fit t.parquet -t y -a cart --keep-hold-out-column {SAVE} --hold-out at=2024-12-31"
+    assert "2024-12-31 is in UTC" in cli(line)[1]
+    assert column("test.csv", "at") == ["2025-01-01 09:00:00+08:00", "2025-01-01 14:00:00+08:00"]
+    cli(f"{line}T23:59:59+08:00")
+    assert column("train.csv", "at") == ["2024-12-31 23:00:00+08:00"]
+
+
+def test_a_column_without_a_heading_gets_none(cli):
+    write(",x,y\n" + "".join(f"{i},{i % 3},{'ab'[i % 2]}\n" for i in range(12)))
+    cli(f"fit t.csv -t y -a cart --hold-out 0.5 {SAVE}")
+    assert lines("train.csv")[0] == ",x,y"
+
+
+def test_weights_in_no_column_cannot_be_written(cli):
+    head = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
+    Path("t.arff").write_text(head + "1,a,{2}\n2,b,{3}\n" * 4, encoding="utf-8")
+    assert "in no column" in cli(f"fit t.arff -t y --hold-out 0.5 {SAVE}", 2)[1]
+
+
 def test_an_example_can_be_divided(cli):
     cli(f"fit --example loan -a id3 --hold-out 0.2 {SAVE} --lang zh")
     assert (len(lines("train.csv")), len(lines("test.csv"))) == (13, 4)
