@@ -45,25 +45,6 @@ def mapped(path: FilePath, error: type[PurtreeError]) -> bytes | mmap.mmap:
     return read_bytes(path, error)
 
 
-def decode(
-    content: bytes, encoding: str, name: object, error: type[PurtreeError], advice: str = ""
-) -> str:
-    advice = advice or (
-        'Name its encoding, as in encoding="gbk" (--encoding gbk); '
-        "others are big5, cp1252 and utf-16."
-    )
-    try:
-        text = content.decode(encoding)
-    except (LookupError, TypeError) as cause:
-        raise OptionError(f"{encoding!r} is not a known encoding. {advice}") from cause
-    except UnicodeError as cause:
-        line = content.count(b"\n", 0, getattr(cause, "start", 0)) + 1
-        raise error(f"{name}, line {line}: this is not {encoding} text. {advice}") from cause
-    if "\0" in text:
-        raise error(f"{name} holds NUL bytes, so it is not {encoding} text. {advice}")
-    return text.removeprefix("\ufeff")
-
-
 def write_atomically(path: FilePath, content: bytes) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
     given, target = Path(path), Path(os.path.realpath(path))

@@ -181,7 +181,9 @@ def compare(
 
     trials = None
     if rows is not None:
-        table = rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions)
+        table = (
+            rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions, schema)
+        )
 
         def read(rules: RuleList) -> Dataset:
             own = evolve(schema, features=rules.schema.features)

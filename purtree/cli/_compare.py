@@ -59,7 +59,8 @@ def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
 def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     old, new = _both(arguments)
-    rows = arguments.rows and _inputs.table(arguments.rows, arguments, pt.to_rules(old)._tested)
+    rules = pt.to_rules(old)
+    rows = arguments.rows and _inputs.table(arguments.rows, arguments, rules._tested, rules.schema)
     change = pt.compare(old, new, rows, **given(arguments, ("by", "weights", "tolerance")))
     if arguments.format == "json":
         _console.emit(json_text(change), arguments.output)

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     model = _models.learned_model(arguments)
     limit = math.inf if arguments.limit is None else _checks.number("--limit", arguments.limit, 0)
-    table = _inputs.table(arguments.rows, arguments, model._tested)
+    table = _inputs.table(arguments.rows, arguments, model._tested, model.schema)
     schema = _inputs.weighed(labelled_schema(model), arguments)
     rows = perhaps_labelled(table, schema, model._tested, arguments.weights)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))

@@ -56,7 +56,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             Line(2, [*(value for _, value in typed), "1"]),
         ]
         return grid_table(lines, Origin("--row", reading(_inputs.reading_options(arguments))), ())
-    table = _inputs.table(arguments.data, arguments, rules._tested)
+    table = _inputs.table(arguments.data, arguments, rules._tested, rules.schema)
     text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")

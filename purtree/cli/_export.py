@@ -167,7 +167,7 @@ def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
         model = pt.decide.best_actions(model, payoffs)
     rules = pt.to_rules(model)
     if arguments.data:
-        rows = _inputs.table(arguments.data, arguments, [rules.schema.target.name])
+        rows = _inputs.table(arguments.data, arguments, [rules.schema.target.name], rules.schema)
         rules = pt.generalize(rules, rows, **given(arguments, ["confidence"]))
     else:
         refuse(arguments, ["confidence"], "goes with --generalize")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import purtree as pt
 from purtree import _checks
-from purtree._files import decode, read_bytes
+from purtree._encodings import decode
+from purtree._files import read_bytes
 from purtree.cli import _inputs, _learning
 from purtree.cli._flags import Flag, flag, given, group, switch
 from purtree.cli._inputs import FACTORIES
@@ -66,8 +67,7 @@ def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource
 def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.RuleList:
     """Columns come from --like, or another model, or else the rules and the command's table."""
     content = read_bytes(path, ModelError, 4 * MAX_CHARACTERS)
-    advice = "Name its encoding, as in --rules-encoding gbk; others are big5, cp1252 and utf-16."
-    text = decode(content, arguments.rules_encoding or "utf-8", path, ModelError, advice)
+    text = decode(content, arguments.rules_encoding, path, ModelError, "--rules-encoding {}".format)
     rows = arguments.rows or arguments.data or arguments.test
     try:
         if arguments.like:

@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
     model = _models.rules_source(arguments)
     model = pt.to_rules(model) if isinstance(model, pt.decide.Solution) else model
-    table = _inputs.table(arguments.rows, arguments, model._tested)
+    table = _inputs.table(arguments.rows, arguments, model._tested, model.schema)
     named = [
         require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)
     ]

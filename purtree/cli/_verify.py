@@ -13,7 +13,8 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree import _checks
-from purtree._files import decode, read_bytes
+from purtree._encodings import decode
+from purtree._files import read_bytes
 from purtree.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
 from purtree.audit.precision import decimals_of
 from purtree.audit.script import check_script

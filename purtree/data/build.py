@@ -17,9 +17,10 @@ from purtree.data.cells.written import refusal
 from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.frames import memory_table
 from purtree.data.options import reading, remedy
+from purtree.data.reminder import layout_of, reminding
 from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
 from purtree.data.table import Column, Table, factorize
-from purtree.data.training import Sampling, Weighting
+from purtree.data.training import FileLayout, Sampling, Weighting
 from purtree.data.unknown import near_matches
 from purtree.data.values import (
     SECOND,
@@ -41,7 +42,10 @@ _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def open_table(
-    source: object, options: Mapping[str, object], sought: Collection[str] = ()
+    source: object,
+    options: Mapping[str, object],
+    sought: Collection[str] = (),
+    model: Schema | None = None,
 ) -> Table:
     """The source as a table. In a file, the `sought` columns help to find the header."""
     if isinstance(source, Table):
@@ -50,7 +54,8 @@ def open_table(
     if isinstance(source, str | os.PathLike):
         from purtree.data.files.formats import file_table  # Only files pay for the readers.
 
-        return file_table(source, checked, sought)
+        with reminding(model._layout if model else FileLayout(), checked):
+            return file_table(source, checked, sought)
     if options:
         raise OptionError(f"{_checks.listing(options)}: these options are for reading files.")
     return dataset_table(source) if isinstance(source, Dataset) else memory_table(source)
@@ -169,7 +174,9 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
         raise DataError(refusal(faults))
     names = row_names(table, wanted, kept)
     groups = row_groups(table, plan.sampling.groups, kept, required=True)
-    data = Dataset(Schema(features, target), values, y, weights[kept], (), names, groups)
+    layout = layout_of(table.origin.options) if table.origin else FileLayout()
+    schema = Schema(features, target, layout=layout)
+    data = Dataset(schema, values, y, weights[kept], (), names, groups)
     unused = (name for name in table.names if name not in wanted)
     tallied_by = (factorize(map(str, table.cells(name)))[0][kept] for name in unused)
     data = with_meaning(data, plan.sampling, tallied_by)

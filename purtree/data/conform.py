@@ -17,6 +17,7 @@ from purtree.data.build import (
 )
 from purtree.data.cells.deciding import read_columns
 from purtree.data.dataset import Dataset
+from purtree.data.reminder import LayoutError, reminding
 from purtree.data.schema import Feature, Schema, event_code, find_name, loosely
 from purtree.data.table import Column, Table
 from purtree.data.training import Sampling
@@ -28,14 +29,16 @@ from purtree.errors import DataError, OptionError, note, warn
 _MANY = 5  # Rows.
 
 
-def _columns(table: Table, features: Iterable[Feature]) -> dict[str, Column]:
+def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[str, Column]:
     """The table's column for each feature, under the feature's name."""
     found = {feature: find_name(feature.name, table.names) for feature in features}
     if absent := [feature.name for feature, name in found.items() if name is None]:
         advice = suggest(absent[0], table.names)
-        raise DataError(
-            f"The rows have no column {listing(absent)}, which the model needs. {advice}"
-        )
+        fault = f"The rows have no column {listing(absent)}, which the model needs. {advice}"
+        if table.origin is None or any(find_name(name, table.names) for name in model.positions):
+            raise DataError(fault)
+        with reminding(model._layout, table.origin.options):
+            raise LayoutError(fault)
     read = dict(read_columns(table, {name or "": feature for feature, name in found.items()}))
     columns = {feature.name: read[name or ""] for feature, name in found.items()}
     _check_units([f for f in found if f.kind == "numeric" and table.origin], columns)
@@ -85,12 +88,12 @@ def encode_rows(
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
     reading = dict(options)
     policy: Unknown = reading.pop("unknown", "route")
-    table = open_table(source, reading, tested)
+    table = open_table(source, reading, tested, schema)
     if table.blank_lines:
         warn(f"Lines with only empty cells get no answer: {listing(table.blank_lines)}.")
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
-    columns = _columns(table, map(schema.feature, tested))
+    columns = _columns(table, map(schema.feature, tested), schema)
     return table.n_rows, {n: _encoded(columns[n], schema.feature(n), policy) for n in tested}
 
 
@@ -116,12 +119,14 @@ def perhaps_labelled(
     numbers_too: bool = False,
 ) -> Dataset:
     """As `conform`, but for all rows: the target is NaN where its class is not known yet."""
-    table = open_table(source, {}, needed)
+    table = open_table(source, {}, needed, schema)
     target = schema.target
     if not table.n_rows:
         raise DataError("The table has no rows.")
     labelled = (target.is_discrete or numbers_too) and find_name(target.name, table.names)
-    columns = _columns(table, [*map(schema.feature, needed), *([target] if labelled else [])])
+    columns = _columns(
+        table, [*map(schema.feature, needed), *([target] if labelled else [])], schema
+    )
     values = np.full((len(schema.features), table.n_rows), np.nan)
     y = np.full(table.n_rows, np.nan)
     for name in needed:
@@ -153,7 +158,7 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
         return evolve(data, schema=schema, weights=source.weights[kept], groups=groups)
     trained = data.schema.sampling
     name = named or weights_column(table.names, trained)
-    columns = _columns(table, [Feature(name)] if name else [])
+    columns = _columns(table, [Feature(name)] if name else [], data.schema)
     if name and not named and not is_present(columns[name]).any():
         note(f"The model's column of weights, {name!r}, is empty here, so each row counts once.")
         name = None
@@ -198,10 +203,10 @@ def conform(
         return evolve(source, schema=evolve(schema, sampling=source.schema.sampling))
     target = schema.target
     features = list(map(schema.feature, needed))
-    table = open_table(source, {}, [target.name])
+    table = open_table(source, {}, [target.name], schema)
     if not table.n_rows:
         raise DataError(f"{what} has no rows.")
-    columns = _columns(table, [target, *features])
+    columns = _columns(table, [target, *features], schema)
     rows = np.flatnonzero(has_target(columns[target.name], target.name))
     if not len(rows):
         raise DataError(f"{what} has no rows with a value of {target.name!r}.")

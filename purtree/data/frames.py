@@ -6,6 +6,8 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
 
 from purtree.data.notation import Notation
 from purtree.data.table import Column, Table, check_unique, factorize
@@ -56,11 +58,14 @@ def _from_columns(source: Mapping[Any, Any], n_rows: int = 0) -> Table:
 
 def _column(name: str, values: object) -> Column:
     if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()
+        is_timed = values.dtype.kind in "mM"  # As a list, nanoseconds would be integers.
+        values = values.filled(values.dtype.type("NaT")) if is_timed else values.tolist()
     if isinstance(values, np.ndarray):
         if values.ndim != 1:
             raise DataError(f"Column {name!r} must have one dimension, not {values.ndim}.")
-        if values.dtype.kind in "biufM":
+        if values.dtype.kind in "mM":
+            return _timed(name, values)
+        if values.dtype.kind in "biuf":
             return Column(values)
         values = values.tolist()
     elif not isinstance(values, Sequence):
@@ -70,6 +75,29 @@ def _column(name: str, values: object) -> Column:
         if isinstance(series, nw.Series):
             return _from_series(name, series)
     return _from_objects(name, values)
+
+
+def _timed(name: str, values: NDArray[Any]) -> Column:
+    """NumPy's dates or durations, which would wrap if they were too large for microseconds."""
+    if values.dtype.kind == "m":
+        if np.datetime_data(values.dtype)[0] in ("Y", "M", "generic"):
+            raise DataError(f"Column {name!r} holds durations of no fixed length. Give numbers.")
+        seconds, codes = np.unique(values / np.timedelta64(1, "s"), return_inverse=True)
+        if (abs(seconds) > dt.timedelta.max.total_seconds() / 2).any():
+            raise DataError(f"Column {name!r} holds an endless duration. Make it missing.")
+        return Column(
+            codes, [dt.timedelta(seconds=s) if s == s else None for s in seconds.tolist()]
+        )
+    days = values.astype("datetime64[D]")
+    if ((days < np.datetime64(dt.date.min)) | (days > np.datetime64(dt.date.max))).any():
+        raise _beyond_the_calendar(name)
+    return Column(values.astype("datetime64[us]"))
+
+
+def _beyond_the_calendar(name: str) -> DataError:
+    return DataError(
+        f"Column {name!r} holds a date that is infinite or past the year 9999. Make it missing."
+    )
 
 
 def _is_numeric(kind: type) -> bool:
@@ -141,16 +169,21 @@ def _from_series(name: str, series: Any) -> Column:
         if dtype.time_zone:
             series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         notation = Notation(zoned=bool(dtype.time_zone))
-        return Column(series.to_numpy().astype("datetime64[us]"), notation=notation)
+        return evolve(_timed(name, series.to_numpy()), notation=notation)
+    if dtype == nw.Duration:
+        return _timed(name, series.to_numpy())
+    if dtype == nw.Time and series.implementation.is_pyarrow():  # It would wrap after 24 hours.
+        ticks = native.cast(f"int{native.type.bit_width}").cast("int64")
+        spans = _timed(name, ticks.cast(f"duration[{native.type.unit}]").to_numpy())
+        if any(span.days for span in spans.used_levels()):
+            return spans
     if dtype == nw.String and series.implementation.is_pandas() and native.dtype != object:
         found, texts = native.factorize()
         return Column(found, texts.tolist())
     try:
         values = series.to_list()
     except (OverflowError, ValueError) as cause:
-        raise DataError(
-            f"Column {name!r} holds a date that is infinite or past the year 9999. Make it missing."
-        ) from cause
+        raise _beyond_the_calendar(name) from cause
     # The order of a Polars Categorical is an accident of what the process has seen so far.
     if dtype == nw.Enum or (dtype == nw.Categorical and not series.implementation.is_polars()):
         known = dtype.categories if dtype == nw.Enum else _declared(native)

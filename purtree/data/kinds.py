@@ -19,6 +19,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[_ .-])?(t?id|uu?id|no\.?|nr|index|row|key)|unnamed: 0)|.*[a-z]I[dD]"
     r"|.*(编号|編號|序号|序號|学号|學號|工号|工號|单号|單號)"
 )
+_LEAST_SHUFFLED = 20  # Rows. Fewer may differ by chance.
 _MANY_CATEGORIES = 20
 _ROWS_A_CATEGORY = 2.5  # With fewer on average, many categories only tell rows apart.
 
@@ -118,6 +119,15 @@ def too_many_categories(categories: int, rows: float) -> bool:
     return categories >= _MANY_CATEGORIES and rows < _ROWS_A_CATEGORY * categories
 
 
+def _is_shuffled_count(values: Floats, weights: Floats) -> bool:
+    """Whether whole numbers lie so close together that a measurement would have repeated one."""
+    if len(values) < _LEAST_SHUFFLED or (values[:_LEAST_SHUFFLED] % 1).any():
+        return False
+    is_dense = float(values.max()) - float(values.min()) < 1.5 * len(values)
+    is_tally = (weights > 1).any() and not (weights % 1).any()
+    return is_dense and not is_tally and len(np.unique(values // 1)) == len(values)
+
+
 def why_identifier(feature: Feature, values: Floats, weights: Floats, *, alone: bool) -> str | None:
     """Why nothing can be learned from a column, if that is because it only tells rows apart."""
     named = bool(_IDENTIFIER.fullmatch(feature.name))
@@ -126,7 +136,8 @@ def why_identifier(feature: Feature, values: Floats, weights: Floats, *, alone: 
         return None
     if not (feature.is_discrete or named):
         spans = float(values[-1]) - float(values[0]) == len(values) - 1
-        return reason if not alone and spans and (np.diff(values) == 1).all() else None
+        in_order = spans and (np.diff(values) == 1).all()
+        return reason if not alone and (in_order or _is_shuffled_count(values, weights)) else None
     known = ~np.isnan(values)
     distinct = np.unique(values[known])
     rows = float(np.maximum(weights[known], 1).sum())

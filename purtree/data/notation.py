@@ -2,6 +2,8 @@
 
 from attrs import asdict, evolve, frozen
 
+SECONDS = "seconds"  # The unit of a column of durations.
+
 
 @frozen(kw_only=True)
 class Notation:
@@ -48,7 +50,7 @@ class Notation:
         steps: list[tuple[object, tuple[str, ...]]] = [
             (words, ("missing", words)),
             *((True, ("recode", repr(old), repr(new))) for old, new in self.recode),
-            (self.unit, ("unit", repr(self.unit))),
+            (self.unit, ("seconds",) if self.unit == SECONDS else ("unit", repr(self.unit))),
             (self.thousands, ("thousands", repr(self.thousands))),
             (self.decimal == ",", ("decimal",)),
             (self.date_order in ("dmy", "mdy"), ("dates", str(self.date_order))),

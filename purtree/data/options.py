@@ -72,7 +72,7 @@ def _recoding(given: object) -> dict[str, dict[str, str]]:
 class Reading:
     """ReadOptions, checked and with defaults."""
 
-    encoding: str = "utf-8"
+    encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     thousands: str | None = None

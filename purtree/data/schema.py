@@ -13,7 +13,7 @@ from pyrsistent.typing import PVector
 from purtree._checks import listing, short, suggest
 from purtree._frozen import Extended, FrozenDict, unlisted
 from purtree.data.notation import Notation
-from purtree.data.training import Profile, Sampling
+from purtree.data.training import FileLayout, Profile, Sampling
 from purtree.data.values import (
     Value,
     as_clock,
@@ -111,8 +111,8 @@ class Schema(Extended):
     """The features of a table and its target, whose categories are the classes.
 
     `event` is the class whose rate is wanted, if one was named. `sampling` says what the rows'
-    weights and groups were. It is saved, as are the profiles that `drift` reads, but neither plays
-    a part in equality.
+    weights and groups were. It is saved, as are the profiles that `drift` reads and the layout of
+    the training file, but none plays a part in equality.
     """
 
     features: PVector[Feature] = field(converter=_vector)
@@ -122,6 +122,7 @@ class Schema(Extended):
     _profiles: Mapping[str, Profile] = field(
         default=FrozenDict(), kw_only=True, eq=False, repr=False
     )
+    _layout: FileLayout = field(default=FileLayout(), kw_only=True, eq=False, repr=False)
 
     @property
     def classes(self) -> tuple[Value, ...]:

@@ -33,6 +33,8 @@ def plain(value: object) -> Any:
         return value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]")
+    elif isinstance(value, np.timedelta64):
+        value = value.astype("timedelta64[us]")
     if isinstance(value, np.generic):
         value = value.item()
     elif isinstance(value, Decimal):

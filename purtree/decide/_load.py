@@ -8,7 +8,8 @@ from typing import Any
 from pyrsistent import pmap
 
 from purtree._checks import short, suggest
-from purtree._files import FilePath, decode, read_bytes
+from purtree._encodings import decode
+from purtree._files import FilePath, read_bytes
 from purtree.decide._arithmetic import evaluate
 from purtree.decide._document import Section, from_mapping, parse
 from purtree.decide._model import Branch, Chance, Decision, Model, ModelNode, Outcome, Test

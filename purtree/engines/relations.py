@@ -26,6 +26,7 @@ from purtree.sql.dialects import DUCKDB, SPARK, Dialect
 # A "moment" is a timestamp with a time zone. Any other type goes by its own name.
 Type: TypeAlias = Literal["integer", "number", "truth", "text", "date", "timestamp", "moment"] | str
 
+_PORTABLE = {"hugeint": "DECIMAL(38)", "uhugeint": "DECIMAL(38)", "uuid": "VARCHAR"}
 _THREADS = "COUNT(*), current_setting('threads') AS n"
 
 
@@ -137,7 +138,20 @@ class DuckRelation(Relation):
         return self.native.aggregate(", ".join([*keys, *aggregates]), ", ".join(keys))
 
     def _arrow(self) -> Any:
-        return _checks.optional("pyarrow", "duckdb", "Counting in DuckDB").table(self.native)
+        """Under `arrow_lossless_conversion`, some types would come as bytes, or as 0 and 1."""
+        arrow = _checks.optional("pyarrow", "duckdb", "Counting in DuckDB")
+        kinds = {n: kind.id for n, kind in zip(self.native.columns, self.native.types, strict=True)}
+        casts = (
+            f"CAST(#{place} AS {_PORTABLE[kind]})" if kind in _PORTABLE else f"#{place}"
+            for place, kind in enumerate(kinds.values(), 1)
+        )
+        is_portable = _PORTABLE.keys().isdisjoint(kinds.values())
+        table = arrow.table(self.native if is_portable else self._select(list(casts)))
+        columns = (
+            column.cast("int8").cast("bool") if kind == "boolean" else column
+            for column, kind in zip(table.columns, kinds.values(), strict=True)
+        )
+        return arrow.table(list(columns), list(kinds))
 
     def _types(self) -> list[Type]:
         known = {"float": "number", "double": "number", "decimal": "number", "boolean": "truth"}

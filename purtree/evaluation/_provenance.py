@@ -89,7 +89,7 @@ def _are_training_rows(model: Tree | RuleList, source: object) -> bool:
 def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
     """Tables with those of the model's columns that they all have. The rest are left missing."""
     schema = labelled_schema(model)
-    tables = [open_table(source, {}, [schema.target.name]) for source in sources]
+    tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
     common = [name for name in schema.positions if all(find_name(name, t.names) for t in tables)]
     with warnings.catch_warnings(action="ignore"), suppress(DataError):  # Of untested columns.
         found = [conform(source, schema, common, "The table") for source in sources]

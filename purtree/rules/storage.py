@@ -27,14 +27,25 @@ from purtree.tree.stored import (
     read_schema,
     read_stats,
     read_unit,
-    sampling_json,
     stats_json,
+    training_json,
     unit_json,
 )
 
 FORMAT = "purtree.rule-list"
 VERSION = 2
-_KEYS = ("format", "version", "match", "origin", "target", "outcome", "event", "costs", "sampling")
+_KEYS = (
+    "format",
+    "version",
+    "match",
+    "origin",
+    "target",
+    "outcome",
+    "event",
+    "costs",
+    "sampling",
+    "layout",
+)
 _FIGURES = ("confidence", "value")
 _RULE_KEYS = ("number", "conditions", "conclusion", "support", "stats", "shares", *_FIGURES)
 _STORED_KEYS = (*_RULE_KEYS, "unit", "outlook")
@@ -85,7 +96,7 @@ def rules_document(rules: RuleList) -> dict[str, object]:
         **({} if rules.schema.event is None else {"event": rules.schema.event}),
         "costs": costs_json(rules.costs, rules.schema),
         "class_weight": rules.class_weight,
-        **sampling_json(rules.schema),
+        **training_json(rules.schema),
         "features": features_json(rules.schema),
         "rules": (_stored_rule(rule, condition) for rule in rules),
     }

@@ -44,7 +44,7 @@ class Reason(Tabled):
 
 def reason_for(rules: RuleList, row: object, options: Mapping[str, object]) -> Reason:
     table = open_table(
-        [row] if isinstance(row, Mapping) and not row else row, options, rules._tested
+        [row] if isinstance(row, Mapping) and not row else row, options, rules._tested, rules.schema
     )
     if table.n_rows != 1:
         raise DataError(f"why explains one row, and got {table.n_rows}.")

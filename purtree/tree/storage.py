@@ -25,8 +25,8 @@ from purtree.tree.stored import (
     read_schema,
     read_stats,
     read_unit,
-    sampling_json,
     stats_json,
+    training_json,
     unit_json,
 )
 from purtree.tree.validate import check_counts
@@ -54,7 +54,7 @@ def tree_document(tree: Tree) -> dict[str, object]:
         **({} if tree.event is None else {"event": tree.event}),
         **({"shrinkage": tree.shrinkage} if tree.shrinkage else {}),
         **({"constraints": asdict(tree.constraints)} if tree.constraints != Constraints() else {}),
-        **sampling_json(tree.schema),
+        **training_json(tree.schema),
     }
     lists = {
         "history": [{"name": step.name, "settings": dict(step.settings)} for step in tree.history],
@@ -101,6 +101,7 @@ def read_tree(
             "shrinkage",
             "constraints",
             "sampling",
+            "layout",
         ),
     )
     schema = read_schema(document, "target")

@@ -8,13 +8,15 @@ from typing import Any, TypeVar, get_args
 from attrs import asdict, evolve, fields_dict
 
 from purtree._checks import one_of, short
-from purtree._files import FilePath, decode, read_bytes, write_atomically
+from purtree._encodings import decode
+from purtree._files import FilePath, read_bytes, write_atomically
 from purtree._frozen import FrozenDict
 from purtree.data.limits import MAX_CLASSES
 from purtree.data.notation import Notation
 from purtree.data.options import Reading
+from purtree.data.reminder import layout_of
 from purtree.data.schema import Feature, Kind, Schema, with_event
-from purtree.data.training import Profile, Sampling, Weighting
+from purtree.data.training import FileLayout, Profile, Sampling, Weighting
 from purtree.errors import ModelError, PurtreeError
 from purtree.tree.costs import Costs, checked_costs
 from purtree.tree.stats import Moments, Stats, unit_of, with_unit
@@ -101,9 +103,17 @@ def features_json(schema: Schema) -> Iterator[dict[str, Any]]:
         yield feature_json(feature) | ({"profile": asdict(profile)} if profile else {})
 
 
-def sampling_json(schema: Schema) -> dict[str, Any]:
-    given = asdict(schema.sampling, filter=lambda _, value: bool(value))
-    return {"sampling": given} if given else {}
+def training_json(schema: Schema) -> dict[str, Any]:
+    sampling = asdict(schema.sampling, filter=lambda _, value: bool(value))
+    records = {"sampling": sampling, "layout": schema._layout.given()}
+    return {key: record for key, record in records.items() if record}
+
+
+def _layout(record: dict[str, Any]) -> FileLayout:
+    only_keys(record, fields_dict(FileLayout))
+    types = {"names": list, "header": bool}
+    given = Reading(**{key: entry(record, key, types.get(key, str)) for key in record})
+    return layout_of(given)
 
 
 def _sampling(record: dict[str, Any]) -> Sampling:
@@ -204,7 +214,10 @@ def read_schema(document: dict[str, Any], key: str) -> Schema:
         if "profile" in record
     }
     sampling = _sampling(entry({"sampling": {}, **document}, "sampling", dict))
-    schema = Schema(features, target, sampling=sampling, profiles=FrozenDict(profiles))
+    layout = _layout(entry({"layout": {}, **document}, "layout", dict))
+    schema = Schema(
+        features, target, sampling=sampling, layout=layout, profiles=FrozenDict(profiles)
+    )
     if len(schema.positions) != len(schema.features):
         raise ModelError("two features have one name.")
     if target.kind != "numeric" and not 0 < len(target.categories) <= MAX_CLASSES:

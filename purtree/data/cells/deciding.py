@@ -9,7 +9,7 @@ from attrs import evolve
 from toolz import groupby
 
 from purtree._checks import listing
-from purtree.data.cells import numbers, times
+from purtree.data.cells import durations, numbers, times
 from purtree.data.cells.categories import is_range, read_categories
 from purtree.data.cells.written import SPREADSHEET_ERROR, Written, only, refusal, tidied
 from purtree.data.kinds import too_many_categories
@@ -19,7 +19,9 @@ from purtree.data.table import Cell, Cells, Column, Origin, Table
 from purtree.data.values import as_text
 from purtree.errors import DataError, warn
 
-Content: TypeAlias = Literal["numbers", "dates", "times", "truths", "categories", "text"]
+Content: TypeAlias = Literal[
+    "numbers", "dates", "times", "durations", "truths", "categories", "text"
+]
 
 SAMPLE = 1000  # The first rows, from which a file's layout and a column's shape are learned.
 _FEW_CODES = 10  # More distinct numbers than this are measurements, not a list of codes.
@@ -53,6 +55,7 @@ def read_columns(
         for name in names:
             try:
                 column = _read(table, name, wanted[name], neighbours)
+                column = durations.in_seconds(name, column, wanted[name])
             except DataError as fault:
                 if neighbours is None and isinstance(fault, numbers.TwoReadingsError):
                     waiting.append(name)
@@ -73,8 +76,12 @@ def _read(
     if isinstance(found, Column):
         return _typed(found, name, wanted, table.origin) if table.origin else found
     assert isinstance(found, Cells) and table.origin
-    column = tidied(name, found, wanted, table.origin)
+    column = tidied(name, found, wanted, table)
     match _DECLARED[wanted.kind] if wanted else content_of(column):
+        case "numbers" if wanted and durations.are_clocked(column.filled[:SAMPLE]):
+            return durations.read_durations(column)
+        case "durations":
+            return durations.read_durations(column)
         case "numbers":
             return numbers.read_numbers(column, neighbours)
         case "dates":
@@ -124,6 +131,8 @@ def content_of(column: Written) -> Content:
         return "truths"
     if 2 * sum(times.stamp_in(cell) is not None for cell in head) > len(head):
         return "categories" if any(map(is_range, head)) else "dates"
+    if durations.are_clocked(head) and durations.exceed_a_day(filled):
+        return "durations"
     if 2 * sum(map(times.is_clock_shaped, head)) > len(head) and not _are_durations(column):
         return "times"
     kinds = groupby(numbers.looks_numeric, filled)

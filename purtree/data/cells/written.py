@@ -14,7 +14,7 @@ from purtree._checks import listing, short
 from purtree.data.notation import Notation
 from purtree.data.options import remedy
 from purtree.data.schema import Feature
-from purtree.data.table import Cell, Cells, Column, Origin, factorize
+from purtree.data.table import Cell, Cells, Column, Origin, Table, factorize
 from purtree.data.values import Ints, as_text
 from purtree.errors import DataError
 
@@ -24,6 +24,8 @@ MISSING_MEASURES = frozenset({"", "na", "n/a", "nan", "null", "none"})  # Among 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
 _NO_VALUE = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-/.0: ]+")  # The last as in 0000-00-00.
+_OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|以[上下])")
+_MOST_GRADES = 12
 _NAMED = 30  # The most columns, cells or lines that a message lists.
 
 
@@ -44,6 +46,7 @@ class Written:
     codes: Ints
     notation: Notation
     origin: Origin
+    table: Table
 
     @cached_property
     def counts(self) -> dict[Cell, int]:
@@ -75,8 +78,10 @@ class Written:
         return remedy("categorical", [self.name])
 
 
-def tidied(name: str, cells: Cells, wanted: Feature | None, origin: Origin) -> Written:
+def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Written:
     """The cells without outer spaces, recoded, and empty where they mean missing."""
+    origin = table.origin
+    assert origin
     notation = origin.notation(name, wanted)
     known = wanted.codes if wanted else {}
     absent = [*(word for word in MISSING if word not in known), *notation.missing_values]
@@ -88,7 +93,7 @@ def tidied(name: str, cells: Cells, wanted: Feature | None, origin: Origin) -> W
         return swaps.get(as_text(cell), cell)
 
     merged, distinct = factorize(map(tidy_cell, cells.distinct))
-    return Written(name, distinct, merged[cells.codes], notation, origin)
+    return Written(name, distinct, merged[cells.codes], notation, origin, table)
 
 
 Advice: TypeAlias = Callable[[Sequence["CellError"]], str]
@@ -140,7 +145,7 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
         "categories": f"For categories, give {keep_as_categories(faults)}.",
     }
     likeliest: Literal["missing", "skip", "categories"] = "missing"
-    if all(any(map(str.isdigit, word)) and not _NO_VALUE.fullmatch(word) for word in words):
+    if all(map(_are_grades, faults)):
         likeliest = "categories"
     if all(sum(f.column.counts[cell] for cell in f.cells) <= 3 for f in faults):
         places = [(fault.column, cell) for fault in faults for cell in fault.cells]
@@ -149,9 +154,22 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
         rows = {column.row_of(cell) for column, cell in places}
         last = len(faults[0].column.codes) - 1
         at_an_end = all(row < len(rows) or row > last - len(rows) for row in rows)
-        if at_an_end and (len(words) > len(rows) or len(words[0]) > 12):
+        is_wordy = len(words) > len(rows) or len(words[0]) > 12
+        good = (own.table.is_like_others(own.row_of(cell), own.name) for own, cell in places)
+        if at_an_end and is_wordy and not any(good):
             likeliest = "skip"
     return " ".join([advice.pop(likeliest), *advice.values()])
+
+
+def _are_grades(fault: CellError) -> bool:
+    """Whether the cells are steps of a short scale, as 3+ is after 1 and 2, and not slips."""
+    column = fault.column
+    return len(column.filled) <= _MOST_GRADES and all(
+        any(map(str.isdigit, word))
+        and not _NO_VALUE.fullmatch(word)
+        and (column.counts[word] > 1 or _OPEN_ENDED.fullmatch(word))
+        for word in map(as_text, fault.cells)
+    )
 
 
 def only(notation: Notation, **own: object) -> Notation:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from purtree._checks import short
-from purtree._files import decode
+from purtree._encodings import decode
 from purtree.data.cells.categories import typed_levels
 from purtree.data.cells.written import tidy
 from purtree.data.files.header import Sought
+from purtree.data.reminder import EncodingError
 from purtree.data.table import Column, Origin, Table, factorize
 from purtree.data.values import as_text
-from purtree.errors import DataError
 
 # Commas and blanks only divide tokens, and % starts a comment.
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\x00- ,{}%]+""")
@@ -39,7 +39,7 @@ class _Attribute(NamedTuple):
 
 
 def read_arff(content: bytes, origin: Origin, _sought: Sought) -> Table:
-    text = decode(content, origin.options.encoding, origin.name, DataError)
+    text = decode(content, origin.options.encoding, origin.name, EncodingError)
     attributes: list[_Attribute] = []
     rows: list[list[object]] = []
     weights: list[float] = []

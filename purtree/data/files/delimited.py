@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from purtree._files import decode
+from purtree._encodings import decode
 from purtree.data.cells.deciding import SAMPLE
 from purtree.data.files.grid import grid_table
 from purtree.data.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.data.options import Reading
+from purtree.data.reminder import EncodingError
 from purtree.data.table import Origin, Table
 from purtree.errors import DataError
 
@@ -31,16 +32,16 @@ _BLANKS = str.maketrans("\t\u3000", "  ")
 def read_delimited(content: bytes | mmap, origin: Origin, sought: Sought) -> Table:
     name = origin.name
     options = origin.options
-    if options.encoding != "utf-8":
-        content = decode(content[:], options.encoding, name, DataError).encode()
+    if options.encoding not in (None, "utf-8"):
+        content = decode(content[:], options.encoding, name, EncodingError).encode()
     end = _LINE_END.search(content, _BULK)
-    start = decode(content[: end.start() if end else None], "utf-8", name, DataError)
+    start = decode(content[: end.start() if end else None], "utf-8", name, EncodingError)
     hint = _EXCEL_HINT.match(start)
     delimiter = options.delimiter or (hint[1] if hint else _delimiter(start, options, sought))
     origin = evolve(origin, delimiter=delimiter)
 
     def exact() -> Table:
-        text = decode(content[:], "utf-8", name, DataError) if end else start
+        text = decode(content[:], "utf-8", name, EncodingError) if end else start
         return grid_table(
             _lines(name, text[hint.end() if hint else 0 :], delimiter), origin, sought
         )

@@ -1,22 +1,18 @@
 """Choosing the reader of a file by its suffix."""
 
-import io
-import json
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import TypeAlias
 
 from attrs import evolve
 
-from purtree._checks import optional
-from purtree._files import FilePath, decode, mapped
-from purtree.data.files import packed, statistical, workbooks
+from purtree._files import FilePath, mapped
+from purtree.data.files import packed, parquet, records, statistical, workbooks
 from purtree.data.files.arff import read_arff
 from purtree.data.files.delimited import read_delimited
 from purtree.data.files.header import Sought
-from purtree.data.frames import memory_table
 from purtree.data.options import FORMATS, Reading
-from purtree.data.table import Cells, Origin, Table, factorize
+from purtree.data.table import Origin, Table
 from purtree.errors import DataError, OptionError, PurtreeError
 
 Reader: TypeAlias = Callable[[bytes, Origin, Sought], Table]
@@ -31,6 +27,7 @@ _SUFFIXES = {f".{name}": name for name in FORMATS} | {
 }
 _UNREAD = (".numbers", ".7z", ".rar", ".tar", ".tgz", ".zst", ".rds", ".rdata", ".pkl")
 _WITH_LINES = ("csv", "xlsx", "xls", "ods")
+_HEAD = 4096  # Bytes.
 
 
 def is_table(path: FilePath) -> bool:
@@ -49,7 +46,8 @@ def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
         suffix = name.suffix.lower()
         if suffix in _UNREAD and not options.file_format:
             raise DataError(f"{path}: {suffix} files are not read. Save it as CSV or Parquet.")
-        kind = options.file_format or _SUFFIXES.get(suffix, "csv")
+        shown = "jsonl" if records.START.match(content[:_HEAD]) else "csv"
+        kind = options.file_format or _SUFFIXES.get(suffix, shown)
         if kind not in _WITH_LINES and (options.names or options.header is False or options.skip):
             raise OptionError(f"names, header and skip are for text and workbooks, not for {kind}.")
         if kind == "csv":
@@ -62,39 +60,12 @@ def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
     return table if table.origin else evolve(table, origin=origin)
 
 
-def _read_parquet(content: bytes, _origin: Origin, _sought: Sought) -> Table:
-    parquet = optional("pyarrow.parquet", "arrow", "Reading Parquet")
-    return memory_table(parquet.ParquetFile(io.BytesIO(content)).read())
-
-
-def _read_json_lines(content: bytes, origin: Origin, _sought: Sought) -> Table:
-    """JSON has no dates, so its text is read as a workbook's is."""
-    text = decode(content, origin.options.encoding, origin.name, DataError)
-    rows = {}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        try:
-            if line.strip():
-                rows[number] = dict(json.loads(line).items())
-        except (ValueError, AttributeError) as cause:
-            raise DataError(f"{origin.name}, line {number} is not one JSON object.") from cause
-    numbers = list(rows)
-    values = memory_table(list(rows.values()))
-
-    def column(name: str, _wanted: object) -> Cells:
-        cells = values.cells(name)
-        if any(isinstance(cell, list | dict) for cell in cells):
-            raise DataError(f"Column {name!r} holds lists or objects. Ignore it.")
-        return Cells(*factorize(map(workbooks.as_cell, cells)))
-
-    return evolve(values, column=column, origin=evolve(origin, line=numbers.__getitem__))
-
-
 _READERS: Mapping[str, Reader] = {
     "xlsx": workbooks.read_xlsx,
     "xls": workbooks.read_by_calamine,
     "ods": workbooks.read_by_calamine,
-    "parquet": _read_parquet,
-    "jsonl": _read_json_lines,
+    "parquet": parquet.read_parquet,
+    "jsonl": records.read_json,
     "arff": read_arff,
     "dta": statistical.reader("dta"),
     "sav": statistical.reader("sav"),

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
-from purtree._checks import short
+from purtree._checks import listing, short
 from purtree.data.cells.deciding import SAMPLE
 from purtree.data.cells.written import tidy
 from purtree.data.files.header import (
@@ -14,6 +15,7 @@ from purtree.data.files.header import (
     Sought,
     are_row_names,
     find_header,
+    has_gap,
     is_measure,
     misfit_advice,
 )
@@ -48,6 +50,13 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
         note(f"{origin.name}: left out line {body[0].number}, which underlines the header.")
         above, body = [*above, body[0]], body[1:]
     start = above[-1].number if above else 0
+    if origin.options.has_header and (aside := _lines_with_notes(body, above[-1], len(names))):
+        warn(
+            f"{origin.name}: left out the cells to the right of the last heading, on line "
+            f"{listing(sorted(aside), 5)}. If they belong to the table, mend the file."
+        )
+        every = [Line(n, cells[: len(names)] if n in aside else cells) for n, cells in every]
+        body = [line for line in every if line.number > start and line.width]
     if len(names) == 1:
         body = _with_gaps([line for line in every if line.number > start])
     else:
@@ -69,6 +78,7 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
         if title or any(str(cell).strip() for cell in cells_at(i))
     ]
     position = dict(positions)
+    _warn_of_side_table(positions, body, origin)
     return Table(
         [title for title, _ in positions],
         len(body),
@@ -78,6 +88,31 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
         blank,
         row_names="column 1" if not names[0] and are_row_names(cells_at(0)) else None,
     )
+
+
+def _lines_with_notes(body: Sequence[Line], header: Line, width: int) -> set[int]:
+    """The lines that are whole rows with something beside them, and not rows divided wrongly.
+
+    They have an empty column after the table, or just as many cells as the header's line.
+    """
+    longer = [line for line in body if len(line.cells) > width and line.width > width]
+    is_apart = has_gap(longer, width)
+    return {line.number for line in longer if is_apart or len(line.cells) == len(header.cells)}
+
+
+def _warn_of_side_table(
+    positions: Sequence[tuple[str, int]], body: Sequence[Line], origin: Origin
+) -> None:
+    """Notice headed columns that stand apart, after an empty one, and end early."""
+    gaps = [place for place, ((_, i), (_, j)) in enumerate(pairwise(positions), 1) if j > i + 1]
+    for gap in gaps:
+        if all(line.width <= positions[gap][1] for line in body[(len(body) + 1) // 2 :]):
+            apart = [name for name, _ in positions[gap:]]
+            warn(
+                f"{origin.name}: {listing(apart)} may be a second table, beside the first. "
+                f"If so, give {remedy('ignore', apart)}."
+            )
+            return
 
 
 def _with_gaps(lines: Sequence[Line]) -> list[Line]:

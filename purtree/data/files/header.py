@@ -12,6 +12,7 @@ from purtree.data.cells.numbers import looks_numeric
 from purtree.data.cells.times import is_clock_shaped, stamp_in
 from purtree.data.cells.written import MISSING, MISSING_MEASURES, tidy
 from purtree.data.limits import MAX_COLUMNS, check_limit
+from purtree.data.reminder import LayoutError
 from purtree.data.schema import find_name, loosely
 from purtree.data.table import Cell, Origin
 from purtree.data.values import as_text
@@ -77,7 +78,7 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
     _refuse_buried(first, rest, origin, sought)
     names = _undecorated(first.texts[: first.width], rest)
     if options.header is None and _is_data(first, rest, sought):
-        raise DataError(
+        raise LayoutError(
             f"{origin.name}, line {first.number}: there seems to be no header, since "
             f"{listing(names, 5)} look like the rows below. Name the {first.width} columns with "
             "names= (--names A,B,…), or give header=False (--no-header) to call them 'column 1', "
@@ -85,6 +86,8 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         )
     if _lacks_name_of_rows(first, rest):
         return Header(["", *names], above)
+    if first.names(sought) and has_gap(rest, len(names)):
+        return Header(names, above)
     usual = _usual_width([first, *rest])
     unnamed = takewhile(lambda i: not names[i], range(len(names)))
     margin = sum(not any(any(line.texts[i : i + 1]) for line in rest) for i in unnamed)
@@ -97,11 +100,16 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         )
         if origin.delimiter == " " and first.names(sought):
             advice = misfit_advice(origin)
-        raise DataError(
+        raise LayoutError(
             f"{origin.name}, line {first.number}: the header names {sum(map(bool, names))} of "
             f"{usual} columns. {advice}"
         )
     return Header(names, above)
+
+
+def has_gap(lines: Sequence[Line], column: int) -> bool:
+    """Whether a column is empty in every line, and so parts the table from what is beside it."""
+    return not any(str(line.cells[column]).strip() for line in lines if len(line.cells) > column)
 
 
 def misfit_advice(origin: Origin) -> str:

@@ -24,8 +24,8 @@ def unpack(
         _check_size(str(path), len(unpacked), len(content))
         return path.with_suffix(""), unpacked
     with checked_zip(str(path), content) as archive:
-        paths = [PurePath(part.filename) for part in archive.infolist() if not part.is_dir()]
-        files = [p.as_posix() for p in paths if not p.name.startswith(".")]
+        names = [part.filename for part in archive.infolist() if not part.is_dir()]
+        files = [name for name in names if not PurePath(name).name.startswith(".")]
         tables = list(filter(is_table, files)) or files
         tables = [name for name in tables if not name.lower().endswith(".txt")] or tables
         if len(tables) != 1:

@@ -1,44 +1,56 @@
 """Reading the files of Stata, SPSS and SAS, with their value labels."""
 
-import io
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from purtree._checks import listing, optional
+from purtree._checks import listing
+from purtree._guest import ignoring
+from purtree.data.files import readstat
+from purtree.data.files.calendars import dated
 from purtree.data.files.header import Sought
 from purtree.data.notation import Notation
 from purtree.data.options import remedy
 from purtree.data.schema import Feature
 from purtree.data.table import Column, Origin, Table, factorize
 from purtree.data.values import as_text, plain
-from purtree.errors import warn
+from purtree.errors import DataError, warn
 
 
 def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
     """The reader for one of pyreadstat's formats."""
 
     def read(content: bytes, origin: Origin, _sought: Sought) -> Table:
-        library = optional("pyreadstat", "stats", "Reading Stata, SPSS and SAS files")
-        options: dict[str, str] = {"output_format": "dict"}
-        if origin.options.encoding != "utf-8":  # These files usually name their own.
-            options["encoding"] = origin.options.encoding
-        columns, about = getattr(library, f"read_{kind}")(io.BytesIO(content), **options)
+        columns, about = readstat.parsed(kind, content, origin)
         labels = about.variable_value_labels
         if kind == "sas7bdat" and (catalogue := _catalogue(Path(origin.name))):
-            formats = library.read_sas7bcat(catalogue, **options)[1].value_labels
+            options = {"output_format": "dict", "encoding": origin.options.encoding}
+            formats = readstat.library().read_sas7bcat(catalogue, **options)[1].value_labels
             labels = {name: formats.get(form, {}) for name, form in about.variable_to_label.items()}
 
+        def cells(name: str, wanted: Feature | None = None) -> Sequence[Any]:
+            return dated(name, columns[name], kind, about.original_variable_types[name], wanted)
+
+        def shown(name: str) -> Sequence[Any]:
+            with (
+                suppress(DataError),
+                ignoring(UserWarning),
+            ):  # Only a column that is used is judged.
+                return cells(name)
+            return columns[name]
+
         def column(name: str, wanted: Feature | None) -> Column:
-            codes, values = factorize(None if v == "" else plain(v) for v in columns[name])
+            codes, values = factorize(None if v == "" else plain(v) for v in cells(name, wanted))
             as_numbers = wanted is not None and wanted.kind == "numeric"
             own = {} if as_numbers else labels.get(name, {})
             notation = origin.options.over(wanted.notation if wanted else Notation(), name)
             return _labelled(name, Column(codes, values), own, notation.missing_values)
 
         size = len(next(iter(columns.values()), ()))
-        return Table(list(columns), size, column, columns.__getitem__)
+        return Table(list(columns), size, column, shown)
 
     return read
 

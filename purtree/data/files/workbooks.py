@@ -13,8 +13,10 @@ from itertools import islice
 
 from purtree._checks import listing, optional
 from purtree._guest import ignoring
+from purtree.data.cells.durations import duration_text
 from purtree.data.files.grid import grid_table
 from purtree.data.files.header import NEAR_THE_TOP, Line, Sought
+from purtree.data.files.mending import mended_xls, mended_xlsx
 from purtree.data.files.packed import checked_zip
 from purtree.data.options import remedy
 from purtree.data.schema import find_name
@@ -22,9 +24,10 @@ from purtree.data.table import Cell, Origin, Table
 from purtree.data.values import as_text
 from purtree.errors import DataError, warn
 
-_UNCALCULATED = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
-)
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # XML cannot hold control characters.
+# A clock that passes 24 hours comes from the libraries as one of the calendar's first days.
+_DAY_ZERO = dt.datetime(1899, 12, 31)
+_FIRST_DAYS = dt.datetime(1900, 2, 28)
 
 
 def as_cell(value: object) -> Cell:
@@ -32,6 +35,8 @@ def as_cell(value: object) -> Cell:
     if isinstance(value, int | float) and not isinstance(value, bool):
         exact = isinstance(value, float) or abs(value) <= 2**53
         return "" if value != value else value if exact else str(value)
+    if isinstance(value, dt.timedelta):
+        return duration_text(value)
     if isinstance(value, dt.datetime) and value.time() == dt.time():
         value = value.date()
     return "" if value is None else as_text(value)
@@ -39,19 +44,12 @@ def as_cell(value: object) -> Cell:
 
 def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
     openpyxl = optional("openpyxl", "excel", "Reading xlsx")
-    fast = True
-    uncalculated = []
     with checked_zip(origin.name, content) as archive:
-        for part in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
-            fast = fast and b"mergeCell " not in part  # The fast mode hides merged cells.
-            uncalculated += [place.decode() for place in _UNCALCULATED.findall(part)]
-    if uncalculated:
-        warn(
-            f"{origin.name} has formulas without stored results, which are read as missing: "
-            f"{listing(uncalculated, 5)}. Open the workbook in a spreadsheet and save it."
-        )
+        parts = {path: archive.read(path) for path in archive.namelist()}
+    fast = not any(b"mergeCell " in part for part in parts.values())  # That hides merged cells.
+    mended = mended_xlsx(origin.name, parts)
     with ignoring(UserWarning):  # About styles.
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=fast, data_only=True)
+        book = openpyxl.load_workbook(mended, read_only=fast, data_only=True)
 
     def lines(title: str) -> list[Line]:
         sheet = book[title]
@@ -59,15 +57,25 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
             sheet.reset_dimensions()  # Some programs record a wrong size, which cuts the table.
         merged = () if fast else sheet.merged_cells.ranges
         spans = [(m.min_row - 1, m.max_row - 1, m.min_col - 1) for m in merged]
-        return _lines(sheet.iter_rows(values_only=True), spans)
+        with ignoring(UserWarning):  # About a date past the calendar, which becomes #VALUE!.
+            rows = [list(map(_unescaped, row)) for row in sheet.iter_rows(values_only=True)]
+        return _lines(rows, spans)
 
     return _sheet_table([sheet.title for sheet in book.worksheets], lines, origin, sought)
+
+
+def _unescaped(value: object) -> object:
+    if isinstance(value, str) and "_x" in value:
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value)
+    return value
 
 
 def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
     calamine = optional("python_calamine", "excel", "Reading xls and ods")
     if zipfile.is_zipfile(io.BytesIO(content)):
         checked_zip(origin.name, content).close()
+    else:
+        content = mended_xls(content)
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def lines(title: str) -> list[Line]:
@@ -79,10 +87,14 @@ def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
 
 
 def _lines(
-    values: Iterable[Iterable[object]], merged: Iterable[tuple[int, int, int]]
+    values: Sequence[Sequence[object]], merged: Iterable[tuple[int, int, int]]
 ) -> list[Line]:
     """Lines of one width. A merged cell, as first row, last row and column, fills its rows."""
     rows = [list(map(as_cell, row)) for row in values]
+    clocks = {i for row in values for i, value in enumerate(row) if isinstance(value, dt.time)}
+    for row, own in zip(rows, values, strict=True):
+        for i in clocks.intersection(range(len(own))):
+            row[i] = as_cell(_elapsed(own[i]))
     for top, end, column in merged:
         for row in rows[top + 1 : end + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
@@ -93,6 +105,13 @@ def _lines(
     ]
 
 
+def _elapsed(value: object) -> object:
+    if type(value) is dt.date:
+        value = dt.datetime.combine(value, dt.time())
+    is_early = isinstance(value, dt.datetime) and _DAY_ZERO < value < _FIRST_DAYS
+    return value - _DAY_ZERO if isinstance(value, dt.datetime) and is_early else value
+
+
 def _sheet_table(
     titles: Sequence[str], read: Callable[[str], list[Line]], origin: Origin, sought: Sought
 ) -> Table:
@@ -100,9 +119,11 @@ def _sheet_table(
     wanted = origin.options.sheet
     lines = cache(read)
     numbered = {str(number): title for number, title in enumerate(titles, 1)}
-    title = (
-        titles[0] if wanted is None else find_name(str(wanted), titles) or numbered.get(str(wanted))
-    )
+    filled = (title for title in titles if any(line.width for line in lines(title)))
+    if wanted is None:
+        title: str | None = next(filled, titles[0])
+    else:
+        title = find_name(str(wanted), titles) or numbered.get(str(wanted))
     if title is None:
         raise DataError(f"{name} has no sheet {wanted!r}. Its sheets are {listing(titles)}.")
 
@@ -115,8 +136,8 @@ def _sheet_table(
                 f"{name}: the sheet {title!r} has no column {listing(sought)}, but the sheet "
                 f"{other!r} has. Give {remedy('sheet', other)}."
             )
-    if wanted is None and len(titles) > 1:
+    if wanted is None and next(filled, None) is not None:
         warn(
-            f"{name} has sheets {listing(titles)}; the first is read. Choose with sheet= (--sheet)."
+            f"{name} has sheets {listing(titles)}; {title!r} is read. Choose with sheet= (--sheet)."
         )
     return grid_table(lines(title), origin, sought)

@@ -1,0 +1,224 @@
+"""The first remedy is the right one, and loses no good row."""
+
+import io
+import json
+import re
+import shlex
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import purtree as pt
+from purtree.cli import main
+
+
+def flags(message):
+    return re.findall(r"\((--.*?)\)", str(message))
+
+
+def refusal(path, **options):
+    with pytest.raises(pt.PurtreeError) as caught:
+        pt.dataset(path, "y", **options)
+    return str(caught.value)
+
+
+def column(cells):
+    return "x,y\n" + "".join(f"{cell},{'ab'[i % 2]}\n" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "médecin étudiant"),
+        ("cp1252", "Köln Größe"),
+        ("gbk", "青绿 乌黑"),
+        ("gbk", "是 否"),
+        ("gb18030", "青绿 𠮷"),
+        ("big5", "青綠 烏黑"),
+        ("big5", "男 女"),
+        ("utf-16", "青绿 a"),
+        ("utf-16-le", "a b"),
+        ("utf-16-be", "a b"),
+        ("utf-32", "a b"),
+    ],
+)
+def test_the_likeliest_encoding_comes_first(saved, encoding, words):
+    path = saved(column(words.split()).encode(encoding))
+    first = flags(refusal(path))[0].removeprefix("--encoding ")
+    assert pt.dataset(path, "y", encoding=first).column("x") == words.split()
+
+
+def test_the_line_is_shown_as_each_encoding_reads_it(saved):
+    message = refusal(saved(column(["a", "étudiant", "b"]).encode("cp1252")))
+    assert "(--encoding cp1252): 'étudiant,b'\n" in message
+    assert "(--encoding gbk): '閠udiant,b'" in message
+    assert "é" in refusal(saved(column(["a" * 200 + "é"]).encode("cp1252")))
+    assert flags(refusal(saved(column(["青"])), encoding="gbk"))[0] == "--encoding utf-8"
+    assert "No usual encoding" in refusal(saved(b"x,y\n\x81,a\n"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("utf-8", "北京"), ("gbk", "北京"), ("utf-8", "名")]
+)
+@pytest.mark.filterwarnings("error")
+def test_old_stata_names_no_encoding(tmp_path, encoding, word):
+    path = tmp_path / "t.dta"
+    cells = [word.encode(encoding).decode("latin1"), "b"]
+    pd.DataFrame({"x": cells, "y": [0, 1]}).to_stata(path, version=117, write_index=False)
+    with pytest.raises((pt.PurtreeWarning, pt.PurtreeError)) as caught:
+        pt.dataset(path, "y")
+    assert flags(caught.value)[0] == f"--encoding {encoding}"
+    assert pt.dataset(path, "y", encoding=encoding).column("x") == [word, "b"]
+    pd.DataFrame({"x": [word, "b"], "y": [0, 1]}).to_stata(path, version=118, write_index=False)
+    assert pt.dataset(path, "y").column("x") == [word, "b"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        ([*(i / 4 for i in range(30)), "5..2", "6.1+"], "--missing-values 5..2,6.1+"),
+        ([1, 2, 1, "2o", 2, 1], "--missing-values 2o"),
+        ([1, 2, 1, "3+", 2, 1], "--categorical x"),
+        ([1, 2, "2a", "2a", 2, 1], "--categorical x"),
+        ([4, 1, 7, 3, "not-measured-yet"], "--missing-values not-measured-yet"),
+    ],
+)
+def test_the_remedy_for_strays_among_numbers(saved, cells, first):
+    assert flags(refusal(saved(column(cells))))[0] == first
+
+
+def test_a_line_of_notes_is_still_skipped(saved):
+    assert (
+        flags(refusal(saved(column([4, 1, 7, 3]) + "Source: our own survey,\n")))[0] == "--skip 6"
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,y,,,\n5,a,,,\n8,b,,class,count\n3,a,,a,2\n",
+        "x,y,,\n5,a,,p\n8,b,,q\n3,a,,r\n,,,s\n",
+        "x,y,\n5,a,\n8,b,ask again\n3,a,\n",
+        "x,y\n5,a\n8,b,,ask again\n3,a\n",
+    ],
+)
+def test_notes_beside_the_table_cost_no_row(saved, content):
+    with pytest.warns(pt.PurtreeWarning, match="right of the last heading"):
+        data = pt.dataset(saved(content), "y")
+    assert (data.features, data.column("x")) == (("x",), [5, 8, 3])
+
+
+@pytest.mark.parametrize("content", ["x,y\n5,a\n8,1,b\n3,a\n", "x,y,\n5,a,\n8,1,b,\n3,a,\n"])
+def test_a_row_that_is_divided_wrongly_is_still_refused(saved, content):
+    assert "line 3" in refusal(saved(content))
+
+
+def test_a_side_table_with_headings_is_noticed(saved):
+    path = saved("x,y,,class,count\n5,a,,a,2\n8,b,,b,2\n3,a,,,\n4,b,,,\n")
+    with pytest.warns(pt.PurtreeWarning, match=r"second table.*--ignore class,count\)"):
+        pt.dataset(path, "y")
+    assert pt.dataset(saved("x,,y\n5,,a\n8,,b\n"), "y").features == ("x",)
+
+
+def test_a_row_counter_in_any_order_is_noticed():
+    count = [i * 7 % 60 + 1 for i in range(60)]
+    table = {"dossier": count, "age": [20 + i % 9 for i in count], "y": [i > 40 for i in count]}
+    for rows in (60, 55):
+        with pytest.warns(pt.PurtreeWarning, match="row identifier"):
+            data = pt.dataset({name: own[:rows] for name, own in table.items()}, "y")
+        assert data.identifiers == ("dossier",)
+    for measured in ([3 * i for i in count], [i + 0.5 for i in count], [*count[1:], 8]):
+        assert not pt.dataset({**table, "dossier": measured}, "y").identifiers
+
+
+@pytest.mark.parametrize("command", ["predict m.json t.csv", "segments m.json t.csv --event 甲"])
+def test_a_refusal_gives_the_flags_of_training(saved, tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    rows = "1.5,4,甲\n2.5,3,甲\n7.5,5,乙\n8.5,2,乙\n"
+    given = ["--encoding gbk", "--names u,v,k"]
+
+    def run(line, status):
+        assert main(shlex.split(line)) == status
+        return capsys.readouterr().err
+
+    saved(rows.encode("gbk"), "t.csv")
+    run(f"fit t.csv -t k -a cart -o m.json {' '.join(given)}", 0)
+    assert flags(run(command, 2))[:2] == given
+    assert flags(run(f"{command} --encoding gbk", 2))[0] == given[1]
+    saved(rows, "t.csv")
+    assert flags(run(command, 2))[0] == given[1]
+    saved(f"u,v,k\n{rows}", "t.csv")
+    run(command, 0)
+    saved(f"U2,v,k\n{rows}", "t.csv")
+    assert "--names" not in run(command, 2)
+
+
+def test_the_layout_is_saved_outside_the_hash(saved, tmp_path):
+    plain = pt.cart(pt.dataset(saved("column 1,column 2\n1,a\n2,b\n3,b\n"), "column 2"))
+    bare = saved("1\ta\n2\tb\n3\tb\n")
+    tree = pt.cart(pt.dataset(bare, "column 2", header=False, delimiter="\t"))
+    assert tree == plain
+    assert pt.export.to_python(tree) == pt.export.to_python(plain)
+    for model in (tree, pt.to_rules(tree)):
+        pt.save(model, path := tmp_path / "m.json")
+        assert json.loads(path.read_text())["layout"] == {"header": False, "delimiter": "\t"}
+        with pytest.raises(pt.PurtreeError) as caught:
+            pt.predict(pt.load(path), bare)
+        assert flags(caught.value)[:2] == ["--no-header", "--delimiter tab"]
+
+
+def workbook(rows, *swaps, empty=()):
+    """A workbook with empty sheets at some places, and with some of its XML replaced."""
+    book, plain, content = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for place in empty:
+        book.create_sheet(index=place)
+    book.save(plain)
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(content, "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            for pattern, replacement in swaps:
+                part = re.sub(pattern, replacement, part)
+            new.writestr(name, part)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("empty", [(1, 2), (0,)])
+def test_empty_sheets_are_passed_over(saved, empty):
+    path = saved(workbook([["x", "y"], [1, "a"], [2, "b"]], empty=empty), "t.xlsx")
+    assert pt.dataset(path, "y").column("x") == [1, 2]
+
+
+def test_a_zero_that_stands_for_an_uncalculated_formula_is_missing(saved):
+    rows = [["x", "y"], [0, "a"], ["=A2*2", "b"], ["=A2+2", "a"]]
+    zeros = (rb"</f><v ?/>|</f><v></v>", b"</f><v>0</v>")
+
+    def read(*swaps):
+        return pt.dataset(saved(workbook(rows, zeros, *swaps), "t.xlsx"), "y").column("x")
+
+    with pytest.warns(pt.PurtreeWarning, match="without stored results.*'A3', 'A4'"):
+        assert read() == [0, None, None]
+    assert read((rb'fullCalcOnLoad="1"', b"")) == [0, 0, 0]
+    assert read((rb"\+2</f><v>0", b"+2</f><v>2")) == [0, 0, 2]
+
+
+def test_a_carriage_return_in_a_cell(saved):
+    path = saved(workbook([["x", "y"], ["p_x000D_\nq", "a"], ["r_x000D_", "b"]]), "t.xlsx")
+    assert pt.dataset(path, "y").column("x") == ["p\r\nq", "r"]
+
+
+def test_a_zip_made_of_the_current_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("./a.csv", column([4, 2]))
+    assert pt.dataset(tmp_path / "t.zip", "y").column("x") == [4, 2]
+
+
+@pytest.mark.parametrize("form", ["{}\n{}\n", "[\n{},\n{}]"])
+def test_rows_in_a_file_named_json(saved, capsys, form):
+    path = saved(form.format('{"x": 4, "y": "a"}', '{"x": 2, "y": "b"}'), "t.json")
+    assert pt.dataset(path, "y").column("x") == [4, 2]
+    assert main(["fit", str(path), "-t", "y", "-a", "cart"]) == 0
+    assert "x ≤ 3" in capsys.readouterr().out
