@@ -17,6 +17,7 @@ from purtree.data.build import (
 )
 from purtree.data.cells.deciding import read_columns
 from purtree.data.dataset import Dataset
+from purtree.data.notation import SECONDS
 from purtree.data.reminder import LayoutError, reminding
 from purtree.data.schema import Feature, Schema, event_code, find_name, loosely
 from purtree.data.table import Column, Table
@@ -41,6 +42,12 @@ def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[s
             raise LayoutError(fault)
     read = dict(read_columns(table, {name or "": feature for feature, name in found.items()}))
     columns = {feature.name: read[name or ""] for feature, name in found.items()}
+    for feature in found:
+        if columns[feature.name].notation.unit == SECONDS != feature.notation.unit:
+            raise DataError(
+                f"Column {feature.name!r} holds durations, but the model had numbers. "
+                "Convert it to their unit."
+            )
     _check_units([f for f in found if f.kind == "numeric" and table.origin], columns)
     return columns
 

@@ -170,8 +170,15 @@ def test_a_model_remembers_durations(saved, formatted):
     for rows in (saved("x\n17:00:00\n15:00:00\n"), formatted("sav", "TIME8", [61_200, 54_000])):
         assert list(pt.predict(tree, rows)) == ["a", "b"]
     assert list(pt.predict(tree, {"x": [61_200, 54_000]})) == ["a", "b"]
+    assert list(pt.predict(tree, saved("x\n61200\n54000\n"))) == ["a", "b"]
     with pytest.raises(pt.PurtreeError, match="'long' in column 'x' is not a duration"):
         pt.predict(tree, saved("x\n17:00:00\n15:00:00\nlong\n"))
+
+
+@pytest.mark.filterwarnings("ignore:.*read as seconds")
+def test_a_model_of_hours_is_not_given_seconds():
+    with pytest.raises(pt.PurtreeError, match="holds durations, but the model had numbers"):
+        pt.predict(pt.cart(pt.dataset(labelled(HOURS), "y")), labelled(SPANS))
 
 
 def test_dates_that_stay_numbers_earn_a_warning(formatted):

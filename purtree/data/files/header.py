@@ -86,9 +86,9 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         )
     if _lacks_name_of_rows(first, rest):
         return Header(["", *names], above)
-    if first.names(sought) and has_gap(rest, len(names)):
-        return Header(names, above)
     usual = _usual_width([first, *rest])
+    if first.names(sought) and has_gap(rest, len(names)):
+        usual = min(usual, len(names))
     unnamed = takewhile(lambda i: not names[i], range(len(names)))
     margin = sum(not any(any(line.texts[i : i + 1]) for line in rest) for i in unnamed)
     if len(names) < usual or sum(map(bool, names)) < (usual - margin) / 2:
