@@ -34,6 +34,6 @@ def _database(request):
 _LIGHT = ["sqlite", "duckdb", "postgres"]
 _SPARK = pytest.param("spark", marks=[pytest.mark.spark, pytest.mark.xdist_group("spark")])
 light_database = pytest.fixture(params=_LIGHT, name="light_database")(_database)
-database = pytest.fixture(params=[*_LIGHT, "mysql", "clickhouse", _SPARK], name="database")(
-    _database
-)
+_TRINO = ["trino"] if os.environ.get("PURTREE_TRINO") else []
+_ALL = [*_LIGHT, "mysql", "clickhouse", _SPARK, *_TRINO]
+database = pytest.fixture(params=_ALL, name="database")(_database)

@@ -10,7 +10,7 @@ from purtree.data.values import Answer
 from purtree.errors import OptionError
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.records import RuleList
-from purtree.sql.columns import Names, sql_columns
+from purtree.sql.columns import Names, sql_columns, table_alias
 from purtree.sql.dialects import Dialect
 from purtree.sql.expression import answers_of, case_sql, warn_if_long
 from purtree.sql.inline import InlineColumn, SqlType, inline_table
@@ -111,13 +111,15 @@ def check_script(
     else:
         form = dialect.text if kind == "text" else "{x}"
         is_right = f"{form.format(x=given)} = {form.format(x=expected)}"
+    alias = table_alias(inputs.values())
     opening = [
         f"{len(rows):,} test rows for the purtree model {fingerprint(rules)}.",
         "This query returns those that get a wrong answer. It reads and changes no table.",
     ]
     script = (
-        f"{comment(opening)}SELECT * FROM (\nSELECT t.*, (\n{expression}\n) AS {given}\n"
-        f"FROM (\n{inline_table(table, dialect)}\n) t\n) answered\n"
+        f"{comment(opening, dialect)}SELECT * FROM (\n"
+        f"SELECT {alias}.*, (\n{expression}\n) AS {given}\n"
+        f"FROM (\n{inline_table(table, dialect)}\n) {alias}\n) answered\n"
         f"WHERE CASE WHEN {is_right} THEN 0 ELSE 1 END = 1\nORDER BY {key};\n"
     )
     warn_if_long(script, dialect)

@@ -157,6 +157,8 @@ def to_pmml(rules: RuleSource) -> str:
     ]
     goal = _element("MiningField", name=target.name, usageType="target")
     notes = preparation(listed)
+    if zoned := [repr(feature.name) for feature in features if feature.notation.zoned]:
+        notes.append(f"PMML's times have no zone, so first convert to UTC: {', '.join(zoned)}.")
     about = {"description": " ".join(notes)} if notes else {}
     document = _element(
         "PMML",

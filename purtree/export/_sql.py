@@ -7,7 +7,7 @@ from purtree.data.schema import unused
 from purtree.document.phrases import preparation
 from purtree.errors import note
 from purtree.models import RuleSource, to_rules
-from purtree.sql.columns import Names, sql_columns
+from purtree.sql.columns import Names, sql_columns, table_alias
 from purtree.sql.dialects import dialect_named
 from purtree.sql.expression import answers_of, case_sql, statement, warn_if_long
 from purtree.sql.spelling import comment
@@ -38,10 +38,10 @@ def to_sql(
 
     >>> import purtree as pt
     >>> tree = pt.cart(pt.dataset({"Age": [20, 30], "adult": [0, 1]}, "adult"))
-    >>> print(pt.export.to_sql(tree, "sqlite", columns="lower", table="people"))
+    >>> print(pt.export.to_sql(tree, "bigquery", columns="lower", table="people"))
     SELECT t.*,
     CASE /* purtree model ... */
-      WHEN (`age` <= 25 OR `age` IS NULL) THEN 0
+      WHEN (`age` <= 25 OR `age` IS NULL OR IS_NAN(`age`)) THEN 0
       ELSE 1
     END AS `prediction`
     FROM `people` t
@@ -51,7 +51,8 @@ def to_sql(
     found = sql_columns(listed.schema, listed._tested, chosen, columns, types)
     case = case_sql(listed, answers_of(listed, output, label), found, chosen)
     name = unused(output, [*listed.schema.positions, listed.schema.target.name])
-    text = comment(preparation(listed)) + statement(case, name, table, view, chosen)
+    query = statement(case, name, table, table_alias(found.values()), view, chosen)
+    text = comment(preparation(listed), chosen) + query
     warn_if_long(text, chosen)
     untyped = [n for n, f in listed._tested.items() if f.kind == "numeric" and not found[n].family]
     if untyped and chosen.narrow:

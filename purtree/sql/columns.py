@@ -1,38 +1,44 @@
 """The database's columns that stand for a model's features: their names and their types."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from toolz import groupby
 
 from purtree import _checks
-from purtree.data.schema import Schema, require_name
+from purtree.data.schema import Feature, Schema, require_name, unused
 from purtree.errors import OptionError
 from purtree.sql.dialects import Dialect
 from purtree.sql.spelling import name_sql
 
 Family: TypeAlias = Literal[
-    "text", "truth", "integer", "decimal", "narrow", "double", "day", "naive", "zoned", "clock"
-]
+    "text", "truth", "bit", "integer", "decimal", "money", "narrow", "double",
+    "day", "naive", "zoned", "local", "clock",
+]  # fmt: skip
 Names: TypeAlias = Mapping[str, str] | Literal["lower", "upper"] | None
 
 # The families of SQL's types. The first that fits the start of a type's name is its family.
 _FAMILIES: Mapping[Family, str] = {
     "zoned": r"(timestamp|datetime)(.* with (local )?time zone|_?l?tz|offset|.*'.+')",
+    "local": r"local timestamp",  # A moment that is shown without its zone, in the connection's.
     "naive": r"timestamp|(small)?datetime",
     "day": r"date",
     "clock": r"time(?!tz|.* with time zone)",
-    "truth": r"bool|bit$",
-    "integer": r"u?(byte|tiny|small|medium|big|huge)?(int(eger|\d*)\b|serial)|long$|bit\(1\)",
-    "decimal": r"(big)?(dec|num)|(small)?money",
+    "truth": r"bool",
+    "bit": r"bit(\(1\))?$",
+    "integer": r"u?(byte|tiny|small|medium|big|huge)?(int(eger|\d*)\b|serial)|long$|year$",
+    "decimal": r"(big)?(dec|num)",
+    "money": r"(small)?money",
     "double": r"double|float|real|binary_double",
-    "text": r"n?(var)?char|(tiny|medium|long|ci|n)?text|(fixed)?string|bpchar|enum|uuid|user-def",
+    "text": r"n?(var)?char|(tiny|medium|long|ci|n)?text|(fixed)?string|bpchar|enum|uuid|user-def"
+    r"|inet|cidr|macaddr|set\b",
 }
+_PADDED = re.compile(r"(n?char(acter)?|bpchar) ?\(", re.IGNORECASE)
 _SUITABLE: Mapping[str, Collection[Family]] = {
-    "numeric": ("truth", "integer", "decimal", "narrow", "double"),
-    "date": ("day", "naive", "zoned"),
-    "timestamp": ("day", "naive", "zoned"),
+    "numeric": ("truth", "bit", "integer", "decimal", "money", "narrow", "double"),
+    "date": ("day", "naive", "zoned", "local"),
+    "timestamp": ("day", "naive", "zoned", "local"),
     "time": ("clock",),
 }
 _FOR_CATEGORIES: Collection[Family] = ("text", *_SUITABLE["numeric"])
@@ -95,18 +101,39 @@ def sql_columns(
                 f"In {dialect.spelling}, {_checks.listing(alike)} would be one column. Give the "
                 "names that they have there with columns= (--columns NAME=COLUMN)."
             )
-    columns = {}
-    for name in tested:
-        kind = schema.feature(name).kind
-        family = None
-        if name in declared:
-            family = family_of(declared[name], dialect)
-            as_text = family == "text" and bool(dialect.times_as_text) and kind == "time"
-            as_text |= family == "text" and "naive" in dialect.times_as_text and kind != "numeric"
-            if not as_text and family not in _SUITABLE.get(kind, _FOR_CATEGORIES):
-                raise OptionError(
-                    f"The model's column {name!r} is {kind}, so comparing a column of type "
-                    f"{declared[name]} would not be exact. Cast it in a view."
-                )
-        columns[name] = SqlColumn(name_sql(own[name], dialect), family)
-    return columns
+    return {
+        name: _column(
+            schema.feature(name), name_sql(own[name], dialect), declared.get(name), dialect
+        )
+        for name in tested
+    }
+
+
+def _reads_text(kind: str, dialect: Dialect) -> bool:
+    """Whether numbers or times of this kind are compared rightly where they are held as text."""
+    if kind == "numeric":
+        return bool(dialect.number)
+    return ("clock" if kind == "time" else "naive") in dialect.times_as_text
+
+
+def _column(feature: Feature, sql: str, declared: str | None, dialect: Dialect) -> SqlColumn:
+    if declared is None:
+        return SqlColumn(sql)
+    family = family_of(declared, dialect)
+    suitable = family in _SUITABLE.get(feature.kind, _FOR_CATEGORIES)
+    if not suitable and not (family == "text" and _reads_text(feature.kind, dialect)):
+        raise OptionError(
+            f"The model's column {feature.name!r} is {feature.kind}, so comparing a column of type "
+            f"{declared} would not be exact. Cast it in a view."
+        )
+    trimmed = _PADDED.match(declared) and not keeps_padding(feature)
+    return SqlColumn(f"RTRIM({sql})" if trimmed else sql, family)
+
+
+def keeps_padding(feature: Feature) -> bool:
+    return any(str(category).endswith(" ") for category in feature.categories)
+
+
+def table_alias(columns: Iterable[SqlColumn]) -> str:
+    """A name for the table that no column has, since in BigQuery it would hide that column."""
+    return unused("t", [column.sql[1:-1] for column in columns])

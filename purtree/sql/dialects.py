@@ -1,8 +1,10 @@
 """How databases differ, as a row of data for each.
 
-In a template, {x} is the column. One that compares has the {sign}, and the bound as {text}, as
-{micros} since 1970 and as {seconds}.
+In a template, {x} is the column. One that compares has the {sign}, and the bound as {text} and as
+{micros} since 1970.
 """
+
+from typing import Literal
 
 from attrs import evolve, frozen
 
@@ -23,12 +25,15 @@ class Dialect:
     # Text.
     text: str  # A column of any type and collation as text that is compared exactly.
     padded_text: str = ""  # The same, where the first would lose a CHAR column's padding.
+    printed_text: str = ""  # The same, where a truth value or an address is printed otherwise.
+    prints_null: bool = False  # Its client writes NULL into a file as that word.
+    prints_escapes: bool = False  # Its client writes a tab as \t, and a bit as \0 or 0x00.
     ignores_padding: bool = False  # No comparison sees trailing spaces.
     empty_is_null: bool = False
     literal: str = "{}"
-    wide_literal: str = "{}"  # Beyond ASCII.
     escapes: tuple[tuple[str, str], ...] = ()  # What is not safe in quotes, and what is.
-    hex_literal: str = ""  # For where a setting decides what a backslash means.
+    # How to write text in ASCII, where a connection's settings decide what other bytes mean.
+    coded_text: Literal["hexadecimal", "unicode"] | None = None
 
     # Numbers and truth values.
     needs_exponent: bool = False  # 0.1 is a decimal, and only 0.1e0 a double.
@@ -41,7 +46,12 @@ class Dialect:
     nan_is_greatest: bool = False
     doubtful_nan: bool = False  # Its documentation does not say that it is.
     truths: tuple[str, str] = ("FALSE", "TRUE")
-    any_type: bool = False  # A column can hold text beside numbers.
+    truth_as_number: str = "CAST({x} AS INTEGER)"
+    truths_as_text: bool = False  # Only their text compares with a column of any type.
+    number: str = ""  # A column as a number, where text would silently compare in another way.
+    flag: str = ""  # A column of 0 and 1 as a number, be it of bits, truth values or text.
+    money: str = ""  # A column that may be of a type for money, as a number.
+    any_type: bool = False  # A column can hold text beside numbers, whatever its type.
     has_positions: bool = False  # An enum compared with a number gives its position.
 
     # Times. `day` is for a bound without a time of day.
@@ -49,6 +59,7 @@ class Dialect:
     naive: str = "{x} {sign} CAST('{text}' AS TIMESTAMP)"
     zoned: str
     clock: str = "{x} {sign} CAST('{text}' AS TIME)"
+    time: str = "{x}"  # A column of times, NULL where it holds none.
     times_as_text: tuple[str, ...] = ()  # The templates that compare ISO text.
     years: range = range(1, 10_000)
 
@@ -63,6 +74,7 @@ class Dialect:
     longest_list: int | None = None
     longest_case: int | None = None
     longest_statement: int | None = None  # In bytes, under the usual settings.
+    most_tests: int | None = None  # The comparisons in one expression.
 
 
 _ZONED_TIMESTAMP = (("timestamp", "timestamptz"),)
@@ -71,19 +83,26 @@ _UTC_TEXT = "{x} {sign} '{text}+00:00'"  # It takes the column's type, with or w
 _PLAIN_TEXT = "{x} {sign} '{text}'"
 _ISO_TEXT = "REPLACE({x}, 'T', ' ') {sign} '{text}'"
 _EPOCH = "EPOCH_US({x}) {sign} EPOCH_US(CAST('{text}' AS TIMESTAMP))"
+_SINCE_1970 = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0})"
 _STRING_CLOCK = "CAST({x} AS STRING) {sign} '{text}'"
 
 SQLITE = Dialect(
     spelling="sqlite",
     quoting="mysql",  # An unknown name in double quotes is read as text; in backticks it fails.
-    text="{x} COLLATE BINARY",
+    text="CAST({x} AS TEXT) COLLATE BINARY",
+    number="CASE WHEN {x} = CAST({x} AS NUMERIC) THEN CAST({x} AS REAL) END",
     misreads_decimals=True,
     narrow="",
     truths=("0", "1"),
     any_type=True,
     day=_ISO_TEXT,
     naive=_ISO_TEXT,
-    zoned="RTRIM(REPLACE(REPLACE({x}, 'T', ' '), '+00:00', ''), 'Z') {sign} '{text}'",
+    zoned=(  # Seconds are kept from STRFTIME, which would round them.
+        "CASE WHEN {x} GLOB '*[+-]??:??' THEN STRFTIME('%Y-%m-%d %H:%M', "
+        "SUBSTR({x}, 1, 16) || SUBSTR({x}, -6)) || SUBSTR({x}, 17, LENGTH({x}) - 22) "
+        "ELSE RTRIM(REPLACE({x}, 'T', ' '), 'Z') END {sign} '{text}'"
+    ),
+    time="CASE WHEN {x} GLOB '[0-9]*' THEN {x} END",
     clock="CAST({x} AS TEXT) {sign} '{text}'",
     times_as_text=("day", "naive", "zoned", "clock"),
     values="(VALUES {rows}) AS v",
@@ -92,7 +111,10 @@ SQLITE = Dialect(
 DUCKDB = Dialect(
     spelling="duckdb",
     text='CAST({x} AS TEXT) COLLATE "binary"',
+    prints_null=True,
     needs_exponent=True,
+    truths_as_text=True,
+    flag="CAST({x} AS DOUBLE)",
     narrow="real|float4?",
     is_nan="{x} = " + _NAN.format("DOUBLE"),
     not_nan="{x} <> " + _NAN.format("DOUBLE"),
@@ -106,6 +128,17 @@ POSTGRES = Dialect(
     name_bytes=63,
     text='CAST({x} AS TEXT) COLLATE "C"',
     padded_text='CASE WHEN {x} IS NOT NULL THEN CONCAT({x}) END COLLATE "C"',
+    printed_text='LEFT(CONCAT({x}), LENGTH(CAST({x} AS TEXT))) COLLATE "C"',
+    coded_text="unicode",
+    truths_as_text=True,
+    flag=(
+        "CASE CAST({x} AS TEXT) WHEN 'true' THEN 1 WHEN 'false' THEN 0 "
+        "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
+    ),
+    money=(
+        "CAST(CASE WHEN PG_TYPEOF({x}) = CAST('money' AS REGTYPE) THEN "
+        "CAST(CAST({x} AS NUMERIC) AS TEXT) ELSE CAST({x} AS TEXT) END AS DOUBLE PRECISION)"
+    ),
     is_nan="{x} = " + _NAN.format("DOUBLE PRECISION"),
     not_nan="{x} <> " + _NAN.format("DOUBLE PRECISION"),
     nan_is_greatest=True,
@@ -115,15 +148,24 @@ POSTGRES = Dialect(
 MYSQL = Dialect(
     spelling="mysql",
     text="CAST(CONVERT({x} USING utf8mb4) AS BINARY)",
-    wide_literal="_utf8mb4{}",
-    hex_literal="_utf8mb4 X'{}'",
+    prints_null=True,
+    prints_escapes=True,
+    coded_text="hexadecimal",
+    truth_as_number="{x}",
+    number=(
+        "CASE WHEN CHARSET({x}) = 'binary' THEN {x} + 0 "
+        "WHEN CONVERT({x} USING utf8mb4) REGEXP '[0-9]' THEN CONCAT({x}) + 0 END"
+    ),
     needs_exponent=True,
     narrow="float4?",
     narrow_digits=6,
     has_positions=True,
     day=_PLAIN_TEXT,
     naive=_PLAIN_TEXT,
-    zoned="UNIX_TIMESTAMP({x}) {sign} {seconds}",
+    zoned=(  # UNIX_TIMESTAMP gives 0 or NULL outside its years.
+        "COALESCE(NULLIF(UNIX_TIMESTAMP({x}), 0) * 1000000, "
+        "TIMESTAMPDIFF(MICROSECOND, FROM_UNIXTIME(0), {x})) {sign} {micros}"
+    ),
     clock="{x} {sign} CAST('{text}' AS TIME(6))",
     values="",
     whole_union="\nLIMIT {}",
@@ -131,10 +173,14 @@ MYSQL = Dialect(
         ("boolean", "{}"),
         ("text", "CONVERT({} USING utf8mb4)"),
         ("timestamp", "CAST({} AS DATETIME(6))"),
-        ("zoned", "CONVERT_TZ(CAST({} AS DATETIME(6)), '+00:00', @@session.time_zone)"),
+        (
+            "zoned",
+            f"COALESCE(FROM_UNIXTIME({_SINCE_1970} * 0.000001), "
+            f"TIMESTAMPADD(MICROSECOND, {_SINCE_1970}, FROM_UNIXTIME(0)))",
+        ),
         ("time", "CAST({} AS TIME(6))"),
     ),
-    own_types=_ZONED_TIMESTAMP,
+    own_types=(("timestamp", "local timestamp"),),
 )
 TSQL = Dialect(
     spelling="tsql",
@@ -142,12 +188,17 @@ TSQL = Dialect(
     escapes=(("\\\n", "\\' + N'\n"), ("\\\r", "\\' + N'\r")),  # They would join two lines.
     text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2",
     ignores_padding=True,
+    prints_null=True,
     literal="N{}",
     needs_exponent=True,
     narrow="real",
     truths=("0", "1"),
-    naive="{x} {sign} CAST('{text}' AS DATETIME2)",
-    zoned="{x} {sign} CAST('{text} +00:00' AS DATETIMEOFFSET)",
+    # A DATETIME that is printed as .003 would be compared as .0033333.
+    naive="CAST(CONVERT(VARCHAR(40), {x}, 121) AS DATETIME2) {sign} CAST('{text}' AS DATETIME2)",
+    zoned=(
+        "CAST(CONVERT(VARCHAR(40), {x}, 121) AS DATETIMEOFFSET) {sign} "
+        "CAST('{text} +00:00' AS DATETIMEOFFSET)"
+    ),
 )
 BIGQUERY = Dialect(
     spelling="bigquery",
@@ -166,6 +217,9 @@ SPARK = evolve(
     DUCKDB,
     spelling="spark",
     variable="${",
+    prints_null=False,
+    truths_as_text=False,
+    flag="",
     escapes=(("${", r"$\u007B"),),
     text="DECODE(ENCODE({x}, 'UTF-8'), 'UTF-8')",  # It drops a collation, and Spark 3 has it too.
     naive=_UTC_TEXT,
@@ -198,6 +252,7 @@ CLICKHOUSE = Dialect(
     spelling="clickhouse",
     folds_names=False,
     text="toString({x})",
+    truths_as_text=True,
     narrow="real|float(32)?|single",
     is_nan="isNaN(toFloat64({x}))",
     not_nan="NOT isNaN(toFloat64({x}))",
@@ -256,7 +311,10 @@ ORACLE = Dialect(
 )
 TRINO = Dialect(
     spelling="trino",
-    text="CAST({x} AS VARCHAR)",
+    text="IF(TYPEOF({x}) LIKE 'char%', RTRIM(CAST({x} AS VARCHAR)), CAST({x} AS VARCHAR))",
+    padded_text="CAST({x} AS VARCHAR)",
+    truths_as_text=True,
+    flag="CAST({x} AS DOUBLE)",
     needs_exponent=True,
     narrow="real",
     is_nan="IS_NAN({x})",
@@ -270,6 +328,7 @@ TRINO = Dialect(
         ("time", "CAST({} AS TIME(6))"),
     ),
     longest_statement=1_000_000,
+    most_tests=300,  # Version 434 compiled 331 tests of text, and not 486.
 )
 REDSHIFT = evolve(
     POSTGRES,
@@ -278,6 +337,11 @@ REDSHIFT = evolve(
     name_bytes=127,
     text="COLLATE(CAST({x} AS VARCHAR(MAX)), 'case_sensitive')",
     padded_text="",
+    printed_text="",
+    coded_text=None,
+    truths_as_text=False,
+    flag="",
+    money="",
     ignores_padding=True,
     double="CAST('{}' AS DOUBLE PRECISION)",
     is_nan="CAST({x} AS VARCHAR) = 'NaN'",

@@ -1,5 +1,6 @@
 """A rule list as one CASE expression, and as a whole statement."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from purtree import _checks
@@ -15,6 +16,7 @@ from purtree.sql.spelling import as_double, joined, name_sql, value_sql
 from purtree.sql.terms import term
 
 OUTPUTS = ("prediction", "probability", "rule")
+_TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
 
 
 def answers_of(listed: RuleList, output: str, label: object) -> list[Value]:
@@ -63,7 +65,9 @@ def case_sql(
     return as_double(result, dialect) if isinstance(answers[0], float) else result
 
 
-def statement(case: str, name: str, table: str | None, view: str | None, dialect: Dialect) -> str:
+def statement(
+    case: str, name: str, table: str | None, alias: str, view: str | None, dialect: Dialect
+) -> str:
     """The expression alone, or as a new last column of a table, or that as a view."""
 
     def qualified(dotted: str) -> str:
@@ -73,7 +77,9 @@ def statement(case: str, name: str, table: str | None, view: str | None, dialect
         if view is not None:
             raise OptionError("A view needs the table that it reads: give table= (--table).")
         return case
-    query = f"SELECT t.*,\n{case} AS {name_sql(name, dialect)}\nFROM {qualified(table)} t"
+    query = (
+        f"SELECT {alias}.*,\n{case} AS {name_sql(name, dialect)}\nFROM {qualified(table)} {alias}"
+    )
     return query if view is None else f"CREATE VIEW {qualified(view)} AS\n{query}"
 
 
@@ -82,4 +88,9 @@ def warn_if_long(sql: str, dialect: Dialect) -> None:
         warn(
             f"This SQL is longer than the {dialect.longest_statement:,} bytes that "
             f"{dialect.spelling} usually accepts. Shorten the rules, or prune the tree."
+        )
+    elif dialect.most_tests and len(_TEST.findall(sql)) > dialect.most_tests:
+        warn(
+            f"This SQL has more than {dialect.most_tests:,} comparisons, which {dialect.spelling} "
+            "may fail to compile. Shorten the rules, or prune the tree."
         )

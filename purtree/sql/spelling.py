@@ -25,7 +25,18 @@ def _refuse(text: str) -> NoReturn:
 def name_sql(name: str, dialect: Dialect) -> str:
     if not name or "\0" in name or (dialect.variable and dialect.variable in name):
         _refuse(name)
-    return _quoted_name(name, dialect.quoting or dialect.spelling)
+    quoted = _quoted_name(name, dialect.quoting or dialect.spelling)
+    if dialect.coded_text == "unicode" and not name.isascii():
+        return "U&" + _escaped(quoted, r"\{:04X}", r"\+{:06X}")
+    return quoted
+
+
+def _escaped(text: str, short: str, long: str) -> str:
+    """Text in ASCII, with templates for the code points of up to 16 bits and for the others."""
+    return "".join(
+        sign if sign.isascii() else (long if ord(sign) >> 16 else short).format(ord(sign))
+        for sign in text.replace("\\", "\\\\")
+    )
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,13 +57,13 @@ def _text_sql(text: str, dialect: Dialect) -> str:
     if "\0" in text or (dialect.empty_is_null and not text):
         _refuse(text)
     literal = _quoted_text(text, dialect.spelling)
-    if dialect.hex_literal and "\\" in literal:
-        return dialect.hex_literal.format(text.encode().hex())
+    if dialect.coded_text and ("\\" in literal or not text.isascii()):
+        if dialect.coded_text == "hexadecimal":
+            return f"_utf8mb4 X'{text.encode().hex()}'"
+        return "E" + _escaped(literal, r"\u{:04X}", r"\U{:08X}")
     for unsafe, safe in dialect.escapes:
         literal = literal.replace(unsafe, safe)
-    return dialect.literal.format(
-        literal if text.isascii() else dialect.wide_literal.format(literal)
-    )
+    return dialect.literal.format(literal)
 
 
 @lru_cache
@@ -109,7 +120,9 @@ def joined(terms: Sequence[str], word: str) -> str:
     return f" {word} ".join(terms)
 
 
-def comment(lines: Sequence[str]) -> str:
+def comment(lines: Sequence[str], dialect: Dialect) -> str:
     """Lines without line breaks as a comment, in which nothing can end it or act as a variable."""
     text = "\n   ".join(lines).replace("*", "\\x2a").replace("${", "$\\x7b")
+    if dialect.coded_text:
+        text = text.encode("ascii", "backslashreplace").decode()
     return f"/* {text} */\n" if lines else ""

@@ -1,9 +1,10 @@
 """A condition as SQL: true for exactly the rows that meet it, and false or NULL for the others."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
+from typing import TypeAlias
 
 import numpy as np
 from toolz import partition_all
@@ -11,13 +12,22 @@ from toolz import partition_all
 from purtree.data.schema import Feature
 from purtree.data.values import DAY, Value, as_datetime, as_text
 from purtree.errors import ModelError
-from purtree.sql.columns import SqlColumn
+from purtree.sql.columns import SqlColumn, keeps_padding
 from purtree.sql.dialects import Dialect
 from purtree.sql.spelling import as_double, number_sql, value_sql
 from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
 
 _EXACT_INTEGERS = 1 << 53
 _LARGEST_NARROW = 0x7F7FFFFF  # As bits.
+_PRINTED = re.compile(r"[tf]|\d+(\.\d+){3}|[\da-f.]*(:[\da-f.]*){2,}")  # A truth or an address.
+_ESCAPES = {r"\0": "\0", r"\t": "\t", r"\n": "\n", r"\\": "\\", "0x00": "\0", "0x01": "\1"}
+_TRUTHS = {
+    word: number
+    for pair in (("false", "true"), ("f", "t"), ("no", "yes"), ("n", "y"), ("0", "1"))
+    for number, word in enumerate(pair)
+}
+
+Test: TypeAlias = tuple[str, list[str]]  # What to compare, and the literals for some categories.
 
 
 def term(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
@@ -27,77 +37,126 @@ def term(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dia
     listed = excluded(allowed, feature) if allowed.missing else allowed.values
     if not listed:
         return "1 = 1"
-    subject, literals = _categories(listed, feature, column, dialect)
+    _refuse_null_as_word(allowed, feature, column, dialect)
+    test = {str: _texts, bool: _truths}.get(type(feature.categories[0]), _codes)
+    subject, literals = test(listed, feature, column, dialect)
     single, several = ("<>", "NOT IN") if allowed.missing else ("=", "IN")
     tests = [
         f"{subject} {several} ({', '.join(some)})" if some[1:] else f"{subject} {single} {some[0]}"
         for some in partition_all(dialect.longest_list or len(literals), literals)
     ]
     if allowed.missing:
-        return f"({' AND '.join(tests)} OR {column.sql} IS NULL)"
+        nullable = subject if test is _codes else column.sql
+        return f"({' AND '.join(tests)} OR {nullable} IS NULL)"
     return f"({' OR '.join(tests)})" if tests[1:] else tests[0]
 
 
-def _categories(
-    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
-) -> tuple[str, list[str]]:
-    """What to compare, and the literals that stand for some categories."""
+def _refuse_null_as_word(
+    allowed: OneOf, feature: Feature, column: SqlColumn, dialect: Dialect
+) -> None:
+    """The category NULL is most likely what a client made of missing values, if there were none."""
+    doubtful = dialect.prints_null and feature.complete and column.family is None
+    if doubtful and "NULL" in feature.codes and ("NULL" in allowed.values) != allowed.missing:
+        raise ModelError(
+            f"The model takes 'NULL' in {feature.name!r} for a category, but {dialect.spelling}'s "
+            "client writes missing values so. Learn again with missing_values=['NULL'] "
+            "(--missing-values NULL). If it is real text, give the column's type with types= "
+            "(--types NAME=text)."
+        )
+
+
+def _literals(values: Iterable[Value], dialect: Dialect) -> list[str]:
+    return [value_sql(value, dialect) for value in dict.fromkeys(values)]
+
+
+def _texts(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
+    x, family = column
+    every = list(map(str, feature.categories))
+    if family == "truth":
+        truths = [_TRUTHS[text] for value in values if (text := str(value).lower()) in _TRUTHS]
+        if not _TRUTHS.keys() & map(str.lower, every):
+            raise ModelError(f"No category of {feature.name!r} is a spelling of true or false.")
+        return dialect.truth_as_number.format(x=x), _literals(truths or [-1], dialect)
+    form = dialect.text
+    if keeps_padding(feature):
+        if dialect.ignores_padding and len({text.rstrip(" ") for text in every}) < len(every):
+            raise ModelError(
+                f"Categories of {feature.name!r} differ only in trailing spaces, which "
+                f"{dialect.spelling} ignores. Trim them before learning."
+            )
+        form = dialect.padded_text or form
+    elif dialect.printed_text and any(map(_PRINTED.fullmatch, every)):
+        form = dialect.printed_text
+    stored = [_unescaped(str(value)) for value in values if dialect.prints_escapes]
+    others = [f"X'{text.encode().hex()}'" for text in stored if text not in feature.codes]
+    return form.format(x=x), _literals(values, dialect) + others
+
+
+def _unescaped(printed: str) -> str:
+    return re.sub(r"\\[0tn\\]|^0x0[01]$", lambda found: _ESCAPES[found[0]], printed)
+
+
+def _truths(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
+    x, family = column
+    numbers = list(map(int, values))
+    texts = [spell(as_text(value)) for value in values for spell in (str, str.title, str.upper)]
+    texts += map(str, numbers)  # These are the texts that `predict` takes.
+    if dialect.any_type:
+        return x, _literals([*values, *texts], dialect)
+    if family == "text":
+        return dialect.text.format(x=x), _literals(texts, dialect)
+    if family is None and dialect.has_positions:  # A BIT column gives a byte.
+        return dialect.text.format(x=x), _literals(texts, dialect) + [f"X'0{n}'" for n in numbers]
+    if family is None and dialect.truths_as_text:
+        return dialect.text.format(x=x), _literals([*texts, *map("{}.0".format, numbers)], dialect)
+    if family in (None, "truth"):
+        return x, _literals(values, dialect)
+    return _as_number(feature, column, dialect, is_flag=True).sql, _literals(numbers, dialect)
+
+
+def _codes(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
     x, family = column
     every = feature.categories
-    exact = dialect.text.format(x=x)
-    example = every[0]
-
-    def literals(items: Iterable[Value]) -> list[str]:
-        return [value_sql(item, dialect) for item in dict.fromkeys(items)]
-
-    if isinstance(example, str):
-        if any(str(category).endswith(" ") for category in every):
-            if dialect.ignores_padding and len({str(c).rstrip(" ") for c in every}) < len(every):
-                raise ModelError(
-                    f"Categories of {feature.name!r} differ only in trailing spaces, which "
-                    f"{dialect.spelling} ignores. Trim them before learning."
-                )
-            exact = (dialect.padded_text or dialect.text).format(x=x)
-        return exact, literals(values)
-    texts = [text for value in values for text in _spellings(value, example)]
-    if any(type(category) is int and abs(category) >= _EXACT_INTEGERS for category in every):
-        return f"CAST({x} AS TEXT)" if dialect.any_type else exact, literals(texts)
-    if dialect.any_type:
-        return x, literals([*values, *texts])
-    if family == "text":
-        return exact, literals(texts)
-    if family is None and dialect.has_positions:
-        if isinstance(example, bool):  # A BIT column gives a byte.
-            return exact, [*literals(texts), *(f"X'0{int(value)}'" for value in values)]
-        return x, literals(map(as_text, values))  # Beside a number, these become numbers.
-    if family == "truth" and not isinstance(example, bool):
-        return _truth_as_number(x), literals(values)
+    are_long = any(type(code) is int and abs(code) >= _EXACT_INTEGERS for code in every)
+    if are_long or (family == "text" and not dialect.number):
+        return dialect.text.format(x=x), _literals(map(as_text, values), dialect)
+    x, family = _as_number(feature, column, dialect, is_flag=set(every) <= {0, 1})
     if family == "narrow":
-        return x, literals(float(np.float32(value)) for value in values)
-    as_numbers = family not in (None, "truth") and isinstance(example, bool)
-    return x, literals(map(int, values) if as_numbers else values)
+        values = [float(np.float32(value)) for value in values]
+    return x, _literals(values, dialect)
 
 
-def _spellings(value: Value, example: Value) -> list[str]:
-    """The texts that `predict` takes for a truth value or a code."""
-    text = as_text(value)
-    return [text, text.title(), text.upper(), str(int(value))] if type(example) is bool else [text]
-
-
-def _truth_as_number(column: str) -> str:
-    return f"CAST({column} AS INTEGER)"
+def _as_number(
+    feature: Feature, column: SqlColumn, dialect: Dialect, *, is_flag: bool
+) -> SqlColumn:
+    """The column as a number. Of unknown type, it may be any that is printed as the cells were."""
+    x, family = column
+    is_priced = feature.notation.unit not in (None, "%", "‰")
+    if dialect.number and (dialect.any_type or family in (None, "text")):
+        return SqlColumn(dialect.number.format(x=x), "double")
+    if dialect.money and (family == "money" or (family is None and is_priced)):
+        return SqlColumn(dialect.money.format(x=x), "double")
+    if dialect.flag and family is None and is_flag:
+        return SqlColumn(dialect.flag.format(x=x), "double")
+    if family in ("truth", "bit"):
+        return SqlColumn(dialect.truth_as_number.format(x=x), "integer")
+    return column
 
 
 def _range(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
-    x = column.sql
+    bounds = comparisons(condition) if isinstance(condition, Interval) else None
+    if feature.kind == "numeric":
+        is_flag = feature.whole and all(0 <= bound <= 1 for _, bound in bounds or ())
+        column = _as_number(feature, column, dialect, is_flag=is_flag)
+    x = column.sql if feature.kind == "numeric" else dialect.time.format(x=column.sql)
     terms = []
     absent = [f"{x} IS NULL"] if condition.missing else []
-    bounds = comparisons(condition) if isinstance(condition, Interval) else None
     if bounds is not None:
         compare = _compare_number if feature.kind == "numeric" else _compare_time
         terms = [compare(column, *bound, feature, dialect) for bound in bounds]
-        terms = terms or [f"{x} IS NOT NULL"]
-    if dialect.is_nan and feature.kind == "numeric" and column.family not in ("truth", "integer"):
+        if not terms or (x != column.sql and not condition.missing):
+            terms.append(f"{x} IS NOT NULL")
+    if dialect.is_nan and feature.kind == "numeric" and column.family != "integer":
         open_above = isinstance(condition, Interval) and condition.high == math.inf
         passes = open_above and (dialect.nan_is_greatest or not bounds)
         if passes and not condition.missing:
@@ -116,9 +175,7 @@ def _compare_number(
     x, family = column
     if family == "narrow":
         bound = narrow_bound(sign, bound, dialect.narrow_digits)
-    elif family == "truth":
-        x = _truth_as_number(x)
-    elif family == "decimal" or (family != "double" and abs(bound) >= _EXACT_INTEGERS):
+    elif family in ("decimal", "money") or (family != "double" and abs(bound) >= _EXACT_INTEGERS):
         x = as_double(x, dialect)  # As `predict` rounds it.
     return f"{x} {sign} {number_sql(bound, dialect)}"
 
@@ -134,7 +191,10 @@ def narrow_bound(sign: str, bound: float, digits: int | None) -> float:
     """The bound for a column of float32, in which 0.2 is stored as 0.200000003 and read as 0.2.
 
     A bound with just those long digits was learned from values that a driver widened, and stays.
+    One with more than the `digits` that a client prints was not learned from that client's values.
     """
+    if digits and float(f"{bound:.{digits}g}") != bound:
+        digits = None
 
     def stored(step: int) -> np.float32:
         return np.float32(math.copysign(np.uint32(abs(step)).view(np.float32), step))
@@ -150,13 +210,16 @@ def narrow_bound(sign: str, bound: float, digits: int | None) -> float:
 def _compare_time(
     column: SqlColumn, sign: str, bound: float, feature: Feature, dialect: Dialect
 ) -> str:
-    zoned = column.family == "zoned" or (column.family in (None, "text") and feature.notation.zoned)
+    follows_model = column.family in (None, "text", "local")
+    zoned = feature.notation.zoned if follows_model else column.family == "zoned"
     # Centuries from now, a float64 stands for several microseconds.
     micros = _edge(sign, bound, range(int(bound) - 64, int(bound) + 65), float)
     form = "zoned" if zoned else "naive"
     if feature.kind == "time":
         form = "clock"
-    whole_days = feature.kind == "date" and column.family != "naive" and not bound % DAY
+    whole_days = (
+        feature.kind == "date" and column.family not in ("naive", "local") and not bound % DAY
+    )
     if form == "naive" and (whole_days or column.family == "day"):
         days = -(-int(bound) // DAY) if sign in ("<", ">=") else int(bound) // DAY
         form = "day"
@@ -177,5 +240,4 @@ def _compare_time(
         sign=sign,
         text=text[11:] if form == "clock" else text,
         micros=micros,
-        seconds=Decimal(micros).scaleb(-6).quantize(Decimal("0.000001")),
     )

@@ -124,7 +124,8 @@ def test_zoned_times_ignore_the_connections_zone(database, hours, source, tmp_pa
     pt.save(pt.cart(table(x=source(moments), y=list(range(4)))), tmp_path / "m.json")
     assert database.answers(pt.load(tmp_path / "m.json")) == [0, 1, 2, 3]
     naive = pt.cart(table(x=[m.replace(tzinfo=None) for m in moments], y=list(range(4))))
-    assert database.answers(naive, types={"x": kind.removesuffix(" NULL")}) == [0, 1, 2, 3]
+    kind = "timestamptz" if database.dialect == "mysql" else kind
+    assert database.answers(naive, types={"x": kind}) == [0, 1, 2, 3]
 
 
 def test_integers_and_times_past_what_a_float_holds(database):
@@ -184,3 +185,88 @@ def test_the_limits_of_dialects_that_are_only_generated():
     wide = pt.cart(table(x=[f"c{n}" for n in range(2400)], y=[0, 1] * 1200))
     lists = re.findall(r"IN \(([^)]*)\)", export.to_sql(wide, "oracle"))
     assert [text.count(",") + 1 for text in lists] == [1000, 200]
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+@pytest.mark.parametrize("learn", [pt.cart, pt.c45])
+def test_mysql_floats_with_more_digits_than_its_client_prints(database, learn):
+    values = [1234567, 1234568, 1234569] * 9
+    loaded(database, "FLOAT", values)
+    tree = learn(table(x=values, y=[0, 1, 2] * 9))
+    assert database.answers(tree, types={"x": "float"}) == [0, 1, 2] * 9
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_mysql_floats_as_its_client_prints_them(database):
+    loaded(database, "FLOAT", [0.1234564, 0.1234566])
+    tree = pt.c45(table(x=[0.123456, 0.123457] * 2, y=[0, 1] * 2))
+    assert database.answers(tree, types={"x": "float"}) == [0, 1]
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_mysql_moments_outside_the_years_of_unix(database):
+    times = [dt.datetime(year, 1, 1, 1) for year in (1950, 1960, 2024, 2050, 3500, 3600)]
+    database.run("SET time_zone = '+00:00'")
+    loaded(database, "DATETIME", times)
+    tree = pt.cart(table(x=[time.replace(tzinfo=dt.UTC) for time in times], y=list(range(6))))
+    assert database.answers(tree) == list(range(6))
+
+
+@pytest.mark.parametrize("values", [["f", "t"], ["FALSE", "TRUE"], ["N", "Y"], ["0", "1"]])
+def test_spellings_of_truth_on_a_column_that_is_declared_boolean(database, values):
+    loaded(database, "BOOLEAN", [False, True])
+    assert database.answers(one_leaf_each(values), types={"x": "boolean"}) == [0, 1]
+    with pytest.raises(pt.PurtreeError, match="true or false"):
+        database.answers(one_leaf_each(["a", "b"]), types={"x": "boolean"})
+
+
+@pytest.mark.parametrize("kind", ["BOOLEAN", "INT", "VARCHAR(5)"])
+@pytest.mark.parametrize("values", [[False, True], [0, 1]])
+def test_flags_need_no_type(database, kind, values):
+    only(database, dict.fromkeys(["sqlite", "duckdb", "postgres", "mysql", "trino"]))
+    loaded(database, kind, [False, True])
+    assert database.answers(one_leaf_each(values)) == [0, 1]
+    assert database.answers(one_leaf_each(values, categorical=["x"])) == [0, 1]
+
+
+def test_padding_is_no_part_of_a_category(database):
+    kind = only(database, dict.fromkeys(["postgres", "mysql", "trino"], "CHAR(3)"))
+    loaded(database, kind, ["a", "bb"])
+    assert database.answers(one_leaf_each(["a", "bb"])) == [0, 1]
+
+
+def test_a_column_that_is_declared_as_padded_is_trimmed(light_database):
+    loaded(light_database, "TEXT", ["a  ", "bb "])
+    for values in (["a", "bb"], ["a  ", "bb "]):
+        assert light_database.answers(one_leaf_each(values), types={"x": "char(3)"}) == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["t", "T"])
+def test_the_tables_alias_hides_no_column(name):
+    sql = export.to_sql(one_leaf_each([1, 2]), "bigquery", columns={"x": name}, table="loans")
+    assert sql.startswith("SELECT t_.*") and sql.endswith("`loans` t_")
+
+
+def test_sql_server_compares_a_datetime_as_it_is_printed():
+    tree = pt.c45(
+        table(x=[dt.datetime(2024, 1, 1, 0, 0, 0, n) for n in (3000, 7000)] * 2, y=[0, 1] * 2)
+    )
+    test = "CAST(CONVERT(VARCHAR(40), [x], 121) AS DATETIME2) <= CAST('2024-01-01 00:00:00.003000'"
+    assert test in export.to_sql(tree, "tsql")
+
+
+def test_pmml_asks_for_utc_where_times_had_a_zone():
+    times = [dt.datetime(2024, 1, 1, hour) for hour in (1, 2)]
+    assert "UTC" not in export.to_pmml(pt.cart(table(x=times, y=[0, 1])))
+    zoned = pt.cart(table(x=[time.replace(tzinfo=dt.UTC) for time in times], y=[0, 1]))
+    assert "convert to UTC: 'x'" in export.to_pmml(zoned)
+
+
+def test_trino_gets_a_warning_past_300_comparisons():
+    def exported(size):
+        values = [f"c{n}" for n in range(2 * size)]
+        return export.to_sql(pt.id3(table(x=values, y=[0, 1] * size)), "trino")
+
+    assert exported(50)
+    with pytest.warns(pt.PurtreeWarning, match="more than 300 comparisons"):
+        exported(160)

@@ -20,6 +20,7 @@ OWN_TYPES = {
     "mysql": {"TIMESTAMP": "DATETIME(6)", "TIME": "TIME(6)"},
     "clickhouse": {"TIMESTAMP": "DateTime64(6)", "DATE": "Date32", "TIME": "String"},
     "spark": {"TIMESTAMP": "TIMESTAMP_NTZ", "TIME": "STRING", "TEXT": "STRING"},
+    "trino": {"TIMESTAMP": "TIMESTAMP(6)", "TIME": "TIME(6)", "TEXT": "VARCHAR"},
 }
 
 
@@ -45,7 +46,14 @@ def _connect(dialect):
         need(os.environ.get("PURTREE_MYSQL"), "PURTREE_MYSQL, the socket of a server,")
         import pymysql
 
-        return pymysql.connect(unix_socket=os.environ["PURTREE_MYSQL"], user="root")
+        return pymysql.connect(
+            unix_socket=os.environ["PURTREE_MYSQL"], user="root", autocommit=True
+        )
+    if dialect == "trino":
+        import trino
+
+        port = int(os.environ["PURTREE_TRINO"])
+        return trino.dbapi.connect("127.0.0.1", port, user="test", catalog="memory", timezone="UTC")
     if dialect == "clickhouse":
         need(importlib.util.find_spec("chdb"), "chdb")
         from chdb.session import Session
@@ -65,6 +73,7 @@ class Database:
         for statement in {
             "postgres": ["CREATE SCHEMA {}", "SET search_path = {}"],
             "mysql": ["CREATE DATABASE {} CHARACTER SET utf8mb4", "USE {}"],
+            "trino": ["CREATE SCHEMA {}", "USE memory.{}"],
             "clickhouse": [
                 *("CREATE DATABASE {}", "USE {}", "SET max_query_size = 100000000"),
                 "SET max_ast_elements = 0, max_expanded_ast_elements = 100000000",
@@ -89,8 +98,9 @@ class Database:
             table = pa.ipc.open_file(content).read_all() if content else pa.table({})
             return list(zip(*table.to_pydict().values(), strict=True))
         cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
-        cursor.execute(sql)
-        return list(cursor.fetchall()) if cursor.description else []
+        # Trino's client takes the semicolon off a statement, and its driver does not.
+        cursor.execute(sql.removesuffix(";\n") if self.dialect == "trino" else sql)
+        return list(map(tuple, cursor.fetchall())) if cursor.description else []
 
     def _literal(self, value):
         """Every value travels as text, by another way than the exporter's."""
@@ -101,6 +111,8 @@ class Database:
         if isinstance(value, float) and self.dialect == "sqlite":
             return "9e999" if value == math.inf else f"{value:.17e}"
         text = "1e308" if value == math.inf and self.dialect == "mysql" else str(value)
+        if self.dialect == "trino" and isinstance(value, float):
+            text = {"nan": "NaN", "inf": "Infinity"}.get(text, text)
         hexed = {"mysql": "CONVERT(X'{}' USING utf8mb4)", "spark": "CAST(X'{}' AS STRING)"}
         if not text.isalnum() and self.dialect in hexed:
             return hexed[self.dialect].format(text.encode().hex())
@@ -123,6 +135,12 @@ class Database:
             ]
             view = f"SELECT col1 AS n_, {', '.join(casts)} FROM VALUES {values}"
             return self.run(f"CREATE OR REPLACE TEMPORARY VIEW t AS {view}")
+        if self.dialect == "trino":
+            aliases = ", ".join(f"c{n}" for n in range(len(pairs)))
+            casts = [f"CAST(c{n} AS {kind}) AS {name}" for n, (name, kind) in enumerate(pairs)]
+            query = f"SELECT n_, {', '.join(casts)} FROM (VALUES {values}) v (n_, {aliases})"
+            self.run("DROP TABLE IF EXISTS t")
+            return self.run(f"CREATE TABLE t AS {query}")
         form, end = (
             ("Nullable({})", "ENGINE = Memory") if self.dialect == "clickhouse" else ("{}", "")
         )
