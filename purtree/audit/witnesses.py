@@ -37,7 +37,7 @@ def _shared_rows(needs: Iterable[Need], features: Mapping[str, Feature], most: i
 
 def _unseen(feature: Feature) -> Value | None:
     """A value of the categories' own type that is none of them, and is not recoded."""
-    taken = [*feature.categories, *dict(feature.notation.recode)]
+    taken = [*feature.categories, *feature.notation.swaps()]
     if bool in map(type, feature.categories):
         return next((truth for truth in (False, True) if truth not in feature.codes), None)
     if all(isinstance(category, str) for category in feature.categories):

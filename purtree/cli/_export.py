@@ -81,6 +81,13 @@ _SQL = (
     ),
     flag("--table", help="write a whole SELECT from this table"),
     flag("--view", help="with --table, write CREATE VIEW"),
+    flag(
+        "--raw-values",
+        keyword="raw",
+        action="store_const",
+        const=True,
+        help="take a value that is both a code and a category as the code",
+    ),
 )
 # Each is a keyword of every function that draws.
 _PICTURES = (

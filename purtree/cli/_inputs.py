@@ -50,6 +50,18 @@ def _texts(texts: list[str], _: Collection[str]) -> list[str]:
     return items(texts)
 
 
+def _missing_words(texts: list[str], _: Collection[str]) -> dict[str | None, list[str]]:
+    """In pdays=999,-1 both words are for that column."""
+    by_column: dict[str | None, list[str]] = {}
+    for text in texts:
+        column = None
+        for word in items([text]):
+            if named := re.fullmatch(r"([^=<>]*\w[^=<>]*)=(.+)", word):
+                column, word = named[1].strip(), named[2].strip()
+            by_column.setdefault(column, []).append(word)
+    return by_column or {None: []}
+
+
 def _recode(triples: list[list[str]], _: Collection[str]) -> dict[str, dict[str, str]]:
     columns: dict[str, dict[str, str]] = {}
     for name, old, new in triples:
@@ -74,9 +86,9 @@ _READ_OPTIONS = (
     flag("--thousands", metavar="MARK", help="the mark between groups of digits"),
     flag(
         "--missing-values",
-        parse=_texts,
-        metavar="TEXT",
-        help="more cells that mean missing",
+        parse=_missing_words,
+        metavar="[COLUMN=]TEXT",
+        help="more cells that mean missing, in every column or in one",
         **LIST,
     ),
     flag("--skip", type=line_numbers, metavar="LINES", help="lines to leave out, as in 1,2 or 1-3"),

@@ -55,7 +55,9 @@ def open_table(
         from purtree.data.files.formats import file_table  # Only files pay for the readers.
 
         with reminding(model._layout if model else FileLayout(), checked):
-            return file_table(source, checked, sought)
+            table = file_table(source, checked, sought)
+        checked.require_columns(table.names)
+        return table
     if options:
         raise OptionError(f"{_checks.listing(options)}: these options are for reading files.")
     return dataset_table(source) if isinstance(source, Dataset) else memory_table(source)

@@ -2,14 +2,17 @@
 
 from attrs import asdict, evolve, frozen
 
+from purtree._frozen import Extended
+
 SECONDS = "seconds"  # The unit of a column of durations.
 
 
 @frozen(kw_only=True)
-class Notation:
+class Notation(Extended):
     """What the reader did to a column's cells. A model keeps it as defaults for later files.
 
     `unit` is a currency or per cent sign, and `recode` holds pairs of a cell and its replacement.
+    `labels` holds pairs of a code and the label that a statistical program's file gave it.
     `zoned` says that its times had a zone, and so are held in UTC. The others are as in the options
     of the same names.
     """
@@ -23,9 +26,15 @@ class Notation:
     case: str | None = None
     recode: tuple[tuple[str, str], ...] = ()
     zoned: bool = False
+    labels: tuple[tuple[str, str], ...] = ()
+
+    def swaps(self) -> dict[str, str]:
+        """What each of some cells is replaced with, which is nothing if it means missing."""
+        swaps = dict(self.recode) | dict.fromkeys(self.missing_values, "")
+        return {code: swaps.get(label, label) for code, label in self.labels} | swaps
 
     def without_replacements(self) -> "Notation":
-        return evolve(self, missing_values=(), recode=())
+        return evolve(self, missing_values=(), recode=(), labels=())
 
     def decisive(self) -> dict[str, object]:
         """The settings that can give a file's cell another value than it would have without them.
@@ -36,6 +45,7 @@ class Notation:
             self,
             missing_values=tuple(sorted(self.missing_values)),
             recode=tuple(sorted(self.recode)),
+            labels=tuple(sorted(self.labels)),
             decimal=self.decimal if self.decimal == "," or self.unit else None,
             case=self.case if self.case == "keep" else None,
         )
@@ -49,6 +59,7 @@ class Notation:
         words = ", ".join(map(repr, self.missing_values))
         steps: list[tuple[object, tuple[str, ...]]] = [
             (words, ("missing", words)),
+            (self.labels, ("labels", ", ".join(f"{c} = {label!r}" for c, label in self.labels))),
             *((True, ("recode", repr(old), repr(new))) for old, new in self.recode),
             (self.unit, ("seconds",) if self.unit == SECONDS else ("unit", repr(self.unit))),
             (self.thousands, ("thousands", repr(self.thousands))),

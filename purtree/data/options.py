@@ -1,8 +1,8 @@
 """The options for reading a file, and how a message offers one."""
 
 import json
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, TypedDict
 
 from attrs import evolve, field, fields_dict, frozen
@@ -10,7 +10,7 @@ from attrs import evolve, field, fields_dict, frozen
 from purtree import _checks
 from purtree.data.notation import Notation
 from purtree.data.pasting import pasted
-from purtree.data.schema import find_name
+from purtree.data.schema import find_name, require_name
 from purtree.data.values import as_text
 from purtree.errors import OptionError
 
@@ -34,7 +34,7 @@ class ReadOptions(TypedDict, total=False):
     delimiter: str | None
     decimal: str | None
     thousands: str | None
-    missing_values: Iterable[str]
+    missing_values: Iterable[object] | Mapping[str | None, Iterable[object]]
     skip: Iterable[int] | None
     sheet: str | int | None
     date_order: str | None
@@ -58,6 +58,16 @@ def _words(words: Iterable[str] | None) -> tuple[str, ...] | None:
     return None if words is None else _checks.names(words)
 
 
+def _missing_words(given: Any) -> dict[str | None, tuple[str, ...]] | None:
+    """The words by column. Those under None are for every column."""
+    if given is None:
+        return None
+    by_column = given if isinstance(given, Mapping) else {None: given}
+    return {
+        name if name is None else str(name): _checks.names(own) for name, own in by_column.items()
+    }
+
+
 def _recoding(given: object) -> dict[str, dict[str, str]]:
     given = {} if given is None else given
     if not isinstance(given, Mapping) or not all(isinstance(v, Mapping) for v in given.values()):
@@ -76,7 +86,9 @@ class Reading:
     delimiter: str | None = None
     decimal: str | None = None
     thousands: str | None = None
-    missing_values: tuple[str, ...] | None = field(default=None, converter=_words)
+    missing_values: Mapping[str | None, tuple[str, ...]] | None = field(
+        default=None, converter=_missing_words
+    )
     skip: frozenset[int] | None = field(default=None, converter=_lines)
     sheet: str | int | None = None
     date_order: str | None = None
@@ -104,12 +116,15 @@ class Reading:
 
         Words for missing add to the remembered ones, unless an empty list clears those.
         """
-        words = (*remembered.missing_values, *(self.missing_values or ()))
+        given = self.missing_values or {}
+        own = find_name(column, [name for name in given if name is not None])
+        lists = [given[key] for key in {None: None, own: None} if key in given]
+        words = chain(() if () in lists else remembered.missing_values, *lists)
         recode = self.recode.get(find_name(column, list(self.recode)) or "", {})
         marks = self if self.decimal or self.thousands else remembered
         return evolve(
             remembered,
-            missing_values=() if self.missing_values == () else tuple(dict.fromkeys(words)),
+            missing_values=tuple(dict.fromkeys(words)),
             recode=tuple({**dict(remembered.recode), **recode}.items()),
             decimal=marks.decimal,
             thousands=marks.thousands,
@@ -117,6 +132,15 @@ class Reading:
             century=self.century or remembered.century,
             case=self.case or remembered.case,
         )
+
+    @property
+    def missing_everywhere(self) -> tuple[str, ...]:
+        return (self.missing_values or {}).get(None, ())
+
+    def require_columns(self, names: Sequence[str]) -> None:
+        """Words for missing in a column that the table lacks would do nothing."""
+        for name in filter(None, self.missing_values or ()):
+            require_name(name, names, "column in missing_values")
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The advice to leave out these lines, besides those that are left out already."""
@@ -139,6 +163,8 @@ def remedy(option: str, value: object) -> str:
     missing_values=['unknown'] (--missing-values unknown)
     """
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    if isinstance(value, dict):
+        text = ",".join(f"{name}={','.join(words)}" for name, words in value.items())
     text += "," if text == "--" else ""  # Alone, that would end the flags.
     literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else value
     return f"{option}={literal} ({pasted('--' + option.replace('_', '-'), [(text,)])})"

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -82,6 +83,46 @@ class Feature(Extended):
         if number is None:
             raise DataError(f"Column {self.name!r} holds {wanted}, but got {short(value)}.")
         return number
+
+    def _replacements(self, *, raw: bool = False) -> dict[Value, float]:
+        """The stored values that stand for others, each with the number of the other.
+
+        A category's cell is given as text, and a measure's as its number. Where values that have
+        been replaced could be replaced again, they are taken to have been, unless they are `raw`.
+        """
+        found: dict[Value, float] = {}
+        for cell, new in self.notation.swaps().items():
+            with suppress(DataError):  # No column of numbers or times can hold it.
+                old, number = self._cell(cell), self._cell(new) if new else math.nan
+                if repr(old) != repr(number) and (self.is_discrete or not math.isnan(old)):
+                    found[cell if self.is_discrete else old] = number
+        if self.is_discrete:
+            repeats = any(not math.isnan(self.encode(cell)) for cell in found)
+            return {} if repeats and not raw else found
+        absent = {old: math.nan for old, new in found.items() if math.isnan(new)}
+        found = {old: absent.get(new, new) for old, new in found.items()}
+        return absent if not raw and any(new in found for new in found.values()) else found
+
+    def _cell(self, text: str) -> float:
+        has_comma = self.kind == "numeric" and self.notation.decimal == ","
+        return self.encode(text.replace(".", "").replace(",", ".") if has_comma else text)
+
+    @cached_property
+    def _replaced(self) -> Mapping[Value, float]:
+        found = self._replacements()
+        spelled = {
+            f"{cell}.0": code
+            for cell, code in found.items()
+            if self.is_discrete and str(cell).lstrip("-").isdecimal()
+        }
+        return {cell: code for cell, code in spelled.items() if cell not in self.codes} | found
+
+    def _read(self, value: object) -> float:
+        """As `encode`, for a row's value, which may be a code or a word for missing."""
+        number = self.encode(value)
+        if not self._replaced:
+            return number
+        return self._replaced.get(as_text(plain(value)) if self.is_discrete else number, number)
 
     def decode(self, number: float) -> Any:
         """The value that a number stands for: None if it is missing."""

@@ -9,11 +9,13 @@ from fractions import Fraction
 
 from toolz import groupby
 
+from purtree.data.notation import Notation
 from purtree.data.schema import Feature
 from purtree.data.values import Value, as_text
 from purtree.document.languages import KEYWORDS
 from purtree.document.words import words
 from purtree.rules.records import Rule, RuleList, per_condition
+from purtree.rules.stored_values import applied_and_left
 from purtree.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.tree.stats import Moments, Stats
 
@@ -134,14 +136,25 @@ def predicate(
     return f"{name} {membership(condition.values, say, most)}{mark}"
 
 
-def preparation(rules: RuleList, lang: str = "en") -> list[str]:
-    """What the file reader did to the tested columns, which an export leaves to its user."""
-    steps = [(step, name) for name, f in rules._tested.items() for step in f.notation.steps()]
-    say, lines = words(lang), []
+def _steps(notations: Mapping[str, Notation], opening: str, say: Mapping[str, str]) -> list[str]:
+    steps = [(step, name) for name, notation in notations.items() for step in notation.steps()]
+    lines = []
     for (step, *values), places in groupby(0, steps).items():
         names = ", ".join(repr(name) for _, name in places)
         lines.append(f"- {say[f'prepare {step}'].format(*values)}{say['colon']}{names}")
-    return [say["prepare"], *lines] if lines else []
+    return [say[opening], *lines] if lines else []
+
+
+def preparation(rules: RuleList, lang: str = "en") -> list[str]:
+    """What the file reader did to the tested columns."""
+    return _steps({name: f.notation for name, f in rules._tested.items()}, "prepare", words(lang))
+
+
+def export_notes(rules: RuleList, *, raw: bool = False) -> list[str]:
+    """What of that an export leaves to its user, and what it does itself."""
+    parts = {name: applied_and_left(feature, raw=raw) for name, feature in rules._tested.items()}
+    applied, left = ({name: pair[n] for name, pair in parts.items()} for n in (0, 1))
+    return [*_steps(left, "prepare", words("en")), *_steps(applied, "applied", words("en"))]
 
 
 def phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Condition], str]:

@@ -43,6 +43,22 @@ def as_text_sql(rows: Relation, column: str) -> str:
 
 def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
     """A column as the doubles that the feature gives to its values, with NULL for missing."""
+    number = _encoded(rows, types, feature)
+    if not feature._replaced:
+        return number
+    stored = (
+        as_text_sql(rows, located(rows, types, feature.name)[0]) if feature.is_discrete else number
+    )
+    results = (
+        "NULL" if new != new else number_sql(float(new), rows.sql)
+        for new in feature._replaced.values()
+    )
+    pairs = zip(feature._replaced, results, strict=True)
+    cases = (f"WHEN {value_sql(old, rows.sql)} THEN {result}" for old, result in pairs)
+    return f"CASE {stored} {' '.join(cases)} ELSE {number} END"
+
+
+def _encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
     column, kind = located(rows, types, feature.name)
     if feature.is_discrete:
         example = feature.categories[0] if feature.categories else None

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from purtree._checks import short
 from purtree.data.schema import Feature, unused
 from purtree.data.values import as_datetime, as_text
-from purtree.document.phrases import NOT_XML, preparation
+from purtree.document.phrases import NOT_XML, export_notes
 from purtree.errors import ModelError
 from purtree.models import RuleSource, to_rules
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import class_shares, has_shares
 from purtree.rules.records import RuleList, per_condition
-from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
+from purtree.rules.stored_values import StoredColumn
+from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, complement, excluded
 from purtree.tree.stats import counts_of
 
 _TYPES = {bool: "boolean", int: "integer", float: "double", str: "string"}
@@ -68,6 +69,15 @@ def _predicate(condition: Condition, feature: Feature) -> ET.Element:
     if condition.missing:
         options = [simple("isMissing"), *options]
     return _compound("or", options)
+
+
+def _stored_predicate(condition: Condition, column: StoredColumn) -> ET.Element:
+    def any_of(parts: Sequence[Condition]) -> ET.Element:
+        return _compound("or", [_predicate(part, column.feature) for part in parts])
+
+    main, also, but_not = column.condition(condition)
+    others = (any_of(complement(point, column.feature)) for point in but_not)
+    return _compound("and", [any_of([main, *also]), *others])
 
 
 def _data_type(feature: Feature) -> str:
@@ -136,8 +146,9 @@ def to_pmml(rules: RuleSource) -> str:
     """
     listed = to_rules(rules)
     target = listed.schema.target
-    features = list(listed._tested.values())
-    predicate = per_condition(listed, _predicate)
+    columns = {name: StoredColumn(feature) for name, feature in listed._tested.items()}
+    features = [column.feature for column in columns.values()]
+    predicate = per_condition(listed, lambda c, _: _stored_predicate(c, columns[c.feature]))
     distributions = _distributions(listed)
     nodes = [
         _element(
@@ -156,7 +167,7 @@ def to_pmml(rules: RuleSource) -> str:
         for f in features
     ]
     goal = _element("MiningField", name=target.name, usageType="target")
-    notes = preparation(listed)
+    notes = export_notes(listed)
     if zoned := [repr(feature.name) for feature in features if feature.notation.zoned]:
         notes.append(f"PMML's times have no zone, so first convert to UTC: {', '.join(zoned)}.")
     about = {"description": " ".join(notes)} if notes else {}

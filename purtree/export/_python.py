@@ -1,13 +1,14 @@
 """Rules as a Python module without dependencies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from purtree.data.schema import Feature
-from purtree.document.phrases import preparation
+from purtree.document.phrases import export_notes
 from purtree.models import RuleSource, to_rules
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import class_shares, has_shares
 from purtree.rules.records import RuleList, per_condition
+from purtree.rules.stored_values import StoredColumn
 from purtree.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 
 _HEAD = '''\
@@ -131,13 +132,20 @@ def _test(condition: Condition, feature: Feature) -> str:
     return f"({text} or missing({value}))" if condition.missing else text
 
 
-def _answer(rules: RuleList) -> Iterator[str]:
+def _stored_test(condition: Condition, column: StoredColumn) -> str:
+    main, also, but_not = column.condition(condition)
+    tests = [_test(part, column.feature) for part in (main, *also)]
+    text = f"({' or '.join(tests)})" if also else tests[0]
+    return " and ".join([text, *(f"not {_test(part, column.feature)}" for part in but_not)])
+
+
+def _answer(rules: RuleList, columns: Mapping[str, StoredColumn]) -> Iterator[str]:
     ordered = rules._by_priority("to_python")
-    test = per_condition(rules, _test)
+    test = per_condition(rules, lambda c, _: _stored_test(c, columns[c.feature]))
     shares = class_shares(rules, "to_python").tolist() if has_shares(rules) else None
     yield "def _answer(row):\n    x = {"
-    for name, feature in rules._tested.items():
-        yield f"        {name!r}: _read(row[{name!r}], {_converter(feature)}),"
+    for name, column in columns.items():
+        yield f"        {name!r}: _read(row[{name!r}], {_converter(column.feature)}),"
     yield "    }"
     for position, rule in enumerate(ordered):
         result = f"return {rule.number}, {rule.conclusion!r}"
@@ -159,13 +167,18 @@ def to_python(rules: RuleSource) -> str:
     '是'
     """
     listed = to_rules(rules)
-    used = set(map(_converter, listed._tested.values()))
-    notes = "".join(f"# {line}\n" for line in preparation(listed))
+    columns = {name: StoredColumn(feature) for name, feature in listed._tested.items()}
+    used = {_converter(column.feature) for column in columns.values()}
+    notes = "".join(f"# {line}\n" for line in export_notes(listed))
     parts = [
         _HEAD + (notes and f"\n\n{notes}"),
         *(source for name, source in _CONVERTERS.items() if name in used),
     ]
-    parts += [f"MODEL_HASH = {fingerprint(listed)!r}\n", "\n".join(_answer(listed)), _PREDICT]
+    parts += [
+        f"MODEL_HASH = {fingerprint(listed)!r}\n",
+        "\n".join(_answer(listed, columns)),
+        _PREDICT,
+    ]
     if has_shares(listed):
         parts += [f"CLASSES = {listed.schema.classes!r}\n", _PROBA]
     return "\n\n".join(parts)

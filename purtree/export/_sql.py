@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from purtree import _checks
 from purtree.data.schema import unused
-from purtree.document.phrases import preparation
+from purtree.document.phrases import export_notes
 from purtree.errors import note
 from purtree.models import RuleSource, to_rules
 from purtree.sql.columns import Names, sql_columns, table_alias
@@ -23,6 +23,7 @@ def to_sql(
     columns: Names = None,
     table: str | None = None,
     view: str | None = None,
+    raw: bool = False,
 ) -> str:
     """One flat CASE expression that gives every row the model's answer, NULLs and NaNs included.
 
@@ -35,6 +36,7 @@ def to_sql(
         columns: The names that columns have in the database: a dict, "lower" or "upper".
         table: Write a whole SELECT, which adds the answer to this table's columns.
         view: With `table`, write CREATE VIEW with this name.
+        raw: Take a value that is both a code and a category, say, as the code.
 
     >>> import purtree as pt
     >>> tree = pt.cart(pt.dataset({"Age": [20, 30], "adult": [0, 1]}, "adult"))
@@ -49,10 +51,10 @@ def to_sql(
     listed = to_rules(rules)
     chosen = dialect_named(dialect)
     found = sql_columns(listed.schema, listed._tested, chosen, columns, types)
-    case = case_sql(listed, answers_of(listed, output, label), found, chosen)
+    case = case_sql(listed, answers_of(listed, output, label), found, chosen, raw=raw)
     name = unused(output, [*listed.schema.positions, listed.schema.target.name])
     query = statement(case, name, table, table_alias(found.values()), view, chosen)
-    text = comment(preparation(listed), chosen) + query
+    text = comment(export_notes(listed, raw=raw), chosen) + query
     warn_if_long(text, chosen)
     untyped = [n for n, f in listed._tested.items() if f.kind == "numeric" and not found[n].family]
     if untyped and chosen.narrow:

@@ -12,8 +12,8 @@ from purtree.rules.match import class_shares
 from purtree.rules.records import RuleList, per_condition
 from purtree.sql.columns import SqlColumn
 from purtree.sql.dialects import Dialect
+from purtree.sql.reading import stored_terms
 from purtree.sql.spelling import as_double, joined, name_sql, value_sql
-from purtree.sql.terms import term
 
 OUTPUTS = ("prediction", "probability", "rule")
 _TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
@@ -45,10 +45,15 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value]:
 
 
 def case_sql(
-    listed: RuleList, answers: Sequence[Value], columns: Mapping[str, SqlColumn], dialect: Dialect
+    listed: RuleList,
+    answers: Sequence[Value],
+    columns: Mapping[str, SqlColumn],
+    dialect: Dialect,
+    *,
+    raw: bool = False,
 ) -> str:
     """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
-    spell = per_condition(listed, lambda c, feature: term(c, feature, columns[c.feature], dialect))
+    spell = per_condition(listed, stored_terms(listed._tested, columns, dialect, raw=raw))
     ordered = listed._by_priority("to_sql")
     lines = []
     result = ""

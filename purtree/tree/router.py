@@ -143,8 +143,8 @@ def route_row(layout: Layout, features: Mapping[str, Feature], row: Mapping[str,
         test = node.test
         value = row[test.feature]
         feature = features[test.feature]
-        if type(value) is not float or feature.kind != "numeric":
-            value = feature.encode(value)
+        if type(value) is not float or feature.kind != "numeric" or feature._replaced:
+            value = feature._read(value)
         branch = test.missing
         if value == value:
             if isinstance(test, Cuts):

@@ -181,19 +181,22 @@ def read_feature(record: Any) -> Feature:
     return evolve(feature, categories=values)
 
 
+def _pairs(record: dict[str, Any], key: str) -> Any:
+    pairs = entry({key: [], **record}, key, list)
+    if not all(type(pair) is list and list(map(type, pair)) == [str, str] for pair in pairs):
+        raise ModelError(f"each entry of {key} must be [cell, replacement].")
+    return tuple(map(tuple, pairs))
+
+
 def read_notation(record: dict[str, Any]) -> Notation:
     only_keys(record, fields_dict(Notation))
-    lists = {"missing_values": [], "recode": [], **record}
-    words, pairs = entry(lists, "missing_values", list), entry(lists, "recode", list)
-    if not all(type(pair) is list and list(map(type, pair)) == [str, str] for pair in pairs):
-        raise ModelError("each entry of recode must be [cell, replacement].")
+    words = entry({"missing_values": [], **record}, "missing_values", list)
+    pairs = {key: _pairs(record, key) for key in ("recode", "labels")}
     unit = entry(record, "unit", str) if "unit" in record else None
-    options = {
-        key: value for key, value in record.items() if key not in ("recode", "unit", "zoned")
-    }
+    options = {key: value for key, value in record.items() if key not in (*pairs, "unit", "zoned")}
     checked = Reading(**options | {"missing_values": words})
     zoned = entry({"zoned": False, **record}, "zoned", bool)
-    return checked.over(Notation(unit=unit, recode=tuple(map(tuple, pairs)), zoned=zoned), "")
+    return checked.over(evolve(Notation(unit=unit, zoned=zoned), **pairs), "")
 
 
 def read_stats(record: Any) -> Stats:

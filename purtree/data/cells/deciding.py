@@ -56,6 +56,7 @@ def read_columns(
             try:
                 column = _read(table, name, wanted[name], neighbours)
                 column = durations.in_seconds(name, column, wanted[name])
+                column = _replaced(column, name, wanted[name], table.origin)
             except DataError as fault:
                 if neighbours is None and isinstance(fault, numbers.TwoReadingsError):
                     waiting.append(name)
@@ -95,6 +96,26 @@ def _read(
             return read_categories(column, wanted, free_text=content == "text")
 
 
+def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin | None) -> Column:
+    """Codes and words for missing are read as a model reads them, in a frame too."""
+    if wanted and origin:
+        wanted = evolve(wanted, notation=origin.notation(name, wanted))
+    if not (wanted and wanted._replaced):
+        return column
+    if column.levels is None and wanted.kind == "numeric" and column.values.dtype.kind != "M":
+        numbers = column.values.astype(np.float64)
+        for old, new in wanted._replaced.items():
+            numbers[column.values == old] = new
+        return evolve(column, values=numbers)
+
+    def read(level: object) -> object:
+        number = wanted._read(level)
+        return level if repr(number) == repr(wanted.encode(level)) else wanted.decode(number)
+
+    column = column.leveled()
+    return evolve(column, levels=list(map(read, column.levels or ())))
+
+
 def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) -> Column:
     """A typed column is not parsed again, but words for missing and replacements hold for it."""
     notation = origin.notation(name, wanted)
@@ -106,6 +127,9 @@ def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) ->
         column = column.leveled()
         levels = [_swapped(level, swaps) for level in column.levels or ()]
         column = evolve(column, levels=levels)
+    if column.notation.labels or column.notation.missing_values:  # The file itself has said so.
+        words = dict.fromkeys((*notation.missing_values, *column.notation.missing_values))
+        notation = evolve(notation, missing_values=tuple(words), labels=column.notation.labels)
     return evolve(column, notation=notation)
 
 

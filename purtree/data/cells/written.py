@@ -174,5 +174,7 @@ def _are_grades(fault: CellError) -> bool:
 
 def only(notation: Notation, **own: object) -> Notation:
     """The part of a notation that holds for every kind of column, with a kind's own part."""
-    shared = Notation(missing_values=notation.missing_values, recode=notation.recode)
+    shared = Notation(
+        missing_values=notation.missing_values, recode=notation.recode, labels=notation.labels
+    )
     return evolve(shared, **own)  # type: ignore[arg-type]

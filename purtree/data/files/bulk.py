@@ -44,7 +44,7 @@ def bulk_table(
         return None
     if start.line(0) != rows[0].number:  # A line above the first row was left out.
         return None
-    absent = [*_MISSING, *(options.missing_values or ())]
+    absent = [*_MISSING, *options.missing_everywhere]
     samples = {n: _sample([row.cells[i] for row in rows], absent) for i, n in enumerate(names)}
     commas = delimiter == ";" or any(a.point is None for own in samples.values() for a in own)
     marks = {name: _plain_mark(own, origin, commas) for name, own in samples.items()}

@@ -30,6 +30,7 @@ def parsed(kind: str, content: bytes, origin: Origin) -> tuple[dict[str, list[An
             encoding=encoding,
             output_format="dict",
             disable_datetime_conversion=True,
+            **({"user_missing": True} if kind == "sav" else {}),  # It then names those codes.
         )
 
     def advice() -> str:

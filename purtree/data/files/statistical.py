@@ -1,23 +1,20 @@
 """Reading the files of Stata, SPSS and SAS, with their value labels."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from purtree._checks import listing
 from purtree._guest import ignoring
 from purtree.data.files import readstat
 from purtree.data.files.calendars import dated
 from purtree.data.files.header import Sought
-from purtree.data.notation import Notation
-from purtree.data.options import remedy
+from purtree.data.files.labels import declared_missing, labelled
 from purtree.data.schema import Feature
 from purtree.data.table import Column, Origin, Table, factorize
 from purtree.data.values import as_text, plain
-from purtree.errors import DataError, warn
+from purtree.errors import DataError
 
 
 def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
@@ -31,8 +28,17 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             formats = readstat.library().read_sas7bcat(catalogue, **options)[1].value_labels
             labels = {name: formats.get(form, {}) for name, form in about.variable_to_label.items()}
 
+        @cache
+        def stored(name: str) -> tuple[Sequence[Any], list[str]]:
+            """A column without the codes that the file declares missing, and those codes."""
+            if not (ranges := about.missing_ranges.get(name)):
+                return columns[name], []
+            codes = {plain(value) for value in (*columns[name], *labels.get(name, ()))} - {None}
+            absent = declared_missing(name, ranges, sorted(codes))
+            return [None if as_text(value) in absent else value for value in columns[name]], absent
+
         def cells(name: str, wanted: Feature | None = None) -> Sequence[Any]:
-            return dated(name, columns[name], kind, about.original_variable_types[name], wanted)
+            return dated(name, stored(name)[0], kind, about.original_variable_types[name], wanted)
 
         def shown(name: str) -> Sequence[Any]:
             with (
@@ -40,14 +46,14 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
                 ignoring(UserWarning),
             ):  # Only a column that is used is judged.
                 return cells(name)
-            return columns[name]
+            return stored(name)[0]
 
         def column(name: str, wanted: Feature | None) -> Column:
-            codes, values = factorize(None if v == "" else plain(v) for v in cells(name, wanted))
-            as_numbers = wanted is not None and wanted.kind == "numeric"
-            own = {} if as_numbers else labels.get(name, {})
-            notation = origin.options.over(wanted.notation if wanted else Notation(), name)
-            return _labelled(name, Column(codes, values), own, notation.missing_values)
+            read, (numbers, absent) = cells(name, wanted), stored(name)
+            codes, values = factorize(None if v == "" else plain(v) for v in read)
+            own, notation = labels.get(name, {}), origin.notation(name, wanted)
+            declared = absent if read is numbers else []
+            return labelled(name, Column(codes, values), own, declared, notation, wanted)
 
         size = len(next(iter(columns.values()), ()))
         return Table(list(columns), size, column, shown)
@@ -59,24 +65,3 @@ def _catalogue(path: Path) -> Path | None:
     """SAS keeps value labels in a file of their own, beside the table."""
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
     return next(filter(Path.is_file, beside), None)
-
-
-def _labelled(
-    name: str, column: Column, labels: Mapping[object, str], absent: Collection[str]
-) -> Column:
-    """Categories in the order of their codes, if every value has a label; else the values."""
-    used = [value for value in column.used_levels() if as_text(value) not in absent]
-    named = {value: labels[value] for value in used if value in labels}
-    if len(named) < len(used) or not named:
-        if named:
-            warn(
-                f"Column {name!r} has labels only for some values, such as "
-                f"{listing(f'{as_text(value)} = {label}' for value, label in named.items())}, so "
-                "it is read without them. If those mean missing, give "
-                f"{remedy('missing_values', list(map(as_text, named)))}."
-            )
-        return column
-    order = {label: None for value, label in labels.items() if as_text(value) not in absent}
-    codes = {label: code for code, label in enumerate(order)}
-    found = np.array([codes[named[v]] if v in named else -1 for v in column.levels or ()])
-    return Column(found[column.values], list(order), declared=True)
