@@ -68,7 +68,7 @@ def _readings(content: bytes) -> Iterator[tuple[str, str]]:
         for encoding in family:
             with suppress(UnicodeError):  # The content may be cut within its last character.
                 text = codecs.getincrementaldecoder(encoding)().decode(content)
-                if "\0" not in text:
+                if "\0" not in text and (not is_wide or "\n" in text or "\r" in text):
                     yield encoding, text.removeprefix("\ufeff")
                     break
 
@@ -76,7 +76,7 @@ def _readings(content: bytes) -> Iterator[tuple[str, str]]:
 def _oddness(encoding: str, text: str) -> float:
     """The share of the characters beyond ASCII that people seldom write."""
     if encoding not in _EVERYDAY:
-        return -1 if "\n" in text else 0
+        return -1
     first = _FOREIGN.search(text)
     runs = _FOREIGN.findall(text[first.start() if first else 0 :][:_SAMPLE])
     everyday = sum(

@@ -56,7 +56,8 @@ def test_the_line_is_shown_as_each_encoding_reads_it(saved):
     assert "(--encoding gbk): '閠udiant,b'" in message
     assert "é" in refusal(saved(column(["a" * 200 + "é"]).encode("cp1252")))
     assert flags(refusal(saved(column(["青"])), encoding="gbk"))[0] == "--encoding utf-8"
-    assert "No usual encoding" in refusal(saved(b"x,y\n\x81,a\n"))
+    for damaged in (b"x,y\n\x81,a\n", b"x,y\n\0,a\n"):
+        assert "No usual encoding" in refusal(saved(damaged))
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,14 @@ def test_old_stata_names_no_encoding(tmp_path, encoding, word):
 )
 def test_the_remedy_for_strays_among_numbers(saved, cells, first):
     assert flags(refusal(saved(column(cells))))[0] == first
+
+
+@pytest.mark.parametrize("word", ["unknown", "5,,2", "lost, sorry", "x=5"])
+def test_pasting_empties_no_other_column(saved, capsys, word):
+    path = saved(f'x,y\n1,a\n"{word}",a\n2,"{word}"\n3,"{word}"\n4,a\n')
+    pasted = shlex.split(flags(refusal(path))[0])
+    assert main(["fit", str(path), "-t", "y", "-a", "cart", *pasted]) == 0
+    assert re.search(r"Read 5 rows.*x +numeric +1\n", capsys.readouterr().err, re.DOTALL)
 
 
 def test_a_line_of_notes_is_still_skipped(saved):

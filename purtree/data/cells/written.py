@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
-from toolz import groupby, unique
+from toolz import concat, groupby, unique
 
 from purtree._checks import listing, short
 from purtree.data.notation import Notation
-from purtree.data.options import remedy
+from purtree.data.options import recoding, remedy
 from purtree.data.schema import Feature
 from purtree.data.table import Cell, Cells, Column, Origin, Table, factorize
 from purtree.data.values import Ints, as_text
@@ -25,6 +26,7 @@ SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
 _NO_VALUE = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-/.0: ]+")  # The last as in 0000-00-00.
 _OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|以[上下])")
+_DIVIDES_A_FLAG = re.compile("[,，=]")
 _MOST_GRADES = 12
 _NAMED = 30  # The most columns, cells or lines that a message lists.
 
@@ -140,8 +142,7 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
     words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
     options = faults[0].column.origin.options
     advice: dict[Literal["missing", "skip", "categories"], str] = {
-        "missing": f"If {listing(words, 5)} can only mean missing, "
-        f"give {remedy('missing_values', words[:_NAMED])}.",
+        "missing": f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
         "categories": f"For categories, give {keep_as_categories(faults)}.",
     }
     likeliest: Literal["missing", "skip", "categories"] = "missing"
@@ -159,6 +160,24 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
         if at_an_end and is_wordy and not any(good):
             likeliest = "skip"
     return " ".join([advice.pop(likeliest), *advice.values()])
+
+
+def _as_missing(faults: Sequence[CellError]) -> str:
+    """The option that empties these cells, and none in a column where they are values."""
+    own = {fault.column.name: list(map(as_text, fault.cells[:_NAMED])) for fault in faults}
+    words = list(unique(concat(own.values())))
+    if any(map(_DIVIDES_A_FLAG.search, words)):
+        return " and ".join(recoding(name, dict.fromkeys(own[name], "")) for name in own)
+    table = faults[0].column.table
+    others = (_texts(table, name) for name in table.names if name not in own)
+    is_safe = all(map(set(words).isdisjoint, others))
+    return remedy("missing_values", words[:_NAMED] if is_safe else own)
+
+
+def _texts(table: Table, name: str) -> Iterator[str]:
+    with suppress(DataError):  # Such a column must be ignored anyway.
+        if isinstance(found := table.column(name, None), Cells):
+            yield from (tidy(cell) for cell in found.distinct if isinstance(cell, str))
 
 
 def _are_grades(fault: CellError) -> bool:

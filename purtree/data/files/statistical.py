@@ -41,10 +41,8 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             return dated(name, stored(name)[0], kind, about.original_variable_types[name], wanted)
 
         def shown(name: str) -> Sequence[Any]:
-            with (
-                suppress(DataError),
-                ignoring(UserWarning),
-            ):  # Only a column that is used is judged.
+            """Only a column that is used earns a warning or a refusal."""
+            with suppress(DataError), ignoring(UserWarning):
                 return cells(name)
             return stored(name)[0]
 
