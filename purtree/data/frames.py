@@ -88,6 +88,9 @@ def _timed(name: str, values: NDArray[Any]) -> Column:
         return Column(
             codes, [dt.timedelta(seconds=s) if s == s else None for s in seconds.tolist()]
         )
+    if values.dtype == "datetime64[ns]":  # NumPy's own division wraps at the earliest of these.
+        ticks = values.view(np.int64)
+        return Column(np.where(np.isnat(values), ticks, ticks // 1000).view("datetime64[us]"))
     days = values.astype("datetime64[D]")
     if ((days < np.datetime64(dt.date.min)) | (days > np.datetime64(dt.date.max))).any():
         raise _beyond_the_calendar(name)
@@ -170,6 +173,8 @@ def _from_series(name: str, series: Any) -> Column:
             series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         notation = Notation(zoned=bool(dtype.time_zone))
         return evolve(_timed(name, series.to_numpy()), notation=notation)
+    if dtype == nw.Date and series.implementation.is_polars():
+        _timed(name, series.to_numpy())  # Its refusal spares us a panic in Polars.
     if dtype == nw.Duration:
         return _timed(name, series.to_numpy())
     if dtype == nw.Time and series.implementation.is_pyarrow():  # It would wrap after 24 hours.

@@ -7,6 +7,7 @@ import zipfile
 
 import duckdb
 import numpy as np
+import odf.table
 import openpyxl
 import pandas as pd
 import polars as pl
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlwt
+from odf.opendocument import OpenDocumentSpreadsheet
 from support import quiet
 
 import purtree as pt
@@ -108,16 +110,17 @@ def test_the_built_in_formats_of_asian_excel(formatted, suffix):
     assert read(formatted(suffix, 37, [45474, 3])) == [45474, 3]
 
 
-def test_a_workbook_may_give_such_a_number_its_own_meaning(formatted, saved):
+@pytest.mark.parametrize(("code", "value"), [(b"0.0", 45474), (b"[$-804]aaaa;@", DAY)])
+def test_a_workbook_may_give_such_a_number_its_own_meaning(formatted, saved, code, value):
     content = io.BytesIO()
-    own = b'<numFmts><numFmt numFmtId="57" formatCode="0.0"/></numFmts><fonts'
+    own = b'<numFmts><numFmt numFmtId="57" formatCode="%s"/></numFmts><fonts' % code
     with (
-        zipfile.ZipFile(formatted("xlsx", 57, [5, 6])) as old,
+        zipfile.ZipFile(formatted("xlsx", 57, [45474])) as old,
         zipfile.ZipFile(content, "w") as new,
     ):
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"<fonts", own))
-    assert read(saved(content.getvalue(), "own.xlsx")) == [5, 6]
+    assert read(saved(content.getvalue(), "own.xlsx")) == [value]
 
 
 @pytest.mark.parametrize(
@@ -163,6 +166,19 @@ def test_durations_as_text(saved, cells):
     assert read_seconds(path) == [108_000, 7200, -1.5]
 
 
+def test_durations_in_ods(tmp_path):
+    book, sheet = OpenDocumentSpreadsheet(), odf.table.Table(name="s")
+    for x, y in (("x", "y"), ("PT30H00M00S", "a"), ("PT02H00M00S", "b"), ("-PT00H00M01.5S", "a")):
+        sheet.addElement(row := odf.table.TableRow())
+        for cell in (x, y):
+            own = {"timevalue": cell} if "PT" in cell else {"stringvalue": cell}
+            kind = "time" if "PT" in cell else "string"
+            row.addElement(odf.table.TableCell(valuetype=kind, **own))
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "t.ods")
+    assert read_seconds(tmp_path / "t.ods") == [108_000, 7200, -1.5]
+
+
 def test_a_model_remembers_durations(saved, formatted):
     tree = pt.cart(quiet(labelled(SPANS), "y"))
     assert "duration as its number of seconds" in pt.export.to_python(tree)
@@ -198,6 +214,13 @@ def test_a_date_beyond_the_calendar_is_refused_unless_it_is_ignored(formatted):
     for odd in (np.array([2**60, 0], "m8[s]"), np.array([1, 2], "m8[M]")):
         with pytest.raises(pt.PurtreeError, match="duration"):
             read(labelled(odd))
+
+
+def test_the_ends_of_a_frames_calendar():
+    found = read(pd.DataFrame(labelled([pd.Timestamp.min, pd.Timestamp.max, pd.NaT])))
+    assert [moment and moment.year for moment in found] == [1677, 2262, None]
+    with pytest.raises(pt.PurtreeError, match="past the year 9999"):
+        read(pl.DataFrame(labelled(pl.Series([10**8, 1]).cast(pl.Date))))
 
 
 def test_masked_nanoseconds():

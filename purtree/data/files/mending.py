@@ -15,6 +15,7 @@ _LOCAL_FORMATS = dict.fromkeys((*range(27, 37), *range(50, 59), *range(71, 82)),
 
 _XML_FORMAT = re.compile(rb"""<(?:\w+:)?numFmt\b[^>]*?\bnumFmtId=["'](\d+)""")
 _XML_STYLE = re.compile(rb"""(<(?:\w+:)?xf\b[^>]*?\bnumFmtId=["'])(\d+)""")
+_WEEKDAY = re.compile(rb'(formatCode="[^"]*?)aaa')  # As those editions write ddd.
 _XLS_FORMAT = re.compile(rb"\x1e\x04.\x00(.)\x00", re.DOTALL)
 _XLS_STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){16,}", re.DOTALL)  # No file has fewer.
 _XLS_STYLE = struct.Struct("<6sH16s")
@@ -54,6 +55,7 @@ def mended_xlsx(name: str, parts: Mapping[str, bytes]) -> io.BytesIO:
 
 def _with_known_formats(styles: bytes) -> bytes:
     defined = set(map(int, _XML_FORMAT.findall(styles)))
+    styles = _WEEKDAY.sub(rb"\1ddd", styles)
     return _XML_STYLE.sub(lambda own: b"%s%d" % (own[1], _known(int(own[2]), defined)), styles)
 
 

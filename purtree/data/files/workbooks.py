@@ -25,6 +25,7 @@ from purtree.data.values import as_text
 from purtree.errors import DataError, warn
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # XML cannot hold control characters.
+_ISO_DURATION = re.compile(r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
 # A clock that passes 24 hours comes from the libraries as one of the calendar's first days.
 _DAY_ZERO = dt.datetime(1899, 12, 31)
 _FIRST_DAYS = dt.datetime(1900, 2, 28)
@@ -81,9 +82,16 @@ def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
     def lines(title: str) -> list[Line]:
         sheet = book.get_sheet_by_name(title)
         spans = [(top, end, column) for (top, column), (end, _) in sheet.merged_cell_ranges or ()]
-        return _lines(sheet.to_python(skip_empty_area=False), spans)
+        rows = [list(map(_clocked, row)) for row in sheet.to_python(skip_empty_area=False)]
+        return _lines(rows, spans)
 
     return _sheet_table(book.sheet_names, lines, origin, sought)
+
+
+def _clocked(value: object) -> object:
+    """calamine gives a duration of a day or more as ods stores it."""
+    found = isinstance(value, str) and _ISO_DURATION.fullmatch(value)
+    return "{}{}:{}:{}".format(*found.groups()) if found else value
 
 
 def _lines(
