@@ -13,8 +13,8 @@ class Notation(Extended):
 
     `unit` is a currency or per cent sign, and `recode` holds pairs of a cell and its replacement.
     `labels` holds pairs of a code and the label that a statistical program's file gave it.
-    `zoned` says that its times had a zone, and so are held in UTC. The others are as in the options
-    of the same names.
+    `zoned` says that its times had a zone, and so are held in UTC. `trimmed` says that spaces were
+    cut from the ends of categories. The others are as in the options of the same names.
     """
 
     missing_values: tuple[str, ...] = ()
@@ -27,6 +27,7 @@ class Notation(Extended):
     recode: tuple[tuple[str, str], ...] = ()
     zoned: bool = False
     labels: tuple[tuple[str, str], ...] = ()
+    trimmed: bool = False
 
     def swaps(self) -> dict[str, str]:
         """What each of some cells is replaced with, which is nothing if it means missing."""
@@ -39,7 +40,7 @@ class Notation(Extended):
     def decisive(self) -> dict[str, object]:
         """The settings that can give a file's cell another value than it would have without them.
 
-        A decimal point and merged case are what the reader takes anyway.
+        A decimal point, merged case and trimmed cells are what the reader takes anyway.
         """
         own = evolve(
             self,
@@ -48,6 +49,7 @@ class Notation(Extended):
             labels=tuple(sorted(self.labels)),
             decimal=self.decimal if self.decimal == "," or self.unit else None,
             case=self.case if self.case == "keep" else None,
+            trimmed=False,
         )
         return asdict(own, filter=lambda _, value: bool(value))
 

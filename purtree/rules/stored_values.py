@@ -49,7 +49,8 @@ class StoredColumn:
             ordered = sorted(
                 self._cells, key=lambda cell: (cell not in feature.codes, self._cells[cell])
             )
-            self.feature = evolve(feature, categories=tuple(ordered), notation=Notation())
+            notation = Notation(trimmed=feature.notation.trimmed)
+            self.feature = evolve(feature, categories=tuple(ordered), notation=notation)
 
     def condition(self, condition: Condition) -> Stored:
         def meets(number: Value) -> bool:

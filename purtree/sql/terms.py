@@ -14,7 +14,7 @@ from purtree.data.values import DAY, Value, as_datetime, as_text
 from purtree.errors import ModelError
 from purtree.sql.columns import SqlColumn, keeps_padding
 from purtree.sql.dialects import Dialect
-from purtree.sql.spelling import as_double, number_sql, value_sql
+from purtree.sql.spelling import as_double, cast_form, number_sql, value_sql
 from purtree.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
 
 _EXACT_INTEGERS = 1 << 53
@@ -77,6 +77,8 @@ def _texts(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect
         if not _TRUTHS.keys() & map(str.lower, every):
             raise ModelError(f"No category of {feature.name!r} is a spelling of true or false.")
         return dialect.truth_as_number.format(x=x), _literals(truths or [-1], dialect)
+    if feature.notation.trimmed:
+        x = f"TRIM({cast_form('text', dialect).format(x)})"
     form = dialect.text
     if keeps_padding(feature):
         if dialect.ignores_padding and len({text.rstrip(" ") for text in every}) < len(every):

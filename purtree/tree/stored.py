@@ -193,10 +193,10 @@ def read_notation(record: dict[str, Any]) -> Notation:
     words = entry({"missing_values": [], **record}, "missing_values", list)
     pairs = {key: _pairs(record, key) for key in ("recode", "labels")}
     unit = entry(record, "unit", str) if "unit" in record else None
-    options = {key: value for key, value in record.items() if key not in (*pairs, "unit", "zoned")}
+    facts: Any = {key: entry(record, key, bool) for key in ("zoned", "trimmed") if key in record}
+    options = {key: value for key, value in record.items() if key not in (*pairs, *facts, "unit")}
     checked = Reading(**options | {"missing_values": words})
-    zoned = entry({"zoned": False, **record}, "zoned", bool)
-    return checked.over(evolve(Notation(unit=unit, zoned=zoned), **pairs), "")
+    return checked.over(evolve(Notation(unit=unit, **facts), **pairs), "")
 
 
 def read_stats(record: Any) -> Stats:

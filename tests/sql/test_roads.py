@@ -35,6 +35,7 @@ EVERYWHERE = quoted(
     ("SMALLINT; BIGINT", WHOLE),
     ("DOUBLE PRECISION; DECIMAL(9, 2)", FRACTIONS),
     ("CHAR(5)", ["a", "bb", "t"]),
+    ("VARCHAR(9)", ["a  ", " b ", "c"]),
     ("DATE", DAYS),
     ("TIME", CLOCKS),
     *(("VARCHAR(9)", spellings) for spellings in TRUTHS),
@@ -183,3 +184,12 @@ def test_mysql_timestamps_are_compared_as_the_connection_shows_them(client, save
     path = saved(client.run(f"{zone}; SELECT * FROM t"), "t.tsv")
     client.database.run(zone)
     assert client.database.answers(fitted(path), types={"x": "timestamp"}) == ["v0", "v1", "v2"] * 2
+
+
+@pytest.mark.parametrize("client", ["sqlite", "mysql"], indirect=True)
+@pytest.mark.parametrize("label", "ab")
+def test_a_missing_code_beside_empty_text(client, saved, label):
+    fill(client, "TEXT", ["'1'", "'2000'", "'999'", "'9999'", "''", "NULL"])
+    path = saved(f"n_,x,y\n0,1,a\n1,2000,b\n2,999,{label}\n3,9999,{label}\n")
+    sql = pt.export.to_sql(fitted(path, "--missing-values", "999", "9999"), client.database.dialect)
+    assert client.answers(sql) == ["a", "b", *label * 4] * 2

@@ -58,6 +58,7 @@ def read_categories(column: Written, wanted: Feature | None, *, free_text: bool 
     texts = list(map(as_text, cells))
     case = column.notation.case
     notation = only(column.notation, case=case if case == "keep" else None)
+    notation = evolve(notation, trimmed=column.notation.trimmed)
     if wanted and wanted.categories:
         levels: Sequence[Value] = _as_known(texts, wanted, case)
     elif (levels := typed_levels(texts)) is not texts:

@@ -95,6 +95,8 @@ def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Wri
         return swaps.get(as_text(cell), cell)
 
     merged, distinct = factorize(map(tidy_cell, cells.distinct))
+    if any(type(cell) is str and cell.strip(" ") not in (cell, "") for cell in cells.distinct):
+        notation = evolve(notation, trimmed=True)
     return Written(name, distinct, merged[cells.codes], notation, origin, table)
 
 
