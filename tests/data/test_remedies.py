@@ -124,10 +124,18 @@ def test_a_row_that_is_divided_wrongly_is_still_refused(saved, content):
     assert "line 3" in refusal(saved(content))
 
 
+def test_a_note_on_one_line_does_not_excuse_another(saved):
+    assert "cells where the header has 2" in refusal(
+        saved("x,y\n5,a,,note\n8,1,b\n3,a\n4,b\n2,a\n")
+    )
+
+
 def test_a_side_table_with_headings_is_noticed(saved):
     path = saved("x,y,,class,count\n5,a,,a,2\n8,b,,b,2\n3,a,,,\n4,b,,,\n")
     with pytest.warns(pt.PurtreeWarning, match=r"second table.*--ignore class,count\)"):
         pt.dataset(path, "y")
+    gappy = saved("x,y,,z\n5,a,,1\n8,b,,2\n3,a,,\n4,b,,3\n")
+    assert pt.dataset(gappy, "y").features == ("x", "z")
     assert pt.dataset(saved("x,,y\n5,,a\n8,,b\n"), "y").features == ("x",)
 
 
@@ -162,6 +170,8 @@ def test_a_refusal_gives_the_flags_of_training(saved, tmp_path, monkeypatch, cap
     run(command, 0)
     saved(f"U2,v,k\n{rows}", "t.csv")
     assert "--names" not in run(command, 2)
+    saved("u\n1.5\n2.5\n7.5\n8.5\n", "t.csv")
+    run("drift m.json t.csv", 0)
 
 
 def test_the_layout_is_saved_outside_the_hash(saved, tmp_path):
