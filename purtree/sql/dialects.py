@@ -51,6 +51,7 @@ class Dialect:
     number: str = ""  # A column as a number, where text would silently compare in another way.
     flag: str = ""  # A column of 0 and 1 as a number, be it of bits, truth values or text.
     money: str = ""  # A column that may be of a type for money, as a number.
+    seconds: str = ""  # A column of durations or of their seconds, as a number.
     any_type: bool = False  # A column can hold text beside numbers, whatever its type.
     has_positions: bool = False  # An enum compared with a number gives its position.
 
@@ -114,7 +115,7 @@ DUCKDB = Dialect(
     prints_null=True,
     needs_exponent=True,
     truths_as_text=True,
-    flag="CAST({x} AS DOUBLE)",
+    flag="IF(TYPEOF({x}) = 'BIT', CAST(CAST({x} AS TEXT) AS DOUBLE), CAST({x} AS DOUBLE))",
     narrow="real|float4?",
     is_nan="{x} = " + _NAN.format("DOUBLE"),
     not_nan="{x} <> " + _NAN.format("DOUBLE"),
@@ -135,6 +136,11 @@ POSTGRES = Dialect(
         "CASE CAST({x} AS TEXT) WHEN 'true' THEN 1 WHEN 'false' THEN 0 "
         "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
     ),
+    seconds=(
+        "CASE WHEN PG_TYPEOF({x}) = CAST('interval' AS REGTYPE) THEN "
+        "EXTRACT(EPOCH FROM CAST(CAST({x} AS TEXT) AS INTERVAL)) "
+        "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
+    ),
     money=(
         "CAST(CASE WHEN PG_TYPEOF({x}) = CAST('money' AS REGTYPE) THEN "
         "CAST(CAST({x} AS NUMERIC) AS TEXT) ELSE CAST({x} AS TEXT) END AS DOUBLE PRECISION)"
@@ -152,6 +158,11 @@ MYSQL = Dialect(
     prints_escapes=True,
     coded_text="hexadecimal",
     truth_as_number="{x}",
+    seconds=(
+        "IF(CONCAT({x}) LIKE '%:%', TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
+        "ADDTIME('2000-01-01 00:00:00', CONCAT({x}))) / 1e6, {x} + 0)"
+    ),
+    time="NULLIF(CONCAT({x}), '')",
     number=(
         "CASE WHEN CHARSET({x}) = 'binary' THEN {x} + 0 "
         "WHEN CONVERT({x} USING utf8mb4) REGEXP '[0-9]' THEN CONCAT({x}) + 0 END"
@@ -342,6 +353,7 @@ REDSHIFT = evolve(
     truths_as_text=False,
     flag="",
     money="",
+    seconds="",
     ignores_padding=True,
     double="CAST('{}' AS DOUBLE PRECISION)",
     is_nan="CAST({x} AS VARCHAR) = 'NaN'",

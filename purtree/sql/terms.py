@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from toolz import partition_all
 
+from purtree.data.notation import SECONDS
 from purtree.data.schema import Feature
 from purtree.data.values import DAY, Value, as_datetime, as_text
 from purtree.errors import ModelError
@@ -133,7 +134,9 @@ def _as_number(
 ) -> SqlColumn:
     """The column as a number. Of unknown type, it may be any that is printed as the cells were."""
     x, family = column
-    is_priced = feature.notation.unit not in (None, "%", "‰")
+    is_priced = feature.notation.unit not in (None, "%", "‰", SECONDS)
+    if dialect.seconds and family is None and feature.notation.unit == SECONDS:
+        return SqlColumn(dialect.seconds.format(x=x), "double")
     if dialect.number and (dialect.any_type or family in (None, "text")):
         return SqlColumn(dialect.number.format(x=x), "double")
     if dialect.money and (family == "money" or (family is None and is_priced)):

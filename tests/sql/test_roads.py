@@ -138,6 +138,26 @@ def test_every_row_gets_its_answer(client, kind, literals):
         assert client.answers(typed) == expected
 
 
+@pytest.mark.parametrize(
+    ("client", "kind", "values"),
+    [
+        ("postgres", "INTERVAL", ["02:00:00", "30:00:00", "30:00:00.5"]),
+        ("mysql", "TIME(1)", ["02:00:00", "30:00:00", "30:00:00.5"]),
+        ("mysql", "VARCHAR(10)", [*DAYS, ""]),
+        ("duckdb", "BIT", ["0", "1"]),
+    ],
+    indirect=["client"],
+)
+def test_types_that_only_the_default_reads(client, kind, values):
+    labels = fill(client, kind, [f"'{value}'" for value in values])
+    sql = pt.export.to_sql(fitted(client.export()), client.database.dialect)
+    assert client.answers(sql) == labels
+    if "30:00:00" in values:
+        client.database.run("DROP TABLE t")
+        fill(client, "DOUBLE PRECISION", ["7200", "108000", "108000.5"])
+        assert client.answers(sql) == labels
+
+
 @pytest.mark.parametrize("client", ["mysql"], indirect=True)
 def test_null_that_was_learned_as_a_word_is_refused(client):
     fill(client, "TEXT", ["'a'", "'a'", "'a'", "NULL"])
