@@ -1,23 +1,36 @@
 """Test rows as a file, and the answers that a deployed copy gave to them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from purtree import _checks
 from purtree.data.schema import Feature, find_name
-from purtree.data.table import Table
-from purtree.data.values import Answer, Ints, Value, as_code, as_number, as_text, as_truth, plain
+from purtree.data.table import Table, factorize
+from purtree.data.values import (
+    Answer,
+    Floats,
+    Ints,
+    Value,
+    as_code,
+    as_number,
+    as_text,
+    as_truth,
+    plain,
+)
 from purtree.errors import DataError
 from purtree.rules.match import class_shares, fired, has_shares
 from purtree.rules.records import RuleList
 from purtree.sql.expression import OUTPUTS, answers_of
 
 CLOSE = 1e-9  # Of the size of a rate, or of a regression's answer.
+_SOURCES = 100  # Of one column's codes.
 
 Row: TypeAlias = Mapping[str, Answer]
+Read: TypeAlias = Callable[[Feature, object], float]
 
 
 class Output(NamedTuple):
@@ -35,18 +48,17 @@ class Fault(NamedTuple):
 
 
 def with_source_cells(rules: RuleList, rows: Sequence[Row]) -> list[Row]:
-    """Where a category is itself recoded, only the cell that is recoded to it can try it."""
-    sources = {}
+    """A further row for each code or word for missing, where ignoring it would change the rule."""
+    columns, more = _columns(rules, rows, Feature.encode), []
+    answers = factorize(rule.conclusion for rule in rules)[0]
     for name, feature in rules._tested.items():
-        recode = dict(feature.notation.recode)
-        sources[name] = {new: old for old, new in recode.items() if new in recode}
-
-    def twin(row: Row) -> Row:
-        own = {name: cells.get(as_text(row[name]), row[name]) for name, cells in sources.items()}
-        return {**row, **own}
-
-    twins = (twin(row) for row in rows) if any(sources.values()) else ()
-    return [*rows, *(other for other, row in zip(twins, rows, strict=False) if other != row)]
+        for old, new in islice(feature._replacements(raw=True).items(), _SOURCES):
+            cell = old if feature.is_discrete else feature.decode(float(old))
+            ways = (np.full(len(rows), number) for number in (feature.encode(cell), new))
+            ignored, applied = (fired(rules, len(rows), {**columns, name: own}) for own in ways)
+            changes = (ignored != applied) * (1 + (answers[ignored] != answers[applied]))
+            more += [{**rows[int(changes.argmax())], name: cell}] if changes.any() else []
+    return [*rows, *more]
 
 
 def cell_of(value: Answer, feature: Feature) -> Answer:
@@ -56,13 +68,16 @@ def cell_of(value: Answer, feature: Feature) -> Answer:
     return f"{text}0" if groups_by_points and text[-4:-3] == "." and "e" not in text else value
 
 
-def fired_on(rules: RuleList, rows: Sequence[Row]) -> Ints:
-    """The rule that answers for each row, where its values are taken as they are."""
-    columns = {
-        name: np.array([feature.encode(row[name]) for row in rows], dtype=np.float64)
+def _columns(rules: RuleList, rows: Sequence[Row], read: Read) -> dict[str, Floats]:
+    return {
+        name: np.array([read(feature, row[name]) for row in rows], dtype=np.float64)
         for name, feature in rules._tested.items()
     }
-    return fired(rules, len(rows), columns)
+
+
+def fired_on(rules: RuleList, rows: Sequence[Row], read: Read = Feature.encode) -> Ints:
+    """The rule that answers for each row. By default its values are taken as they are."""
+    return fired(rules, len(rows), _columns(rules, rows, read))
 
 
 def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:

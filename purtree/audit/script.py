@@ -60,11 +60,12 @@ def _one_expression(text: str, dialect: Dialect) -> str:
         not kinds
         or kinds[0] in statements
         or TokenType.SEMICOLON in kinds
+        or kinds[-2:-1] == [TokenType.ALIAS]
         or depths.min() < 0
         or depths[-1]
     ):
         raise OptionError(
-            "--against needs one SQL expression, such as CASE … END, without SELECT or FROM. "
+            "--against needs one SQL expression, such as CASE … END, without SELECT, AS or FROM. "
             "The script gives it the test rows as the table t."
         )
     return text
@@ -119,7 +120,8 @@ def check_script(
     script = (
         f"{comment(opening, dialect)}SELECT * FROM (\n"
         f"SELECT {alias}.*, (\n{expression}\n) AS {given}\n"
-        f"FROM (\n{inline_table(table, dialect)}\n) {alias}\n) answered\n"
+        f"FROM (\n{inline_table(table, dialect)}\n) {alias}{dialect.barrier.format(len(rows))}\n"
+        ") answered\n"
         f"WHERE CASE WHEN {is_right} THEN 0 ELSE 1 END = 1\nORDER BY {key};\n"
     )
     warn_if_long(script, dialect)

@@ -28,7 +28,7 @@ from purtree.data.schema import unused
 from purtree.data.table import Origin
 from purtree.data.values import Ints, plain
 from purtree.document.blocks import Block, Grid, written
-from purtree.document.phrases import shown
+from purtree.document.phrases import preparation, shown
 from purtree.errors import OptionError, warn
 from purtree.export._csv import csv_text
 from purtree.rules.fingerprint import fingerprint
@@ -123,7 +123,8 @@ def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
     """A copy may read cells as the model does, or take them as prepared, but not each by turns."""
     rules, rows = answers.rules, answers.rows
     as_read, as_prepared = _fired_on_file(rules, text), fired_on(rules, rows)
-    tries = ((answers.faults(found), found) for found in (as_read, as_prepared))
+    as_exported = fired_on(rules, rows, pt.Feature._read)
+    tries = ((answers.faults(found), found) for found in (as_read, as_exported, as_prepared))
     faults, found = min(tries, key=lambda each: len(each[0]))
     if faults:
         wrong = len({fault.witness for fault in faults})
@@ -132,9 +133,21 @@ def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
     blocks: list[Block] = [
         f"All {len(rows):,} test rows got the model's {' and '.join(answers.outputs)}."
     ]
-    if found is as_prepared:
-        blocks.append("That copy takes cells as they stand, so they must be prepared for it.")
+    if found is not as_read:
+        steps = " ".join(preparation(rules)[1:])
+        blocks.append(
+            f"That copy reads cells otherwise, so they must be prepared for it. {steps}".strip()
+        )
+    _warn_of_one_answer(rules, [output.answers for output in answers.outputs.values()])
     return blocks, 0
+
+
+def _warn_of_one_answer(rules: pt.RuleList, outputs: Sequence[Sequence[object]]) -> None:
+    if len(rules) > 1 and all(len(set(answers)) == 1 for answers in outputs):
+        warn(
+            "Every rule gives the same answer, so this check can show no wrong condition. Check "
+            "the probability or the rule (--gives for a script; --proba or --rule for predict)."
+        )
 
 
 def _script(arguments: Namespace, rules: pt.RuleList, rows: Sequence[Row], whole: list[str]) -> str:
@@ -142,6 +155,8 @@ def _script(arguments: Namespace, rules: pt.RuleList, rows: Sequence[Row], whole
     if path := arguments.against:
         content = read_bytes(path, OptionError)
         options["against"] = decode(content, arguments.encoding or "utf-8", path, OptionError)
+    if options.get("output", "prediction") == "prediction":
+        _warn_of_one_answer(rules, [[rule.conclusion for rule in rules]])
     return check_script(rules, rows, whole, dialect_named(arguments.dialect or "duckdb"), **options)
 
 

@@ -65,7 +65,8 @@ def _needs_numbers(clauses: Sequence[Clause]) -> bool:
 
 def as_written(table: Table, text: str) -> Table:
     """The table, read as the text's READ lines say."""
-    origin = table.origin and evolve(table.origin, notations=notations_in(text))
+    given = {find_name(name, table.names) or name: own for name, own in notations_in(text).items()}
+    origin = table.origin and evolve(table.origin, notations=given)
     return evolve(table, origin=origin)
 
 

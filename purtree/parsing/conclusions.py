@@ -86,7 +86,12 @@ def _require_clear(found: Sequence[Statement], schema: Schema, known: Feature, e
         if statement.subject and statement.subject.text not in (target.name, known.name):
             require_plain(statement.subject, "name", exact)
         if statement.answer.text not in vouched:
-            require_plain(statement.answer, "conclusion", exact)
+            require_plain(
+                statement.answer,
+                "conclusion",
+                exact,
+                [*schema.positions, *map(as_text, schema.classes)],
+            )
             if not statement.subject:
                 _refuse_sentences(statement.answer, target)
                 _refuse_conditions(statement.answer, schema)

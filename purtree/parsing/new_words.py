@@ -1,14 +1,29 @@
 """Words that no column or class vouches for. One without quotes must be plainly a single word."""
 
+import re
+from collections.abc import Collection
+
 from purtree._checks import short
 from purtree.document.phrases import CONNECTIVE, is_plain
 from purtree.errors import warn
 from purtree.parsing.scanner import Word
 
 
-def require_plain(word: Word, what: str, exact: bool) -> None:
+def _is_phrase(text: str, known: Collection[str]) -> bool:
+    """As `call and verify` and `refer (manual)`: plain parts, with no column or class in them."""
+    parts = re.split(r" and |: | \((?=[^()]*\)$)", text, flags=re.IGNORECASE)
+    parts[-1] = parts[-1].removesuffix(")") if " (" in text else parts[-1]
+    is_apart = not any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I) for name in known)
+    return is_apart and all(map(is_plain, parts))
+
+
+def require_plain(word: Word, what: str, exact: bool, known: Collection[str] | None = None) -> None:
     """`to_text` leaves out some quotes that a person needs, so its text earns only a warning."""
-    if word.is_quoted or is_plain(word.text):
+    if (
+        word.is_quoted
+        or is_plain(word.text)
+        or (known is not None and _is_phrase(word.text, known))
+    ):
         return
     if not exact or not word.text.isprintable():
         word.place.refuse(

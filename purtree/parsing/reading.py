@@ -1,5 +1,6 @@
 """The lines of a text that say how cells are read, as in: READ income: missing_values=["-999"]"""
 
+import difflib
 import json
 import re
 from typing import Any
@@ -11,18 +12,19 @@ from purtree.data.notation import Notation
 from purtree.data.schema import Schema, find_name
 from purtree.document.languages import KEYWORDS
 from purtree.document.reading import BARE_NAME
-from purtree.errors import PurtreeError, warn
+from purtree.errors import ModelError, PurtreeError, warn
 from purtree.parsing.scanner import Place
 from purtree.tree.stored import read_notation
 
 READ_LINE = re.compile(rf'\s*(?:{KEYWORDS.read}) +({BARE_NAME}|"(?:[^"\\]|\\.)*") *:')
 _KEY = re.compile(r",? *(\w+) *= *")
+_END = re.compile(r"\s*(?:\s# .*)?")
 _EXAMPLE = 'as in READ income: missing_values=["-999"], decimal=","'
 
 
 def _settings(line: str, at: int, number: int) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    while line[at:].strip() or not settings:
+    while not (settings and _END.fullmatch(line, at)):
         key = _KEY.match(line, at)
         if not key or key[1] in settings:
             Place(number, at + 1).refuse(f"expected another setting, {_EXAMPLE}.")
@@ -56,7 +58,10 @@ def as_read(schema: Schema, text: str) -> Schema:
     features, names = list(schema.features), list(schema.positions)
     for name, notation in notations_in(text).items():
         if (known := find_name(name, names)) is None:
-            warn(f"READ names {name!r}, which is no column of these rules. {suggest(name, names)}")
+            advice = f"READ names {name!r}, which is no column here. {suggest(name, names)}"
+            if difflib.get_close_matches(name.casefold(), [own.casefold() for own in names]):
+                raise ModelError(advice)
+            warn(advice)
             continue
         place = schema.positions[known]
         features[place] = evolve(features[place], notation=notation)

@@ -86,7 +86,7 @@ def new_target(found: Sequence[Statement], taken: Iterable[str], exact: bool) ->
     """What the rules conclude, where nothing else says what they may."""
     subjects = [] if exact else [s.subject for s in found if s.subject]
     for word in unique([*subjects, *(s.answer for s in found)], key=_TEXT):
-        require_plain(word, "conclusion", exact)
+        require_plain(word, "conclusion", exact, list(taken))
     name = next((s.subject.text for s in found if s.subject), unused("action", taken))
     answers = [statement.answer for statement in found]
     if all(_NUMBER.fullmatch(w.text) for w in answers) and any("." in w.text for w in answers):

@@ -68,7 +68,7 @@ class Dialect:
     values: str = "(VALUES {rows}) AS v ({names})"
     value_column: str = "column{}"
     no_table: str = ""
-    whole_union: str = ""  # What keeps a condition from being copied into each SELECT.
+    barrier: str = ""  # Ends a subquery, so that the query round it is not copied into each row.
     casts: tuple[tuple[str, str], ...] = ()  # By type, where SQLGlot's gives another.
 
     # Limits.
@@ -107,6 +107,7 @@ SQLITE = Dialect(
     clock="CAST({x} AS TEXT) {sign} '{text}'",
     times_as_text=("day", "naive", "zoned", "clock"),
     values="(VALUES {rows}) AS v",
+    barrier="\nLIMIT {} OFFSET 0",
     casts=(("date", "{}"), ("timestamp", "{}"), ("time", "{}")),
 )
 DUCKDB = Dialect(
@@ -179,7 +180,7 @@ MYSQL = Dialect(
     ),
     clock="{x} {sign} CAST('{text}' AS TIME(6))",
     values="",
-    whole_union="\nLIMIT {}",
+    barrier="\nLIMIT {}",
     casts=(
         ("boolean", "{}"),
         ("text", "CONVERT({} USING utf8mb4)"),

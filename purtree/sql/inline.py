@@ -39,7 +39,7 @@ def _unions(lines: Sequence[Sequence[str]], names: Sequence[str], dialect: Diale
         return "\nUNION ALL ".join(selects)
 
     chains = (f"SELECT * FROM ({chain(some)}) u" for some in partition_all(_UNIONS, lines))
-    return "(" + "\nUNION ALL ".join(chains) + dialect.whole_union.format(len(lines)) + ") v"
+    return "(" + "\nUNION ALL ".join(chains) + ") v"
 
 
 def inline_table(columns: Sequence[InlineColumn], dialect: Dialect) -> str:
@@ -56,4 +56,4 @@ def inline_table(columns: Sequence[InlineColumn], dialect: Dialect) -> str:
         f"{cast_form(own.kind, dialect).format(f'v.{name}')} AS {own.sql}"
         for own, name in zip(columns, names, strict=True)
     )
-    return f"SELECT {', '.join(casts)}\nFROM {source}"
+    return f"SELECT {', '.join(casts)}\nFROM {source}{dialect.barrier.format(len(lines))}"

@@ -105,3 +105,17 @@ def test_jpmmls_untouched_output_passes(cli, tmp_path):
         lines = [[n, *result.values()] for n, result in enumerate(results, 1)]
         csv.writer(file).writerows([["witness", *results[0]], *lines])
     assert "predicted_y and node_id" in cli("verify m.json answers.csv")[0]
+
+
+def test_a_copy_that_ignores_a_code_for_missing_is_named(cli, saved, tmp_path):
+    saved("x,y\n1,a\n5,b\n6,b\n-999,b\n")
+    cli("fit table.csv -t y -a cart -o m.json --missing-values -999")
+    assert "must be prepared" not in passes_own_predict(cli)
+    answered(tmp_path, lambda row: "a" if row["x"] and float(row["x"]) <= 3 else "b")
+    assert "must be prepared for it. - treat '-999'" in cli("verify m.json answers.csv")[0]
+
+
+def test_a_check_of_one_answer_earns_a_warning(cli):
+    pt.save(pt.from_counts([(9, 1), (6, 4)]), "m.json")
+    assert "no wrong condition" in cli("verify m.json -o check.sql")[1]
+    assert "no wrong condition" not in cli("verify m.json -o check.sql --gives probability")[1]

@@ -283,3 +283,10 @@ def test_a_title_hides_no_rule(start):
 def test_rules_without_a_model_make_up_no_doubtful_words(rule, saved, capsys):
     assert main(["export", str(saved(f"{rule}\nELSE q", "p.rules"))]) == 2
     assert "line 1, column" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("action", ["call and verify", "refer (manual)", "decline: too risky"])
+def test_a_phrase_without_a_column_or_class_is_one_action(action):
+    assert typed(f"IF x > 1 THEN {action}|ELSE go")[0].conclusion == action
+    with pytest.raises(pt.PurtreeError, match="more than one conclusion"):
+        typed(f"IF x > 1 THEN z {action}|ELSE go")
