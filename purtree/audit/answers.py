@@ -88,12 +88,15 @@ def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
     numbers = Output([rule.number for rule in rules], False)
     found = {"prediction": labels, "rule": numbers}
     found |= {f"predicted_{target.name}": labels, "node_id": numbers}
+    if rules._is_named:
+        found["name"] = Output([rule.name or "" for rule in rules], False)
     if not has_shares(rules):
         return found
+    target = rules._labelled.target
     shares = class_shares(rules, "verify")
     for label, own in zip(target.categories, shares.T.tolist(), strict=True):
         found |= {f"{form}_{as_text(label)}": Output(own, True) for form in ("p", "probability")}
-    if is_pmml:  # There it is the probability of the class that is predicted.
+    if is_pmml and not rules.outcome:  # There it is the probability of the class that is predicted.
         codes = [target.codes[label] for label in labels.answers]
         found["probability"] = Output(shares[range(len(rules)), codes].tolist(), True)
     elif rules.schema.event is not None or len(target.categories) == 2:
@@ -102,7 +105,7 @@ def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
 
 
 def _agrees(given: object, expected: Answer, *, is_measured: bool) -> bool:
-    text = as_text(given).strip()
+    text = "" if plain(given) is None else as_text(given).strip()
     if isinstance(expected, str):
         return expected in (given, text, text.removeprefix("'"))
     if isinstance(expected, bool):

@@ -16,11 +16,13 @@ from purtree.data.build import open_table
 from purtree.data.conform import perhaps_labelled
 from purtree.data.dataset import Dataset
 from purtree.data.notation import Notation
-from purtree.data.schema import Schema, event_code, with_event
+from purtree.data.schema import Feature, Schema, event_code, find_name, with_event
 from purtree.data.table import factorize
 from purtree.data.values import Answer, as_text
 from purtree.errors import OptionError
+from purtree.evaluation._ledger import Payoffs
 from purtree.evaluation._scores import Score, event_schema, score
+from purtree.evaluation._totals import Total, totals
 from purtree.models import RuleSource, to_rules
 from purtree.rules.match import class_shares, has_shares
 from purtree.rules.records import RuleList
@@ -55,7 +57,8 @@ class Comparison(Tabled, Extended):
 
     Where the regions are too many to list, they are `partial`. `read_differently` names the
     columns in which the models give one cell of a file two values. `entered` and `left` name those
-    that only the new model tests, and only the old. `scores` are on the rows, by "old" and "new".
+    that only the new model tests, and only the old. `scores` and `totals` are on the rows, by
+    "old" and "new".
     `rates_differ` says that equivalent answers come with other rates.
     """
 
@@ -69,6 +72,7 @@ class Comparison(Tabled, Extended):
     left: tuple[str, ...] = field(default=(), kw_only=True)
     scores: Mapping[str, Score] = field(default=FrozenDict(), kw_only=True, hash=False)
     rates_differ: bool = field(default=False, kw_only=True)
+    totals: Mapping[str, Results[Total]] = field(default=FrozenDict(), kw_only=True, hash=False)
     _readings: Mapping[str, tuple[Notation, Notation]] = field(
         default=FrozenDict(), kw_only=True, hash=False
     )
@@ -87,7 +91,7 @@ class Comparison(Tabled, Extended):
 
 
 def _rates(rules: RuleList, event: object) -> list[Answer]:
-    code = event_code(with_event(rules.schema, event), "Comparing rates")
+    code = event_code(with_event(rules._labelled, event), "Comparing rates")
     return [float(f"{rate:.12g}") for rate in class_shares(rules, "Comparing rates")[:, code]]
 
 
@@ -107,7 +111,7 @@ def _rates_differ(old: RuleList, new: RuleList) -> bool:
 
     def rates(rules: RuleList) -> Iterator[Answer]:
         for shares in class_shares(rules, "compare").round(12).tolist():
-            pairs = zip(map(as_text, rules.schema.classes), shares, strict=True)
+            pairs = zip(map(as_text, rules._labelled.classes), shares, strict=True)
             yield sorted(pair for pair in pairs if pair[1] and pair[0] in (events or pair[:1]))
 
     differ = _differ(list(rates(old)), list(rates(new)))
@@ -134,6 +138,37 @@ def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
     return scores
 
 
+def _totals(
+    models: Sequence[RuleList],
+    trials: Trials | None,
+    rows: object,
+    weights: str | None,
+    amount: str | None,
+    payoffs: Payoffs | None,
+) -> dict[str, Results[Total]]:
+    """Where a model has actions, or where money is asked about."""
+    is_asked = amount is not None or payoffs is not None
+    if trials is None or not trials.old.data.classes or np.isnan(trials.old.data.y).all():
+        if is_asked:
+            raise OptionError("amount and payoffs need rows whose class is known.")
+        return {}
+    if not (is_asked or any(rules.outcome for rules in models)):
+        return {}
+    found, schema = {}, trials.old.data.schema
+    for name, rules, trial in zip(("old", "new"), models, (trials.old, trials.new), strict=True):
+        if rules._labelled.target.name == schema.target.name and 0 not in (
+            rules.class_weight or ()
+        ):
+            data = trial.data
+            if amount is not None:
+                named = [] if find_name(amount, data.features) else [Feature(amount)]
+                wider = evolve(data.schema, features=data.schema.features.extend(named))
+                data = perhaps_labelled(rows, wider, wider.positions, weights)
+            known = data.take(~np.isnan(data.y))
+            found[name] = totals(rules, known, amount=amount, payoffs=payoffs, event=schema.event)
+    return found
+
+
 def compare(
     old: RuleSource,
     new: RuleSource,
@@ -143,12 +178,15 @@ def compare(
     event: object = None,
     weights: str | None = None,
     tolerance: float = 0,
+    amount: str | None = None,
+    payoffs: Payoffs | None = None,
 ) -> Comparison:
     """Whether any possible row tells two models apart, and where. Missing and unseen values count.
 
     Given `rows`, which need no target, the regions with most of them come first. Events are counted
     where the rows have outcomes. With `by="rate"`, each model's rate of its event is compared.
-    Rates, or a regression's answers, that are within `tolerance` are the same.
+    Rates, or a regression's answers, that are within `tolerance` are the same. `amount` and
+    `payoffs` are for the totals by action, as in `evaluation.totals`.
 
     >>> import purtree as pt
     >>> data = pt.examples.weather()
@@ -181,7 +219,7 @@ def compare(
 
     trials = None
     if rows is not None:
-        table = (
+        rows = table = (
             rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions, schema)
         )
 
@@ -214,6 +252,7 @@ def compare(
         scores=FrozenDict(_scores(trials, list(map(len, given))) if trials else {}),
         readings=FrozenDict(readings),
         tolerance=tolerance,
+        totals=FrozenDict(_totals(given, trials, rows, weights, amount, payoffs)),
     )
     is_unsaid = change.equivalent and by == "answer"
     return evolve(change, rates_differ=is_unsaid and _rates_differ(old, new))

@@ -113,6 +113,8 @@ def check_script(
         form = dialect.text if kind == "text" else "{x}"
         is_right = f"{form.format(x=given)} = {form.format(x=expected)}"
     alias = table_alias(inputs.values())
+    if None in answers:
+        is_right += f" OR ({given} IS NULL AND {expected} IS NULL)"
     opening = [
         f"{len(rows):,} test rows for the purtree model {fingerprint(rules)}.",
         "This query returns those that get a wrong answer. It reads and changes no table.",

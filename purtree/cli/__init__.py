@@ -15,6 +15,7 @@ from purtree.cli import (
     _drift,
     _edit,
     _evaluate,
+    _example,
     _explain,
     _export,
     _fit,
@@ -42,6 +43,7 @@ _COMMANDS = {
     "explain": _explain,
     "report": _report,
     "decide": _decide,
+    "example": _example,
 }
 _QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
 _MISTAKE = 2

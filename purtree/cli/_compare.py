@@ -11,7 +11,7 @@ from attrs import evolve
 
 import purtree as pt
 from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given
+from purtree.cli._flags import flag, given, keywords
 from purtree.data.options import reading
 from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
@@ -25,6 +25,7 @@ FLAGS = (
     flag("rows", reads=True, nargs="?", metavar="FILE", help="rows to count the changes on"),
     flag("--by", choices=("answer", "rate"), default="answer", help="what must be the same"),
     flag("--tolerance", type=float, metavar="X", help="rates this close are the same, as in 0.01"),
+    *_models.MONEY,
     *_console.document_flags("text", "markdown", "json"),
     *_models.JUDGING,
 )
@@ -61,7 +62,13 @@ def run(arguments: Namespace) -> int:
     old, new = _both(arguments)
     rules = pt.to_rules(old)
     rows = arguments.rows and _inputs.table(arguments.rows, arguments, rules._tested, rules.schema)
-    change = pt.compare(old, new, rows, **given(arguments, ("by", "weights", "tolerance")))
+    change = pt.compare(
+        old,
+        new,
+        rows,
+        **given(arguments, ("by", "weights", "tolerance")),
+        **keywords(arguments, _models.MONEY),
+    )
     if arguments.format == "json":
         _console.emit(json_text(change), arguments.output)
     else:

@@ -3,23 +3,26 @@
 examples:
   purtree edit model.json
   purtree edit model.json --move 0.1 40000 --prune-at 1.0 --data loans.csv -o edited.json
+  purtree edit model.json --candidates 0.1 --data loans.csv --test held-out.csv
+  purtree edit model.json --cut-off approve decline --max-rate 0.05 --test held-out.csv
   purtree edit policy.txt --like model.json --data loans.csv -o policy.json
 """
 
-import re
 from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import purtree as pt
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
-from purtree.cli._flags import Flag, flag, group
-from purtree.cli._words import number, pair, thresholds, usual_values
-from purtree.data.conform import conform
-from purtree.document.blocks import written
+from purtree.cli._flags import Flag, flag, given, group, keywords, refuse
+from purtree.cli._nodes import nodes_as_typed, path_in, split_in
+from purtree.cli._words import number
+from purtree.document.blocks import Block, written
 from purtree.document.outline import outline_blocks
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
@@ -50,9 +53,21 @@ def _change(name: str, *takes: str, help: str) -> Flag:
     )
 
 
+_RESAMPLING = (
+    flag("--resamples", type=int, metavar="N", help="in which to count each column's wins (30)"),
+    flag("--seed", type=int, metavar="N"),
+)
+_CUTTING = (
+    flag("--share", type=float, metavar="X", help="take at most this share of the rows"),
+    flag("--max-rate", type=float, metavar="X", help="keep their rate within this"),
+    _models.CONFIDENCE.but(help="with which --max-rate holds, such as 0.9"),
+    *_models.MONEY,
+    _models.HIGHEST_FIRST,
+)
 FLAGS = (
     _models.MODEL,
     flag("--data", reads=True, metavar="FILE", help="the training rows, to count again"),
+    flag("--test", reads=True, metavar="FILE", help="held-out rows, for candidates and cut-offs"),
     OUTPUT.but(metavar="MODEL", help="save the result as JSON"),
     LANG,
     group(
@@ -60,44 +75,52 @@ FLAGS = (
         _change("--move", "NODE", "THRESHOLD", help="move a threshold, and keep the rest"),
         _change("--prune-at", "NODE", help="make it a leaf"),
         _change("--relabel", "NODE", "ANSWER", help="override a leaf's answer"),
-        _change("--split", "NODE", "COLUMN[=CUTS]", help="split it, and grow nothing below"),
+        _change(
+            "--split",
+            "NODE",
+            "SPLIT",
+            help="by COLUMN, COLUMN=CUTS or COLUMN=A,B; add missing=best, apart or a branch",
+        ),
         _change("--refresh", help="count the whole tree again on --data"),
+        _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off; see below"),
+        _change("--assign", "NODE", "ACTION", help="give its leaves an action"),
+        _change("--name", "NODE", "NAME", help="name its rules"),
     ),
+    group(
+        "candidates",
+        flag(
+            "--candidates",
+            metavar="NODE",
+            help="list each column's best split there, after any changes",
+        ),
+        *_RESAMPLING,
+    ),
+    group("choosing a cut-off, on --test or else --data", *_CUTTING),
     *_models.JUDGING,
 )
 
 
-def _path(text: str) -> list[int]:
-    if text != "root" and not re.fullmatch(r"\d{1,9}(\.\d{1,9})*", text):
-        raise OptionError(f"A node is root, or branch numbers such as 0.1, not {text!r}.")
-    return [] if text == "root" else list(map(int, text.split(".")))
-
-
-def _split(text: str, tree: pt.Tree, rows: object) -> pt.Cuts | str:
-    if "=" not in text or text in tree.schema.positions:
-        return text
-    name, cuts = pair(text, "--split", "COLUMN=80,100", tree.schema.positions)
-    column = tree.schema.feature(name)
-    usual = usual_values(conform(rows, tree.schema, [column.name], "--data"), column)
-    return pt.Cuts(name, cast(list[float], thresholds(cuts, column, usual)))
-
-
-def _edited(tree: pt.Tree, change: _Change, rows: Any) -> pt.Tree:
+def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt.Tree]) -> pt.Tree:
     if rows is None and change.flag in _COUNTING:
         raise OptionError(f"{change.flag} counts rows again, so it needs --data FILE.")
     match change:
         case _Change("--move", [node, threshold]):
-            return pt.edit.move_threshold(tree, _path(node), threshold, rows)
+            return pt.edit.move_threshold(tree, path_in(node), threshold, rows)
         case _Change("--prune-at", [node]):
-            return pt.edit.prune_at(tree, _path(node))
+            return pt.edit.prune_at(tree, path_in(node))
         case _Change("--relabel", [node, label]):
-            path = _path(node)
+            path = path_in(node)
             answer = label if tree.classes else number(label, "--relabel", tree.schema.target)
             return pt.edit.relabel(tree, path, answer)
         case _Change("--split", [node, column]):
-            return pt.edit.split_at(
-                tree, _path(node), _split(column, tree, rows), rows, max_depth=0
-            )
+            split, side = split_in(column, tree, rows)
+            return pt.edit.split_at(tree, path_in(node), split, rows, missing=side, max_depth=0)
+        case _Change("--cut-off", actions):
+            return cut_off(tree, actions=actions)
+        case _Change("--assign", [node, action]):
+            return pt.edit.assign(tree, path_in(node), action)
+        case _Change("--name", [node, name]):
+            return pt.edit.assign(tree, path_in(node), name=name)
     return pt.edit.refresh(tree, rows)
 
 
@@ -115,6 +138,40 @@ def _require_training_rows(tree: pt.Tree, rows: object) -> None:
         )
 
 
+def _steered(
+    tree: pt.Tree, rows: Any, arguments: Namespace, width: int | None
+) -> tuple[pt.Tree, list[Block]]:
+    """The tree after all the changes, and what is to be shown of it."""
+    say, done = words(arguments.lang), {change.flag for change in arguments.edits}
+    if "--cut-off" not in done:
+        refuse(arguments, _CUTTING, "goes with --cut-off")
+    if not arguments.candidates:
+        refuse(
+            arguments,
+            [*_RESAMPLING, *["test"] * ("--cut-off" not in done)],
+            "goes with --candidates",
+        )
+        if rows is not None and not done & {*_COUNTING, "--cut-off"}:
+            _require_training_rows(tree, rows)
+    test = arguments.test and _inputs.labelled(arguments.test, tree.schema, arguments)
+    judged = rows if test is None else test
+    cut_off = partial(pt.edit.cut_off, rows=judged, **keywords(arguments, _CUTTING))
+    for change in arguments.edits:
+        tree = _edited(tree, change, rows, cut_off)
+    if arguments.candidates:
+        if rows is None:
+            raise OptionError("--candidates searches the training rows, so it needs --data FILE.")
+        path, options = path_in(arguments.candidates), given(arguments, _RESAMPLING)
+        found = pt.edit.candidates(tree, path, rows, test, **options)
+        return tree, blocks_of(found, say) if found else [say["no candidates"]]
+    blocks = outline_blocks(tree, say, "plain", width, paths=True)
+    if "--cut-off" in done:
+        blocks += blocks_of(
+            pt.evaluation.totals(tree, judged, **keywords(arguments, _models.MONEY)), say
+        )
+    return tree, blocks
+
+
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     model = _models.learned_model(arguments)
@@ -123,12 +180,9 @@ def run(arguments: Namespace) -> None:
     rows = arguments.data and _inputs.labelled(arguments.data, labelled_schema(model), arguments)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
-        if rows is not None and not any(change.flag in _COUNTING for change in arguments.edits):
-            _require_training_rows(model, rows)
-        for change in arguments.edits:
-            model = _edited(model, change, rows)
-        blocks = outline_blocks(model, say, "plain", width, paths=True)
-    elif arguments.edits:
+        with nodes_as_typed():
+            model, blocks = _steered(model, rows, arguments, width)
+    elif arguments.edits or arguments.candidates:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:
         model = model if rows is None else counted(model, rows)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import purtree as pt
 from purtree import evaluation
 from purtree.cli import _console, _inputs, _learning, _models
-from purtree.cli._flags import LIST, Flag, flag, given, refuse, switch
+from purtree.cli._flags import LIST, Flag, flag, given, keywords, refuse, switch
 from purtree.document import scores as results
 from purtree.document.blocks import Block, written
 from purtree.document.records import json_text
@@ -40,6 +40,7 @@ FLAGS = (
     switch("--all-scores", "add AUC, KS, Brier and log loss; or R² and MAE"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
+    *_models.MONEY,
     _console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
     *_console.document_flags("text", "markdown", "json"),
     _models.RULES_FILE,
@@ -61,17 +62,25 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     refuse(arguments, unused, "is for learning from a table, not for a saved model")
     tree = model if isinstance(model, pt.Tree) else None
     scores = {"training": evaluation.score(tree)} if tree else {}
-    test = None
+    test, money = None, keywords(arguments, _models.MONEY)
+    has_actions = bool(model.actions if isinstance(model, pt.Tree) else model.outcome)
     if arguments.rows:
         test = _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
-        scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
+        if tree or not has_actions:
+            scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:
         refuse(arguments, ["rules", "chart", "missing", "weights"], "needs a TEST file")
-    if not scores:
-        raise OptionError("A rule list is scored on rows. Give a TEST file.")
     found: dict[str, Any] = dict(scores)
-    named = {say[name]: score for name, score in scores.items()}
-    blocks = results.with_confusion(named, say, _every_score(arguments)).blocks
+    blocks: list[Block] = []
+    if has_actions or money:
+        lines = evaluation.totals(model, test, **money)
+        blocks += blocks_of(lines, say)
+    elif not scores:
+        raise OptionError("A rule list is scored on rows. Give a TEST file.")
+    if scores:
+        named = {say[name]: score for name, score in scores.items()}
+        table = results.with_confusion(named, say, _every_score(arguments))
+        blocks += [table.grid] if has_actions else table.blocks
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
@@ -80,6 +89,8 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         refuse(arguments, ["engine"], "does not go with --rules")
         found["rules"] = evaluation.score_rules(pt.to_rules(model), test)
         blocks += blocks_of(found["rules"], say)
+    if has_actions or money:
+        found["totals"] = lines
     curve = arguments.chart and evaluation.error_curve(require_tree(model, "--chart"), test)
     return _Outcome(found, blocks, curve)
 
@@ -87,7 +98,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
 def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if arguments.rows:
         raise OptionError("With --target, give one table. To score a saved model, leave it out.")
-    refuse(arguments, ["rules", "engine"], "is for a saved model and a TEST file")
+    refuse(arguments, ["rules", "engine", *_models.MONEY], "is for a saved model and a TEST file")
     name = _learning.algorithm(arguments, "cart")
     methods = _learning.methods(arguments)
     data = _inputs.training(arguments)

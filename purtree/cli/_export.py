@@ -20,7 +20,7 @@ from purtree import _checks, export
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, on_terminal, room
 from purtree.cli._flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
-from purtree.cli._words import number, pairs
+from purtree.cli._words import items, number, pairs
 from purtree.document.phrases import preparation
 from purtree.errors import OptionError
 from purtree.sql.dialects import DIALECTS
@@ -56,8 +56,9 @@ EXPRESSION = (
     flag(
         "--gives",
         keyword="output",
-        choices=OUTPUTS,
-        help="what the expression gives; by default the prediction",
+        parse=lambda text, _: items([text]) if "," in text else text,
+        metavar="WHAT",
+        help=f"{', '.join(OUTPUTS)}, or several with commas; by default the first",
     ),
     flag("--label", metavar="CLASS", help="the class whose probability it gives"),
     flag(

@@ -36,7 +36,7 @@ from purtree.errors import DataError, OptionError
 from purtree.parsing.grammar import looks_like_rules
 
 _NOT_TABLES = ("cheat_new", "factory")
-_EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
+EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
 FACTORIES = {f"factory-{own.names[0]}".removesuffix("-en"): own.tag for own in LANGUAGES}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 _LISTED = 60  # Columns in a summary.
@@ -176,7 +176,7 @@ def table_flags(what: str, *, engine: bool = False) -> tuple[Flag | Group, ...]:
         columns += [_ENGINE, _BINS]
     return (
         flag("source", reads=True, nargs="?", metavar="FILE", help=what),
-        flag("--example", metavar="NAME", help=f"or one of: {', '.join(_EXAMPLES)}"),
+        flag("--example", metavar="NAME", help=f"or one of: {', '.join(EXAMPLES)}"),
         group("columns", *columns),
         _READING_TWO,
     )
@@ -253,6 +253,8 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
     if not isinstance(rows, Table):
         return Labelled(rows, found).weighed_as(schema.sampling)
     present = [feature for feature in schema.features if find_name(feature.name, names)]
+    if arguments.amount and not find_name(arguments.amount, list(schema.positions)):
+        present.append(pt.Feature(arguments.amount))
     narrowed = evolve(schema, features=present)  # Its user reports a column that it lacks.
     if not (found or arguments.weighting):
         return rows
@@ -288,6 +290,11 @@ def wants_table(arguments: Namespace) -> bool:
     return bool(arguments.target or arguments.example not in (None, *FACTORIES))
 
 
+def example_named(name: str) -> pt.Dataset:
+    known = _checks.one_of("--example", name.replace("-", "_"), EXAMPLES)
+    return cast(pt.Dataset, getattr(pt.examples, known)())
+
+
 def training(arguments: Namespace) -> pt.Dataset:
     """The table to learn from, of which a summary is noted."""
     if (arguments.source is None) == (arguments.example is None):
@@ -295,10 +302,9 @@ def training(arguments: Namespace) -> pt.Dataset:
     if arguments.example:
         unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, WEIGHTING, _ENGINE, _BINS]
         refuse(arguments, unused, "does not go with --example")
-        name = _checks.one_of("--example", arguments.example.replace("-", "_"), _EXAMPLES)
-        example: pt.Dataset = getattr(pt.examples, name)()
+        example = example_named(arguments.example)
         example = evolve(example, schema=with_event(example.schema, arguments.event))
-        _summarise(example, f"the example {name}")
+        _summarise(example, f"the example {arguments.example}")
         return example
     if arguments.engine:
         source = _relation(arguments.source, arguments)

@@ -112,6 +112,13 @@ _GROW_OPTIONS = (
         metavar="N",
         help="the least rows in a leaf, counted with their weights and class weights",
     ),
+    flag(
+        "--separate-missing",
+        nargs="*",
+        parse=lambda names, columns: listed(names, columns) or True,
+        metavar="COLUMN",
+        help="give missing values their own branch, in these columns or all",
+    ),
     flag("--min-gain", type=float, metavar="X"),
     flag("--split-penalty", type=float, metavar="X", help="charge columns for their many splits"),
     flag("--prefer", parse=listed, metavar="COLUMN", help="columns that win ties", **LIST),

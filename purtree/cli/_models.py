@@ -2,6 +2,7 @@
 
 import re
 from argparse import Namespace
+from collections.abc import Collection
 from pathlib import Path
 
 import purtree as pt
@@ -9,8 +10,9 @@ from purtree import _checks
 from purtree._encodings import decode
 from purtree._files import read_bytes
 from purtree.cli import _inputs, _learning
-from purtree.cli._flags import Flag, flag, given, group, switch
+from purtree.cli._flags import LIST, Flag, flag, given, group, switch
 from purtree.cli._inputs import FACTORIES
+from purtree.cli._words import number, pairs
 from purtree.data.conform import conform
 from purtree.data.files.formats import is_table
 from purtree.data.schema import with_event
@@ -28,6 +30,25 @@ ANY_MODEL = MODEL.but(help="a saved model, a file of rules, or a decision model"
 FACTORY = flag("--example", choices=FACTORIES)
 TRUE_RATES = switch("--true-rates", "give probabilities without class weights")
 CONFIDENCE = flag("--confidence", type=float, metavar="X", help="of the intervals (0.95)")
+
+
+def _payoffs(texts: list[str], _: Collection[str]) -> dict[str, float]:
+    given = pairs(texts, "--payoffs", "CLASS=GAIN")
+    return {label: number(gain, "--payoffs") for label, gain in given}
+
+
+# Each is a keyword of `totals`.
+MONEY = (
+    flag("--amount", metavar="COLUMN", help="each row's value, such as the size of a loan"),
+    flag(
+        "--payoffs",
+        parse=_payoffs,
+        metavar="CLASS=GAIN",
+        help="what a taken row gains, or each unit of its amount",
+        **LIST,
+    ),
+)
+HIGHEST_FIRST = switch("--highest-first", "take the highest rates first, as a campaign does")
 # For a command that has --target already.
 RULES_FILE = group(
     "for a file of rules",

@@ -18,6 +18,7 @@ from purtree.cli._words import items
 from purtree.data.schema import require_name, unused
 from purtree.data.values import Answers, as_text
 from purtree.export._csv import csv_text
+from purtree.models import labelled_schema
 from purtree.rules.match import fired_for
 
 FLAGS = (
@@ -28,7 +29,7 @@ FLAGS = (
     ),
     switch("--proba", "add each class's probability"),
     _models.TRUE_RATES,
-    switch("--rule", "add the number of the rule that fired"),
+    switch("--rule", "add the number of the rule that fired, and any name"),
     flag("--missing", choices=("route", "blend"), default="route", help="blend mixes as C4.5 does"),
     flag(
         "--unknown", choices=("route", "warn", "error"), default="route", help="for new categories"
@@ -58,10 +59,13 @@ def run(arguments: Namespace) -> None:
     add("prediction", answers)
     if arguments.proba:
         shares = pt.predict_proba(model, table, missing=arguments.missing)
-        for label, column in zip(model.schema.classes, shares.T, strict=True):
+        for label, column in zip(labelled_schema(model).classes, shares.T, strict=True):
             add(f"p_{as_text(label)}", column)
     if arguments.rule:
         rules = pt.to_rules(model)
-        add("rule", np.array([rule.number for rule in rules])[fired_for(rules, table, {})])
+        found = fired_for(rules, table, {})
+        add("rule", np.array([rule.number for rule in rules])[found])
+        if rules._is_named:
+            add("name", np.array([rule.name for rule in rules], dtype=object)[found])
     text = csv_text([columns, *zip(*columns.values(), strict=True)], raw=arguments.raw)
     emit(text, arguments.output)

@@ -1,16 +1,20 @@
 """Give each rule's rows, events and rate, in training or on a table.
 
+With --cutoffs, give what taking the safest segment, the two safest and so on would come to.
+
 examples:
   purtree segments model.json held-out.csv
   purtree segments model.json held-out.csv --event bad -o segments.csv --chart gains.png
+  purtree segments model.json held-out.csv --cutoffs --amount loan --payoffs good=0.1 bad=-0.6
 """
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 import purtree as pt
 from purtree import export
 from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given
+from purtree.cli._flags import flag, given, group, keywords, switch
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.models import labelled_schema
@@ -24,9 +28,17 @@ FLAGS = (
         metavar="FILE",
         help="labelled rows; by default the training counts are used",
     ),
+    group(
+        "cut-offs",
+        switch("--cutoffs", "a line for each cut-off, as the flags below imply"),
+        *_models.MONEY,
+        _models.HIGHEST_FIRST,
+    ),
     *_models.JUDGING,
     _models.CONFIDENCE,
-    _console.CHART.but(help="draw gains, ROC and calibration, as .png, .svg or .pdf"),
+    _console.CHART.but(
+        help="draw gains, ROC and calibration, or the cut-offs, as .png, .svg or .pdf"
+    ),
     *_console.document_flags("text", "markdown", "csv", "json"),
 )
 
@@ -35,7 +47,14 @@ def run(arguments: Namespace) -> None:
     words(arguments.lang)
     model = _models.learned_model(arguments)
     rows = arguments.rows and _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
-    found = pt.evaluation.segments(model, rows, **given(arguments, ["confidence"]))
+    level, money = given(arguments, ["confidence"]), keywords(arguments, _models.MONEY)
+    found: Sequence[object]
+    if arguments.cutoffs or arguments.highest_first or money:
+        found = pt.evaluation.cutoffs(
+            model, rows, highest_first=arguments.highest_first, **money, **level
+        )
+    else:
+        found = pt.evaluation.segments(model, rows, **level)
     if arguments.format in ("text", "markdown"):
         _console.emit_blocks(blocks_of(found, words(arguments.lang)), arguments)
     elif arguments.format == "csv":

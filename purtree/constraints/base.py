@@ -31,7 +31,7 @@ class Splits(NamedTuple):
     """The ways in which a column may split a node of a tree that has `all_rows` at its root.
 
     `branches[split, branch]` holds class weights, or a weight and a mean. `ranked` tells which
-    splits have their branches in the order of the column's values.
+    of a split's neighbouring branches are in the order of the column's values.
     """
 
     column: str

@@ -50,9 +50,9 @@ class Monotone(Constraint):
         """Each branch stays in the node's band, and along a column with a direction follows it."""
         rates = _rates(splits.branches, splits.schema)
         sign = {"up": 1, "down": -1, None: 0}[dict(self.value).get(splits.column)]
-        follows = (np.diff(rates, axis=1) * sign >= 0).all(axis=1)
+        follows = ((np.diff(rates, axis=1) * sign >= 0) | ~splits.ranked).all(axis=1)
         inside = ((splits.band.low <= rates) & (rates <= splits.band.high)).all(axis=1)
-        return np.asarray(inside & (follows | ~splits.ranked))
+        return np.asarray(inside & follows)
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
         """Among several classes a rate may rise while another class wins, and that is not said."""

@@ -11,13 +11,12 @@ from purtree import _checks
 from purtree.data.schema import Feature, Schema, class_code
 from purtree.decide._solve import Solution
 from purtree.errors import OptionError
-from purtree.rules.extract import tree_rules
-from purtree.rules.match import class_shares
+from purtree.rules.extract import leaf_regions, tree_rules
 from purtree.rules.records import Rule, RuleList
 from purtree.tree.conditions import Condition, OneOf
-from purtree.tree.costs import first_least, observed, require_observed
-from purtree.tree.record import Tree, require_tree, without_class_weights
-from purtree.tree.stats import counts_of
+from purtree.tree.costs import first_least, require_observed
+from purtree.tree.policy import with_actions
+from purtree.tree.record import Step, Tree, layout_of, require_tree, without_class_weights
 from purtree.tree.traversal import walk
 
 # A node, the conditions of reaching it (a chain of pairs, which deep paths share), its chance.
@@ -114,28 +113,15 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
             c for c, payoff in zip(tree.classes, matrix[:, column], strict=True) if np.isnan(payoff)
         ]:
             raise OptionError(f"payoffs[{action!r}] has no payoff for {_checks.listing(lacking)}.")
-    rules = tree_rules(tree)
-    actions = tuple(map(str, payoffs))
     require_observed(tree.class_weight, "best_actions")
-    counts = observed([counts_of(rule.stats or ()) for rule in rules], tree.class_weight)
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    if tree.shrinkage:
-        shares = class_shares(tree_rules(without_class_weights(tree)), "best_actions")
+    true, actions = without_class_weights(tree), tuple(map(str, payoffs))
+    leaves = [leaf for leaf, _ in leaf_regions(true)]
+    shares = layout_of(true).shares[leaves]
     expected = shares @ matrix
-    bests = first_least(-expected, shares @ np.abs(matrix))
-    chosen = [
-        evolve(
-            rule,
-            conclusion=actions[best],
-            support=rule.support and sum(own),
-            confidence=None,
-            stats=tuple(own),
-            shares=rule.shares and tuple(rates),
-            value=float(values[best]) + 0.0,
-        )
-        for rule, own, rates, values, best in zip(
-            rules, counts.tolist(), shares.tolist(), expected, bests, strict=True
-        )
-    ]
+    bests = first_least(-expected, shares @ np.abs(matrix)).tolist()
+    chosen = {leaf: actions[best] for leaf, best in zip(leaves, bests, strict=True)}
+    rules = tree_rules(with_actions(true, chosen, Step("best_actions"), actions))
+    values = (own[best] + 0.0 for own, best in zip(expected.tolist(), bests, strict=True))
+    valued = [evolve(rule, value=value) for rule, value in zip(rules, values, strict=True)]
     schema = evolve(tree.schema, target=_target(actions, tree.schema.positions))
-    return RuleList(chosen, schema, pmap(), "one", "actions", outcome=target)._sound()
+    return rules._sound(rules=valued, schema=schema, origin="actions")

@@ -80,7 +80,7 @@ def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Bl
 def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
     layout, target = layout_of(tree), tree.schema.target
     for index, number in rule_numbers(tree).items():
-        if index in layout.overridden:
+        if index in layout.overrides:
             own, given = (
                 shown(target.decode(c[index])) for c in (layout.own_labels, layout.labels)
             )

@@ -9,11 +9,12 @@ from attrs import evolve
 from purtree.audit.comparison import Comparison, Difference
 from purtree.audit.swaps import Swap
 from purtree.document.blocks import Block
-from purtree.document.phrases import MARK, amount, percent, predicate, shown
+from purtree.document.phrases import MARK, amount, percent, predicate, shown, whole
 from purtree.document.plain import rule_notes
 from purtree.document.reading import settings_text
 from purtree.document.scores import score_table
-from purtree.document.segments import interval_columns, premise_column, rule_columns, whole
+from purtree.document.segments import interval_columns, premise_column, rule_columns
+from purtree.document.strategies import paired_totals
 from purtree.document.tables import Column, Table, cut_short
 from purtree.evaluation._drift import ColumnDrift, Drift, SegmentDrift
 from purtree.evaluation._segments import ratio
@@ -87,7 +88,7 @@ def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
 
 def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:
     yield say["space"].join(_verdict(change, say))
-    if change.equivalent and not change.rates_differ:
+    if change.equivalent and not (change.rates_differ or change.totals):
         return
     for name, notations in change._readings.items():
         old, new = (settings_text(own.decisive()) or say["plainly"] for own in notations)
@@ -96,8 +97,12 @@ def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:
     listed = {key: say["comma"].join(map(shown, names)) for key, names in moves.items() if names}
     if listed:
         yield say["space"].join(say[key].format(names=names) for key, names in listed.items())
+    headings = {"old": say["before"], "new": say["after"]}
+    if change.totals:
+        yield from paired_totals(
+            {headings[key]: own for key, own in change.totals.items()}, say
+        ).blocks
     if change.scores:
-        headings = {"old": say["before"], "new": say["after"]}
         named = {headings[key]: score for key, score in change.scores.items()}
         yield score_table(named, say["model rate"], say).grid
     if change.swaps:

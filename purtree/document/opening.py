@@ -5,10 +5,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from attrs import evolve
+
 from purtree.document.blocks import Alert, Block, Grid, Heading
 from purtree.document.phrases import amount, percent, shown
-from purtree.document.segments import whole
-from purtree.document.tables import Column, Table
+from purtree.document.strategies import total_table
+from purtree.document.tables import Table
 from purtree.evaluation._provenance import Provenance
 from purtree.evaluation._scores import Score
 from purtree.evaluation._segments import Segment
@@ -78,17 +81,10 @@ def rate_range(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
     return [say["does rates"].format(event=event, low=low, high=high)]
 
 
-def totals_table(totals: Sequence[Total], rules: RuleList, say: Mapping[str, str]) -> Table:
-    has_event = rules.schema.event is not None
-    notes = [say["rate of"].format(event=_event(rules))] if has_event else []
-    columns = [
-        Column("action", say["answer"], shown, "<"),
-        Column("rows", say["n rows"], whole),
-        Column("share", say["share"], percent),
-        Column("events", say["events"], whole).shown_if(has_event),
-        Column("rate", say["rate"], percent).shown_if(has_event),
-    ]
-    return Table(totals, columns, [_shares_sentence(totals, say)], notes)
+def totals_table(totals: Sequence[Total], say: Mapping[str, str]) -> Table:
+    """With the highest rate, or else the most rows, first."""
+    lines = sorted(totals, key=lambda total: (-np.nan_to_num(total.rate), -total.rows))
+    return evolve(total_table(lines, say), before=[_shares_sentence(lines, say)])
 
 
 def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:

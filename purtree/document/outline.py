@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
 from purtree.document.blocks import Block, Grid, aligned, indented, width
-from purtree.document.phrases import MARK, amount, path_text, percent, predicate, shown
-from purtree.document.plain import is_plain, plain_notes, plain_predicate
-from purtree.document.segments import whole
+from purtree.document.phrases import MARK, amount, path_text, percent, predicate, shown, whole
+from purtree.document.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.evaluation._segments import ratio
 from purtree.rules.extract import arriving_condition, node_regions, rule_numbers
 from purtree.tree.record import Tree, layout_of, observed_rates
+from purtree.tree.stats import missing_of
 
 _FEWEST = 3  # However narrow the page, a set shows this many entries before it is wrapped.
 
@@ -46,16 +47,20 @@ def outline_blocks(
     left = room - taken if room else math.inf
     conditions = {i: c for i in regions if i and (c := arriving_condition(tree, i, regions[i]))}
 
-    telling = tree.event is None or len({layout.labels.item(index) for index in numbers}) > 1
+    telling = tree.event is None or len(set(map(tree._answer_at, numbers))) > 1
+
+    def held(index: int) -> Held:
+        return Held(layout.rows.item(index), missing_of(layout.nodes[index].stats))
 
     def line(index: int, lead: str) -> str:
-        label = target.decode(layout.labels.item(index))
+        label = tree._answer_at(index)
         answer = amount(label, 4) if plain and not tree.classes else shown(label)
         tail = f" → {answer}" if index in numbers and telling else ""
+        tail += f" [{shown(layout.names[index])}]" if index in layout.names else ""
         if not index:
             return say["all rows"] + tail
         condition = conditions[index]
-        phrase = plain_predicate if plain else predicate
+        phrase = partial(plain_predicate, held=held(index)) if plain else predicate
         feature = tree._tested[condition.feature]
         sizes = range(min(len(feature.categories), int(left) // 3), _FEWEST - 1, -1) if room else ()
         for most in (None, *(sizes if plain else ())):
@@ -72,7 +77,11 @@ def outline_blocks(
     align = ("<" if paths else ">") + ">" * (len(columns) - 1) + "<"
     subject = shown(target.name) + (f" = {shown(tree.event)}" if tree.event is not None else "")
     if plain:
-        notes = plain_notes(conditions.values(), tree._tested, say)
+        notes = plain_notes(
+            (c for i, own in conditions.items() for c in uncounted([own], held(i))),
+            tree._tested,
+            say,
+        )
     else:
         notes = [say["footnote"]] if any(MARK in row[-1] for row in rows) else []
     return [Grid([*columns, subject], rows, align), *notes]

@@ -63,6 +63,10 @@ def amount(number: float | Fraction, digits: int = 2) -> str:
     return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")
 
 
+def whole(number: float) -> str:
+    return f"{round(number, 1):,}".removesuffix(".0")
+
+
 def percent(share: float) -> str:
     """A share, which reads 100% or 0% only if it is that."""
     if math.isnan(share):

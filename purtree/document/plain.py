@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from purtree import _checks
 from purtree.data.schema import Feature
-from purtree.document.phrases import MARK, membership, predicate, range_text, shown
+from purtree.document.phrases import MARK, membership, predicate, range_text, shown, whole
 from purtree.rules.records import Rule, RuleList, per_condition
 from purtree.tree.conditions import (
     Condition,
@@ -17,6 +18,13 @@ from purtree.tree.conditions import (
     comparisons,
     excluded,
 )
+
+
+class Held(NamedTuple):
+    """Some rows, and how many of them were missing in some columns."""
+
+    rows: float
+    missing: Mapping[str, float]
 
 
 def is_plain(style: str) -> bool:
@@ -48,9 +56,14 @@ def plain_predicate(
     say: Mapping[str, str],
     name: str,
     most: int | None = None,
+    held: Held | None = None,
 ) -> str:
-    """As `predicate`, without † where training had no missing value."""
+    """As `predicate`, without † where training had no missing value, or where they are counted."""
     mark = f" {MARK}" if condition.missing and not feature.complete else ""
+    if condition.missing and held and (absent := held.missing.get(feature.name)):
+        mark = say["with missing rows"].format(
+            known=whole(max(held.rows - absent, 0)), n=whole(absent)
+        )
     if isinstance(condition, Interval) and comparisons(condition):
         return range_text(condition, name, lambda end: grouped(feature.spell(end))) + mark
     if not isinstance(condition, OneOf):
@@ -69,10 +82,25 @@ def plain_phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Conditi
     )
 
 
-def plain_premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule], str]:
+def plain_premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule, Held | None], str]:
     phrase = plain_phrasing(rules, say)
-    joint = f" {say['and']} "
-    return lambda rule: joint.join(map(phrase, rule.conditions)) or say[rules._bare]
+
+    def premise(rule: Rule, held: Held | None) -> str:
+        def part(own: Condition) -> str:
+            if not (held and own.missing and own.feature in held.missing):
+                return phrase(own)
+            text = plain_predicate(
+                own, rules._tested[own.feature], say, shown(own.feature), held=held
+            )
+            return f"({text})" if len(rule.conditions) > 1 and text != phrase(own) else text
+
+        return f" {say['and']} ".join(map(part, rule.conditions)) or say[rules._bare]
+
+    return premise
+
+
+def uncounted(conditions: Iterable[Condition], held: Held) -> list[Condition]:
+    return [condition for condition in conditions if condition.feature not in held.missing]
 
 
 def plain_notes(

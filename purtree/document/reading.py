@@ -9,7 +9,7 @@ from purtree.rules.records import RuleList
 BARE_NAME = r"\w(?:[\w .-]*\w)?"
 
 
-def _json(value: object) -> str:
+def json_word(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
@@ -23,14 +23,14 @@ def settings_text(settings: Mapping[str, object]) -> str:
 
     def spelled(value: object) -> str:
         are_pairs = isinstance(value, tuple | list) and not isinstance(value[0], str)
-        return _json(dict(value) if are_pairs else value)  # type: ignore[call-overload]
+        return json_word(dict(value) if are_pairs else value)  # type: ignore[call-overload]
 
     return ", ".join(f"{key}={spelled(value)}" for key, value in settings.items())
 
 
 def reading_lines(rules: RuleList, say: Mapping[str, str]) -> list[str]:
     return [
-        f"{say['read']} {name if re.fullmatch(BARE_NAME, name) else _json(name)}: "
+        f"{say['read']} {name if re.fullmatch(BARE_NAME, name) else json_word(name)}: "
         f"{settings_text(settings)}"
         for name, settings in rules._readings.items()
     ]

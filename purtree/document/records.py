@@ -27,7 +27,7 @@ _DERIVED: dict[type, tuple[str, ...]] = {
     Swap: ("rate",),
     Swing: ("size",),
 }
-_SUMMARY = ("partial", "read_differently", "entered", "left", "scores", "rates_differ")
+_SUMMARY = ("partial", "read_differently", "entered", "left", "scores", "rates_differ", "totals")
 _NAMED_PAIRS = ("parameters", "options", "posterior")
 
 
@@ -69,6 +69,8 @@ def _fields(record: Any) -> dict[str, Any]:
         names = (*(name for name in shown if name not in last), *last)
     values = {name: getattr(record, name) for name in names}
     values = {name: v for name, v in values.items() if v or name not in ("fault", "independent")}
+    if isinstance(record, Swap) and record.rate is None:
+        del values["rate"]
     return {name: dict(v) if name in _NAMED_PAIRS else v for name, v in values.items()}
 
 

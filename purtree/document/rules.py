@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
 
 from purtree.document.blocks import Block
+from purtree.document.languages import KEYWORDS
 from purtree.document.phrases import (
     KEYWORD,
     MARK,
@@ -20,13 +22,14 @@ from purtree.document.phrases import (
     weights_note,
 )
 from purtree.document.plain import plain_phrasing, rule_notes
-from purtree.document.reading import reading_lines
+from purtree.document.reading import json_word, reading_lines
 from purtree.document.tables import Column, Table, optional
 from purtree.rules.records import Rule, RuleList
 from purtree.rules.why import Check, Reason
 from purtree.tree.costs import observed
 from purtree.tree.stats import Moments, counts_of
 
+_OPENS = re.compile(rf"[\d.]*(?:{KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first})", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"^['“”「」‘’＂＇]|//|[#＃.;．。；，、＝]")
 
 
@@ -61,10 +64,23 @@ def _deviation(rule: Rule) -> float | None:
     )
 
 
+def _name_tags(rules: RuleList) -> dict[int, str]:
+    """What stands before each named rule, by its identity. Further parts of one are numbered."""
+    tags, seen = {}, Counter[str]()
+    for rule in rules:
+        if (name := rule.name) is not None:
+            seen[name] += 1
+            is_bare = re.fullmatch(r"\w[\w.-]*", name) and not _OPENS.match(name)
+            part = f" ({seen[name]})" if seen[name] > 1 else ""
+            tags[id(rule)] = f"{name if is_bare else json_word(name)}{part}: "
+    return tags
+
+
 def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable[[Rule], str]:
     phrase, joint = (plain_phrasing if plain else phrasing)(rules, say), f" {say['and']} "
     target = "" if rules._concludes == "policy" else f"{shown(rules.schema.target.name)} = "
-    is_written = rules.origin == "written" and rules._concludes == "action"
+    is_written = rules.origin in ("written", "tree") and rules._concludes == "action"
+    names = _name_tags(rules)
 
     def sentence(rule: Rule) -> str:
         premise = joint.join(map(phrase, rule.conditions))
@@ -75,7 +91,7 @@ def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable
         )
         if is_open and answer[0] != '"':
             answer = f'"{answer}"'  # No list of classes tells a reader where such an action ends.
-        return f"{opening} {target}{answer}"
+        return f"{names.get(id(rule), '')}{opening} {target}{answer}"
 
     return sentence
 
@@ -101,8 +117,9 @@ def rule_table(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) 
             figure = figure._replace(field=None, get=figure.value)
         columns.append(figure)
     columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain)))
+    columns += [Column("name", say["name"])] if rules._is_named else []
     notes = rule_notes(rules, say) if plain else _footnote(rules, say)
-    notes += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
+    notes += weights_note(rules._labelled.classes, rules.class_weight, "weighted", say)
     notes += [] if plain else reading_lines(rules, say)
     return Table(rules.rules, columns, [_opening(rules, say)], notes)
 
@@ -116,7 +133,12 @@ def _footnote(rules: RuleList, say: Mapping[str, str]) -> list[str]:
 def reason_table(reason: Reason, say: Mapping[str, str]) -> Table:
     rules, rule = reason.rules, reason.rule
     conclusion = f"{shown(rules.schema.target.name)} = {shown(rule.conclusion)}"
-    opening = [say["because"].format(conclusion=conclusion, n=rule.number)]
+    opening = [
+        say["because"].format(
+            conclusion=conclusion,
+            n=rule.number if rule.name is None else f"{rule.number} ({shown(rule.name)})",
+        )
+    ]
     if rules.match == "first" and rule.number > 1:
         opening.append(say["no earlier"])
     phrase = phrasing(rules, say)

@@ -3,15 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
-from purtree.document.phrases import amount, exact_premise, percent, shown
-from purtree.document.plain import plain_premise, rule_notes
+from purtree.document.phrases import amount, exact_premise, percent, shown, whole
+from purtree.document.plain import Held, plain_notes, plain_premise, uncounted
 from purtree.document.tables import Column, Table, optional
 from purtree.evaluation._segments import Segment, ratio
 from purtree.rules.records import RuleList
-
-
-def whole(number: float) -> str:
-    return f"{round(number, 1):,}".removesuffix(".0")
 
 
 def interval_columns(
@@ -40,8 +36,21 @@ def rule_columns(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
     ]
 
 
+def _held(record: Segment) -> Held:
+    return Held(record.rows, getattr(record, "_missing", {}))
+
+
+def name_column(rules: RuleList, say: Mapping[str, str]) -> Column:
+    return Column(None, say["name"], optional(shown, ""), "<", attrgetter("rule.name")).shown_if(
+        rules._is_named
+    )
+
+
 def premise_column(rules: RuleList, say: Mapping[str, str]) -> Column:
-    return Column(None, say["segment"], plain_premise(rules, say), "<", attrgetter("rule"))
+    premise = plain_premise(rules, say)
+    return Column(
+        None, say["segment"], str, "<", lambda record: premise(record.rule, _held(record))
+    )
 
 
 def _notes(found: Sequence[Segment], shows_model: bool, say: Mapping[str, str]) -> list[str]:
@@ -82,6 +91,14 @@ def segment_table(found: Sequence[Segment], say: Mapping[str, str]) -> Table:
         Column(None, say["conclusion"], shown, "<", attrgetter("rule.conclusion")).shown_if(
             concludes
         ),
+        name_column(rules, say),
         premise_column(rules, say),
+        *([Column("name", say["name"], get=attrgetter("rule.name"))] if rules._is_named else []),
     ]
-    return Table(found, columns, [opening], [*_notes(found, differs, say), *rule_notes(rules, say)])
+    marked = (c for s in found for c in uncounted(s.rule.conditions, _held(s)))
+    return Table(
+        found,
+        columns,
+        [opening],
+        [*_notes(found, differs, say), *plain_notes(marked, rules._tested, say)],
+    )

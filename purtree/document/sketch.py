@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -10,13 +11,14 @@ from purtree import _checks
 from purtree.decide import Solution
 from purtree.document.decisions import money, standing
 from purtree.document.phrases import MARK, amount, percent, predicate, shown
-from purtree.document.plain import plain_notes, plain_predicate
+from purtree.document.plain import Held, plain_notes, plain_predicate, uncounted
 from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.rules.extract import arriving_condition, node_regions, rule_numbers
 from purtree.tree.conditions import Condition
 from purtree.tree.nodes import Node, Split
 from purtree.tree.record import Tree, layout_of, observed_rates, require_tree
+from purtree.tree.stats import missing_of
 from purtree.tree.subset import heaviest
 from purtree.tree.traversal import fold, walk
 
@@ -140,15 +142,17 @@ def _tree_sketch(
 
     rates = None if tree.event is None else observed_rates(tree)
     hottest = max(rates or [0])
-    labels = set(layout.labels[layout.is_leaf].tolist())
+    labels = set(map(tree._answer_at, layout.is_leaf.nonzero()[0].tolist()))
     numbers = rule_numbers(tree) if for_owners else {}
     drawn: list[Condition] = []
 
     def edge_into(index: int) -> str:
         if (condition := arriving_condition(tree, index, regions[index])) is None:
             return "-"
-        drawn.append(condition)
-        phrase = plain_predicate if for_owners else predicate
+        held = Held(weights.item(index), missing_of(layout.nodes[index].stats))
+        drawn.extend(uncounted([condition], held))
+        is_plain = for_owners or condition.feature in held.missing
+        phrase = partial(plain_predicate, held=held) if is_plain else predicate
         text = phrase(condition, tree._tested[condition.feature], say, "…", _NAMED)
         return text.removeprefix("… ").removeprefix("= ").removeprefix(f"{say['in']} ")
 
@@ -157,7 +161,7 @@ def _tree_sketch(
         edge = edge_into(index) if index else ""
         label = layout.labels.item(index)
         weight = weights.item(index)
-        answer = shown(target.decode(label)) if tree.classes else amount(label, 4)
+        answer = shown(tree._answer_at(index)) if tree.classes else amount(label, 4)
         ends = not isinstance(node, Split) or bool(kept and kept.get(index))
         detail = f"n = {amount(weight)}"
         if for_owners:
@@ -172,6 +176,8 @@ def _tree_sketch(
                 detail += f" · {percent(true[index, int(label)] / weight)}"
         elif not ends:
             detail += f" · ȳ = {answer}"
+        if index in layout.names:
+            answer = f"{shown(layout.names[index])} · {answer}"
         if index in numbers:
             answer = f"#{numbers[index]} · {answer}"
         if ends and isinstance(node, Split):

@@ -10,20 +10,22 @@ from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Sw
 from purtree.decide._frontier import Alternative
 from purtree.decide._information import Finding
 from purtree.decide._simulate import Simulation
-from purtree.document import analyses, changes, decisions, scores
+from purtree.document import analyses, changes, decisions, scores, strategies
 from purtree.document.blocks import Block
+from purtree.document.candidates import candidate_table
 from purtree.document.plain import is_plain
 from purtree.document.rules import reason_table, rule_table
 from purtree.document.segments import segment_table
 from purtree.document.tables import Table, in_words, other_fields
 from purtree.document.uncertainty import bayes_blocks, payoff_blocks
-from purtree.edit import Change
+from purtree.edit import Candidate, Change
 from purtree.evaluation._curves import AlphaChoice, Point
 from purtree.evaluation._drift import ColumnDrift, Drift, SegmentDrift
 from purtree.evaluation._resampling import CrossValidation
 from purtree.evaluation._rule_scores import RuleScore
 from purtree.evaluation._scores import Score
 from purtree.evaluation._segments import Segment
+from purtree.evaluation._totals import Cutoff, Total
 from purtree.metrics import Cut
 from purtree.models import RuleSource, to_rules
 from purtree.prune import Stage, Verdict
@@ -60,7 +62,9 @@ _WHOLES: Mapping[type, _Tabulate] = {
 _ROWS: Mapping[type | None, _Tabulate] = {
     Alternative: analyses.frontier_table,
     Breakpoint: analyses.breakpoint_table,
+    Candidate: candidate_table,
     Case: analyses.case_table,
+    Cutoff: strategies.cutoff_table,
     ColumnDrift: changes.column_drift_table,
     Difference: changes.region_table,
     Finding: analyses.finding_table,
@@ -71,6 +75,7 @@ _ROWS: Mapping[type | None, _Tabulate] = {
     Strategy: analyses.strategy_table,
     Swap: changes.swap_table,
     Swing: analyses.swing_table,
+    Total: strategies.total_table,
 }
 _PLAIN_ROWS = (Change, Cut, Point, Stage, Verdict)
 _MAY_BE_EMPTY = (Breakpoint, Difference, RuleScore, Swap, Swing)

@@ -51,6 +51,7 @@ class Table:
     before: Sequence[Block] = ()
     after: Sequence[Block] = ()
     most: int | None = None
+    is_laid_out: bool = False  # What is said before the records shows them already.
 
     @property
     def grid(self) -> Grid:
@@ -64,7 +65,7 @@ class Table:
 
     @property
     def blocks(self) -> list[Block]:
-        if not self.records and self.before:
+        if self.is_laid_out or (not self.records and self.before):
             return [*self.before, *self.after]
         return [*self.before, self.grid, *self.after]
 

@@ -90,8 +90,8 @@ class CountedRows:
             pairs = zip(places[:, None], columns.tolist(), strict=True)
             return [parts[column].tests(place, 0 * place)[0] for place, column in pairs]
 
-        def divisions(place: int, column: int) -> Divisions:
-            return parts[column].divisions(place, 0)
+        def divisions(place: int, column: int, apart: bool) -> Divisions:
+            return parts[column].divisions(place, 0, apart)
 
         figures = zip(*((p.gain, p.charge, p.split_information) for p in parts), strict=True)
         gain, charge, information = map(np.hstack, figures)

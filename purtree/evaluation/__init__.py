@@ -9,25 +9,30 @@ from purtree.evaluation._resampling import CrossValidation, cross_validate
 from purtree.evaluation._rule_scores import RuleScore, score_rules
 from purtree.evaluation._scores import Score, score
 from purtree.evaluation._segments import Segment, segments
+from purtree.evaluation._totals import Cutoff, Total, cutoffs, totals
 
 __all__ = [
     "AlphaChoice",
     "ColumnDrift",
     "CrossValidation",
+    "Cutoff",
     "Drift",
     "Point",
     "RuleScore",
     "Score",
     "Segment",
     "SegmentDrift",
+    "Total",
     "choose_alpha",
     "compare_pruners",
     "cross_validate",
+    "cutoffs",
     "drift",
     "error_curve",
     "importance",
     "score",
     "score_rules",
     "segments",
+    "totals",
     "train_test_split",
 ]

@@ -1,7 +1,7 @@
 """Each rule as a segment: how many rows it has, and how often the event happens there."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -10,7 +10,9 @@ from attrs import field, frozen
 
 from purtree._checks import checked_confidence
 from purtree._display import Results
+from purtree._frozen import Extended, FrozenDict
 from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
 from purtree.data.schema import event_code
 from purtree.data.values import Floats
 from purtree.data.weighting import design_of
@@ -18,13 +20,14 @@ from purtree.errors import OptionError
 from purtree.evaluation._chance import wilson
 from purtree.evaluation._scores import event_schema
 from purtree.models import for_event, to_rules
+from purtree.rules.counting import missing_in
 from purtree.rules.extract import leaf_regions
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
 from purtree.tree.costs import observed, require_observed
-from purtree.tree.losses import count_nodes, labelled, node_units
+from purtree.tree.losses import count_nodes, in_engine, labelled, node_units
 from purtree.tree.record import Tree
-from purtree.tree.stats import as_matrix, counts_of, tally, unit_of
+from purtree.tree.stats import as_matrix, counts_of, missing_of, tally, unit_of
 
 # What an interval rests on: rows that did not choose the rules; or those that did, with or without
 # an allowance for that.
@@ -32,7 +35,7 @@ Basis: TypeAlias = Literal["other rows", "calibrated", "flattered"]
 
 
 @frozen
-class Segment:
+class Segment(Extended):
     """The rows that a rule answers for, and the rate of the event among them.
 
     `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
@@ -53,6 +56,7 @@ class Segment:
     _rules: RuleList = field(repr=False)
     _confidence: float = field(repr=False)
     _basis: Basis = field(default="other rows", repr=False, kw_only=True)
+    _missing: Mapping[str, float] = field(default=FrozenDict(), repr=False, eq=False, kw_only=True)
 
 
 def ratio(part: float, whole: float) -> float:
@@ -95,11 +99,22 @@ def rule_tally(model: Tree | RuleList, rules: RuleList, source: object) -> Tally
         leaves = [leaf for leaf, _ in leaf_regions(model)]
         counts = count_nodes(model, rows, "The table")[1]
         return Tally(counts[leaves], np.nan_to_num(node_units(model, rows)[leaves], nan=1))
+    if in_engine(source) is not None:
+        raise OptionError(
+            "An engine counts rows for a tree. For a rule list, read them into memory."
+        )
     data = conform(source, rules._labelled, rules._tested, "The table")
     found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
     counts = as_matrix(tally(data.schema.target, data.y, data.weights, found, len(rules)))
     units = design_of(data).units(np.arange(len(data)), found, len(rules))
     return Tally(counts, np.nan_to_num(units, nan=1))
+
+
+def _missing(rules: RuleList, rows: object) -> list[Mapping[str, float]]:
+    if not isinstance(rows, Dataset):
+        return [FrozenDict()] * len(rules)
+    found = fired(rules, len(rows), dict(zip(rows.features, rows.values, strict=True)))
+    return list(map(FrozenDict, missing_in(rules, rows, found)))
 
 
 def are_training_counts(counts: Floats, rules: RuleList) -> bool:
@@ -157,8 +172,11 @@ def segments(
     confidence = checked_confidence(confidence)
     schema = event_schema(rules._labelled, event, rows)
     code = event_code(schema, "segments")
+    missing = [missing_of(rule.stats if rule.support else None) for rule in rules]
     if rows is not None:
+        rows = labelled(rows, rules._labelled, rules._tested, "The table")
         counts, units = rule_tally(model, rules, rows)
+        missing = _missing(rules, rows)
     elif (trained := training_counts(rules)) is not None:
         counts, units = trained, training_units(rules)
     else:
@@ -188,6 +206,7 @@ def segments(
             named,
             confidence,
             basis=basis,
+            missing=missing[i],
         )
 
     return Results(map(segment, order, accumulate(events[i] for i in order)))

@@ -2,23 +2,27 @@
 
 They are Li Hang's loan applications, Zhou Zhihua's watermelons, Quinlan's weather, and Tan,
 Steinbach and Kumar's tax returns and mammals. Row numbers are no features, and the Chinese tables
-and the mammals declare yes first, as their books break ties.
+and the mammals declare yes first, as their books break ties. `home_loans` is made up.
 """
 
 import csv
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
+
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset
 from purtree.decide import Model, load
 from purtree.document.languages import language_named
+from purtree.examples._home_loans import made_up_loans
 
 __all__ = [
     "cheat_new",
     "cheat_test",
     "cheat_train",
     "factory",
+    "home_loans",
     "loan",
     "mammals_few",
     "mammals_test",
@@ -45,6 +49,12 @@ def factory(lang: str = "en") -> Model:
     """Whether to build a large plant, or a small one that can be expanded after three years."""
     translated = _FOLDER / f"factory-{language_named(lang).tag}.yaml"
     return load(translated if translated.exists() else _FOLDER / "factory.yaml")
+
+
+def home_loans() -> Dataset:
+    """6,000 made-up loans with missing values, an amount and a date. The event is "bad"."""
+    data = build_dataset(open_table(made_up_loans(), {}), target="outcome")
+    return evolve(data, schema=evolve(data.schema, event="bad"))
 
 
 def loan() -> Dataset:

@@ -27,7 +27,7 @@ from purtree.evaluation._provenance import provenance
 from purtree.evaluation._rule_scores import score_rules
 from purtree.evaluation._scores import Score, event_schema, score
 from purtree.evaluation._segments import Segment, rule_tally, segments, training_counts
-from purtree.evaluation._totals import totals_of
+from purtree.evaluation._totals import totals
 from purtree.export._chart import chart_blocks
 from purtree.export._svg import svg_of, svg_size
 from purtree.induction.by_name import recorded_recipe, was_scored
@@ -143,11 +143,11 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
     if rules._concludes == "number":
         yield opening.range_answer(rules, say)
     elif figures.counts is not None and figures.counts.any():
-        totals = totals_of(rules, figures.counts)
-        table = opening.totals_table(totals, rules, say)
+        lines = totals(figures.rated, figures.rows)
+        table = opening.totals_table(lines, say)
         yield from (*table.before, table.grid)
         notes += table.after
-        notes += opening.rate_range(figures.segments, say) if len(totals) == 1 else ()
+        notes += opening.rate_range(figures.segments, say) if len(lines) == 1 else ()
     is_erased = 0 in (rules.class_weight or ())
     last = figures.test_score or (None if is_erased else figures.training_score)
     if last and (figures.model.schema.event is None or not figures.segments):

@@ -2,7 +2,7 @@
 
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from purtree._checks import short
 from purtree.data.schema import Feature, unused
@@ -105,6 +105,31 @@ def _field(feature: Feature, *, listed: bool) -> ET.Element:
     )
 
 
+def _by_rule(rules: RuleList) -> dict[str, dict[int, object]]:
+    """The outputs that a node cannot hold: its name, and the rates beside an action."""
+    found: dict[str, dict[int, object]] = {}
+    if rules._is_named:
+        found["name"] = {rule.number: rule.name for rule in rules if rule.name is not None}
+    if rules.outcome and has_shares(rules):
+        columns = class_shares(rules, "to_pmml").T.tolist()
+        for label, rates in zip(rules.outcome.categories, columns, strict=True):
+            numbers = (rule.number for rule in rules)
+            found[f"probability_{as_text(label)}"] = dict(zip(numbers, rates, strict=True))
+    return found
+
+
+def _lookup(field: str, kind: str, values: Mapping[int, object]) -> ET.Element:
+    def cell(tag: str, value: object) -> ET.Element:
+        element = ET.Element(tag)
+        element.text = _element(tag, text=value).attrib["text"]
+        return element
+
+    rows = (_element("row", cell("input", n), cell("output", value)) for n, value in values.items())
+    pair = _element("FieldColumnPair", field=field, column="input")
+    table = _element("InlineTable", *rows)
+    return _element("MapValues", pair, table, outputColumn="output", dataType=kind)
+
+
 def _outputs(rules: RuleList) -> ET.Element:
     target = rules.schema.target
 
@@ -116,18 +141,25 @@ def _outputs(rules: RuleList) -> ET.Element:
         )
 
     fields = [output(f"predicted_{target.name}", "predictedValue", _data_type(target))]
-    if has_shares(rules):
+    if has_shares(rules) and not rules.outcome:
         fields.append(output("probability", "probability", "double"))
         fields += [
             output(f"probability_{as_text(label)}", "probability", "double", value=label)
             for label in rules.schema.classes
         ]
-    return _element("Output", *fields, output("node_id", "entityId", "string"))
+    fields.append(node := output("node_id", "entityId", "string"))
+    for name, values in _by_rule(rules).items():
+        kind = "string" if name == "name" else "double"
+        fields.append(output(name, "transformedValue", kind))
+        fields[-1].append(_lookup(node.attrib["name"], kind, values))
+    return _element("Output", *fields)
 
 
 def _distributions(rules: RuleList) -> dict[int, list[ET.Element]]:
     """For each rule, by its identity, the rows and the probability of each class."""
-    shares = class_shares(rules, "to_pmml").tolist() if has_shares(rules) else []
+    shares = (
+        class_shares(rules, "to_pmml").tolist() if has_shares(rules) and not rules.outcome else []
+    )
     return {
         id(rule): [
             _element("ScoreDistribution", value=label, recordCount=count, probability=share)
@@ -142,7 +174,7 @@ def _distributions(rules: RuleList) -> dict[int, list[ET.Element]]:
 def to_pmml(rules: RuleSource) -> str:
     """A PMML document with one node for each rule. Unknown categories count as missing.
 
-    Its outputs are predicted_TARGET, the rule's number as node_id, and probability_CLASS.
+    Its outputs are predicted_TARGET, the rule's number as node_id, probability_CLASS and any name.
     """
     listed = to_rules(rules)
     target = listed.schema.target

@@ -93,6 +93,11 @@ def rule_number(row):
     return _answer(row)[0]
 '''
 
+_NAME = """\
+def rule_name(row):
+    return NAMES.get(rule_number(row))
+"""
+
 _PROBA = '''\
 def predict_proba(row):
     """The model's rate of each class, for the rule that answers for the row."""
@@ -158,7 +163,7 @@ def _answer(rules: RuleList, columns: Mapping[str, StoredColumn]) -> Iterator[st
 
 def to_python(rules: RuleSource) -> str:
     """A module that defines `predict(row)` and `rule_number(row)` for a dict, and for classes
-    `predict_proba(row)`. It needs only the standard library. None and NaN are missing values.
+    `predict_proba(row)`, and for named rules `rule_name(row)`. It needs only the standard library.
 
     >>> import purtree as pt
     >>> module = {}
@@ -179,6 +184,9 @@ def to_python(rules: RuleSource) -> str:
         "\n".join(_answer(listed, columns)),
         _PREDICT,
     ]
+    if listed._is_named:
+        names = {rule.number: rule.name for rule in listed if rule.name is not None}
+        parts += [f"NAMES = {names!r}\n", _NAME]
     if has_shares(listed):
-        parts += [f"CLASSES = {listed.schema.classes!r}\n", _PROBA]
+        parts += [f"CLASSES = {listed._labelled.classes!r}\n", _PROBA]
     return "\n\n".join(parts)

@@ -1,6 +1,6 @@
 """Rules as SQL: one expression, a query or a view."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from purtree import _checks
 from purtree.data.schema import unused
@@ -17,7 +17,7 @@ def to_sql(
     rules: RuleSource,
     dialect: str = "duckdb",
     *,
-    output: str = "prediction",
+    output: str | Sequence[str] = "prediction",
     label: object = None,
     types: Mapping[str, str] | None = None,
     columns: Names = None,
@@ -30,8 +30,9 @@ def to_sql(
     Args:
         dialect: "sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark", "tsql",
             "bigquery", "snowflake", "oracle", "hive", "trino", "redshift" or "databricks".
-        output: The "prediction", the number of the "rule", or the "probability" of `label`,
-            which defaults to the event, or else to the second of two classes.
+        output: The "prediction", the number of the "rule", its "name", or the "probability" of
+            `label`, which defaults to the event, or else to the second of two classes. A list of
+            these gives a column for each.
         types: The SQL types of some columns, such as {"rate": "real", "paid": "boolean"}.
         columns: The names that columns have in the database: a dict, "lower" or "upper".
         table: Write a whole SELECT, which adds the answer to this table's columns.
@@ -51,9 +52,15 @@ def to_sql(
     listed = to_rules(rules)
     chosen = dialect_named(dialect)
     found = sql_columns(listed.schema, listed._tested, chosen, columns, types)
-    case = case_sql(listed, answers_of(listed, output, label), found, chosen, raw=raw)
-    name = unused(output, [*listed.schema.positions, listed.schema.target.name])
-    query = statement(case, name, table, table_alias(found.values()), view, chosen)
+    outputs, cases = _checks.names(output), {}
+    for each in outputs or [""]:
+        own = label if each == "probability" or "probability" not in outputs else None
+        name = unused(
+            each,
+            [*listed.schema.positions, listed.schema.target.name, listed._labelled.target.name],
+        )
+        cases[name] = case_sql(listed, answers_of(listed, each, own), found, chosen, raw=raw)
+    query = statement(cases, table, table_alias(found.values()), view, chosen)
     text = comment(export_notes(listed, raw=raw), chosen) + query
     warn_if_long(text, chosen)
     untyped = [n for n, f in listed._tested.items() if f.kind == "numeric" and not found[n].family]

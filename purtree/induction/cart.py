@@ -44,6 +44,7 @@ def cart(data: TrainingSet, **options: Unpack[GrowOptions]) -> Tree:
         max_depth, min_samples_split, min_samples_leaf: Limits on depth, node size and leaf size.
         min_gain: The least value of the criterion for which a node is split.
         split_penalty: Each column's gain pays this times log₂(its possible splits) over the rows.
+        separate_missing: True, or some columns. Missing values get a further branch if enough.
         prefer: Columns that win ties, in order.
         validation: Rows whose error a split must lower.
         stop: A function of a `Proposal` that returns true to refuse the split.

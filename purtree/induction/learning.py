@@ -19,7 +19,7 @@ from purtree.constraints.round_to import rounded_up, roundest, usual_units
 from purtree.data.conform import conform, unweighted
 from purtree.data.dataset import Dataset, require_dataset
 from purtree.data.profiles import profiled
-from purtree.data.schema import Feature
+from purtree.data.schema import Feature, Schema
 from purtree.data.values import Floats
 from purtree.errors import DataError, OptionError, note, warn
 from purtree.induction.algorithm import Algorithm
@@ -33,6 +33,7 @@ from purtree.induction.stopping import reason_to_stop
 from purtree.tree.constraints import Constraints
 from purtree.tree.costs import checked_costs, class_factors, cost_matrix
 from purtree.tree.losses import in_engine, sized
+from purtree.tree.missing import with_missing
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree, as_path, layout_of
 from purtree.tree.splits import Test
@@ -80,9 +81,9 @@ def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
 
 
 def with_profiles(tree: Tree, data: TrainingSet) -> Tree:
-    """The tree with a record of how its training rows' values were spread."""
+    """The tree with a record of how its training rows' values were spread, and were missing."""
     if isinstance(data, Dataset):
-        return evolve(tree, schema=profiled(tree.schema, data, data.features))
+        return with_missing(evolve(tree, schema=profiled(tree.schema, data, data.features)), data)
     return evolve(tree, schema=evolve(tree.schema, profiles=data.profiles))
 
 
@@ -160,6 +161,13 @@ def regrow(recipe: Recipe, tree: Tree, test: Test, rows: Subset, path: Sequence[
     ]
 
 
+def node_to_search(recipe: Recipe, tree: Tree, rows: Subset, path: Sequence[int]) -> Root:
+    """The rows at a path, as growing would have them there."""
+    (search, rounded), limits = _search_in_memory(recipe, tree, rows.data), limits_of(tree)
+    sorted_rows = presort(search, evolve(rows, data=rounded))
+    return Root(sorted_rows, as_path(path), None, limits, _band_at(tree, path, limits))
+
+
 def best_test(recipe: Recipe, tree: Tree, rows: Subset, column: int) -> Test | None:
     """One column's best split of some rows."""
     shallow = evolve(recipe, max_depth=1, min_gain=0, stop=None)
@@ -220,7 +228,15 @@ def _search(recipe: Recipe, tree: Tree, weight: float, distinct: Callable[[int],
         threshold=threshold if units else algorithm.threshold,
         wants_split_information=recipe.criterion.as_ratio,
         threads=recipe.threads or available_threads(),
+        apart=_apart(recipe, schema),
     )
+
+
+def _apart(recipe: Recipe, schema: Schema) -> list[int]:
+    """The columns whose missing values may get a branch of their own."""
+    named = recipe.separate_missing
+    columns = range(len(schema.features)) if named is True else map(schema.position, named or ())
+    return [column for column in columns if not schema.features[column].complete]
 
 
 def _intervals(feature: Feature, given: int | tuple[object, ...]) -> int | tuple[float, ...]:

@@ -38,6 +38,7 @@ class _SearchOptions(TypedDict, total=False):
     min_samples_leaf: float
     min_gain: float
     split_penalty: float
+    separate_missing: bool | Iterable[str]
     prefer: Iterable[str]
     validation: object
     stop: Callable[[Proposal], bool] | None
@@ -53,7 +54,7 @@ class GrowOptions(_SearchOptions, ConstraintOptions, total=False):
 # The settings that a tree records in its history, from which it can be regrown.
 RECORDED = (
     *("criterion", "splits", "cuts", "max_depth", "min_samples_split", "min_samples_leaf"),
-    *("min_gain", "split_penalty", "prefer"),
+    *("min_gain", "split_penalty", "prefer", "separate_missing"),
 )
 
 
@@ -68,6 +69,10 @@ def _cuts(cuts: GivenCuts | None) -> tuple[tuple[str, int | tuple[object, ...]],
         else (name, _checks.integer(f"The number of intervals in cuts[{name!r}]", given, 2))
         for name, given in pairs
     )
+
+
+def _all_or_some(columns: bool | Iterable[str] | None) -> bool | tuple[str, ...]:
+    return columns if isinstance(columns, bool) else _checks.names(columns) or False
 
 
 def _setting(value: object) -> float | str:
@@ -89,6 +94,7 @@ class Recipe:
     min_gain: float = 0
     split_penalty: float = 0
     prefer: tuple[str, ...] = field(default=(), converter=_checks.names)
+    separate_missing: bool | tuple[str, ...] = field(default=False, converter=_all_or_some)
     validation: object = None
     stop: Callable[[Proposal], bool] | None = None
     class_weight: ByClass | str | None = None

@@ -54,7 +54,8 @@ class Search:
     """How splits are sought in a training set whose rows weigh `weight` in all.
 
     `threshold` places a cut between two neighbouring values, which must differ by more than the
-    column's entry in `gaps`. `order` lists the columns, those that win ties first.
+    column's entry in `gaps`. `order` lists the columns, those that win ties first. In the
+    columns that are `apart`, missing values get a branch of their own where they are enough.
     """
 
     schema: Schema
@@ -70,13 +71,15 @@ class Search:
     threshold: Callable[[Attribute, float, float], float]
     wants_split_information: bool
     threads: int
+    apart: Sequence[int] = ()
 
 
 class Divisions(NamedTuple):
     """Every way in which one column may split one node, as tables by [division, branch].
 
     A branch is its class weights, or its weight and mean. `known` leaves out rows that are shared.
-    `ranked` tells which divisions have their branches in the order of the column's values.
+    `ranked` tells which divisions have their branches in the order of the column's values, by
+    [division, pair of neighbouring branches].
     """
 
     branches: Floats
@@ -91,7 +94,8 @@ class Candidates:
 
     `gain` is the fall in impurity less the `charge`, or NaN where a column cannot split a node.
     In regression it is a share of the node's variance. `tests` gives the splits at some places,
-    and `divisions` all the splits that one of them was chosen from.
+    and `divisions` all the splits that one of them was chosen from, or else those with a further
+    branch for missing values.
     """
 
     search: Search
@@ -100,7 +104,7 @@ class Candidates:
     charge: Floats
     split_information: Floats
     tests: Callable[[Ints, Ints], Sequence[Test]]
-    divisions: Callable[[int, int], Divisions]
+    divisions: Callable[[int, int, bool], Divisions]
 
     @classmethod
     def none(cls, search: Search, n_nodes: int) -> "Candidates":
@@ -111,7 +115,7 @@ class Candidates:
         )
 
 
-def _no_divisions(place: int, column: int) -> Divisions:
+def _no_divisions(place: int, column: int, _apart: bool) -> Divisions:
     raise IndexError(place, column)
 
 

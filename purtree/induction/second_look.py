@@ -1,6 +1,6 @@
-"""Choosing among all of a column's splits, for a constraint or for a user's score."""
+"""Choosing among all of a column's splits: for a constraint, a user's score or missing values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from purtree.tree.stats import Stats
 
 
 def _lawful(level: Level, node: int, column: int, splits: Divisions) -> Bools:
-    if level.limits is None:
+    if level.limits is None or not len(splits.ranked):
         return np.ones(len(splits.ranked), dtype=bool)
     return level.limits.allowed(column, level.bands[node], splits.branches, splits.ranked)
 
@@ -31,14 +31,17 @@ def _best_allowed(
     return int((gains >= gains.max() - tie).argmax()), float(gains.max())
 
 
-def allowed(recipe: Recipe, level: Level, nodes: Sequence[int], found: Candidates) -> Candidates:
+def allowed(
+    recipe: Recipe, level: Level, nodes: Sequence[int], found: Candidates, *, every: bool = False
+) -> Candidates:
     """The candidates, each winner replaced by its column's best allowed split until all hold.
 
-    A column that loses even with its best split is not looked at again. Under a user's score,
-    of which the search knows nothing, every column is.
+    A column that loses even with its best split is not looked at again, unless `every` one is to
+    be. The search knows nothing of a user's score or of a branch for missing values, so the columns
+    that have those always are.
     """
-    criterion, choose = recipe.criterion, recipe.algorithm.choose
-    if not (level.limits or criterion.score):
+    criterion, choose, apart = recipe.criterion, recipe.algorithm.choose, found.search.apart
+    if not (level.limits or criterion.score or apart):
         return found
     gain, information = found.gain.copy(), found.split_information.copy()
     tests: dict[tuple[int, int], Callable[[], Test]] = {}
@@ -51,23 +54,30 @@ def allowed(recipe: Recipe, level: Level, nodes: Sequence[int], found: Candidate
 
     def doubtful() -> list[tuple[int, int]]:
         winners = enumerate(choose(revised, criterion).columns.tolist())
-        return [pair for pair in winners if pair[1] >= 0 and pair not in tests]
+        unseen = [pair for pair in winners if pair[1] >= 0 and pair not in tests]
+        return unseen if level.limits else []
 
-    fresh = (
-        list(map(tuple, np.argwhere(~np.isnan(gain)).tolist())) if criterion.score else doubtful()
+    def looks(place: int, column: int) -> Iterator[Divisions]:
+        if column in apart:
+            yield found.divisions(place, column, True)
+        yield found.divisions(place, column, False)
+
+    unknown = ~np.isnan(gain) & (
+        every or bool(criterion.score) or np.isin(range(gain.shape[1]), apart)
     )
+    fresh = list(map(tuple, np.argwhere(unknown).tolist())) or doubtful()
     while fresh:
         for place, column in fresh:
             node = nodes[place]
-            splits = found.divisions(place, column)
             stats = level.rows.stats[node]
             gain[place, column] = np.nan
-            if best := _best_allowed(
-                criterion, splits, _lawful(level, node, column, splits), stats
-            ):
-                tests[place, column] = partial(splits.test, best[0])
-                gain[place, column] = best[1] - found.charge[place, column]
-                if criterion.as_ratio:
-                    information[place, column] = size_entropy(splits.known[best[0]], stats)
+            for splits in looks(place, column):
+                lawful = _lawful(level, node, column, splits)
+                if best := _best_allowed(criterion, splits, lawful, stats):
+                    tests[place, column] = partial(splits.test, best[0])
+                    gain[place, column] = best[1] - found.charge[place, column]
+                    if criterion.as_ratio:
+                        information[place, column] = size_entropy(splits.known[best[0]], stats)
+                    break
         fresh = doubtful()
     return revised

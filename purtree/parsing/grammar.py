@@ -1,12 +1,13 @@
 """The grammar of rules. It finds the words, and leaves their meaning to others.
 
-rule      = IF clause {AND clause} THEN answer | (OTHERWISE | ELSE | ALWAYS | FIRST) answer
+rule      = [name :] IF clause {AND clause} THEN answer | (OTHERWISE | ELSE | ALWAYS | FIRST) answer
 clause    = (word sign word [sign word] | word [not] in {word, …} | word is [not] missing) [†]
 answer    = [word =] word
 
 Round or square brackets may stand for the braces, and (1, 2] and [1, 2) are ranges.
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -64,6 +65,11 @@ _OPENING = _pattern(
     rf"(?:\s*(?P<elif>{KEYWORDS.else_if}))?|(?P<first>{KEYWORDS.first}))"
     r"(?:[:,](?!\S)|(?<=[^\x00-~])[:,])?"
 )
+_NAMED = _pattern(
+    rf'(?:{_FIGURES}(?<=\s))?(?P<name>"(?:[^"\\]|\\.)*"|[^\W\d][\w .-]*?|\d[\w.-]*)'
+    rf"(?: \((?P<part>\d+)\))? ?:\s*(?={KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first})"
+)
+_STARTS = _pattern(f"{_OPENING.pattern}|{_NAMED.pattern}")
 _JOINT = _pattern(rf",?\s*(?:(?P<and>{KEYWORDS.and_})|(?:{KEYWORDS.then})(?::(?!\S))?)")
 _RANGE = re.compile(r"(?:(-?[\d.]+) ([<≤]) )?([^<>=≤≥≠\"]+) ([<>]=?|[≤≥]) (-?[\d.]+)( †)?")
 _ASCII = {"≤": "<=", "≥": ">="}
@@ -103,16 +109,17 @@ class Statement(NamedTuple):
     subject: Word | None
     answer: Word
     is_first: bool
+    name: str | None = None
 
 
 def looks_like_rules(text: str) -> bool:
-    starts = (_OPENING.match(line.strip()) for line in text.splitlines()[:1000])
+    starts = (_STARTS.match(line.strip()) for line in text.splitlines()[:1000])
     return any(start and (not start["if"] or _SIGN.search(start.string)) for start in starts)
 
 
 class _Reader:
     def __init__(self, text: str, features: Mapping[str, Feature], target: Feature | None) -> None:
-        self.scan, self.names = Scanner(rule_lines(text, _OPENING)), Vocabulary(features)
+        self.scan, self.names = Scanner(rule_lines(text, _STARTS)), Vocabulary(features)
         self.categories = cache(
             lambda name: (
                 Vocabulary(map(as_text, features[name].categories))
@@ -123,16 +130,41 @@ class _Reader:
         self.subjects = Vocabulary([target.name] if target else [])
         self.answers = Vocabulary(map(as_text, target.categories if target else ()))
         self.seen: dict[str, tuple[Clause, ...]] = {}  # A tree's rules repeat most conditions.
+        self.named: dict[str, int] = {}  # The line of each name.
         self.endings: dict[str, tuple[Word | None, Word]] = {}
 
     def statements(self) -> Iterator[Statement]:
         scan = self.scan
         while scan.next_line():
-            place, opening = scan.place, scan.take(_OPENING) or scan.expected("IF or OTHERWISE")
+            place, name = scan.place, self.name()
+            opening = scan.take(_OPENING) or scan.expected("IF or OTHERWISE")
             clauses = tuple(self.premise()) if opening["if"] or opening["elif"] else ()
             if (rest := scan.line[scan.at :]) not in self.endings:
                 self.endings[rest] = self.answer()
-            yield Statement(place, clauses, *self.endings[rest], bool(opening["first"]))
+            yield Statement(place, clauses, *self.endings[rest], bool(opening["first"]), name)
+
+    def name(self) -> str | None:
+        """The name before a rule. Only a numbered part, as in R07 (2), may repeat one."""
+        scan = self.scan
+        found = not _OPENING.match(scan.plain, scan.at) and scan.take(_NAMED)
+        if not found:
+            return None
+        name, place = (
+            scan.line[slice(*found.span("name"))],
+            Place(scan.number, found.start("name") + 1),
+        )
+        try:
+            name = json.loads(f'"{name[1:-1]}"') if found["name"][0] == '"' else name
+        except ValueError:
+            place.refuse("this name has a faulty escape.")
+        if not name:
+            place.refuse("a name cannot be empty.")
+        if self.named.setdefault(name, scan.number) != scan.number and not found["part"]:
+            place.refuse(
+                f"line {self.named[name]} has the name {name!r} too. Rename one, or if both are "
+                f"parts of one reason, write {name} (2)."
+            )
+        return name
 
     def go_on(self, what: str) -> None:
         """A rule may go on in the next line."""

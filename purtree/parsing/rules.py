@@ -45,7 +45,7 @@ def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleLi
         return read_rules(text, data.schema, rows=data)
     if isinstance(data, EngineDataset):
         return read_rules(text, data.schema)
-    model = data if isinstance(data, Tree) else to_rules(data)
+    model = data if isinstance(data, Tree) and not data.actions else to_rules(data)
     rules = read_rules(text, labelled_schema(model), model.schema.target)
     return rules if rules.outcome else rules._sound(costs=model.costs)
 
@@ -65,7 +65,7 @@ def read_rules(
     conclusions, actions = conclusions_of(found, schema, answers or schema.target, exact)
     sources = [source for source, own in enumerate(premises) for _ in own]
     made = [
-        Rule(n, premise, conclusions[source], 0.0)
+        Rule(n, premise, conclusions[source], 0.0, name=found[source].name)
         for n, (source, premise) in enumerate(zip(sources, concat(premises), strict=True), 1)
     ]
     rules = RuleList(

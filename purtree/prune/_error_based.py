@@ -17,8 +17,9 @@ from purtree.prune._site import Site
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
 from purtree.tree.losses import in_engine, sized
-from purtree.tree.record import Tree, require_tree
-from purtree.tree.stats import counts_of
+from purtree.tree.missing import with_missing
+from purtree.tree.record import Tree, layout_of, require_tree
+from purtree.tree.stats import counts_of, missing_of
 from purtree.tree.subset import Subset, all_rows
 
 
@@ -47,7 +48,10 @@ class ErrorBased(Pruner):
             root, verdicts = prune_and_raise(tree, rows, self.confidence, explain=explain)
             raised = sized(tree._with(root, self._step()), rows.data)
             if _is_allowed(raised, tree):
-                return raised, verdicts
+                is_noted = raised is not tree and any(
+                    missing_of(n.stats) for n in layout_of(tree).nodes
+                )
+                return with_missing(raised, rows.data) if is_noted else raised, verdicts
         return Pruner._prune(self, tree, explain=explain)
 
     def _rows(self, tree: Tree) -> Subset:

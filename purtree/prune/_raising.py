@@ -26,7 +26,9 @@ class _Place(NamedTuple):
 
 
 def _holds_override(node: Node) -> bool:
-    return any(isinstance(end, Leaf) and end.label is not None for end in walk(node))
+    return any(
+        isinstance(end, Leaf) and (end.label, end.name) != (None, None) for end in walk(node)
+    )
 
 
 def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain: bool) -> Pruned:
@@ -38,7 +40,7 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
 
     def errors(node: Node) -> float:
         counts = counts_of(node.stats)
-        if isinstance(node, Leaf) and node.label is not None:
+        if isinstance(node, Leaf) and node.label is not None and not tree.actions:
             return float(sum(map(mul, counts, prices[codes[node.label]])))
         if tree.costs:
             return float(min(sum(map(mul, counts, price)) for price in prices))

@@ -21,7 +21,7 @@ from purtree.rules.regions import (
     value_in,
 )
 from purtree.tree.conditions import Condition, Interval, IsMissing, OneOf, is_possible, one_of
-from purtree.tree.stats import Moments, unit_of, with_unit
+from purtree.tree.stats import Moments, with_notes_of
 
 _PIECES_FOR_WARNINGS = 5_000
 
@@ -73,7 +73,9 @@ def _rule(rule: Rule, schema: Schema) -> Rule:
         _checks.number("Its variance", stats.variance, 0)
     elif stats is not None:
         counts = tuple(_checks.number("A count", count, 0) for count in stats)
-        stats = with_unit(counts, unit_of(stats))
+        stats = with_notes_of(stats, counts)
+    if rule.name is not None:
+        _checks.instance("Its name", rule.name, str)
     conditions = tuple(_condition(condition, schema) for condition in rule.conditions)
     support = _checks.number("Its support", rule.support, 0)
     return evolve(rule, conditions=conditions, conclusion=conclusion, support=support, stats=stats)

@@ -5,12 +5,26 @@ from attrs import evolve
 
 from purtree import _checks
 from purtree.data.conform import conform
+from purtree.data.dataset import Dataset
 from purtree.data.profiles import profiled
+from purtree.data.values import Ints
 from purtree.data.weighting import design_of
 from purtree.errors import DataError
 from purtree.rules.match import fired
 from purtree.rules.records import Rule, RuleList
-from purtree.tree.stats import Stats, merge, tally, weight_of, with_unit
+from purtree.tree.stats import Stats, merge, noted, tally, unit_of, weight_of, with_unit
+
+
+def missing_in(rules: RuleList, data: Dataset, found: Ints) -> list[dict[str, float]]:
+    """For each rule, how many of the rows that it got were missing in each of its columns."""
+    counts = {}
+    for name in rules._tested:
+        absent = np.isnan(data.values[data.schema.positions[name]])
+        counts[name] = np.bincount(found[absent], data.weights[absent], len(rules)).tolist()
+    return [
+        {c.feature: counts[c.feature][i] for c in rule.conditions if counts[c.feature][i]}
+        for i, rule in enumerate(rules)
+    ]
 
 
 def counted(rules: RuleList, source: object) -> RuleList:
@@ -25,13 +39,21 @@ def counted(rules: RuleList, source: object) -> RuleList:
         units = design_of(data).units(np.arange(len(data)), found, len(rules)).tolist()
         parts = list(map(with_unit, parts, units))
     everything = merge(parts)
+    missing = missing_in(rules, data, found)
+    parts = [noted(own, unit_of(own), absent) for own, absent in zip(parts, missing, strict=True)]
 
     def with_counts(rule: Rule, own: Stats) -> Rule:
         stats, confidence = own if weight_of(own) else everything, None
         if isinstance(stats, tuple) and rules._concludes == "class":
             confidence = stats[schema.target.codes[rule.conclusion]] / sum(stats)
         return Rule(
-            rule.number, rule.conditions, rule.conclusion, weight_of(own), confidence, stats
+            rule.number,
+            rule.conditions,
+            rule.conclusion,
+            weight_of(own),
+            confidence,
+            stats,
+            name=rule.name,
         )
 
     trained = profiled(evolve(rules.schema, sampling=data.schema.sampling), data, rules._tested)

@@ -5,6 +5,7 @@ from typing import cast
 
 from attrs import evolve
 
+from purtree.data.schema import Feature, unused
 from purtree.rules.records import Outlook, Rule, RuleList
 from purtree.rules.regions import Region, narrowed
 from purtree.tree.conditions import Condition, Interval, branch_conditions
@@ -60,6 +61,8 @@ def tree_rules(tree: Tree, *, with_outlooks: bool = False) -> RuleList:
         stats, label = layout.nodes[evidence[index]].stats, labels[index]
         conclusion = classes[int(label)] if classes else label
         confidence = stats[int(label)] / sum(stats) if isinstance(stats, tuple) else None
+        if tree.actions:
+            conclusion, confidence = tree._answer_at(index), None
         shares = tuple(layout.shares[index].tolist()) if classes and tree.shrinkage else None
         rules.append(
             Rule(
@@ -70,10 +73,17 @@ def tree_rules(tree: Tree, *, with_outlooks: bool = False) -> RuleList:
                 confidence,
                 stats,
                 shares=shares,
+                name=layout.names.get(index),
                 outlook=outlooks[index] if outlooks else None,
             )
         )
-    return RuleList(rules, tree.schema, tree.costs, class_weight=tree.class_weight)._sound()
+    listed = RuleList(rules, tree.schema, tree.costs, class_weight=tree.class_weight)
+    if not tree.actions:
+        return listed._sound()
+    actions = tuple(dict.fromkeys([*tree.actions, *(rule.conclusion for rule in rules)]))
+    name = unused("action", [*tree.schema.positions, tree.schema.target.name])
+    schema = evolve(tree.schema, target=Feature(name, "categorical", actions))
+    return listed._sound(schema=schema, costs={}, outcome=tree.schema.target)
 
 
 def arriving_condition(tree: Tree, index: int, region: Region) -> Condition | None:

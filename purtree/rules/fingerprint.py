@@ -30,7 +30,12 @@ def fingerprint(rules: RuleList) -> str:
         f"{rule.number} {' '.join(sorted(map(spell, rule.conditions)))} {rule.conclusion!a}"
         for rule in rules
     )
-    further = {"event": rules.schema.event, "reading": rules._readings or None}
+    further = {
+        "event": rules.schema.event,
+        "reading": rules._readings or None,
+        "outcome": rules.outcome.categories if rules.outcome and shares else None,
+        "names": [rule.name for rule in rules] if rules._is_named else None,
+    }
     given = [[key, value] for key, value in further.items() if value is not None]
     head = json.dumps([rules.match, columns, shares, *given])
     return hashlib.sha256(f"{head}\n{body}".encode()).hexdigest()[:32]

@@ -74,17 +74,24 @@ def has_classes(rules: RuleList) -> bool:
     return rules._concludes == "class"
 
 
+def _is_rated(rules: RuleList) -> bool:
+    """Actions have rates where they come from a tree's policy, or where an event is named."""
+    is_policy = rules.origin in ("tree", "shortened") or rules.schema.event is not None
+    return has_classes(rules) or bool(rules.outcome and rules.outcome.is_discrete and is_policy)
+
+
 def has_shares(rules: RuleList) -> bool:
-    width = len(rules.schema.classes)
+    width = len(rules._labelled.classes)
     counted = (isinstance(r.stats, tuple) and len(r.stats) == width and any(r.stats) for r in rules)
-    return has_classes(rules) and all(counted)
+    return _is_rated(rules) and all(counted)
 
 
 def class_shares(rules: RuleList, user: str) -> Floats:
     """Each rule's class proportions."""
     if not has_shares(rules):
-        if not has_classes(rules):
-            raise OptionError(f"{user} needs a classification model, with classes.")
+        if not _is_rated(rules):
+            advice = " For the rates beside actions, name the event." if rules.outcome else ""
+            raise OptionError(f"{user} needs a classification model, with classes.{advice}")
         raise OptionError(
             f"{user} needs a classification model, with class counts in every rule's stats. "
             "Rules are counted when parsed with a dataset (--like TABLE)."

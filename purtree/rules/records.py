@@ -47,7 +47,8 @@ class Rule(Extended):
     `confidence` is the share of that weight with the concluded class, and None without classes.
     `stats` are the class weights or moments that the conclusion rests on: for a branch without
     rows, its parent's. `value` is the expected value of a concluded action. `shares` are the
-    model's rates, where shrinking has moved them from those of `stats`.
+    model's rates, where shrinking has moved them from those of `stats`. A `name` serves as a
+    reason code, and is shared by the parts of what was named as one.
     """
 
     number: int
@@ -60,6 +61,7 @@ class Rule(Extended):
     shares: tuple[float, ...] | None = field(
         default=None, kw_only=True, repr=False, converter=unlisted
     )
+    name: str | None = field(default=None, kw_only=True, repr=False)
     _outlook: Outlook | None = field(default=None, kw_only=True, repr=False, eq=False)
 
 
@@ -91,7 +93,15 @@ def pooled_rule(
         expected, doubted, calibrated = zip(*outlooks, strict=True)
         outlook = Outlook(mean(expected), mean(doubted), all(calibrated))
     figures = support, confidence, stats, value
-    return Rule(number, conditions, first.conclusion, *figures, shares=shares, outlook=outlook)
+    return Rule(
+        number,
+        conditions,
+        first.conclusion,
+        *figures,
+        shares=shares,
+        name=first.name,
+        outlook=outlook,
+    )
 
 
 def _vector(rules: Iterable[Rule]) -> PVector[Rule]:
@@ -195,6 +205,10 @@ class RuleList(Tabled, Sequence[Rule]):
     def _tested(self) -> dict[str, Feature]:
         names = {condition.feature for rule in self for condition in rule.conditions}
         return {feature.name: feature for feature in self.schema.features if feature.name in names}
+
+    @cached_property
+    def _is_named(self) -> bool:
+        return any(rule.name is not None for rule in self)
 
     @property
     def _readings(self) -> dict[str, dict[str, object]]:

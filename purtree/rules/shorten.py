@@ -24,6 +24,10 @@ class _Box(NamedTuple):
     conditions: Region
     members: tuple[Rule, ...]
 
+    @property
+    def answer(self) -> object:
+        return self.members[0].conclusion, self.members[0].name
+
 
 def _merged(boxes: Sequence[_Box], features: Mapping[str, Feature]) -> list[_Box]:
     """Join boxes that have one conclusion and differ in one column, for as long as any do."""
@@ -34,7 +38,7 @@ def _merged(boxes: Sequence[_Box], features: Mapping[str, Feature]) -> list[_Box
             codes = [numbers[condition] for condition in box.conditions.values()]
             whole = frozenset(codes)
             for (name, own), code in zip(box.conditions.items(), codes, strict=True):
-                key = box.members[0].conclusion, name, whole - {code}
+                key = box.answer, name, whole - {code}
                 alike.setdefault(key, []).append((index, own))
         taken: set[int] = set()
         result = dict(enumerate(boxes))
@@ -113,7 +117,7 @@ def shortened(rules: RuleList) -> RuleList:
     regions = Regions([box.conditions for box in boxes], rules._tested)
     supports = [sum(rule.support for rule in box.members) for box in boxes]
     by_support = sorted(range(len(boxes)), key=lambda index: -supports[index])
-    alike = groupby(lambda index: boxes[index].members[0].conclusion, by_support).values()
+    alike = groupby(lambda index: boxes[index].answer, by_support).values()
     groups = sorted(alike, key=lambda group: (len(group), sum(supports[i] for i in group)))
     orders = [groups]
     if rules.schema.classes and len(groups) > 1:  # Try the runner-up as the default too.

@@ -18,18 +18,18 @@ from purtree.tree.stored import (
     entry,
     feature_json,
     features_json,
+    notes_json,
     only_keys,
     read_class_weight,
     read_costs,
     read_feature,
+    read_notes,
     read_number,
     read_numbers,
     read_schema,
     read_stats,
-    read_unit,
     stats_json,
     training_json,
-    unit_json,
 )
 
 FORMAT = "purtree.rule-list"
@@ -47,8 +47,8 @@ _KEYS = (
     "layout",
 )
 _FIGURES = ("confidence", "value")
-_RULE_KEYS = ("number", "conditions", "conclusion", "support", "stats", "shares", *_FIGURES)
-_STORED_KEYS = (*_RULE_KEYS, "unit", "outlook")
+_RULE_KEYS = ("number", "conditions", "conclusion", "support", "stats", "shares", "name", *_FIGURES)
+_STORED_KEYS = (*_RULE_KEYS, "unit", "missing_rows", "outlook")
 
 
 def condition_json(condition: Condition, bound: Callable[[float], object]) -> dict[str, object]:
@@ -70,7 +70,7 @@ def rule_json(rule: Rule, condition: Callable[[Condition], object]) -> dict[str,
 
 def _stored_rule(rule: Rule, condition: Callable[[Condition], object]) -> dict[str, object]:
     outlook = {"outlook": rule._outlook._asdict()} if rule._outlook else {}
-    return {**rule_json(rule, condition), **unit_json(rule.stats), **outlook}
+    return {**rule_json(rule, condition), **notes_json(rule.stats), **outlook}
 
 
 def _outlook(record: dict[str, Any], n_classes: int) -> Outlook:
@@ -123,7 +123,7 @@ def _rule(record: Any, classes: Sequence[Value]) -> Rule:
         stats = (
             read_numbers(record, "stats") if classes else read_stats(entry(record, "stats", dict))
         )
-        stats = read_unit(record, stats)
+        stats = read_notes(record, stats)
     outlook = (
         _outlook(entry(record, "outlook", dict), len(classes)) if "outlook" in record else None
     )
@@ -140,6 +140,7 @@ def _rule(record: Any, classes: Sequence[Value]) -> Rule:
         stats,
         value,
         shares=shares,
+        name=entry(record, "name", str) if "name" in record else None,
         outlook=outlook,
     )
 

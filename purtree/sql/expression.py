@@ -15,17 +15,18 @@ from purtree.sql.dialects import Dialect
 from purtree.sql.reading import stored_terms
 from purtree.sql.spelling import as_double, joined, name_sql, value_sql
 
-OUTPUTS = ("prediction", "probability", "rule")
+OUTPUTS = ("prediction", "probability", "rule", "name")
 _TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
 
 
-def answers_of(listed: RuleList, output: str, label: object) -> list[Value]:
+def answers_of(listed: RuleList, output: str, label: object) -> list[Value | None]:
     """What each rule gives."""
-    classes = listed.schema.classes
+    classes = listed._labelled.classes
     if _checks.one_of("output", output, OUTPUTS) != "probability":
         if label is not None:
             raise OptionError('label goes with output="probability".')
-        return [rule.number if output == "rule" else rule.conclusion for rule in listed]
+        fields = {"prediction": "conclusion", "rule": "number", "name": "name"}
+        return [getattr(rule, fields[output]) for rule in listed]
     shares = class_shares(listed, "A probability")
     label = listed.schema.event if label is None else label
     if label is None and len(classes) != 2:
@@ -40,13 +41,13 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value]:
             "These probabilities include the class weights, which the rates of segments leave out. "
             "For those rates, export edit.unweight(tree) (--true-rates)."
         )
-    column = 1 if label is None else class_code(listed.schema.target, label, "label")
+    column = 1 if label is None else class_code(listed._labelled.target, label, "label")
     return list(shares[:, column].tolist())
 
 
 def case_sql(
     listed: RuleList,
-    answers: Sequence[Value],
+    answers: Sequence[Value | None],
     columns: Mapping[str, SqlColumn],
     dialect: Dialect,
     *,
@@ -58,7 +59,7 @@ def case_sql(
     lines = []
     result = ""
     for rule, answer in zip(ordered, answers[:: -1 if listed.match == "last" else 1], strict=True):
-        result = value_sql(answer, dialect)
+        result = "NULL" if answer is None else value_sql(answer, dialect)
         lines.append(f"  WHEN {joined(list(map(spell, rule.conditions)), 'AND')} THEN {result}")
         if not rule.conditions:
             break
@@ -71,9 +72,10 @@ def case_sql(
 
 
 def statement(
-    case: str, name: str, table: str | None, alias: str, view: str | None, dialect: Dialect
+    cases: Mapping[str, str], table: str | None, alias: str, view: str | None, dialect: Dialect
 ) -> str:
-    """The expression alone, or as a new last column of a table, or that as a view."""
+    """Expressions alone, or by their names as new last columns of a table, or that as a view."""
+    added = ",\n".join(f"{case} AS {name_sql(name, dialect)}" for name, case in cases.items())
 
     def qualified(dotted: str) -> str:
         return ".".join(name_sql(part, dialect) for part in str(dotted).split("."))
@@ -81,10 +83,8 @@ def statement(
     if table is None:
         if view is not None:
             raise OptionError("A view needs the table that it reads: give table= (--table).")
-        return case
-    query = (
-        f"SELECT {alias}.*,\n{case} AS {name_sql(name, dialect)}\nFROM {qualified(table)} {alias}"
-    )
+        return added if len(cases) > 1 else next(iter(cases.values()))
+    query = f"SELECT {alias}.*,\n{added}\nFROM {qualified(table)} {alias}"
     return query if view is None else f"CREATE VIEW {qualified(view)} AS\n{query}"
 
 

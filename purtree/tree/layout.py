@@ -27,6 +27,7 @@ class Layout:
     class_weight: Sequence[float] | None
     shrinkage: float
     shrinks_by_units: bool
+    is_policy: bool
 
     @cached_property
     def parents(self) -> list[int]:
@@ -90,15 +91,30 @@ class Layout:
         return labels
 
     @cached_property
+    def _given(self) -> dict[int, Leaf]:
+        leaves = ((i, n) for i, n in enumerate(self.nodes) if isinstance(n, Leaf))
+        return {i: leaf for i, leaf in leaves if leaf.label is not None or leaf.name is not None}
+
+    @cached_property
     def overrides(self) -> dict[int, Value]:
-        """The labels that leaves have been given."""
-        nodes = enumerate(self.nodes)
-        return {i: n.label for i, n in nodes if isinstance(n, Leaf) and n.label is not None}
+        """The labels that leaves have been given in place of their own."""
+        given = () if self.is_policy else self._given.items()
+        return {i: leaf.label for i, leaf in given if leaf.label is not None}
+
+    @cached_property
+    def actions(self) -> dict[int, Value]:
+        """In a policy those labels are actions, and leave the classes as they were."""
+        given = self._given.items() if self.is_policy else ()
+        return {i: leaf.label for i, leaf in given if leaf.label is not None}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {i: leaf.name for i, leaf in self._given.items() if leaf.name is not None}
 
     @cached_property
     def overridden(self) -> set[int]:
-        """The leaves that have been given a label, and all the nodes above them."""
-        found = set(self.overrides)
+        """The leaves that have been given a label or a name, and all the nodes above them."""
+        found = set(self._given)
         for index in reversed(range(1, max(found, default=0) + 1)):
             if index in found:
                 found.add(self.parents[index])
@@ -168,6 +184,7 @@ def lay_out(
     cost_matrix: Floats,
     class_weight: Sequence[float] | None,
     shrinkage: float,
+    is_policy: bool,
 ) -> Layout:
     nodes, children, none = [root], [], range(0)
     for node in nodes:
@@ -175,4 +192,6 @@ def lay_out(
         children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
         nodes += below
     binding = schema.sampling.binding
-    return Layout(nodes, children, schema.target, cost_matrix, class_weight, shrinkage, binding)
+    return Layout(
+        nodes, children, schema.target, cost_matrix, class_weight, shrinkage, binding, is_policy
+    )

@@ -7,18 +7,20 @@ from typing import ClassVar, TypeAlias
 
 from attrs import field, frozen
 
+from purtree._frozen import Extended
 from purtree.data.values import Value
 from purtree.tree.deep import Deep
 from purtree.tree.splits import Test
-from purtree.tree.stats import Stats, weight_of
+from purtree.tree.stats import Stats, missing_of, weight_of
 
 
 @frozen
-class Leaf:
-    """An end of a path. `label` overrides the prediction that the statistics would give."""
+class Leaf(Extended):
+    """An end of a path. `label` overrides its prediction, and `name` is that of its rule."""
 
     stats: Stats
     label: Value | None = None
+    name: str | None = field(default=None, kw_only=True, repr=False)
     children: ClassVar[tuple["Node", ...]] = ()
 
     @property
@@ -48,6 +50,11 @@ class Split(Deep):
     @property
     def weight(self) -> float:
         return weight_of(self.stats)
+
+    @property
+    def n_missing(self) -> float:
+        """How many of its training rows lacked its column, as far as the tree records that."""
+        return missing_of(self.stats).get(self.feature, 0.0)
 
     def __repr__(self) -> str:
         return f"Split({self.test!r}, weight={self.weight:g}, {len(self.children)} children)"

@@ -1,6 +1,6 @@
 """A tree's answers for rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from purtree.data.conform import encode_rows
 from purtree.data.dataset import label_array
 from purtree.data.values import Answers, Floats, Ints
+from purtree.errors import OptionError
 from purtree.tree.costs import first_least
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree, layout_of
 from purtree.tree.router import route_row
-from purtree.tree.splits import branches_of
+from purtree.tree.splits import branches_of, has_missing_branch
 from purtree.tree.subset import spread
 from purtree.tree.traversal import walk
 
@@ -32,6 +33,8 @@ def reach(tree: Tree, rows: Any, options: Mapping[str, Any]) -> Ints | slice:
 def tree_labels(tree: Tree, rows: object, blended: bool, options: Mapping[str, object]) -> Answers:
     if not blended:
         return tree._answers[reach(tree, rows, options)].copy()
+    if tree.actions:
+        raise OptionError('missing="blend" mixes rates, and a policy\'s actions cannot be mixed.')
     layout = layout_of(tree)
     encoded = encode_rows(rows, tree.schema, tree._tested, options)
     if not tree.classes:
@@ -49,8 +52,10 @@ def tree_shares(tree: Tree, rows: object, blended: bool, options: Mapping[str, o
     return shares[reach(tree, rows, options)].copy()
 
 
-def blend(tree: Tree, n_rows: int, columns: Mapping[str, Floats], answers: Floats) -> Floats:
-    """Each row's mixture of the leaves' answers, a missing value taking every branch."""
+def spread_to_leaves(
+    tree: Tree, n_rows: int, columns: Mapping[str, Floats]
+) -> Iterator[tuple[int, Ints, Floats]]:
+    """The rows that reach each leaf and their shares, a missing value taking every branch."""
     layout = layout_of(tree)
 
     def onward(seed: tuple[int, Ints, Floats]) -> list[tuple[int, Ints, Floats]]:
@@ -58,15 +63,22 @@ def blend(tree: Tree, n_rows: int, columns: Mapping[str, Floats], answers: Float
         node, below = layout.nodes[index], layout.children[index]
         if not isinstance(node, Split) or layout.weights[index] <= 0:
             return []
-        values = columns[node.feature][rows]
-        branches = branches_of(node.test, tree._tested[node.feature], values, -1)
+        test, feature = node.test, tree._tested[node.feature]
+        is_apart = tree.fractional and has_missing_branch(test, feature)
+        absent = len(below) - 1 if is_apart else -1
+        branches = branches_of(test, feature, columns[node.feature][rows], absent)
         shares = layout.weights[below.start : below.stop]
         parts = spread(branches, rows, weights, len(below), shares / shares.sum())
         return [(child, *part) for child, part in zip(below, parts, strict=True) if len(part[0])]
 
-    mixed = np.zeros((n_rows, answers.shape[1]))
     start: tuple[int, Ints, Floats] = (0, np.arange(n_rows), np.ones(n_rows))
-    for index, rows, weights in walk(start, onward):
-        if layout.is_leaf[index] or layout.weights[index] <= 0:
-            mixed[rows] += weights[:, None] * answers[index]
+    ends = layout.is_leaf | (layout.weights <= 0)
+    return (place for place in walk(start, onward) if ends[place[0]])
+
+
+def blend(tree: Tree, n_rows: int, columns: Mapping[str, Floats], answers: Floats) -> Floats:
+    """Each row's mixture of the leaves' answers."""
+    mixed = np.zeros((n_rows, answers.shape[1]))
+    for index, rows, weights in spread_to_leaves(tree, n_rows, columns):
+        mixed[rows] += weights[:, None] * answers[index]
     return mixed

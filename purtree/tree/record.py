@@ -11,17 +11,17 @@ from pyrsistent.typing import PVector
 
 from purtree import _checks
 from purtree._display import Drawn
-from purtree._frozen import unlisted
+from purtree._frozen import Extended, unlisted
 from purtree.data.dataset import Dataset, label_array
 from purtree.data.schema import Feature, Schema, event_code
-from purtree.data.values import Answer, Answers, Floats, Value
+from purtree.data.values import Answer, Answers, Floats, Value, as_text
 from purtree.errors import OptionError
 from purtree.tree.constraints import Constraints
 from purtree.tree.costs import Costs, cost_matrix, frozen_costs, require_observed
 from purtree.tree.layout import Layout, lay_out
 from purtree.tree.nodes import Node, Split, with_children
 from purtree.tree.router import Router, build_router
-from purtree.tree.stats import count_rows, unit_of, with_unit
+from purtree.tree.stats import count_rows, with_notes_of
 from purtree.tree.traversal import Rooted, fold, walk
 from purtree.tree.validate import check_nodes
 
@@ -41,13 +41,14 @@ class Step:
 
 
 @frozen(repr=False)
-class Tree(Drawn, Rooted):
+class Tree(Drawn, Rooted, Extended):
     """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
 
     `criterion` names the impurity that it was grown with, and `fractional` says whether training
     rows with a missing value were shared among branches. `history` lists how it was grown, pruned
     and edited; it is saved, but two trees are equal whatever their histories. `shrinkage` is the
-    strength with which `prune.shrink` pulls its answers toward their ancestors'.
+    strength with which `prune.shrink` pulls its answers toward their ancestors'. In a policy,
+    the leaves' labels are `actions`, and its rates are still those of the classes.
 
     A path is a sequence of branch numbers from the root, whose own path is empty.
     """
@@ -61,6 +62,7 @@ class Tree(Drawn, Rooted):
     history: tuple[Step, ...] = field(default=(), eq=False, converter=unlisted)
     shrinkage: float = field(default=0.0, kw_only=True)
     constraints: Constraints = field(default=Constraints(), kw_only=True)
+    actions: tuple[str, ...] = field(default=(), kw_only=True, converter=unlisted)
 
     def __repr__(self) -> str:
         size = f"{self.n_leaves} leaves, depth {self.depth}"
@@ -97,7 +99,11 @@ class Tree(Drawn, Rooted):
 
     def prediction(self, path: Sequence[int] = ()) -> Answer:
         """What the node at a path predicts, or would as a leaf."""
-        return self.schema.target.decode(self._layout.labels[self._index(path)])
+        return self._answer_at(self._index(path))
+
+    def _answer_at(self, index: int) -> Answer:
+        label = self.schema.target.decode(self._layout.labels.item(index))
+        return self._layout.actions.get(index, as_text(label)) if self.actions else label
 
     def _index(self, path: Sequence[int]) -> int:
         if isinstance(path, str) or not isinstance(path, Iterable):
@@ -129,9 +135,11 @@ class Tree(Drawn, Rooted):
 
     @cached_property
     def _layout(self) -> Layout:
-        check_nodes(self.root, self.schema)
+        check_nodes(self.root, self.schema, self.actions)
         prices = cost_matrix(self.schema.target, self.costs)
-        return lay_out(self.root, self.schema, prices, self.class_weight, self.shrinkage)
+        return lay_out(
+            self.root, self.schema, prices, self.class_weight, self.shrinkage, bool(self.actions)
+        )
 
     @cached_property
     def _tested(self) -> dict[str, Feature]:
@@ -146,6 +154,8 @@ class Tree(Drawn, Rooted):
     def _answers(self) -> Answers:
         """What each node predicts, as `predict` returns it."""
         labels = self._layout.labels
+        if self.actions:
+            return label_array(list(map(self._answer_at, range(len(labels)))))
         return label_array(self.classes)[labels.astype(np.intp)] if self.classes else labels
 
 
@@ -186,7 +196,7 @@ def without_class_weights(tree: Tree) -> Tree:
 
     def combine(index: int, children: tuple[Node, ...]) -> Node:
         node = layout.nodes[index]
-        node = evolve(node, stats=with_unit(counts[index], unit_of(node.stats)))
+        node = evolve(node, stats=with_notes_of(node.stats, counts[index]))
         return with_children(node, children)
 
     costs = {

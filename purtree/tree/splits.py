@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from purtree._checks import short
@@ -69,6 +69,22 @@ class Groups:
 
 
 Test: TypeAlias = Cuts | Groups
+
+
+def has_missing_branch(test: Test, feature: Feature) -> bool:
+    """Whether missing values have the last branch to themselves."""
+    if test.missing != test.n_branches - 1:
+        return False
+    if isinstance(test, Cuts):
+        return test.missing > len(test.cuts)
+    return not test.groups[-1] and len(test.branches) == len(feature.categories)
+
+
+def with_missing_branch(test: Test) -> Test:
+    if isinstance(test, Cuts):
+        return evolve(test, missing=len(test.cuts) + 1)
+    groups = [group for group in test.groups if group]
+    return evolve(test, groups=[*groups, ()], missing=len(groups))
 
 
 def branches_of(test: Test, feature: Feature, values: Floats, missing: int) -> NDArray[np.int32]:

@@ -1,15 +1,17 @@
 """What a node remembers of its rows: class weights, or the moments of a numeric target."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn, TypeAlias
 
 import numpy as np
 from attrs import evolve, field, frozen
 
-from purtree._frozen import Extended
+from purtree._frozen import Extended, FrozenDict
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Ints
+
+_NONE: Mapping[str, float] = FrozenDict()
 
 
 @frozen
@@ -20,12 +22,11 @@ class Moments(Extended):
     mean: float
     variance: float
     _unit: float | None = field(default=None, kw_only=True, eq=False, repr=False)
+    _missing: Mapping[str, float] = field(default=_NONE, kw_only=True, eq=False, repr=False)
 
 
-class _SizedCounts(tuple[float, ...]):
-    """Class weights with a unit. They equal the plain tuple, and go wherever a node's counts go."""
-
-    _unit: float
+class _NotedCounts(tuple[float, ...]):
+    """Class weights with notes. They equal the plain tuple, and go wherever a node's counts go."""
 
     def __setattr__(self, name: str, _value: object) -> NoReturn:
         raise AttributeError(f"Counts cannot be changed, and so neither can their {name!r}.")
@@ -39,14 +40,28 @@ def unit_of(stats: Stats | None) -> float | None:
     return getattr(stats, "_unit", None)
 
 
-def with_unit(stats: Stats, unit: float | None) -> Stats:
-    if unit is None or math.isnan(unit):
+def missing_of(stats: Stats | None) -> Mapping[str, float]:
+    """How many of a node's rows were missing, in each column that is tested there or above."""
+    return getattr(stats, "_missing", _NONE)
+
+
+def noted(stats: Stats, unit: float | None, missing: Mapping[str, float]) -> Stats:
+    unit = None if unit is None or math.isnan(unit) else unit
+    if unit == unit_of(stats) and missing == missing_of(stats):
         return stats
     if isinstance(stats, Moments):
-        return evolve(stats, unit=unit)
-    sized = _SizedCounts(stats)
-    vars(sized)["_unit"] = unit
-    return sized
+        return evolve(stats, unit=unit, missing=FrozenDict(missing))
+    made = _NotedCounts(stats)
+    vars(made).update(_unit=unit, _missing=FrozenDict(missing))
+    return made
+
+
+def with_unit(stats: Stats, unit: float | None) -> Stats:
+    return noted(stats, unit, missing_of(stats))
+
+
+def with_notes_of(other: Stats | None, stats: Stats) -> Stats:
+    return noted(stats, unit_of(other), missing_of(other))
 
 
 def weight_of(stats: Stats) -> float:

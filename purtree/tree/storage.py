@@ -18,16 +18,16 @@ from purtree.tree.stored import (
     entry,
     feature_json,
     features_json,
+    notes_json,
     only_keys,
     read_class_weight,
     read_costs,
+    read_notes,
     read_numbers,
     read_schema,
     read_stats,
-    read_unit,
     stats_json,
     training_json,
-    unit_json,
 )
 from purtree.tree.validate import check_counts
 
@@ -36,7 +36,22 @@ VERSION = 3  # Each version only adds to the one before, so one reader serves th
 _CRITERIA = ("gini", "entropy", "error", "variance", "custom")
 _TREE_KEYS = ("format", "version", "target", "criterion", "fractional", "costs", "class_weight")
 _NODE_KEYS = frozenset(
-    "counts weight mean variance unit label feature cuts closed groups missing children".split()  # noqa: SIM905
+    (
+        "counts",
+        "weight",
+        "mean",
+        "variance",
+        "unit",
+        "missing_rows",
+        "label",
+        "name",
+        "feature",
+        "cuts",
+        "closed",
+        "groups",
+        "missing",
+        "children",
+    )
 )
 
 
@@ -52,6 +67,7 @@ def tree_document(tree: Tree) -> dict[str, object]:
         "costs": costs_json(tree.costs, tree.schema),
         "class_weight": tree.class_weight,
         **({} if tree.event is None else {"event": tree.event}),
+        **({"actions": tree.actions} if tree.actions else {}),
         **({"shrinkage": tree.shrinkage} if tree.shrinkage else {}),
         **({"constraints": asdict(tree.constraints)} if tree.constraints != Constraints() else {}),
         **training_json(tree.schema),
@@ -65,9 +81,10 @@ def tree_document(tree: Tree) -> dict[str, object]:
 
 
 def _node_json(node: Node, children: range) -> dict[str, Any]:
-    own = stats_json(node.stats) | unit_json(node.stats)
+    own = stats_json(node.stats) | notes_json(node.stats)
     if isinstance(node, Leaf):
-        return own if node.label is None else {**own, "label": node.label}
+        given = {"label": node.label, "name": node.name}
+        return own | {key: value for key, value in given.items() if value is not None}
     return {
         **own,
         **asdict(node.test, recurse=False),
@@ -100,6 +117,7 @@ def read_tree(
             "event",
             "shrinkage",
             "constraints",
+            "actions",
             "sampling",
             "layout",
         ),
@@ -121,6 +139,7 @@ def read_tree(
         tuple(map(_step, entry(document, "history", list))),
         shrinkage=number("shrinkage", document.get("shrinkage", 0), 0),
         constraints=checked_constraints(schema, limits),
+        actions=entry({"actions": [], **document}, "actions", list),
     )
     check_counts(layout_of(tree))
     return tree
@@ -133,11 +152,13 @@ def _root(records: list[Any]) -> Node:
     for index, record in reversed(list(enumerate(records))):
         try:
             stats = read_stats(record)
-            stats = read_unit(record, stats)
+            stats = read_notes(record, stats)
             only_keys(record, _NODE_KEYS)
             if not record.keys() & {"children", "feature"}:
                 label = entry(record, "label", str, int, float, bool) if "label" in record else None
-                nodes[index] = Leaf(stats, label)
+                nodes[index] = Leaf(
+                    stats, label, name=entry(record, "name", str) if "name" in record else None
+                )
                 continue
             below = entry(record, "children", list)
             if below != list(range(end - len(below), end)) or end - len(below) <= index:

@@ -19,7 +19,7 @@ from purtree.data.schema import Feature, Kind, Schema, with_event
 from purtree.data.training import FileLayout, Profile, Sampling, Weighting
 from purtree.errors import ModelError, PurtreeError
 from purtree.tree.costs import Costs, checked_costs
-from purtree.tree.stats import Moments, Stats, unit_of, with_unit
+from purtree.tree.stats import Moments, Stats, missing_of, noted, unit_of
 
 MAX_BYTES = 256 << 20
 M = TypeVar("M")
@@ -83,17 +83,18 @@ def stats_json(stats: Stats) -> dict[str, Any]:
     return {"counts": stats}
 
 
-def unit_json(stats: Stats | None) -> dict[str, float]:
-    unit = unit_of(stats)
-    return {} if unit is None else {"unit": unit}
+def notes_json(stats: Stats | None) -> dict[str, object]:
+    notes = {"unit": unit_of(stats), "missing_rows": missing_of(stats)}
+    return {key: note for key, note in notes.items() if note}
 
 
-def read_unit(record: dict[str, Any], stats: Stats) -> Stats:
-    if "unit" not in record:
-        return stats
-    if (unit := read_number(record["unit"])) <= 0:
-        raise ModelError("a unit must be above 0.")
-    return with_unit(stats, unit)
+def read_notes(record: dict[str, Any], stats: Stats) -> Stats:
+    unit = read_number(record["unit"]) if "unit" in record else None
+    given = entry({"missing_rows": {}, **record}, "missing_rows", dict)
+    missing = {name: read_number(count) for name, count in given.items()}
+    if min([1 if unit is None else unit, *missing.values()]) <= 0:
+        raise ModelError("a unit, and a count of missing rows, must be above 0.")
+    return noted(stats, unit, missing)
 
 
 def features_json(schema: Schema) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from purtree.data.dataset import Dataset
 from purtree.data.values import C45_EPSILON, TOLERANCE, Floats, Ints
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Tree
-from purtree.tree.splits import Test, branches_of
+from purtree.tree.splits import Test, branches_of, has_missing_branch
 from purtree.tree.stats import Stats, count_rows, tally, weight_of
 from purtree.tree.traversal import Sprout, unfold
 
@@ -72,6 +72,7 @@ class Subset:
         position = self.data.schema.positions[test.feature]
         values = self.data.values[position].take(self.rows)
         feature, count = self.data.schema.features[position], test.n_branches
+        fractional = fractional and not has_missing_branch(test, feature)
         branches = branches_of(test, feature, values, -1 if fractional else test.missing or 0)
         shared = fractional and branches.min(initial=0) < 0
         shares = missing_shares(branches, self.weights, count) if shared else None
@@ -135,7 +136,8 @@ def recount(node: Node, subset: Subset, fractional: bool, *, follow_heaviest: bo
         test, parts = old.test, branching.stats()
         deep = [(b, child) for b, child in enumerate(old.children) if isinstance(child, Split)]
         subsets = branching.subsets() if deep else []
-        if fractional and follow_heaviest and len(here.rows):
+        is_apart = has_missing_branch(test, subset.data.schema.feature(test.feature))
+        if fractional and follow_heaviest and len(here.rows) and not is_apart:
             weights = list(map(weight_of, parts))
             if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):
                 test = evolve(test, missing=heaviest(weights))
@@ -143,13 +145,13 @@ def recount(node: Node, subset: Subset, fractional: bool, *, follow_heaviest: bo
 
         def build(splits: tuple[Node, ...]) -> Node:
             done, pairs = iter(splits), zip(old.children, parts, strict=True)
-            children = [Leaf(s, c.label) if isinstance(c, Leaf) else next(done) for c, s in pairs]
+            children = [evolve(c, stats=s) if isinstance(c, Leaf) else next(done) for c, s in pairs]
             return Split(test, stats, children)
 
         return build, [(child, parts[b], subsets[b]) for b, child in deep]
 
     if isinstance(node, Leaf):
-        return Leaf(subset.stats(), node.label)
+        return evolve(node, stats=subset.stats())
     return unfold(step, (node, subset.stats(), subset))
 
 

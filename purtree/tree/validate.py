@@ -68,16 +68,20 @@ def _fault_of_stats(stats: object, n_classes: int) -> str | None:
 
 
 def _fault_of_node(
-    node: object, features: Mapping[str, Feature], classes: Sequence[Value]
+    node: object, features: Mapping[str, Feature], classes: Sequence[Value], actions: Sequence[str]
 ) -> str | None:
     if not isinstance(node, (Leaf, Split)):
         return f"{short(node)} is no Leaf or Split"
     if fault := _fault_of_stats(node.stats, len(classes)):
         return fault
     if isinstance(node, Leaf):
+        if node.name is not None and not (isinstance(node.name, str) and node.name):
+            return f"its name {short(node.name)} is no text"
         if node.label is None:
             return None
-        if classes:
+        if actions:
+            fits = isinstance(node.label, str) and node.label in actions
+        elif classes:
             fits = type(node.label) is type(classes[0]) and node.label in classes
         else:
             fits = isinstance(node.label, int | float) and abs(node.label) <= 1e100
@@ -92,12 +96,15 @@ def _fault_of_node(
     return fault
 
 
-def check_nodes(root: Node, schema: Schema) -> None:
+def check_nodes(root: Node, schema: Schema, actions: Sequence[str]) -> None:
     """Nodes are numbered level by level, as in a model file."""
     nodes, classes = [root], schema.classes
+    are_texts = all(isinstance(action, str) and action for action in actions)
+    if actions and not (classes and are_texts and len(set(actions)) == len(actions)):
+        raise ModelError("a policy needs classes, and actions that are distinct texts.")
     features = {feature.name: feature for feature in schema.features}
     for index, node in enumerate(nodes):
-        if fault := _fault_of_node(node, features, classes):
+        if fault := _fault_of_node(node, features, classes, actions):
             raise ModelError(f"node {index}: {fault}.")
         nodes += node.children
 

@@ -92,7 +92,7 @@ def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool)
         return visit
     place = part.findings.places[part.node]
     names = [c.test.feature for c in visit.candidates]
-    divisions = {name: found.divisions(place, data.schema.positions[name]) for name in names}
+    divisions = {name: found.divisions(place, data.schema.positions[name], False) for name in names}
     gains = found.gain[place, without_many_values(found.search)]
     return evolve(visit, divisions=divisions, averaged=gains[~np.isnan(gains)].tolist())
 

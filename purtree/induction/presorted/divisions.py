@@ -18,7 +18,7 @@ from purtree.induction.presorted.split_rules import (
     least_branch,
 )
 from purtree.induction.rows import Divisions
-from purtree.tree.splits import Test, branches_of
+from purtree.tree.splits import Test, branches_of, with_missing_branch
 
 
 @frozen(eq=False)
@@ -61,6 +61,49 @@ class Runs:
             return make(origin, side, heavier.item(origin) if origin >= 0 else 0)
 
         return self._listed(known[kept], (origins[kept] >= 0) & (way == ORDERED), test)
+
+    def divisions_apart(self, found: Callable[[], Test]) -> Divisions:
+        """The same with a further branch for missing values, if they are enough for a leaf."""
+        way, total = self.scanner.settings.ways[self.column], self.tallies.sum(axis=0)
+        least = self._least(way)
+        if not (
+            len(self.values)
+            and self._weights(self.absent) > 0
+            and self._weights(self.absent) >= least
+        ):
+            return Divisions(np.empty(0), np.empty(0), np.empty(0, bool), lambda _: found())
+        if way not in (ORDERED, GROUPED):
+            test = with_missing_branch(found())
+            known = np.vstack((self._by_branch(test)[:-1], self.absent))[None]
+            sizes = self._weights(known[0])
+            is_large = (
+                self.scanner.search.rules.big_branches or ((sizes >= least) | (sizes == 0)).all()
+            )
+            is_ranked = self.scanner.search.attributes[self.column].feature.kind != "categorical"
+            ranked = is_ranked & (np.arange(test.n_branches - 1) < test.n_branches - 2)[None]
+            kept = slice(int(bool(is_large)))
+            return self._listed(known[kept], ranked[kept], lambda _: test, shared=False)
+        lefts, make = self._cuts() if way == ORDERED else self._groupings()
+        lefts = np.vstack((total, lefts))  # The first only parts the known values from the missing.
+        known = np.stack((lefts, total - lefts, np.broadcast_to(self.absent, lefts.shape)), axis=1)
+        smaller = self._weights(known[:, :2]).min(axis=1)
+        smaller[0] = self._weights(total)
+        kept_cuts = np.flatnonzero(smaller >= least)
+        heavier = heavier_side(self._weights(lefts), self._weights(total)).astype(int)
+
+        def three_way(number: int) -> Test:
+            origin = kept_cuts.item(number)
+            made = make(origin - 1, 1, heavier.item(origin) if origin else 0)
+            return with_missing_branch(made) if origin else made
+
+        ranked = np.outer(kept_cuts > 0, [way == ORDERED, False])
+        return self._listed(known[kept_cuts], ranked, three_way, shared=False)
+
+    def _by_branch(self, test: Test) -> Floats:
+        feature = self.scanner.search.attributes[self.column].feature
+        known = np.zeros((test.n_branches, len(self.absent)))
+        np.add.at(known, branches_of(test, feature, self.values, 0), self.tallies)
+        return known
 
     def _weights(self, tallies: Floats) -> Floats:
         return tallies.sum(axis=-1) if self.scanner.settings.classes else tallies[..., 0]
@@ -114,20 +157,22 @@ class Runs:
     def _only(self, test: Test) -> Divisions:
         search = self.scanner.search
         feature = search.attributes[self.column].feature
-        known = np.zeros((1, test.n_branches, len(self.absent)))
-        np.add.at(known[0], branches_of(test, feature, self.values, 0), self.tallies)
+        known = self._by_branch(test)[None]
         if not search.rules.share_missing:
             known[0, test.missing] += self.absent
         return self._listed(known, np.array([feature.kind != "categorical"]), lambda _: test)
 
-    def _listed(self, known: Floats, ranked: Bools, test: Callable[[int], Test]) -> Divisions:
+    def _listed(
+        self, known: Floats, ranked: Bools, test: Callable[[int], Test], *, shared: bool = True
+    ) -> Divisions:
+        ranked = ranked if ranked.ndim > 1 else ranked[:, None]
         weights = self._weights(known)[..., None]
         if not self.scanner.settings.classes:
             means = self.centre + known[..., 1:] / np.where(weights > 0, weights, 1)
             branches = known = np.concatenate((weights, means), axis=-1)
         else:
             branches = known = np.maximum(known, 0)
-            if self.scanner.search.rules.share_missing:
+            if shared and self.scanner.search.rules.share_missing:
                 branches = known + self.absent * weights / weights.sum(axis=1, keepdims=True)
         return Divisions(branches, known, ranked, test)
 

@@ -26,7 +26,7 @@ from purtree.induction.presorted.layout import (
 )
 from purtree.induction.rows import Candidates, Divisions, Search
 from purtree.tree.router import intervals
-from purtree.tree.splits import Test
+from purtree.tree.splits import Test, has_missing_branch
 from purtree.tree.stats import Moments, Stats, count_rows, scale_of
 from purtree.tree.subset import Subset
 
@@ -48,6 +48,13 @@ class PresortedRows:
         level = self._sort()
         del self._sort  # It holds the level above.
         return level
+
+    def reweighted(self, factors: Floats) -> "PresortedRows":
+        """The same rows in the same order, with each row's weight multiplied by its factor."""
+        members = self.members._replace(weights=self.members.weights * factors[self.members.rows])
+        level = self.level._replace(members=members)
+        stats = _stats(self.scanner, level.y, members, len(members.rows))
+        return PresortedRows(self.scanner, members, stats, lambda: level)
 
     def search(self, nodes: Ints) -> "SearchedRows":
         if not (len(nodes) and self.scanner.search.attributes):
@@ -116,9 +123,10 @@ def search_level(
             for pair in zip(places.tolist(), columns.tolist(), strict=True)
         ]
 
-    def divisions(place: int, column: int) -> Divisions:
+    def divisions(place: int, column: int, apart: bool) -> Divisions:
         runs = runs_of(scanner, level, nodes.item(place), column)
-        return runs.divisions(lambda: tests(np.array([place]), np.array([column]))[0])
+        listing = runs.divisions_apart if apart else runs.divisions
+        return listing(lambda: tests(np.array([place]), np.array([column]))[0])
 
     weights = np.add.reduceat(np.append(level.members.weights, 0), level.members.bounds[:-1])[nodes]
     return Candidates(
@@ -134,7 +142,10 @@ def _routes(search: Search, tests: Mapping[int, Test]) -> Routes:
         np.array([test.n_branches for test in listed]),
         np.fromiter(map(len, targets), int),
     )
-    missing = [-1] * len(listed) if search.rules.share_missing else [t.missing for t in listed]
+    missing = [test.missing for test in listed]
+    if search.rules.share_missing:
+        apart = map(has_missing_branch, listed, map(features.__getitem__, columns))
+        missing = [branch if own else -1 for branch, own in zip(missing, apart, strict=True)]
     children, ends = widths.cumsum(), counts.cumsum()
     fields = list(tests), columns, children - widths, children, ends - counts, ends, missing
     uppers, is_inner = np.full(ends[-1], np.inf), np.ones(ends[-1], bool)

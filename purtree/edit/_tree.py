@@ -1,14 +1,14 @@
-"""Changing a tree by hand. Each edit returns a new tree that shares what it did not touch."""
+"""Changing a tree's tests and labels by hand."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, Unpack
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from purtree import _checks
-from purtree._display import Results
 from purtree.constraints.kinds import require_kept, warn_of_unmet
 from purtree.constraints.monotone import without_broken_directions
 from purtree.data.conform import conform
@@ -16,18 +16,19 @@ from purtree.data.dataset import Dataset
 from purtree.data.profiles import profiled
 from purtree.data.schema import Feature, class_code
 from purtree.data.typed import require_apart, threshold_in
-from purtree.data.values import as_text
+from purtree.data.values import Value, as_text
+from purtree.edit._missing import MissingSide, note_side, with_side
 from purtree.errors import DataError, OptionError, warn
 from purtree.induction.by_name import recorded_recipe
 from purtree.induction.learning import best_test, regrow
 from purtree.induction.options import GrowOptions
 from purtree.tree.losses import sized
+from purtree.tree.missing import with_missing
 from purtree.tree.nodes import Leaf, Node, Split, with_children
+from purtree.tree.policy import leaves_under
 from purtree.tree.record import (
-    Path,
     Step,
     Tree,
-    as_path,
     layout_of,
     require_tree,
     without_class_weights,
@@ -39,24 +40,13 @@ from purtree.tree.subset import Subset, all_rows, heaviest, recount
 from purtree.tree.traversal import fold, walk
 from purtree.tree.validate import fault_of_test
 
-__all__ = [
-    "Change",
-    "diff",
-    "move_threshold",
-    "prune_at",
-    "refresh",
-    "relabel",
-    "split_at",
-    "unweight",
-]
-
 
 def _alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:
     rows = as_matrix([first, second])
     return np.allclose(rows[0], rows[1], rtol=tolerance, atol=0)
 
 
-def _replace(tree: Tree, path: Sequence[int], node: Node, name: str, **settings: object) -> Tree:
+def replaced(tree: Tree, path: Sequence[int], node: Node, name: str, **settings: object) -> Tree:
     layout, index = layout_of(tree), tree._index(path)
     if node == layout.nodes[index]:
         return tree
@@ -84,7 +74,36 @@ def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
     (Leaf(stats=(6.0, 3.0), label=None), Leaf(stats=(3.0, 4.0), label=None))
     """
     node = require_tree(tree, "prune_at").at(path)
-    return _replace(tree, path, Leaf(node.stats), "prune_at") if node.children else tree
+    if not node.children:
+        return tree
+    leaves = [end for end in walk(node) if isinstance(end, Leaf)]
+    names = {leaf.name for leaf in leaves}
+    name = names.pop() if len(names) == 1 else None
+    action = _usual_action(tree, path) if tree.actions else None
+    return replaced(tree, path, Leaf(node.stats, action, name=name), "prune_at")
+
+
+def _usual_action(tree: Tree, path: Sequence[int]) -> Value | None:
+    """The action that most of a node's rows get."""
+    layout = layout_of(tree)
+    sizes: dict[Value | None, float] = defaultdict(float)
+    for leaf in leaves_under(tree, tree._index(path)):
+        sizes[layout.actions.get(leaf)] += layout.rows.item(leaf)
+    action = max(sizes, key=sizes.__getitem__)
+    if len(sizes) > 1:
+        warn(f"The leaves under {list(path)} had several actions. All now take that of most rows.")
+    return action
+
+
+def _inheriting(node: Node, old: Leaf, *, is_policy: bool) -> Node:
+    """A new subtree whose leaves keep the name, and any action, of what it replaces."""
+
+    def combine(own: Node, children: tuple[Node, ...]) -> Node:
+        if isinstance(own, Split):
+            return with_children(own, children)
+        return Leaf(own.stats, old.label if is_policy else None, name=old.name)
+
+    return fold(combine, node) if is_policy or old.name else node
 
 
 def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
@@ -93,17 +112,21 @@ def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
     Under a direction, an answer that a row could then lose or gain against it is refused.
     """
     node = require_tree(tree, "relabel").at(path)
-    if node.children:
+    if not isinstance(node, Leaf):
         raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
+    if tree.actions:
+        raise OptionError(
+            "This tree is a policy, whose leaves have actions. Use assign (--assign)."
+        )
     if tree.classes:
         label = tree.classes[class_code(tree.schema.target, label, "relabel")]
     else:
         label = _checks.number("label", label, -1e100, 1e100)
     same = label == tree.prediction(path)
-    return tree if same else _replace(tree, path, Leaf(node.stats, label), "relabel")
+    return tree if same else replaced(tree, path, evolve(node, label=label), "relabel")
 
 
-def _rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
+def training_rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
     data = conform(source, tree.schema, list(needed), "The data")
     if data.classes != tree.classes:
         new = _checks.listing(data.classes[len(tree.classes) :])
@@ -114,7 +137,7 @@ def _rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
     return subset
 
 
-def _rows_at(tree: Tree, path: Sequence[int], subset: Subset) -> Subset:
+def rows_at(tree: Tree, path: Sequence[int], subset: Subset) -> Subset:
     node = tree.root
     for branch in path:
         assert isinstance(node, Split)
@@ -175,12 +198,13 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
     test = _moved(node.test, feature, threshold)
     if fault := fault_of_test(test, feature):
         raise OptionError(f"This threshold cannot be used: {fault}.")
-    subset = _rows_at(tree, path, _rows(tree, data, tree._tested))
+    subset = rows_at(tree, path, training_rows(tree, data, tree._tested))
     moved = _recounted(Split(test, node.stats, node.children), subset, tree.fractional)
     if not _alike(moved.stats, node.stats, 1e-3):
         warn(f"These are not the training rows, so only the counts under {list(path)} are theirs.")
-    edited = _replace(tree, path, moved, "move_threshold", to=as_text(threshold))
-    edited = sized(edited, subset.data)
+    edited = replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
+    if edited is not tree:
+        edited = with_missing(sized(edited, subset.data), subset.data, path)
     if edited.n_leaves < tree.n_leaves:
         warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
     return edited
@@ -191,6 +215,8 @@ def split_at(
     path: Sequence[int],
     split: Test | str,
     data: Dataset,
+    *,
+    missing: MissingSide | None = None,
     **options: Unpack[GrowOptions],
 ) -> Tree:
     """The tree with this split at the path, and subtrees regrown below it from the data.
@@ -198,6 +224,9 @@ def split_at(
     `split` is a `Cuts` or a `Groups`, or a column's name for that column's best split. The tree's
     own growing settings are used unless `options` override them, and what is regrown is not
     pruned. `max_depth=0` regrows nothing.
+
+    Missing values take the split's own branch for them, or else the largest. `missing` may instead
+    give a branch's number, "best" for the one where they gain most, or "apart" for their own.
 
     >>> import purtree as pt
     >>> data = pt.examples.cheat_train()
@@ -207,18 +236,28 @@ def split_at(
     """
     node = require_tree(tree, "split_at").at(path)
     recipe = recorded_recipe(tree, options)
-    subset = _rows_at(tree, path, _rows(tree, data, tree.schema.positions))
+    subset = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
     if isinstance(split, str):
         test = best_test(recipe, tree, subset, tree.schema.position(split))
         if test is None:
             raise DataError(f"{split!r} cannot split the rows at {list(path)}.")
     else:
         test = _completed(split, subset)
+    is_unsaid = not isinstance(split, str) and split.missing is None
+    if missing is not None:
+        test = with_side(test, missing, subset, recipe.criterion)
+    elif is_unsaid:
+        note_side(tree, test, subset)
     children = regrow(recipe, tree, test, subset, path)
     stats = subset.stats()
     if _alike(stats, node.stats):
         stats = node.stats
-    return sized(_replace(tree, path, Split(test, stats, children), "split_at"), subset.data)
+    old = Leaf(
+        stats, _usual_action(tree, path) if tree.actions else None, name=getattr(node, "name", None)
+    )
+    grown = _inheriting(Split(test, stats, children), old, is_policy=bool(tree.actions))
+    edited = replaced(tree, path, grown, "split_at")
+    return edited if edited is tree else with_missing(sized(edited, subset.data), subset.data, path)
 
 
 def _completed(split: Test, subset: Subset) -> Test:
@@ -249,7 +288,7 @@ def _completed(split: Test, subset: Subset) -> Test:
 
 def refresh(tree: Tree, data: Dataset) -> Tree:
     """The same tests with the counts of new rows, and so perhaps new predictions."""
-    subset = _rows(require_tree(tree, "refresh"), data, tree._tested)
+    subset = training_rows(require_tree(tree, "refresh"), data, tree._tested)
     root = _recounted(tree.root, subset, tree.fractional)
     rows, trained = subset.data, tree.schema.sampling
     weights = rows.schema.sampling.weights or trained.weights  # Later tables may have them again.
@@ -258,7 +297,7 @@ def refresh(tree: Tree, data: Dataset) -> Tree:
         return tree
     schema = profiled(evolve(tree.schema, sampling=sampling), rows, tree._tested)
     refreshed = sized(evolve(tree, schema=schema)._with(root, Step("refresh")), rows)
-    return require_kept(refreshed, "refresh")
+    return require_kept(with_missing(refreshed, rows), "refresh")
 
 
 def unweight(tree: Tree) -> Tree:
@@ -273,46 +312,3 @@ def unweight(tree: Tree) -> Tree:
     ((7.0, 7.0), (5.0, 9.0))
     """
     return without_broken_directions(without_class_weights(require_tree(tree, "unweight")))
-
-
-@frozen
-class Change:
-    """One difference between two trees, with the node before and after."""
-
-    path: Path
-    kind: Literal["pruned", "grown", "resplit", "relabelled", "recounted"]
-    before: Node
-    after: Node
-
-
-def diff(before: Tree, after: Tree) -> Results[Change]:
-    """Where two trees differ, from the root down. Subtrees that they share are not visited.
-
-    >>> import purtree as pt
-    >>> tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
-    >>> [(list(c.path), c.kind) for c in pt.edit.diff(tree, pt.edit.prune_at(tree, [1]))]
-    [([1], 'pruned')]
-    """
-
-    def kind(a: Node, b: Node) -> Any:
-        if isinstance(a, Split):
-            if isinstance(b, Leaf):
-                return "pruned"
-            if a.test != b.test:
-                return "resplit"
-        elif isinstance(b, Split):
-            return "grown"
-        elif a.label != b.label:
-            return "relabelled"
-        return None if a.stats == b.stats else "recounted"
-
-    def below(site: tuple[Path, Node, Node]) -> Iterator[tuple[Path, Node, Node]]:
-        path, a, b = site
-        if kind(a, b) in (None, "recounted"):
-            for branch, (x, y) in enumerate(zip(a.children, b.children, strict=True)):
-                if x is not y:
-                    yield path.append(branch), x, y
-
-    start = (as_path(()), require_tree(before, "diff").root, require_tree(after, "diff").root)
-    changes = (Change(path, kind(a, b), a, b) for path, a, b in walk(start, below) if kind(a, b))
-    return Results(changes, Change)

@@ -1,0 +1,80 @@
+"""Nodes and splits as they are typed."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+
+import purtree as pt
+from purtree.cli._words import pair, thresholds, usual_values
+from purtree.data.conform import conform
+from purtree.edit._missing import MissingSide
+from purtree.errors import OptionError, PurtreeError, warn
+from purtree.tree.splits import Test
+
+_SIDE = re.compile(r"(?:^|[\s,])missing=(\w+)\s*$")
+_CATEGORY = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^",，|]*)\s*([,，|]|$)')
+_LISTED_PATH = re.compile(r"\b(at|under|path) \[(\d*(?:, \d+)*)\]")
+
+
+def path_in(text: str) -> list[int]:
+    if text != "root" and not re.fullmatch(r"\d{1,9}(\.\d{1,9})*", text):
+        raise OptionError(f"A node is root, or branch numbers such as 0.1, not {text!r}.")
+    return [] if text == "root" else list(map(int, text.split(".")))
+
+
+def _retyped(message: object) -> str:
+    return _LISTED_PATH.sub(lambda m: f"{m[1]} {m[2].replace(', ', '.') or 'root'}", str(message))
+
+
+@contextmanager
+def nodes_as_typed() -> Iterator[None]:
+    """The library names a node [0, 1], and the command line 0.1."""
+    with warnings.catch_warnings(record=True) as given:
+        try:
+            yield
+        except PurtreeError as fault:
+            raise type(fault)(_retyped(fault)) from fault
+    for warning in given:
+        warn(_retyped(warning.message))
+
+
+def _groups(text: str, column: pt.Feature) -> list[list[str]]:
+    """Categories are joined by commas, and groups by |. A lone group stands against the rest."""
+    groups: list[list[str]] = [[]]
+    at, joint = 0, ","
+    while joint:
+        found = _CATEGORY.match(text, at)
+        if found is None:
+            raise OptionError(f"--split has a stray quote in {text[at:]!r}.")
+        word, joint, at = found[1].strip(), found[2], found.end()
+        try:
+            groups[-1] += [json.loads(word) if word[0] == '"' else word] if word else []
+        except ValueError:
+            raise OptionError(f"--split has a faulty escape in {word}.") from None
+        groups += [[]] * (joint == "|")
+    if len(groups) == 1:
+        taken = set(map(column.encode, groups[0]))
+        groups.append([column.spell(code) for code in column.codes.values() if code not in taken])
+    return groups
+
+
+def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, MissingSide | None]:
+    """COLUMN, COLUMN=80,100 or COLUMN=a,b|c, perhaps followed by missing=SIDE."""
+    side = None if text in tree.schema.positions else _SIDE.search(text)
+    if side and not side.start():  # The column itself is called missing.
+        side = None
+    text = text[: side.start()].rstrip() if side else text
+    missing = side and (int(side[1]) if side[1].isdecimal() else cast(MissingSide, side[1]))
+    if "=" not in text or text in tree.schema.positions:
+        return text, missing
+    name, parts = pair(text, "--split", "COLUMN=80,100", tree.schema.positions)
+    column = tree.schema.feature(name)
+    branch, missing = (missing, None) if isinstance(missing, int) else (None, missing)
+    if column.is_discrete:
+        return pt.Groups(name, _groups(parts, column), branch), missing
+    usual = usual_values(conform(rows, tree.schema, [column.name], "--data"), column)
+    cuts = cast(list[float], thresholds(parts, column, usual)) if parts else []
+    return pt.Cuts(name, cuts, branch if parts else 1), missing

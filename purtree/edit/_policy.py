@@ -1,0 +1,161 @@
+"""A policy is a tree whose leaves have actions."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from purtree import _checks
+from purtree.data.values import TOLERANCE, as_text
+from purtree.edit._tree import replaced
+from purtree.errors import DataError, OptionError, warn
+from purtree.evaluation._ledger import Payoffs
+from purtree.evaluation._totals import Cutoff, cutoffs
+from purtree.rules.extract import leaf_regions
+from purtree.tree.nodes import Leaf, Node, with_children
+from purtree.tree.policy import leaves_under, with_actions
+from purtree.tree.record import Step, Tree, layout_of, require_tree
+from purtree.tree.traversal import fold
+
+
+def _word(what: str, given: object) -> str:
+    if not isinstance(given, str | int) or not (text := as_text(given).strip()):
+        raise OptionError(f"{what} must be some text, not {_checks.short(given)}.")
+    return text
+
+
+def _require_unused(tree: Tree, name: str, leaves: Sequence[int]) -> None:
+    layout = layout_of(tree)
+    for leaf in layout.names.keys() - set(leaves):
+        if layout.names[leaf] == name:
+            raise OptionError(
+                f"The leaf at {list(layout.paths[leaf])} has the name {name!r} already."
+            )
+
+
+def assign(
+    tree: Tree, path: Sequence[int], action: object = None, *, name: str | None = None
+) -> Tree:
+    """The tree in which the leaf at the path, or every leaf under it, takes this action or name.
+
+    An action that is no class makes the tree a policy. Its other leaves keep their answers.
+
+    >>> import purtree as pt
+    >>> tree = pt.edit.assign(pt.from_counts([(9, 1), (3, 2)]), [1], "refer", name="R07")
+    >>> [(rule.conclusion, rule.name) for rule in pt.to_rules(tree)]
+    [('0', None), ('refer', 'R07')]
+    """
+    leaves = leaves_under(require_tree(tree, "assign"), tree._index(path))
+    if action is None and name is None:
+        raise OptionError("assign needs an action, or a name.")
+    if name is not None:
+        _require_unused(tree, name := _word("A name", name), leaves)
+    target = tree.schema.target
+    label = target.decode(target.encode(action)) if tree.classes else None
+    if action is not None and (tree.actions or label is None):
+        require_tree(tree, "A policy", classification=True)
+        action = _word("An action", action)
+        step = Step("assign", (("path", tuple(map(int, path))), ("to", action)))
+        names = None if name is None else dict.fromkeys(leaves, name)
+        return with_actions(tree, dict.fromkeys(leaves, action), step, names=names)
+
+    def combine(node: Node, children: tuple[Node, ...]) -> Node:
+        if not isinstance(node, Leaf):
+            return with_children(node, children)
+        return evolve(node, label=node.label if label is None else label, name=name or node.name)
+
+    settings = {} if label is None else {"to": label}
+    return replaced(
+        tree, path, fold(combine, tree.at(path)), "assign" if settings else "name", **settings
+    )
+
+
+def _highest_rate(line: Cutoff, confidence: float | None) -> float:
+    """The rate that was seen, or its bound. That of a two-sided interval is a one-sided one."""
+    return line.rate if confidence is None else line.high
+
+
+def _chosen(
+    lines: Sequence[Cutoff], share: float | None, max_rate: float | None, confidence: float | None
+) -> Cutoff | None:
+    """Of the cut-offs within the limits, the widest, or that with the most profit."""
+    lines = [line for line in lines if line.rows]
+    if share is not None:
+        least, lines = lines[0].share, [line for line in lines if line.share <= share + TOLERANCE]
+        if not lines:
+            raise DataError(
+                f"No cut-off takes as little as {share:.1%}. The first takes {least:.1%}."
+            )
+    if max_rate is not None:
+        rates = [_highest_rate(line, confidence) for line in lines]
+        lines = [
+            line for line, rate in zip(lines, rates, strict=True) if rate <= max_rate + TOLERANCE
+        ]
+        if not lines:
+            sure = "" if confidence is None else f" with a confidence of {confidence:g}"
+            raise DataError(
+                f"No cut-off keeps the rate within {max_rate:.2%}{sure}. The lowest limit that one "
+                f"meets is {min(rates):.2%}."
+            )
+    if lines[0].profit is None:
+        return lines[-1]
+    best = max(lines, key=lambda line: line.profit or 0)
+    if (best.profit or 0) < 0:
+        warn("Every cut-off within the limits makes a loss, so the policy takes no row.")
+        return None
+    return best
+
+
+def cut_off(
+    tree: Tree,
+    rows: object = None,
+    actions: Sequence[object] = ("approve", "decline"),
+    *,
+    share: float | None = None,
+    max_rate: float | None = None,
+    confidence: float | None = None,
+    payoffs: Payoffs | None = None,
+    amount: str | None = None,
+    highest_first: bool = False,
+    event: object = None,
+) -> Tree:
+    """The policy whose segments take the first action up to a cut-off, and the second beyond it.
+
+    It takes as many as fit within a `share` of the rows and a `max_rate` of the event, or with
+    `payoffs` those that give the most profit. With a `confidence`, the limit holds for the true
+    rate, by Wilson's one-sided bound; that needs `rows` that did not choose the tree. The other
+    options are those of `evaluation.cutoffs`.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
+    >>> policy = pt.edit.cut_off(tree, max_rate=0.06, event="bad")
+    >>> policy.prediction([0]), policy.prediction([1])
+    ('approve', 'decline')
+    """
+    require_tree(tree, "cut_off", classification=True)
+    pair = [_word("An action", action) for action in _checks.names(actions)]  # type: ignore[arg-type]
+    if len(set(pair)) != 2 or len(pair) != 2:
+        raise OptionError(
+            "cut_off needs two actions: for the rows that are taken, and for the rest."
+        )
+    if share is None and max_rate is None and payoffs is None:
+        raise OptionError("cut_off needs a share, a max_rate or payoffs to choose by.")
+    limits = {"share": share, "max_rate": max_rate, "confidence": confidence}
+    limits = {key: _checks.number(key, own, 0, 1) for key, own in limits.items() if own is not None}
+    if confidence is not None and (max_rate is None or not 0.5 < confidence < 1):
+        raise OptionError("A confidence is for max_rate, and lies between 0.5 and 1.")
+    level = 0.95 if confidence is None else 2 * confidence - 1
+    options = {"amount": amount, "payoffs": payoffs, "highest_first": highest_first, "event": event}
+    lines = cutoffs(tree, rows, confidence=level, **options)  # type: ignore[arg-type]
+    book = lines[0]._ledger
+    if confidence is not None and (rows is None or book.basis != "other rows"):
+        raise OptionError(
+            "A confidence needs rows that did not choose the tree, not its training rows. "
+            "Hold some out, as fit --hold-out does."
+        )
+    line = _chosen(lines, share, max_rate, confidence)
+    ends = [leaf for leaf, _ in leaf_regions(tree)]
+    taken = [ends[position] for position in line._order[: line._taken]] if line else []
+    given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
+    step = Step("cut_off", (("to", pair[0]), *limits.items(), ("by_profit", payoffs is not None)))
+    rated = evolve(tree, schema=evolve(tree.schema, event=book.rules.schema.event))
+    return with_actions(tree if rated == tree else rated, given, step, pair)
