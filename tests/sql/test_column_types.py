@@ -178,6 +178,7 @@ def test_refusals(options, message):
 
 
 def test_the_limits_of_dialects_that_are_only_generated():
+    assert "N'b '" in export.to_sql(one_leaf_each(["a", "b "]), "tsql")
     with pytest.raises(pt.PurtreeError, match="trailing spaces"):
         export.to_sql(one_leaf_each(["a", "a "]), "tsql")
     with pytest.raises(pt.PurtreeError, match="cannot hold"):
