@@ -271,3 +271,8 @@ def test_trino_gets_a_warning_past_300_comparisons():
     assert exported(50)
     with pytest.warns(pt.PurtreeWarning, match="more than 300 comparisons"):
         exported(160)
+
+
+def test_a_bound_on_days_is_written_as_a_date():
+    tree = pt.c45(table(x=[dt.date(2024, 1, day) for day in (1, 3)] * 2, y=[0, 1] * 2))
+    assert "<= CAST('2024-01-01' AS DATE)" in export.to_sql(tree, "postgres")
