@@ -12,7 +12,7 @@ from typing import Any
 import purtree as pt
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._fit import fitted
-from purtree.cli._flags import flag, given, refuse
+from purtree.cli._flags import flag, given, keywords, refuse
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
@@ -29,6 +29,7 @@ FLAGS = (
     flag("--title", metavar="TEXT", help="the page's heading"),
     flag("--owner", metavar="TEXT", help="who answers for the model"),
     flag("--purpose", metavar="TEXT", help="what the model is for"),
+    *_models.MONEY,
     _console.OUTPUT,
     _console.LANG,
     _models.RULES_FILE,
@@ -56,7 +57,11 @@ def run(arguments: Namespace) -> None:
         pruning = [each for each in _learning.PRUNING if each.dest not in ("folds", "seed")]
         refuse(arguments, [*_models.learning_options(arguments), *pruning], "is for a table")
     if isinstance(model, pt.decide.Solution):
-        refuse(arguments, ["data", "test", "earlier"], "does not apply to a decision model")
+        refuse(
+            arguments,
+            ["data", "test", "earlier", *_models.MONEY],
+            "does not apply to a decision model",
+        )
     if arguments.data:
         data = _inputs.labelled(arguments.data, labelled_schema(model), arguments)
     if arguments.test:
@@ -65,6 +70,7 @@ def run(arguments: Namespace) -> None:
     with _console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
         settings["files"] = _files(arguments, "data" if is_table else "model")
+        settings |= keywords(arguments, _models.MONEY)
         page = pt.export.to_html(
             model, data, test=test, progress=advance, earlier=earlier, **settings
         )

@@ -66,6 +66,8 @@ class Monotone(Constraint):
             true_rates = _true_rates(tree)
             is_weighted = met and (true_rates is None or not holds(true_rates))
             yield Demand(f"monotone {'weighted' if is_weighted else 'rate'} {way}", met, column)
+            if tree.actions:
+                continue
             if _says_event(tree)[[leaf for leaf, _ in leaves]].any() or _overruled(tree).any():
                 met = holds(_says_event(tree))
                 if met or _overruled(tree).any():

@@ -11,11 +11,12 @@ from purtree.document.blocks import Block, Grid, Heading
 from purtree.document.phrases import amount, path_text, percent, shown, weights_note
 from purtree.document.plain import grouped
 from purtree.evaluation._segments import Segment, ratio
+from purtree.models import to_rules
 from purtree.rules.extract import rule_numbers
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import has_classes
 from purtree.rules.records import RuleList
-from purtree.tree.record import Tree, layout_of
+from purtree.tree.record import Step, Tree, layout_of
 
 _NAMED = 8  # Rules in a sentence.
 
@@ -71,10 +72,20 @@ def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Bl
     is_shared = model.fractional and (layout_of(model).rows % 1).any()
     notes = {
         "directions known": limits.monotone,
+        "rates not actions": limits.monotone and model.actions,
         "sizes shared": is_shared and (limits.min_share or limits.min_events),
     }
     table = Grid([say["status"], say["constraint"]], rows, "<<")
     return [heading, table, *(say[key] for key, applies in notes.items() if applies)]
+
+
+def _cut_off_terms(step: Step, later: Sequence[Step], say: Mapping[str, str]) -> Iterator[str]:
+    """What a cut-off was chosen by."""
+    for name, value in step.settings:
+        if form := say.get(f"cut_off {name}"):
+            yield form.format(f"{amount(100 * value, 4)}%" if isinstance(value, float) else "")
+    if any(each.name != "name" for each in later):
+        yield say["edited after cut_off"]
 
 
 def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
@@ -85,23 +96,25 @@ def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
                 shown(target.decode(c[index])) for c in (layout.own_labels, layout.labels)
             )
             yield say["overridden"].format(n=number, given=given, own=own)
-    for step in tree.history:
+    for position, step in enumerate(tree.history, 1):
         if form := say.get(f"edit {step.name}"):
             settings = dict(step.settings)
             path = settings.get("path")
             place = path_text(path if isinstance(path, tuple) else ())
-            yield form.format(path=place, to=shown(settings.get("to")))
+            sentences = [form.format(path=place, to=shown(settings.get("to")))]
+            if step.name == "cut_off":
+                sentences += _cut_off_terms(step, tree.history[position:], say)
+            yield say["space"].join(sentences)
             if settings.get("other_rows"):
                 yield say["other rows"].format(path=place)
 
 
 def override_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
+    has_actions = to_rules(model)._concludes == "action"
+    heading = Heading(say["actions and edits" if has_actions else "overrides"])
     if isinstance(model, Tree):
-        return [Heading(say["overrides"]), *(list(_edits(model, say)) or [say["no edits"]])]
-    return [
-        Heading(say["overrides"]),
-        say["by hand" if model.origin == "written" else "list edits"],
-    ]
+        return [heading, *(list(_edits(model, say)) or [say["no edits"]])]
+    return [heading, say["by hand" if model.origin == "written" else "list edits"]]
 
 
 def cost_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:

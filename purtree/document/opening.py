@@ -10,7 +10,7 @@ from attrs import evolve
 
 from purtree.document.blocks import Alert, Block, Grid, Heading
 from purtree.document.phrases import amount, percent, shown
-from purtree.document.strategies import total_table
+from purtree.document.strategies import paired_totals, total_table
 from purtree.document.tables import Table
 from purtree.evaluation._provenance import Provenance
 from purtree.evaluation._scores import Score
@@ -81,10 +81,15 @@ def rate_range(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
     return [say["does rates"].format(event=event, low=low, high=high)]
 
 
-def totals_table(totals: Sequence[Total], say: Mapping[str, str]) -> Table:
-    """With the highest rate, or else the most rows, first."""
-    lines = sorted(totals, key=lambda total: (-np.nan_to_num(total.rate), -total.rows))
-    return evolve(total_table(lines, say), before=[_shares_sentence(lines, say)])
+def totals_table(
+    totals: Sequence[Total], earlier: Sequence[Total], say: Mapping[str, str]
+) -> Table:
+    """Actions keep their order. Of classes, the highest rate comes first, or else the most rows."""
+    if totals[0]._ledger.rules._concludes != "action":
+        totals = sorted(totals, key=lambda total: (-np.nan_to_num(total.rate), -total.rows))
+    both = {say["earlier model"]: earlier, say["this model"]: totals}
+    table = paired_totals(both, say) if earlier else total_table(totals, say)
+    return evolve(table, before=[_shares_sentence(totals, say)])
 
 
 def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:

@@ -55,6 +55,13 @@ def score_table(
     return Table(list(scores.items()), columns)
 
 
+def rate_score_table(scores: Mapping[str, Score], say: Mapping[str, str]) -> Table:
+    """Without the figures that judge answers, which a policy's actions are not."""
+    table = score_table(scores, say["on"], say, every_score=True)
+    kept = [c for c in table.columns if c.field not in ("errors", "accuracy", "cost", "mean_cost")]
+    return evolve(table, columns=kept, after=[say["scores of rates"]])
+
+
 def with_confusion(
     scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
 ) -> Table:

@@ -59,7 +59,8 @@ def paired_totals(models: Mapping[str, Sequence[Total]], say: Mapping[str, str])
     """Each action's line for one model, above its line for the next."""
     owners = {id(line): name for name, lines in models.items() for line in lines}
     every = [line for lines in models.values() for line in lines]
-    order = list(dict.fromkeys(str(line.action) for line in every))
+    newest_first = (line for lines in reversed(list(models.values())) for line in lines)
+    order = list(dict.fromkeys(str(line.action) for line in newest_first))
     lines = sorted(every, key=lambda line: order.index(str(line.action)))
     owner = Column("model", say["model rate"], str, "<", lambda line: owners[id(line)])
     action, *figures = (table := total_table(lines, say)).columns

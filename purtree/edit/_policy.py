@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from attrs import evolve
+from toolz import valfilter
 
 from purtree import _checks
 from purtree.data.values import TOLERANCE, as_text
@@ -156,6 +157,7 @@ def cut_off(
     ends = [leaf for leaf, _ in leaf_regions(tree)]
     taken = [ends[position] for position in line._order[: line._taken]] if line else []
     given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
-    step = Step("cut_off", (("to", pair[0]), *limits.items(), ("by_profit", payoffs is not None)))
+    marks = {"by_profit": payoffs is not None, "validation": book.basis == "other rows"}
+    step = Step("cut_off", (("to", pair[0]), *limits.items(), *valfilter(bool, marks).items()))
     rated = evolve(tree, schema=evolve(tree.schema, event=book.rules.schema.event))
     return with_actions(tree if rated == tree else rated, given, step, pair)

@@ -16,6 +16,7 @@ from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.evaluation import AlphaChoice, Point
 from purtree.evaluation._segments import Segment
+from purtree.evaluation._totals import Cutoff
 from purtree.export._decision_charts import (
     draw_cases,
     draw_frontier,
@@ -24,7 +25,14 @@ from purtree.export._decision_charts import (
     draw_tornado,
 )
 from purtree.export._lecture_charts import draw_impurities, draw_regions
-from purtree.export._score_charts import draw_calibration, draw_curve, draw_gains, draw_roc
+from purtree.export._score_charts import (
+    draw_calibration,
+    draw_curve,
+    draw_cutoff_rates,
+    draw_gains,
+    draw_profits,
+    draw_roc,
+)
 from purtree.tree.record import Tree
 
 _CHINESE_FONTS = (
@@ -39,6 +47,7 @@ _PANELS: Mapping[type, Mapping[str, _Drawer]] = {
     Tree: {"regions": draw_regions},
     Point: {"curve": draw_curve},
     Segment: {"gains": draw_gains, "roc": draw_roc, "calibration": draw_calibration},
+    Cutoff: {"rates": draw_cutoff_rates, "profit": draw_profits},
     Strategy: {"profiles": draw_profiles},
     Case: {"sensitivity": draw_cases},
     Alternative: {"frontier": draw_frontier},
@@ -57,20 +66,23 @@ def to_chart(
     `decide.tornado`: its bars. `decide.frontier`: cost against effect. `decide.simulate`: the
     acceptability curve, or how often each option is best.
     `evaluation.segments`: "gains", "roc" and "calibration", or the one
-    of these that is the `kind`. A tree with `rows`: its regions over two numeric columns. The word
+    of these that is the `kind`. `evaluation.cutoffs`: "rates" against the share taken, and with
+    payoffs "profit". A tree with `rows`: its regions over two numeric columns. The word
     "impurities": the three against p. Chinese labels need a Chinese font on the machine.
     """
     say = words(lang)
-    items = result.curve if isinstance(result, AlphaChoice) else result
+    items: Any = result.curve if isinstance(result, AlphaChoice) else result
     if isinstance(result, str):
         items = [_checks.one_of("A chart's name", result, ("impurities",))]
     items = (result, rows) if isinstance(result, Tree | Simulation) else items
     panels = _PANELS.get(type(items[0])) if isinstance(items, tuple | list) and items else None
     if panels is None:
         raise OptionError(
-            "to_chart takes the result of error_curve, choose_alpha, segments or an analysis "
-            f"of a decision, not {_checks.short(result)}."
+            "to_chart takes the result of error_curve, choose_alpha, segments, cutoffs or an "
+            f"analysis of a decision, not {_checks.short(result)}."
         )
+    if isinstance(items[0], Cutoff) and items[0].profit is None:
+        panels = {"rates": draw_cutoff_rates}
     names = list(panels) if kind is None else [_checks.one_of("kind", kind, panels)]
     matplotlib = _checks.optional("matplotlib", "plot", "A chart")
     from matplotlib import font_manager, rcsetup
@@ -86,14 +98,14 @@ def to_chart(
         "axes.spines.right": False,
     }
     with BORROWING, matplotlib.rc_context(style):
-        size = (7.5, 4.2) if len(names) == 1 else (3.5 * len(names), 3.6)
+        size = (7.5, 4.2) if len(names) == 1 else (max(3.5 * len(names), 9), 3.6)
         chart = Chart(figsize=size, layout="constrained")
         for name, axes in zip(names, chart.subplots(1, len(names), squeeze=False)[0], strict=True):
             panels[name](axes, items, say)
         if chart.axes[0].get_legend_handles_labels()[0]:
             chart.legend(
                 loc="outside lower center",
-                ncols=3 if isinstance(result, str | Tree) else 2,
+                ncols=3 if isinstance(items[0], str | Tree | Cutoff) else 2,
                 frameon=False,
             )
     return chart

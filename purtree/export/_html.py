@@ -13,7 +13,9 @@ from purtree.document.blocks import Block, Heading, written
 from purtree.document.opening import Cover, Source, cover_blocks
 from purtree.document.phrases import NOT_XML, shown
 from purtree.document.words import words
+from purtree.errors import OptionError
 from purtree.evaluation._dealing import Progress
+from purtree.evaluation._ledger import Payoffs
 from purtree.export._decision_page import decision_page
 from purtree.export._model_page import Figures, model_page, pruner_page
 from purtree.models import RuleSource, to_rules
@@ -38,6 +40,7 @@ tr:nth-child(even) { background: #f5f7fa; }
 .n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 td:not(.n) { overflow-wrap: anywhere; min-width: 5em; }
 .n ~ td:last-child:not(.n) { min-width: 18em; }
+table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
 .wide > svg[height$="pt"] { max-width: 100%; height: auto; }
 @media screen and (max-width: 700px) {
   h1 { font-size: 1.5em; }
@@ -108,6 +111,13 @@ def _sources(names: Mapping[str, str | None], tables: Mapping[str, object]) -> l
     return [Source(role, names.get(role), size(tables.get(role))) for role in used]
 
 
+def _usual_title(model: Tree | RuleList, say: Mapping[str, str]) -> str:
+    kind = (
+        "rules" if isinstance(model, RuleList) else "tree of actions" if model.actions else "tree"
+    )
+    return f"{say[kind]}{say['colon']}{shown(model.schema.target.name)}"
+
+
 def to_html(
     model: RuleSource,
     data: object = None,
@@ -122,17 +132,20 @@ def to_html(
     owner: str | None = None,
     purpose: str | None = None,
     files: Mapping[str, str] | None = None,
+    amount: str | None = None,
+    payoffs: Payoffs | None = None,
 ) -> str:
     """A page without scripts or links to other files, which prints on A4.
 
     For a tree or a rule list it is one to approve: any warnings, what the model does on any `test`
     rows, its segments, picture, rules and constraints, the changes from an `earlier` model, and its
-    hash. The test rows are called held out only if the training `data` show that. With a tree's
-    data, an appendix compares the pruners by cross-validation. For a solution the page has the
-    policy, the strategies, the sensitivity and the value of perfect information.
+    hash. The test rows are called held out only if the training `data` show that. With the data of
+    a tree that has no actions, an appendix compares the pruners by cross-validation. For a solution
+    the page has the policy, the strategies, the sensitivity and the value of perfect information.
 
     A table that is given as a path is named on the page. `files` names other sources, by the keys
-    "model", "data", "valid" (rows that it was pruned with), "test" and "earlier".
+    "model", "data", "valid" (rows that it was pruned with), "test" and "earlier". `amount` and
+    `payoffs` are for the totals at the top, as in `evaluation.totals`.
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})
@@ -141,16 +154,17 @@ def to_html(
     cover = Cover(_line("owner", owner), _line("purpose", purpose), dt.date.today(), sources)
     blocks: list[Block]
     if isinstance(model, decide.Solution):
+        if amount is not None or payoffs is not None:
+            raise OptionError("amount and payoffs are for a tree or a rule list, not a decision.")
         usual = model.model.name or say["tree"]
         blocks = [*decision_page(model, lang), *cover_blocks(cover, say)]
     else:
         model = model if isinstance(model, Tree) else rules
-        kind = say["tree" if isinstance(model, Tree) else "rules"]
-        usual = f"{kind}{say['colon']}{shown(rules.schema.target.name)}"
-        blocks = list(model_page(Figures(model, data, test), earlier, cover, lang))
+        usual = _usual_title(model, say)
+        blocks = list(model_page(Figures(model, data, test, earlier, amount, payoffs), cover, lang))
     title = _line("title", title) or usual
     body = written([Heading(title, 1), *blocks], "page")
-    if isinstance(model, Tree) and data is not None:
+    if isinstance(model, Tree) and data is not None and not model.actions:
         appendix = written(pruner_page(model, data, folds, seed, lang, progress), "page")
         body += f"<aside>\n{appendix}</aside>\n"
     return (

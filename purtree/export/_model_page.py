@@ -5,7 +5,8 @@ from functools import cached_property, partial
 
 from attrs import evolve, frozen
 
-from purtree.audit.comparison import compare
+from purtree._frozen import FrozenDict
+from purtree.audit.comparison import Comparison, compare
 from purtree.data.conform import conform
 from purtree.data.schema import with_event
 from purtree.data.values import Floats
@@ -22,12 +23,13 @@ from purtree.evaluation import _shortfalls as shortfalls
 from purtree.evaluation._curves import choose_alpha
 from purtree.evaluation._dealing import Progress, count_units
 from purtree.evaluation._importance import importance
+from purtree.evaluation._ledger import Payoffs
 from purtree.evaluation._methods import compare_pruners
 from purtree.evaluation._provenance import provenance
 from purtree.evaluation._rule_scores import score_rules
 from purtree.evaluation._scores import Score, event_schema, score
 from purtree.evaluation._segments import Segment, rule_tally, segments, training_counts
-from purtree.evaluation._totals import totals
+from purtree.evaluation._totals import Total, totals
 from purtree.export._chart import chart_blocks
 from purtree.export._svg import svg_of, svg_size
 from purtree.induction.by_name import recorded_recipe, was_scored
@@ -48,10 +50,21 @@ class Figures:
     model: Tree | RuleList
     data: object
     test: object
+    earlier: Tree | RuleList | None = None
+    amount: str | None = None
+    payoffs: Payoffs | None = None
 
     @cached_property
     def rules(self) -> RuleList:
         return to_rules(self.model)
+
+    @property
+    def has_actions(self) -> bool:
+        return self.rules._concludes == "action"
+
+    @property
+    def is_priced(self) -> bool:
+        return self.amount is not None or self.payoffs is not None
 
     @cached_property
     def trained(self) -> Floats | None:
@@ -61,9 +74,27 @@ class Figures:
 
     @cached_property
     def rows(self) -> object:
-        """Rules that were never counted have only the data to show what they do."""
+        """None stands for the model's own counts, which have no amounts and no earlier model."""
+        is_paired = self.earlier is not None and (self.has_actions or self.is_priced)
         is_counted = any(rule.stats for rule in self.rules)
-        return self.data if self.test is None and not is_counted else self.test
+        needs_rows = is_paired or self.amount is not None or not is_counted
+        return self.data if self.test is None and needs_rows else self.test
+
+    @cached_property
+    def change(self) -> Comparison | None:
+        if self.earlier is None:
+            return None
+        rows = self.data if self.test is None else self.test
+        if rows is None or not (self.has_actions or self.is_priced):
+            return compare(self.earlier, self.model, rows)
+        return compare(self.earlier, self.rated, rows, amount=self.amount, payoffs=self.payoffs)
+
+    @cached_property
+    def totals(self) -> tuple[Sequence[Total], Sequence[Total]]:
+        """The model's, and the earlier model's where the two were counted on the same rows."""
+        if self.rows is not None and self.change and len(both := self.change.totals) == 2:
+            return both["new"], both["old"]
+        return totals(self.rated, self.rows, amount=self.amount, payoffs=self.payoffs), ()
 
     @cached_property
     def counts(self) -> Floats | None:
@@ -89,20 +120,25 @@ class Figures:
 
     @cached_property
     def training_score(self) -> Score | None:
-        return score(self.model) if isinstance(self.model, Tree) else None
+        return score(self._scored) if isinstance(self.model, Tree) else None
 
     @cached_property
     def test_score(self) -> Score | None:
-        if self.test is None or self.rules._concludes == "action":
+        if self.test is None or (self.has_actions and not isinstance(self.model, Tree)):
             return None
-        return score(self.model, self.test)
+        return score(self._scored, self.test)
+
+    @property
+    def _scored(self) -> Tree | RuleList:
+        """A policy is scored by its rates."""
+        return self.rated if self.has_actions else self.model
 
 
 def _shortfalls(figures: Figures) -> Iterator[shortfalls.Shortfall]:
     """A model of an event is judged by its rates, and any other by its answers."""
     model, scores = figures.model, (figures.training_score, figures.test_score)
     has_rates = bool(figures.segments) and figures.trained is not None
-    is_of_rates = has_rates and (model.schema.event is not None or figures.test_score is None)
+    is_of_rates = figures.has_actions or (has_rates and model.schema.event is not None)
     if has_rates:
         trained, unit = segments(figures.rated), 1.0
         if in_engine(figures.test) is None:
@@ -123,10 +159,10 @@ def _basis(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Bl
         if found.verdict == "held out" and any(s.role == "valid" for s in cover.sources):
             found = found._replace(verdict="apart")
         return opening.provenance_block(found, say)
-    if figures.rows is not None:
-        return say["on data"]
     if not any(rule.stats for rule in figures.rules):
-        return say["on nothing"]
+        return say["on nothing" if figures.rows is None else "on data"]
+    if figures.rows is not None and provenance(model, figures.rows).verdict != "training":
+        return say["on data"]
     if isinstance(model, Tree) and has_mixed_counts(model):
         return Alert(say["warning"] + say["on mixed"])
     return say["on counted" if figures.rules.origin == "written" else "on training"]
@@ -140,17 +176,18 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
     if figures.test is not None:
         yield from opening.shortfall_alert(list(_shortfalls(figures)), say)
     notes: list[Block] = []
-    if rules._concludes == "number":
+    if rules._concludes == "number" and not figures.is_priced:
         yield opening.range_answer(rules, say)
-    elif figures.counts is not None and figures.counts.any():
-        lines = totals(figures.rated, figures.rows)
-        table = opening.totals_table(lines, say)
+    elif figures.is_priced or (figures.counts is not None and figures.counts.any()):
+        lines, earlier = figures.totals
+        table = opening.totals_table(lines, earlier, say)
         yield from (*table.before, table.grid)
         notes += table.after
         notes += opening.rate_range(figures.segments, say) if len(lines) == 1 else ()
     is_erased = 0 in (rules.class_weight or ())
     last = figures.test_score or (None if is_erased else figures.training_score)
-    if last and (figures.model.schema.event is None or not figures.segments):
+    has_rates = figures.model.schema.event is not None and figures.segments
+    if last and not (has_rates or figures.has_actions):
         notes.append(opening.score_answer(last, say))
     if notes:
         yield say["space"].join(map(str, notes))
@@ -169,7 +206,7 @@ def _segments(figures: Figures, lang: str) -> Iterator[Block]:
         yield Heading(say["segments"])
         yield from approval.rate_answer(found, say) if figures.rules._concludes == "class" else ()
         yield from blocks_of(found, say)
-    elif figures.test_score and in_engine(figures.test) is None:
+    elif figures.test_score and in_engine(figures.test) is None and not figures.has_actions:
         yield Heading(say["segments"])
         yield results.rule_score_table(score_rules(figures.rules, figures.test), say).grid
     if isinstance(rated, Tree):
@@ -180,11 +217,11 @@ def _segments(figures: Figures, lang: str) -> Iterator[Block]:
         yield from chart_blocks(found, lang)
 
 
-def _changes(
-    model: Tree | RuleList, earlier: Tree | RuleList, rows: object, say: Mapping[str, str]
-) -> Iterator[Block]:
+def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
     """Where two models of an event give the same answers, their rates are compared."""
-    change = compare(earlier, model, rows)
+    model, earlier, change = figures.model, figures.earlier, figures.change
+    if earlier is None or change is None:
+        return
     yield from (
         Heading(say["earlier"]),
         say["earlier hash"].format(hash=fingerprint(to_rules(earlier))),
@@ -195,24 +232,25 @@ def _changes(
         and events
         and all(events <= set(m.schema.classes) for m in (earlier, model))
     ):
+        rows = figures.data if figures.test is None else figures.test
         change = compare(earlier, model, rows, by="rate")
         if not change.equivalent:
             yield say["other rates"]
-    yield from blocks_of(change, say)
+    is_at_the_top = figures.rows is not None and len(change.totals) == 2
+    yield from blocks_of(evolve(change, totals=FrozenDict()) if is_at_the_top else change, say)
 
 
 def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
     steps = [step_text(step, say) for step in tree.history if f"step {step.name}" in say]
-    if steps and any(f"edit {step.name}" in say for step in tree.history):
+    reshaping = {step.name for step in tree.history} - {"assign", "cut_off"}
+    if steps and any(f"edit {name}" in say for name in reshaping):
         steps.append(say["edited since"])
     yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])
     if tree.depth:
         yield results.importance_table(importance(tree), say).grid
 
 
-def model_page(
-    figures: Figures, earlier: Tree | RuleList | None, cover: opening.Cover, lang: str
-) -> Iterator[Block]:
+def model_page(figures: Figures, cover: opening.Cover, lang: str) -> Iterator[Block]:
     """All that is signed."""
     say, model, rules = words(lang), figures.model, figures.rules
     yield from _opening(figures, cover, say)
@@ -221,13 +259,12 @@ def model_page(
     yield from (Heading(say["rules"]), *blocks_of(rules, say), *preparation(rules, lang))
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}
     if known := {name: each for name, each in scores.items() if each}:
-        yield from (Heading(say["scores"]), *results.with_confusion(known, say).blocks)
+        tabled = results.rate_score_table if figures.has_actions else results.with_confusion
+        yield from (Heading(say["scores"]), *tabled(known, say).blocks)
     yield from approval.constraint_blocks(model, say)
     yield from approval.override_blocks(model, say)
     yield from approval.cost_blocks(rules, say)
-    if earlier is not None:
-        rows = figures.data if figures.test is None else figures.test
-        yield from _changes(model, earlier, rows, say)
+    yield from _changes(figures, say)
     yield from _method(model, say) if isinstance(model, Tree) else ()
     yield from approval.signature_blocks(rules, say)
 

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from purtree.document.phrases import amount
 from purtree.document.sketch import COLOURS
 from purtree.evaluation._curves import Point
 from purtree.evaluation._ranking import Bucket, area_under_roc, buckets_of, roc_curve
 from purtree.evaluation._segments import Segment
+from purtree.evaluation._totals import Cutoff
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,12 +35,16 @@ def draw_curve(axes: "Axes", points: Sequence[Point], say: Mapping[str, str]) ->
         axes.locator_params(axis="x", integer=True)
 
 
+def _as_percent(share: float, _: object) -> str:
+    return f"{100 * share:.4g}%"
+
+
 def _square(axes: "Axes", titles: Sequence[str], top: float = 1) -> None:
     """Axes of shares, with the diagonal."""
     axes.plot([0, top], [0, top], color="#9aa5b1", linewidth=0.8, linestyle="--")
     axes.set(title=titles[0], xlabel=titles[1], ylabel=titles[2], aspect="equal")
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+        axis.set_major_formatter(_as_percent)
 
 
 def _buckets(found: Sequence[Segment]) -> tuple[Bucket, ...]:
@@ -66,3 +72,34 @@ def draw_calibration(axes: "Axes", found: Sequence[Segment], say: Mapping[str, s
     bars = [[max(s.rate - s.low, 0) for s in filled], [max(s.high - s.rate, 0) for s in filled]]
     points = [s.predicted for s in filled], [s.rate for s in filled]
     axes.errorbar(*points, bars, fmt="o", markersize=4, elinewidth=0.9)
+
+
+def _by_share_taken(
+    axes: "Axes", lines: Sequence[Cutoff], title: str, say: Mapping[str, str]
+) -> tuple[list[Cutoff], list[float], str]:
+    """The lines that take some rows, their shares, and a marker if there is room for one."""
+    axes.set(title=title, xlabel=say["share taken"], xlim=(0, 1.03))
+    axes.xaxis.set_major_formatter(_as_percent)
+    filled = [line for line in lines if line.rows]
+    return filled, [line.share for line in filled], "o" if len(filled) < 40 else ""
+
+
+def draw_cutoff_rates(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
+    lines, shares, marker = _by_share_taken(axes, lines, say["rate taken"], say)
+    rates, lows, highs = ([getattr(c, name) for c in lines] for name in ("rate", "low", "high"))
+    level = say["interval"].format(level=amount(100 * lines[0]._confidence))
+    axes.plot(shares, rates, marker=marker, markersize=4, label=say["rate"])
+    axes.vlines(shares, lows, highs, color=COLOURS[0], alpha=0.35, linewidth=3, label=level)
+    if lines[0].amount is not None:
+        by_amount = np.array([line.amount_rate for line in lines])
+        axes.plot(shares, by_amount, "--", marker=marker, markersize=3, label=say["amount rate"])
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(_as_percent)
+
+
+def draw_profits(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
+    lines, shares, marker = _by_share_taken(axes, lines, say["profit"], say)
+    profits = np.array([line.profit for line in lines])
+    axes.axhline(0, color="#9aa5b1", linewidth=0.8)
+    axes.plot(shares, profits, marker=marker, markersize=4, color=COLOURS[2])
+    axes.yaxis.set_major_formatter("{x:,.12g}")

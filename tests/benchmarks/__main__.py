@@ -23,6 +23,7 @@ NAMES = (
     "accuracy",
     "ranking",
     "calibration",
+    "steering",
     "engines",
 )
 

@@ -134,3 +134,22 @@ def test_a_decisions_report_has_the_analysis():
     page = export.to_html(decide.solve(examples.factory()), lang="zh")
     for figure in ("719", "357", "44/61", '<html lang="zh'):
         assert figure in page
+
+
+def test_the_chart_of_cut_offs_has_rates_intervals_and_any_profit():
+    tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
+    lines = pt.evaluation.cutoffs(tree, event="bad", payoffs={"good": 1, "bad": -5})
+    rates, profits = export.to_chart(lines).axes
+    assert rates.lines[0].get_xydata().tolist() == [[0.8, 0.05], [1, 0.1]]
+    whole = rates.collections[0].get_segments()[1][:, 1].tolist()
+    assert whole == pytest.approx([0.0552, 0.1744], abs=1e-4)  # Wilson's, for 10 of 100.
+    assert profits.lines[-1].get_ydata().tolist() == [56, 40]
+    [alone] = export.to_chart(pt.evaluation.cutoffs(tree, event="bad"), lang="zh").axes
+    assert alone.get_xlabel() == "接受比例"
+
+
+def test_the_chart_of_cut_offs_has_any_rate_by_amount():
+    rows = {"x": [0, 0, 1, 1], "y": list("abbb"), "loan": [30, 10, 5, 5]}
+    tree = pt.cart(pt.dataset(rows, "y", event="b", ignore=["loan"]))
+    [axes] = export.to_chart(pt.evaluation.cutoffs(tree, rows, amount="loan")).axes
+    assert axes.lines[1].get_xydata().tolist() == [[0.5, 0.25], [1, 0.4]]

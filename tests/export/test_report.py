@@ -198,3 +198,101 @@ def test_how_cells_were_read_is_said_in_the_pages_language(tmp_path):
     tree = pt.cart(pt.dataset(tmp_path / "t.csv", "y"))
     assert "remove the sign '%' without rescaling: 'x'" in report(tree)
     assert "去掉符号 '%'" in report(tree, lang="zh")
+
+
+def test_a_regressions_repeated_rows_keep_their_means():
+    tree = pt.cart(pt.dataset(numbers(0), "y", task="regression"), max_depth=3)
+    assert SEEN in top(tree, test=pd.concat([numbers(0)] * 2))
+
+
+def test_rows_in_the_data_are_never_called_held_out():
+    assert HELD_OUT not in top(TREE, TRAIN, test=pd.concat([LATER, TRAIN[:1]]))
+    assert "Chance could explain" not in top(TREE, rows(2), test=LATER)
+    assert "none of which is in the data" in top(TREE, rows(2), test=LATER)
+
+
+@pytest.mark.parametrize(("each", "is_unsure"), [(20, True), (30, False)])
+def test_an_auc_is_unsure_within_mann_and_whitneys_bound(each, is_unsure):
+    """The bound is 0.5 + 1.645 √((2n + 1) / 12n²): 0.652 for 20 a class, and 0.624 for 30."""
+    tree = pt.cart(pt.dataset({"x": [0, 1] * 5, "y": ["good", "bad"] * 5}, "y", event="bad"))
+    high = {20: (13, 7), 30: (19, 11)}[each]  # AUCs of 0.65 and 0.633.
+    x = [int(row < n) for n in high for row in range(each)]
+    shown = top(tree, test={"x": x, "y": ["bad"] * each + ["good"] * each})
+    assert ("too few to tell that from chance" in shown) is is_unsure
+
+
+def test_the_auc_that_is_warned_of_is_the_one_in_the_scores():
+    """With shared rows, the segments would give another."""
+    table = TRAIN.assign(x=TRAIN.x.mask(TRAIN.index % 3 == 0))
+    tree = pt.c45(pt.dataset(table, "y", event="bad"), max_depth=1)
+    trained = pt.evaluation.score(tree).auc
+    for model in (tree, pt.to_rules(TREE)):
+        assert "The AUC falls from" in top(model, test=rows(1, slope=-3))
+    assert f"falls from {trained:.2f} in training" in top(tree, test=rows(1, slope=-3))
+
+
+LOANS, NEW_LOANS = (table.assign(loan=np.arange(400) % 9 * 1000) for table in (TRAIN, LATER))
+MONEY = {"amount": "loan", "payoffs": {"good": 0.1, "bad": -0.5}}
+IN_FORCE = pt.parse_rules("IF x > 1 THEN decline\nOTHERWISE approve", DATA)
+STUMP = pt.cart(DATA, max_depth=1, monotone={"x": "up"})
+POLICY = edit.cut_off(STUMP, max_rate=0.4)
+
+
+def money_line(taken):
+    """The end of a line of totals."""
+    lent, lost = taken.loan.sum(), taken.loan[taken.y == "bad"].sum()
+    return f"{lent:,} {lost / lent:.1%} {round(0.1 * (lent - lost) - 0.5 * lost):,}"
+
+
+@pytest.mark.parametrize("given", [{"test": NEW_LOANS}, {"data": LOANS}], ids=["test", "data"])
+def test_a_policy_opens_with_its_totals_below_the_earlier_ones(given):
+    [table] = given.values()
+    old, new = table[table.x <= 1], table[table.x <= STUMP.root.test.cuts[0]]
+    shown = report(POLICY, earlier=IN_FORCE, **given, **MONEY)
+    assert shown.count("Rate by amount") == 1
+    assert f"approve earlier {len(old)} {len(old) / 400:.1%}" in shown
+    assert f"{money_line(old)} approve this one {len(new)} {len(new) / 400:.1%}" in shown
+    assert f"{money_line(new)} decline earlier" in shown
+    assert ("from the training rows" in shown) is ("data" in given)
+
+
+def test_typed_rules_have_their_money_at_the_top():
+    assert money_line(NEW_LOANS[LATER.x > 1]) in top(IN_FORCE, test=NEW_LOANS, **MONEY)
+    assert "from the data" in top(POLICY, NEW_LOANS, **MONEY)
+
+
+def test_money_that_cannot_be_shown_is_refused():
+    with pytest.raises(pt.PurtreeError, match="needs rows"):
+        report(POLICY, **MONEY)
+    with pytest.raises(pt.PurtreeError, match="numeric target"):
+        report(learned("regression")[0], test=numbers(1), amount="z")
+
+
+@pytest.mark.parametrize("event", ["bad", None])
+def test_nothing_is_said_of_a_policy_that_is_true_only_of_labels(event):
+    tree = STUMP if event else pt.cart(pt.dataset(TRAIN, "y"), max_depth=1)
+    policy = edit.assign(edit.assign(tree, [0], "refer", name="R07"), [1], "approve")
+    shown = report(policy, TRAIN, test=rows(1, slope=-1))
+    labels = "(?i)accuracy|right on|recall|errors|overrid|answer never|mistake|pruner|edited"
+    assert re.findall(labels, shown) == []
+    assert "R07" in shown and "The leaves at node 0 were set to refer." in shown
+    assert ("binds the model's rates, and not its actions" in shown) is bool(event)
+
+
+def test_a_cut_off_gives_its_terms_and_has_seen_its_rows():
+    policy = edit.cut_off(STUMP, LATER, max_rate=0.325, confidence=0.9)
+    shown = report(policy, TRAIN, test=LATER)
+    assert "at most 32.5%. That limit was to hold with a confidence of 90%. It was chosen" in shown
+    assert HELD_OUT not in shown and "most profit" not in shown
+    assert HELD_OUT in top(POLICY, TRAIN, test=LATER)
+    assert "changed after that" in report(edit.assign(policy, [1], "approve"))
+    assert "changed after that" not in report(edit.assign(policy, [1], name="R01"))
+
+
+def test_the_command_takes_money(tmp_path):
+    pt.save(POLICY, model := tmp_path / "policy.json")
+    NEW_LOANS.to_csv(test := tmp_path / "test.csv", index=False)
+    money = ["--amount", "loan", "--payoffs", "good=0.1", "bad=-0.5"]
+    run("report", model, "--test", test, *money, "-o", page := tmp_path / "page.html")
+    taken = NEW_LOANS[LATER.x <= STUMP.root.test.cuts[0]]
+    assert money_line(taken) in text(page.read_text(encoding="utf-8"))

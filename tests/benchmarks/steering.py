@@ -1,0 +1,58 @@
+"""Steering a tree, and keeping to a limit"""
+
+from itertools import product
+
+import numpy as np
+from measuring import columns, seconds, show
+from simulating import TABLES, world
+from sklearn.datasets import make_classification
+
+import purtree as pt
+from purtree.errors import DataError
+
+SEEDS, LEAVES = range(20), 8
+LIMIT = 0.6  # Of the overall rate.
+CONFIDENCES = (0.9, None)
+
+
+def candidate_times():
+    x, y = make_classification(100_000, 30, n_informative=10, flip_y=0.05, random_state=0)
+    data = pt.dataset(columns(x, y), "y", event=1)
+    trees = {"`cart`, by Gini": pt.cart(data, max_depth=1), "`auto`, by entropy": pt.auto(data, 4)}
+
+    def timed(tree, resamples):
+        return seconds(lambda: pt.edit.candidates(tree, [], data, resamples=resamples), 2)
+
+    return ([name, timed(tree, 0), timed(tree, 30)] for name, tree in trees.items())
+
+
+def one_run(name, seed):
+    """The best cut-off's share of the rows; then for each confidence, a breach and the share."""
+    truth, rng = world(name), np.random.default_rng(seed)
+    training, held_out = (truth.draw(len(truth.rows), rng) for _ in range(2))
+    tree, limit = pt.auto(training, LEAVES), LIMIT * truth.chances.mean()
+    rates = pt.predict_proba(tree, truth.rows)[:, tree.classes.index(tree.schema.event)]
+    cuts = (rates <= rate for rate in np.unique(rates))
+    found = [max((cut.mean() for cut in cuts if truth.chances[cut].mean() <= limit), default=0)]
+    for confidence in CONFIDENCES:
+        try:
+            policy = pt.edit.cut_off(tree, held_out, max_rate=limit, confidence=confidence)
+        except DataError:  # No cut-off meets the limit, so nothing is taken.
+            found += [False, 0]
+        else:
+            taken = np.array(pt.predict(policy, truth.rows)) == "approve"
+            found += [truth.chances[taken].mean() > limit, taken.mean()]
+    return found
+
+
+def summary(runs):
+    best, *rest = np.mean(list(runs), axis=0)
+    return [f"{share:.0%}" for share in rest / np.tile([1, best], len(CONFIDENCES))]
+
+
+def run():
+    show(["Candidates", "Without resamples, s", "With 30, s"], candidate_times())
+    runs = {case: one_run(*case) for case in product(TABLES, SEEDS)}
+    rows = [[name, *summary(runs[name, seed] for seed in SEEDS)] for name in TABLES]
+    heading = ["Table", "Broken at confidence 0.9", "Rows taken", "Broken without", "Rows taken"]
+    show(heading, [*rows, ["All", *summary(runs.values())]])
