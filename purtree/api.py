@@ -6,6 +6,7 @@ from typing import Any, Protocol, Unpack, cast, overload
 from attrs import evolve
 
 from purtree import _checks
+from purtree._choices import MissingRoute, Task
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset, label_array
 from purtree.data.options import ReadOptions
@@ -46,7 +47,7 @@ def dataset(
     ordinal: Mapping[str, Iterable[object]] | None = None,
     classes: Iterable[object] | None = None,
     weights: str | None = None,
-    task: str = "classification",
+    task: Task = "classification",
     bins: int = 256,
     event: object = None,
     weighting: Weighting | None = None,
@@ -63,7 +64,7 @@ def dataset(  # type: ignore[misc]
     ordinal: Mapping[str, Iterable[object]] | None = None,
     classes: Iterable[object] | None = None,
     weights: str | None = None,
-    task: str = "classification",
+    task: Task = "classification",
     bins: int = 256,
     event: object = None,
     weighting: Weighting | None = None,
@@ -139,7 +140,7 @@ def predict(
     model: RuleSource,
     rows: object,
     *,
-    missing: str = "route",
+    missing: MissingRoute = "route",
     unknown: Unknown = "route",
     **reading: Unpack[ReadOptions],
 ) -> Answers:
@@ -170,7 +171,7 @@ def predict_proba(
     model: RuleSource,
     rows: object,
     *,
-    missing: str = "route",
+    missing: MissingRoute = "route",
     unknown: Unknown = "route",
     **reading: Unpack[ReadOptions],
 ) -> Floats:

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
+from purtree._choices import Lang
 from purtree._files import write_atomically
 from purtree.cli._flags import Flag, flag, given, switch
 from purtree.document.blocks import Block, written
@@ -205,7 +206,7 @@ def chart_format(path: str) -> str:
     return suffix
 
 
-def emit_chart(result: object, path: str, lang: str, rows: object = None) -> None:
+def emit_chart(result: object, path: str, lang: Lang, rows: object = None) -> None:
     buffer = io.BytesIO()
     to_chart(result, lang=lang, rows=rows).savefig(buffer, format=chart_format(path), dpi=150)
     emit(buffer.getvalue(), path)

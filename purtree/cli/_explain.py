@@ -10,13 +10,14 @@ examples:
 """
 
 from argparse import Namespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from attrs import evolve
 
 import purtree as pt
 from purtree import _checks
+from purtree._choices import AlgorithmName
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._flags import LIST, Flag, flag, given, refuse
 from purtree.cli._words import pairs
@@ -84,10 +85,12 @@ def _worked(arguments: Namespace) -> str:
         _learning.note_held_out(plan, data)
         if arguments.chart:
             _console.emit_chart(plan.pruner(plan.tree), arguments.chart, arguments.lang, plan.rows)
-        return pt.explain(plan.rows, name, pruner=pruner, **settings, **options)
+        return pt.explain(
+            plan.rows, cast(AlgorithmName, name), pruner=pruner, **settings, **options
+        )
     refuse(arguments, ["chart"], "needs a table")
     if arguments.example == "factory" and arguments.detail == "full":
-        by_tag = {tag: example for example, tag in _inputs.FACTORIES.items()}
+        by_tag: dict[str, str] = {tag: example for example, tag in _inputs.FACTORIES.items()}
         arguments.example = by_tag[words(arguments.lang)["tag"]]
     model = _models.stored(arguments)
     refuse(arguments, _models.learning_options(arguments), "is for learning from a table")

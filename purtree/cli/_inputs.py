@@ -16,6 +16,7 @@ from attrs import evolve
 
 import purtree as pt
 from purtree import _checks
+from purtree._choices import Lang
 from purtree.cli._console import log
 from purtree.cli._flags import LIST, Flag, Group, flag, group, keywords, refuse
 from purtree.cli._words import items, line_numbers, listed, pairs
@@ -37,7 +38,9 @@ from purtree.parsing.grammar import looks_like_rules
 
 _NOT_TABLES = ("cheat_new", "factory")
 EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
-FACTORIES = {f"factory-{own.names[0]}".removesuffix("-en"): own.tag for own in LANGUAGES}
+FACTORIES: dict[str, Lang] = {
+    f"factory-{own.names[0]}".removesuffix("-en"): cast(Lang, own.tag) for own in LANGUAGES
+}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 _LISTED = 60  # Columns in a summary.
 

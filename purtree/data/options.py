@@ -3,25 +3,33 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any, TypedDict
+from typing import Any, TypedDict, get_args
 
 from attrs import evolve, field, fields_dict, frozen
 
 from purtree import _checks
+from purtree._choices import (
+    DateOrder,
+    DecimalMark,
+    Delimiter,
+    FileFormat,
+    LetterCase,
+    ThousandsMark,
+)
 from purtree.data.notation import Notation
 from purtree.data.pasting import pasted
 from purtree.data.schema import find_name, require_name
 from purtree.data.values import as_text
 from purtree.errors import OptionError
 
-FORMATS = ("csv", "xlsx", "xls", "ods", "parquet", "jsonl", "arff", "dta", "sav", "sas7bdat", "xpt")
+FORMATS = get_args(FileFormat)
 _MOST_PAIRS = 12  # In a message.
 CHOICES = {
-    "delimiter": (",", ";", "\t", "|", " "),
-    "decimal": (".", ","),
-    "thousands": (",", ".", " ", "'"),
-    "date_order": ("dmy", "mdy", "ymd"),
-    "case": ("merge", "keep"),
+    "delimiter": get_args(Delimiter),
+    "decimal": get_args(DecimalMark),
+    "thousands": get_args(ThousandsMark),
+    "date_order": get_args(DateOrder),
+    "case": get_args(LetterCase),
     "file_format": FORMATS,
     "header": (True, False),
 }
@@ -31,15 +39,15 @@ class ReadOptions(TypedDict, total=False):
     """Keywords that every function taking a file accepts."""
 
     encoding: str
-    delimiter: str | None
-    decimal: str | None
-    thousands: str | None
+    delimiter: Delimiter | None
+    decimal: DecimalMark | None
+    thousands: ThousandsMark | None
     missing_values: Iterable[object] | Mapping[str | None, Iterable[object]]
     skip: Iterable[int] | None
     sheet: str | int | None
-    date_order: str | None
-    case: str | None
-    file_format: str | None
+    date_order: DateOrder | None
+    case: LetterCase | None
+    file_format: FileFormat | None
     header: bool | None
     names: Iterable[str] | None
     century: int | None

@@ -1,5 +1,7 @@
 """How much each column matters to a tree."""
 
+from typing import cast
+
 from purtree._display import Named
 from purtree.prune._cost_complexity import NodeCost, node_costs
 from purtree.tree.nodes import Split
@@ -16,9 +18,8 @@ def importance(tree: Tree, *, cost: NodeCost = None) -> Named[float]:
     {'Windy': 0.37, 'Humidity': 0.37, 'Outlook': 0.26, 'Temperature': 0.0}
     """
     layout = layout_of(require_tree(tree, "importance"))
-    costs = node_costs(
-        tree, cost or ("gini" if tree.criterion == "custom" else tree.criterion)
-    ).tolist()
+    own = cast(NodeCost, "gini" if tree.criterion == "custom" else tree.criterion)
+    costs = node_costs(tree, cost or own).tolist()
     falls = dict.fromkeys(tree.schema.positions, 0.0)
     for node, own, below in zip(layout.nodes, costs, layout.children, strict=True):
         if isinstance(node, Split):

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purtree import _checks
+from purtree._choices import MissingRoute
 from purtree._display import Results
 from purtree.data.dataset import Dataset
 from purtree.errors import OptionError
@@ -108,7 +109,7 @@ def cross_validate(
     folds: Folds = 10,
     seed: int = 0,
     *,
-    missing: str = "route",
+    missing: MissingRoute = "route",
     progress: Progress = None,
 ) -> CrossValidation:
     """Score each fold with a model learned from the others.

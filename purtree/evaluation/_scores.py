@@ -8,6 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purtree import _checks
+from purtree._choices import MissingRoute
 from purtree._display import Tabled
 from purtree._frozen import FrozenDict
 from purtree.data.conform import conform
@@ -221,7 +222,11 @@ def _answered(model: Tree | RuleList, rows: object, blended: bool) -> Answered:
 
 
 def score(
-    model: Tree | RuleList, rows: object = None, *, missing: str = "route", event: object = None
+    model: Tree | RuleList,
+    rows: object = None,
+    *,
+    missing: MissingRoute = "route",
+    event: object = None,
 ) -> Score:
     """The results of a tree or a rule list on labelled rows, or a tree's on its training counts.
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from attrs import evolve
 
+from purtree._choices import Lang
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset
 from purtree.decide import Model, load
@@ -45,7 +46,7 @@ def _load(name: str, classes: tuple[str, ...] | None = None, **reading: object) 
     return build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
 
 
-def factory(lang: str = "en") -> Model:
+def factory(lang: Lang = "en") -> Model:
     """Whether to build a large plant, or a small one that can be expanded after three years."""
     translated = _FOLDER / f"factory-{language_named(lang).tag}.yaml"
     return load(translated if translated.exists() else _FOLDER / "factory.yaml")

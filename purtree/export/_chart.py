@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from purtree import _checks
+from purtree._choices import ChartKind, Lang
 from purtree._guest import BORROWING, ignoring
 from purtree.decide import Case, Strategy, Swing
 from purtree.decide._frontier import Alternative
@@ -57,7 +58,7 @@ _PANELS: Mapping[type, Mapping[str, _Drawer]] = {
 
 
 def to_chart(
-    result: object, *, lang: str = "en", kind: str | None = None, rows: object = None
+    result: object, *, lang: Lang = "en", kind: ChartKind | None = None, rows: object = None
 ) -> Any:
     """A Matplotlib figure of what one of these returns. It needs the plot extra.
 
@@ -111,7 +112,7 @@ def to_chart(
     return chart
 
 
-def chart_svg(result: object, lang: str) -> str:
+def chart_svg(result: object, lang: Lang) -> str:
     """A chart for a web page, whose text the browser draws with its own fonts."""
     chart, buffer = to_chart(result, lang=lang), io.StringIO()
     import matplotlib
@@ -126,6 +127,6 @@ def chart_svg(result: object, lang: str) -> str:
     return "<svg" + buffer.getvalue().partition("<svg")[2]
 
 
-def chart_blocks(result: object, lang: str) -> list[Block]:
+def chart_blocks(result: object, lang: Lang) -> list[Block]:
     drawable = importlib.util.find_spec("matplotlib")
     return [Picture(chart_svg(result, lang)) if drawable else words(lang)["no charts"]]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
+from purtree._choices import Lang
 from purtree.data.values import as_text, plain
 from purtree.document.subjects import table_of
 from purtree.document.words import words
@@ -33,7 +34,7 @@ def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False, delimiter: 
     return "".join(lines)
 
 
-def to_csv(rules: object, *, lang: str = "en") -> str:
+def to_csv(rules: object, *, lang: Lang = "en") -> str:
     """A row for each rule, or each row of a result, unrounded. No cell can run as a formula.
 
     >>> import purtree as pt

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from purtree import decide
+from purtree._choices import Lang
 from purtree._display import Results
 from purtree.decide._sensitivity import usual_values
 from purtree.document import decisions
@@ -23,7 +24,7 @@ _VARIED = 3  # The parameters with the widest swing get a chart and their breakp
 _ANALYSED = 2_000  # A model with more nodes gets no analysis that solves it many times.
 
 
-def decision_page(solution: decide.Solution, lang: str) -> Iterator[Block]:
+def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
     say = words(lang)
     model = solution.model
     yield f"{decisions.worth_name(solution, say)}{say['colon']}{decisions.money(solution.value)}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from purtree._choices import Lang, Orientation
 from purtree.decide import Solution
 from purtree.document.sketch import numbered, runs_down, sketch
 from purtree.tree.record import Tree
@@ -20,8 +21,8 @@ def to_dot(
     *,
     pruned: Tree | None = None,
     max_nodes: int = 500,
-    lang: str = "en",
-    direction: str = "right",
+    lang: Lang = "en",
+    direction: Orientation = "right",
 ) -> str:
     """The picture of `to_svg` as a Graphviz graph."""
     drawing = sketch(tree, pruned, max_nodes, lang)

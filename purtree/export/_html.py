@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 
 from purtree import _checks, decide
+from purtree._choices import Lang
 from purtree.data.build import open_table
 from purtree.data.dataset import Dataset
 from purtree.data.table import Table
@@ -125,7 +126,7 @@ def to_html(
     test: object = None,
     folds: int = 10,
     seed: int = 0,
-    lang: str = "en",
+    lang: Lang = "en",
     progress: Progress = None,
     earlier: Tree | RuleList | None = None,
     title: str | None = None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
 from purtree.document.blocks import wrapped
 from purtree.document.latex import latex_document, latex_text
@@ -41,8 +42,8 @@ def to_latex(
     *,
     pruned: Tree | None = None,
     max_nodes: int = 60,
-    lang: str = "en",
-    direction: str = "down",
+    lang: Lang = "en",
+    direction: Orientation = "down",
     document: bool = True,
 ) -> str:
     """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.

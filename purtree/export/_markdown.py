@@ -1,10 +1,11 @@
 """Rules and results as Markdown."""
 
+from purtree._choices import Lang, TextStyle
 from purtree.document.blocks import written
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 
 
-def to_markdown(rules: object, *, lang: str = "en", style: str = "exact") -> str:
+def to_markdown(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> str:
     """What `to_text` gives, in Markdown, with every name and value escaped."""
     return written(blocks_of(rules, words(lang), style), "markdown")

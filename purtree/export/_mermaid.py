@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
 from purtree.document.sketch import Sketch, numbered, runs_down, sketch
 from purtree.errors import OptionError
@@ -23,8 +24,8 @@ def to_mermaid(
     *,
     pruned: Tree | None = None,
     max_nodes: int = 200,
-    lang: str = "en",
-    direction: str = "right",
+    lang: Lang = "en",
+    direction: Orientation = "right",
 ) -> str:
     """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
     while True:

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from attrs import evolve, frozen
 
+from purtree._choices import Lang
 from purtree._frozen import FrozenDict
 from purtree.audit.comparison import Comparison, compare
 from purtree.data.conform import conform
@@ -200,7 +201,7 @@ def _shrinking_on_paper(svg: str) -> float:
     return max(across / _PAPER[0], down / _PAPER[1], 1)
 
 
-def _segments(figures: Figures, lang: str) -> Iterator[Block]:
+def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
     say, found, rated = words(lang), figures.segments, figures.rated
     if found:
         yield Heading(say["segments"])
@@ -250,7 +251,7 @@ def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
         yield results.importance_table(importance(tree), say).grid
 
 
-def model_page(figures: Figures, cover: opening.Cover, lang: str) -> Iterator[Block]:
+def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[Block]:
     """All that is signed."""
     say, model, rules = words(lang), figures.model, figures.rules
     yield from _opening(figures, cover, say)
@@ -270,7 +271,7 @@ def model_page(figures: Figures, cover: opening.Cover, lang: str) -> Iterator[Bl
 
 
 def pruner_page(
-    tree: Tree, data: object, folds: int, seed: int, lang: str, progress: Progress
+    tree: Tree, data: object, folds: int, seed: int, lang: Lang, progress: Progress
 ) -> Iterator[Block]:
     """The appendix, which is about other trees than the one that is signed."""
     say = words(lang)

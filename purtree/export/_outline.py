@@ -1,6 +1,7 @@
 """A tree as an indented outline."""
 
 from purtree import _checks
+from purtree._choices import Lang, TextStyle
 from purtree.document.blocks import written
 from purtree.document.outline import outline_blocks
 from purtree.document.words import words
@@ -8,7 +9,7 @@ from purtree.tree.record import Tree, require_tree
 
 
 def to_outline(
-    tree: Tree, *, lang: str = "en", style: str = "plain", width: int | None = None
+    tree: Tree, *, lang: Lang = "en", style: TextStyle = "plain", width: int | None = None
 ) -> str:
     """A line for each branch, with each condition once, in the "plain" or the "exact" style.
 

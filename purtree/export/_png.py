@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from purtree import _checks
+from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
 from purtree.errors import OptionError
 from purtree.export._svg import svg_size, to_svg
@@ -17,8 +18,8 @@ def to_png(
     *,
     pruned: Tree | None = None,
     max_nodes: int = 120,
-    lang: str = "en",
-    direction: str = "right",
+    lang: Lang = "en",
+    direction: Orientation = "right",
 ) -> bytes:
     """The picture of `to_svg` as the bytes of a PNG file. It needs the plot extra."""
     svg = to_svg(tree, pruned=pruned, max_nodes=max_nodes, lang=lang, direction=direction)

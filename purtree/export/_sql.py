@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from purtree import _checks
+from purtree._choices import DialectName, SqlOutput
 from purtree.data.schema import unused
 from purtree.document.phrases import export_notes
 from purtree.errors import note
@@ -15,9 +16,9 @@ from purtree.sql.spelling import comment
 
 def to_sql(
     rules: RuleSource,
-    dialect: str = "duckdb",
+    dialect: DialectName = "duckdb",
     *,
-    output: str | Sequence[str] = "prediction",
+    output: SqlOutput | Sequence[SqlOutput] = "prediction",
     label: object = None,
     types: Mapping[str, str] | None = None,
     columns: Names = None,

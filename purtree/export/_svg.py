@@ -2,6 +2,7 @@
 
 import re
 
+from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
 from purtree.document.sketch import Sketch, colour_of, runs_down, sketch
 from purtree.export._svg_layouts import drawn_downward, drawn_rightward
@@ -50,8 +51,8 @@ def to_svg(
     *,
     pruned: Tree | None = None,
     max_nodes: int = 120,
-    lang: str = "en",
-    direction: str = "right",
+    lang: Lang = "en",
+    direction: Orientation = "right",
 ) -> str:
     """A picture of a tree, with class shares, or of a solution, with rejected options struck out.
 

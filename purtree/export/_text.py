@@ -1,11 +1,12 @@
 """Rules and results as plain text."""
 
+from purtree._choices import Lang, TextStyle
 from purtree.document.blocks import written
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 
 
-def to_text(rules: object, *, lang: str = "en", style: str = "exact") -> str:
+def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> str:
     """Rules as an aligned table, in "en", "zh" (Simplified) or "zh-TW" (Traditional).
 
     Thresholds and predictions are exactly the model's, and † marks where missing values go. The

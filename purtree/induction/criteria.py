@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 from attrs import frozen
 
-from purtree import _checks
+from purtree._choices import CriterionName
 from purtree.data.values import TOLERANCE, Floats
 from purtree.errors import OptionError
 from purtree.induction.rows import Candidates, Impurity
 from purtree.metrics import IMPURITIES
+from purtree.tree.impurities import impurity_named
 from purtree.tree.stats import Moments, Stats, weight_of
 
 SplitScore: TypeAlias = Callable[[tuple[tuple[float, ...], ...]], float]
@@ -84,15 +85,8 @@ ERROR = Criterion("error", "error")
 VARIANCE = Criterion("variance", "variance")
 
 CRITERIA = {each.name: each for each in (INFORMATION_GAIN, GAIN_RATIO, GINI, ERROR, VARIANCE)}
-_OTHER_NAMES = {
-    "entropy": "entropy",
-    "log_loss": "entropy",
-    "classification_error": "error",
-    "squared_error": "variance",
-    "friedman_mse": "variance",
-}
 
-CriterionOption: TypeAlias = str | Callable[[tuple[float, ...]], float]
+CriterionOption: TypeAlias = CriterionName | Callable[[tuple[float, ...]], float]
 
 
 def as_criterion(given: Criterion | CriterionOption | None) -> Criterion:
@@ -100,5 +94,5 @@ def as_criterion(given: Criterion | CriterionOption | None) -> Criterion:
         return given
     if callable(given):
         return Criterion("custom", given)
-    name = str(_checks.one_of("criterion", given, [*CRITERIA, *_OTHER_NAMES]))
-    return CRITERIA.get(name) or Criterion(name, _OTHER_NAMES[name])
+    impurity = impurity_named("criterion", given)
+    return CRITERIA.get(str(given)) or Criterion(str(given), impurity)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias, TypedDict, cast
+from typing import Literal, TypeAlias, TypedDict, cast
 
 from attrs import evolve, field, frozen
 from pyrsistent import pmap
 
 from purtree import _checks
+from purtree._choices import Splits
 from purtree.constraints.kinds import KINDS
 from purtree.data.schema import Feature
 from purtree.data.values import plain
@@ -31,7 +32,7 @@ GivenCuts: TypeAlias = Mapping[str, int | Sequence[object]]
 class _SearchOptions(TypedDict, total=False):
     criterion: CriterionOption | None
     score: SplitScore | None
-    splits: str
+    splits: Splits
     cuts: GivenCuts | None
     max_depth: int | None
     min_samples_split: float
@@ -42,7 +43,7 @@ class _SearchOptions(TypedDict, total=False):
     prefer: Iterable[str]
     validation: object
     stop: Callable[[Proposal], bool] | None
-    class_weight: ByClass | str | None
+    class_weight: ByClass | Literal["balanced"] | None
     costs: GivenCosts | None
     threads: int | None
 

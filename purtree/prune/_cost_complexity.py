@@ -3,33 +3,38 @@
 import heapq
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree._choices import CriterionName
 from purtree._display import Results
 from purtree.data.values import TOLERANCE, Floats
 from purtree.errors import OptionError
 from purtree.metrics import IMPURITIES
 from purtree.prune._pruner import Pruner
 from purtree.prune._sweeps import Sweep, report_override
+from purtree.tree.impurities import impurity_named
 from purtree.tree.nodes import Leaf, with_children
 from purtree.tree.record import Tree, layout_of, require_tree
 from purtree.tree.traversal import fold
 
-NodeCost: TypeAlias = str | Callable[[tuple[float, ...]], float] | None
+NodeCost: TypeAlias = CriterionName | Callable[[tuple[float, ...]], float] | None
 
 
 def checked_cost(cost: NodeCost) -> NodeCost:
-    return cost if callable(cost) else _checks.one_of("cost", cost, (None, *IMPURITIES, "variance"))
+    """The cost, with an impurity's own name in place of any other, such as "gain"."""
+    if cost is None or callable(cost):
+        return cost
+    return cast(NodeCost, impurity_named("cost", cost))
 
 
-def node_costs(tree: Tree, cost: NodeCost) -> Floats:
+def node_costs(tree: Tree, given: NodeCost) -> Floats:
     """What each node of the layout costs as a leaf, per unit of the tree's weight."""
     layout = layout_of(tree)
-    cost = checked_cost(cost) or ("error" if tree.costs else tree.criterion)
+    cost = checked_cost(given) or ("error" if tree.costs else tree.criterion)
     if cost == "custom":
         raise OptionError(
             "This tree was grown with your own criterion. Pass it, or another, as cost=."
@@ -63,7 +68,7 @@ def cost_complexity(alpha: float, *, cost: NodeCost = None) -> Pruner:
     """The smallest subtree that minimises its leaves' cost + alpha·leaves.
 
     A leaf costs its share of the training weight times its impurity, so alpha is scikit-learn's
-    `ccp_alpha`. `cost` is "entropy", "gini", "error" or a function of class counts. It defaults
+    `ccp_alpha`. `cost` is any `criterion` of `cart`, such as "entropy" or "gain". It defaults
     to the tree's own impurity, or to "error", which means cost, if the tree has a cost matrix.
 
     >>> import purtree as pt
@@ -148,6 +153,7 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]
     [(0.0, 3), (0.4855, 1)]
     """
     layout = layout_of(require_tree(tree, "cost_complexity_path"))
+    cost = checked_cost(cost)
     costs = node_costs(tree, cost)
     nodes, parents, step = list(layout.nodes), layout.parents, CostComplexity(0.0, cost)._step()
     leaves, total = tree.n_leaves, float(costs[layout.is_leaf].sum())

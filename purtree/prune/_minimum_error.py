@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree import _checks
+from purtree._choices import Priors
 from purtree.data.schema import class_code
 from purtree.data.values import Floats
 from purtree.errors import OptionError
@@ -44,7 +45,7 @@ class MinimumError(Pruner):
         return np.asarray(priors / priors.sum())
 
 
-def minimum_error(m: float | None = None, *, priors: ByClass | str | None = None) -> Pruner:
+def minimum_error(m: float | None = None, *, priors: ByClass | Priors | None = None) -> Pruner:
     """Bottom-up, make a leaf wherever its expected error is no more than its children's.
 
     A class with n of a node's N rows has probability (n + m·prior)/(N + m). By default m is the

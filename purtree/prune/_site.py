@@ -32,6 +32,11 @@ class Site:
         return self.node.stats
 
     @property
+    def counts(self) -> tuple[float, ...]:
+        """The weight of each class: `stats`, for a tree that is known to have classes."""
+        return self.node.counts
+
+    @property
     def weight(self) -> float:
         return layout_of(self.tree).weights.item(self._index)
 

@@ -10,6 +10,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree import _checks
+from purtree._choices import RuleOrder
 from purtree._display import Tabled
 from purtree._frozen import Extended, unlisted
 from purtree.data.schema import Feature, Schema, class_code
@@ -143,7 +144,7 @@ class RuleList(Tabled, Sequence[Rule]):
     def __repr__(self) -> str:
         return f"RuleList(target={self.schema.target.name!r}, {len(self)} rules)"
 
-    def sorted_by(self, key: str | Callable[[Rule], Any] = "support") -> "RuleList":
+    def sorted_by(self, key: RuleOrder | Callable[[Rule], Any] = "support") -> "RuleList":
         """A view by falling "support" or "confidence", rising "length" or "conclusion"."""
         keys: dict[str, Callable[[Rule], Any]] = {
             "support": lambda rule: -rule.support,

@@ -1,7 +1,7 @@
 """purtree's learners as scikit-learn estimators."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from attrs import evolve
@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from purtree import _checks
+from purtree._choices import AlgorithmName
 from purtree.api import dataset, predict, predict_proba
 from purtree.data.dataset import Dataset
 from purtree.data.frames import memory_table
@@ -21,6 +22,7 @@ from purtree.errors import DataError, OptionError
 from purtree.evaluation import importance
 from purtree.evaluation._methods import plan_pruning
 from purtree.induction.by_name import ALGORITHMS
+from purtree.induction.criteria import CriterionOption
 from purtree.induction.learning import learn
 from purtree.prune import chain
 from purtree.selection.auto import auto
@@ -31,21 +33,21 @@ from purtree.tree.record import Tree
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
-        recipe: str | Callable[..., Tree] = "cart",
+        recipe: AlgorithmName | Literal["auto"] | Callable[..., Tree] = "cart",
         pruner: Callable[[Tree], Tree] | str | None = None,
         *,
-        criterion: object = None,
+        criterion: CriterionOption | None = None,
         max_depth: int | None = None,
         min_samples_split: float | None = None,
         min_samples_leaf: float | None = None,
-        class_weight: ByClass | str | None = None,
+        class_weight: ByClass | Literal["balanced"] | None = None,
         categorical: Sequence[str] | None = None,
         options: Mapping[str, object] | None = None,
         event: object = None,
         monotonic_cst: Sequence[int] | Mapping[str, int] | None = None,
         min_share: float | None = None,
         min_events: float | None = None,
-        round_to: Mapping[str, float] | str | None = None,
+        round_to: Mapping[str, float] | Literal["auto"] | None = None,
     ) -> None:
         self.recipe = recipe
         self.pruner = pruner

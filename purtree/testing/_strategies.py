@@ -3,11 +3,12 @@
 import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from hypothesis import strategies as st
 
 from purtree import _checks
+from purtree._choices import Task
 from purtree._guest import ignoring
 from purtree.api import dataset
 from purtree.data.dataset import Dataset
@@ -41,6 +42,9 @@ _LABELS: Sequence[Sequence[object]] = (["p", "q"], ["p", "q", "O'r"], [0, 1, 2, 
 _TARGETS = [-1.5, 0.1, 0.2, 3.0, 40.0]
 _WEIGHTS = [0.5, 1, 1, 2, 3.25]
 
+ColumnKind: TypeAlias = Literal[
+    "numeric", "text", "awkward", "code", "truth", "ordinal", "date", "timestamp", "time"
+]
 Source: TypeAlias = tuple[dict[str, list[object]], dict[str, Any]]
 
 
@@ -95,9 +99,9 @@ def _quietly(source: Source) -> Dataset:
 
 
 def datasets(
-    task: str | None = "classification",
+    task: Task | None = "classification",
     *,
-    kinds: Sequence[str] | None = None,
+    kinds: Sequence[ColumnKind] | None = None,
     missing: bool = True,
     weighted: bool = True,
     max_rows: int = 30,

@@ -26,7 +26,7 @@ class Constraints:
 class ConstraintOptions(TypedDict, total=False):
     """The same as keywords. `purtree/constraints/` says what each means."""
 
-    monotone: Mapping[str, str] | None
+    monotone: Mapping[str, Direction] | None
     min_share: float
     min_events: float
-    round_to: Mapping[str, float] | str | None
+    round_to: Mapping[str, float] | Literal["auto"] | None

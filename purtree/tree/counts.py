@@ -6,11 +6,13 @@ from numbers import Real
 from typing import Any
 
 from purtree import _checks
+from purtree._choices import CriterionName
 from purtree.data.kinds import declared_categories
 from purtree.data.schema import Feature, Schema
 from purtree.data.values import Value, as_text
 from purtree.errors import OptionError
-from purtree.tree.costs import checked_costs
+from purtree.tree.costs import GivenCosts, checked_costs
+from purtree.tree.impurities import impurity_named
 from purtree.tree.nodes import Leaf, Node, Split
 from purtree.tree.record import Step, Tree
 from purtree.tree.splits import Groups
@@ -24,8 +26,8 @@ def from_counts(
     *,
     classes: Iterable[object] | None = None,
     target: str = "class",
-    criterion: str = "gini",
-    costs: Mapping[tuple[object, object], float] | None = None,
+    criterion: CriterionName = "gini",
+    costs: GivenCosts | None = None,
 ) -> Tree:
     """A classification tree with the given class counts in its leaves.
 
@@ -81,6 +83,7 @@ def from_counts(
         )
     features = [Feature(name, "categorical", tuple(values)) for name, values in known.items()]
     schema = Schema(features, Feature(target, "categorical", labels))
-    _checks.one_of("criterion", criterion, ("gini", "entropy", "error"))
+    if (impurity := impurity_named("criterion", criterion)) == "variance":
+        raise OptionError(f"The criterion {criterion!r} does not serve classification.")
     checked = checked_costs(schema.target, costs)
-    return Tree(root, schema, criterion, costs=checked, history=(Step("from_counts"),))
+    return Tree(root, schema, impurity, costs=checked, history=(Step("from_counts"),))

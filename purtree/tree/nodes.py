@@ -11,7 +11,7 @@ from purtree._frozen import Extended
 from purtree.data.values import Value
 from purtree.tree.deep import Deep
 from purtree.tree.splits import Test
-from purtree.tree.stats import Stats, missing_of, weight_of
+from purtree.tree.stats import Stats, class_counts, missing_of, weight_of
 
 
 @frozen
@@ -26,6 +26,11 @@ class Leaf(Extended):
     @property
     def weight(self) -> float:
         return weight_of(self.stats)
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        """The weight of each class: `stats`, for a tree that is known to have classes."""
+        return class_counts(self.stats)
 
 
 def _as_tuple(children: Iterable["Node"]) -> tuple["Node", ...]:
@@ -50,6 +55,11 @@ class Split(Deep):
     @property
     def weight(self) -> float:
         return weight_of(self.stats)
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        """The weight of each class: `stats`, for a tree that is known to have classes."""
+        return class_counts(self.stats)
 
     @property
     def n_missing(self) -> float:

@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from purtree._frozen import Extended, FrozenDict
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Ints
+from purtree.errors import OptionError
 
 _NONE: Mapping[str, float] = FrozenDict()
 
@@ -71,6 +72,13 @@ def weight_of(stats: Stats) -> float:
 def counts_of(stats: Stats) -> tuple[float, ...]:
     """The class weights of a node that is known to have classes."""
     assert not isinstance(stats, Moments)
+    return stats
+
+
+def class_counts(stats: Stats) -> tuple[float, ...]:
+    """As `counts_of`, for a user, whose tree may turn out to have no classes."""
+    if isinstance(stats, Moments):
+        raise OptionError("A regression tree has no class counts. Its stats are Moments.")
     return stats
 
 

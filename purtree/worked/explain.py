@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Unpack
 
 from purtree import _checks
+from purtree._choices import AlgorithmName, Detail, Lang, TextFormat
 from purtree.data.dataset import Dataset
 from purtree.decide import Model, Solution, solve
 from purtree.document.blocks import Block, Heading, written
@@ -23,13 +24,13 @@ from purtree.worked.rollback import rollback
 
 def explain(
     subject: Dataset | Tree | Solution | Model,
-    algorithm: str = "id3",
+    algorithm: AlgorithmName = "id3",
     *,
     pruner: Callable[[Tree], Tree] | None = None,
-    lang: str = "en",
-    format: str = "text",
+    lang: Lang = "en",
+    format: TextFormat = "text",
     max_nodes: int = 200,
-    detail: str = "brief",
+    detail: Detail = "brief",
     **options: Unpack[GrowOptions],
 ) -> str:
     """Every step with its numbers, as "text", "markdown" or a "latex" document.

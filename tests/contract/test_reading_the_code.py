@@ -4,6 +4,7 @@ import importlib.util
 import re
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,14 @@ from support import need, quiet
 from support.manual import ROOT
 
 import purtree as pt
+from purtree import _choices
+from purtree.document.languages import LANGUAGES, language_named
+from purtree.export._chart import _PANELS
+from purtree.induction.by_name import ALGORITHMS, algorithm_named
+from purtree.sql.dialects import _ALIASES, DIALECTS, dialect_named
+from purtree.sql.expression import OUTPUTS
 from purtree.testing._strategies import sources
+from purtree.tree.impurities import _IMPURITY_OF
 
 
 def manuals_id3():
@@ -56,11 +64,62 @@ weights: dict[str, float] = {"a": 2.0}
 data = pt.dataset({"x": [1, 2], "y": ["a", "b"]}, "y").take([0, 1])
 tree: pt.Tree = prune.chain(prune.bottom_up(cost))(pt.cart(data, class_weight=weights))
 nodes: int = pt.fold(size, tree.root) + pt.fold(size, tree)
+rows: float = sum(tree.root.counts) + sum(sum(node.counts) for node in tree.root.children)
+purest = prune.bottom_up(lambda site: site.weight - max(site.counts))
 """
+CHOICES = [  # A call, a word that it takes, and a slip.
+    ("pt.cart(data, criterion={!r})", "log_loss", "ginni"),
+    ("pt.auto(data, splits={!r})", "binary", "two"),
+    ("pt.c45(data, class_weight={!r})", "balanced", "balance"),
+    ("pt.id3(data, round_to={!r})", "auto", "automatic"),
+    ("pt.id3(data, monotone={{'x': {!r}}})", "up", "rising"),
+    ("pt.dataset('a.csv', 'y', task={!r})", "regression", "regress"),
+    ("pt.dataset('a.csv', 'y', date_order={!r})", "dmy", "dym"),
+    ("pt.predict(tree, 'a.csv', file_format={!r})", "xlsx", "excel"),
+    ("pt.predict(tree, data, missing={!r})", "blend", "mix"),
+    ("pt.from_counts([], criterion={!r})", "gain", "gian"),
+    ("pt.explain(data, {!r})", "c45", "c4.5"),
+    ("pt.explain(data, detail={!r})", "full", "all"),
+    ("pt.explain(data, format={!r})", "latex", "tex"),
+    ("pt.to_rules(tree).sorted_by({!r})", "length", "size"),
+    ("prune.cost_complexity(0, cost={!r})", "gain", "entropie"),
+    ("prune.minimum_error(priors={!r})", "training", "train"),
+    ("pt.evaluation.cross_validate(pt.id3, data, missing={!r})", "blend", "mix"),
+    ("pt.export.to_text(tree, lang={!r})", "zh_TW", "cn"),
+    ("pt.export.to_text(tree, style={!r})", "plain", "simple"),
+    ("pt.export.to_svg(tree, direction={!r})", "down", "left"),
+    ("pt.export.to_sql(tree, {!r})", "postgresql", "postgress"),
+    ("pt.export.to_sql(tree, output={!r})", "rule", "rules"),
+    ("pt.export.to_sql(tree, output=[{!r}])", "name", "names"),
+    ("pt.export.to_chart(tree, kind={!r})", "roc", "auc"),
+]
 
 
-def test_a_users_pruner_passes_strict_typing(saved):
+def test_strict_typing_passes_a_users_code_and_catches_each_misspelt_word(saved):
     need(importlib.util.find_spec("mypy"), "mypy")
-    command = [sys.executable, "-m", "mypy", "--strict", saved(SCRIPT, "script.py")]
+    right = SCRIPT.splitlines() + [call.format(word) for call, word, _ in CHOICES]
+    lines = right + [call.format(slip) for call, _, slip in CHOICES]
+    command = [sys.executable, "-m", "mypy", "--strict", saved("\n".join(lines), "script.py")]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout
+    refused = [lines[int(n) - 1] for n in re.findall(r"script.py:(\d+): error", done.stdout)]
+    assert set(refused) == set(lines[len(right) :]), done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "meaning", "table"),
+    [
+        (_choices.Lang, language_named, LANGUAGES),
+        (_choices.DialectName, dialect_named, DIALECTS.values()),
+        (_choices.AlgorithmName, algorithm_named, ALGORITHMS.values()),
+    ],
+)
+def test_the_types_name_all_that_there_is_and_nothing_else(words, meaning, table):
+    assert {id(meaning(word)) for word in get_args(words)} == set(map(id, table))
+
+
+def test_the_types_have_every_spelling():
+    assert {name for own in LANGUAGES for name in own.names} <= set(get_args(_choices.Lang))
+    assert set(_ALIASES) <= set(get_args(_choices.DialectName))
+    assert set(OUTPUTS) == set(get_args(_choices.SqlOutput))
+    assert set(_IMPURITY_OF) == set(get_args(_choices.CriterionName))
+    assert set().union(*_PANELS.values()) == set(get_args(_choices.ChartKind))

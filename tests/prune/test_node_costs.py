@@ -68,3 +68,27 @@ def test_the_m_estimate_takes_the_training_priors():
     [root] = prune.minimum_error(4).verdicts(pt.from_counts([(6, 0), (0, 2)]))
     by_hand = (6 * (1 - (6 + 3) / 10) + 2 * (1 - (2 + 1) / 6)) / 8
     assert (root.as_leaf, root.as_subtree) == approx((0.25, by_hand))
+
+
+@pytest.mark.parametrize("name", ["entropy", "gain", "gain_ratio", "log_loss"])
+def test_every_name_of_entropy_serves_wherever_an_impurity_is_named(name):
+    tree = pt.from_counts([(4, 0), (0, 4)])  # The split gains one bit, and half of Gini's unit.
+    assert [stage.alpha for stage in prune.cost_complexity_path(tree, cost=name)] == [0, 1]
+    assert prune.cost_complexity_path(tree, cost=name)[1].tree.history[-1].settings == (
+        ("alpha", 1),
+        ("cost", "entropy"),
+    )
+    assert prune.cost_complexity(0.9, cost=name)(tree) is tree
+    assert prune.max_leaves(1, cost=name) == prune.max_leaves(1, cost="entropy")
+    assert pt.evaluation.importance(tree, cost=name) == {"x1": 1}
+    assert pt.from_counts([(4, 0), (0, 4)], criterion=name).criterion == "entropy"
+
+
+def test_counts_have_no_variance_and_a_regression_has_no_counts():
+    with pytest.raises(pt.PurtreeError, match="does not serve classification"):
+        pt.from_counts([(4, 0), (0, 4)], criterion="squared_error")
+    tree = pt.from_counts([(4, 1), (0, 4)])
+    assert [node.counts for node in pt.walk(tree)] == [(4, 5), (4, 1), (0, 4)]
+    tree = pt.cart(pt.dataset({"x": [1, 2], "y": [0.5, 3]}, "y", task="regression"))
+    with pytest.raises(pt.PurtreeError, match="no class counts"):
+        prune.bottom_up(lambda site: max(site.counts))(tree)

@@ -1,0 +1,23 @@
+"""The impurity that each name of a criterion stands for, in growing and in pruning alike."""
+
+from collections.abc import Mapping
+
+from purtree import _checks
+
+_IMPURITY_OF: Mapping[object, str] = {
+    "gain": "entropy",
+    "gain_ratio": "entropy",
+    "gini": "gini",
+    "error": "error",
+    "variance": "variance",
+    "entropy": "entropy",
+    "log_loss": "entropy",
+    "classification_error": "error",
+    "squared_error": "variance",
+    "friedman_mse": "variance",
+}
+
+
+def impurity_named(option: str, name: object) -> str:
+    """One of "entropy", "gini", "error" and "variance". `option` is for the message."""
+    return _IMPURITY_OF[_checks.one_of(option, name, _IMPURITY_OF)]
