@@ -6,6 +6,7 @@ from attrs import evolve
 
 from purtree._files import FilePath
 from purtree.constraints.kinds import checked_constraints
+from purtree.constraints.monotone import directions_for
 from purtree.data.schema import Schema
 from purtree.data.values import Value
 from purtree.decide._policy import policy_rules
@@ -89,7 +90,10 @@ def for_event(model: RuleList, event: Value | None) -> RuleList: ...
 def for_event(model: Tree | RuleList, event: Value | None) -> Tree | RuleList:
     """The same model, with the rate of another class wanted, or of none."""
     schema = evolve(model.schema, event=event)
-    return evolve(model, schema=schema) if isinstance(model, Tree) else model._sound(schema=schema)
+    if isinstance(model, RuleList):
+        return model._sound(schema=schema)
+    constraints = model.constraints if event is None else directions_for(model, schema)
+    return evolve(model, schema=schema, constraints=constraints)
 
 
 def save(tree: Tree | RuleList, path: FilePath) -> None:

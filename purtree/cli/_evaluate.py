@@ -21,7 +21,7 @@ from purtree.document.blocks import Block, written
 from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
-from purtree.errors import OptionError
+from purtree.errors import OptionError, note
 from purtree.evaluation._dealing import count_units
 from purtree.models import labelled_schema
 from purtree.tree.record import require_tree
@@ -81,6 +81,8 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         named = {say[name]: score for name, score in scores.items()}
         table = results.with_confusion(named, say, _every_score(arguments))
         blocks += [table.grid] if has_actions else table.blocks
+        if has_actions:
+            note("The scores are those of the leaves' classes and rates, whatever their actions.")
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:

@@ -89,6 +89,12 @@ _SQL = (
         const=True,
         help="take a value that is both a code and a category as the code",
     ),
+    flag(
+        "--utf8",
+        action="store_const",
+        const=True,
+        help="the connection is in UTF-8: escape no Chinese for PostgreSQL or MySQL",
+    ),
 )
 # Each is a keyword of every function that draws.
 _PICTURES = (

@@ -16,7 +16,7 @@ from purtree.errors import ModelError, OptionError, warn
 from purtree.rules.extract import leaf_regions, node_regions
 from purtree.rules.regions import Region, Regions, as_bits
 from purtree.tree.conditions import Condition, OneOf, span
-from purtree.tree.constraints import Direction
+from purtree.tree.constraints import Constraints, Direction
 from purtree.tree.nodes import Split
 from purtree.tree.record import Tree, layout_of, without_class_weights
 from purtree.tree.router import intervals
@@ -24,6 +24,7 @@ from purtree.tree.splits import Test
 from purtree.tree.stats import Stats, as_matrix
 
 Site: TypeAlias = tuple[int, Region]  # A node's number in the layout, and the rows that reach it.
+_OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up"}
 
 
 @frozen
@@ -198,6 +199,17 @@ def _rate_conflict(tree: Tree, column: str, way: Direction) -> str | None:
         a, b = (f"{answers[i]:.4g} at {list(paths[i])}" for i in pair)
         return f"as it rises, the {'rate' if tree.classes else 'answer'} could go from {a} to {b}"
     return None
+
+
+def directions_for(tree: Tree, schema: Schema) -> Constraints:
+    """The constraints under another event. As one of two classes rises, the other falls."""
+    declared, user = tree.constraints.monotone, "A direction"
+    if not (declared and tree.classes) or event_code(schema, user) == event_code(tree.schema, user):
+        return tree.constraints
+    if len(tree.classes) > 2:
+        warn("The tree's directions were for the rate of another class, and no longer hold.")
+        return evolve(tree.constraints, monotone=())
+    return evolve(tree.constraints, monotone=tuple((c, _OPPOSITE[way]) for c, way in declared))
 
 
 def without_broken_directions(tree: Tree) -> Tree:

@@ -84,6 +84,17 @@ def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Flo
     return values
 
 
+def _is_read_as(data: Dataset, schema: Schema) -> bool:
+    """Whether a dataset has a model's columns, and no code that the model would yet replace."""
+    own, wanted = data.schema.features, schema.features
+    return own is wanted or (
+        own == wanted
+        and all(
+            a.notation == b.notation or not b._replaced for a, b in zip(own, wanted, strict=True)
+        )
+    )
+
+
 def encode_rows(
     source: Any, schema: Schema, tested: Collection[str], options: Mapping[str, Any]
 ) -> tuple[int, dict[str, Floats]]:
@@ -91,7 +102,7 @@ def encode_rows(
 
     `options` are those for reading, and "unknown" for what to do about unknown categories.
     """
-    if isinstance(source, Dataset) and source.schema.features == schema.features:
+    if isinstance(source, Dataset) and _is_read_as(source, schema):
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
     reading = dict(options)
     policy: Unknown = reading.pop("unknown", "route")
@@ -206,6 +217,7 @@ def conform(
         isinstance(source, Dataset)
         and len(source)
         and evolve(source.schema, event=schema.event) == schema
+        and _is_read_as(source, schema)
     ):
         return evolve(source, schema=evolve(schema, sampling=source.schema.sampling))
     target = schema.target

@@ -10,7 +10,9 @@ from purtree.data.values import TOLERANCE, as_text
 from purtree.edit._tree import replaced
 from purtree.errors import DataError, OptionError, warn
 from purtree.evaluation._ledger import Payoffs
+from purtree.evaluation._provenance import are_training_rows, is_too_alike
 from purtree.evaluation._totals import Cutoff, cutoffs
+from purtree.models import for_event
 from purtree.rules.extract import leaf_regions
 from purtree.tree.nodes import Leaf, Node, with_children
 from purtree.tree.policy import leaves_under, with_actions
@@ -106,6 +108,19 @@ def _chosen(
     return best
 
 
+def _require_unseen(tree: Tree, rows: object) -> None:
+    if rows is None or are_training_rows(tree, rows, repeated=False):
+        raise OptionError(
+            "A confidence needs rows that did not choose the tree, not its training rows. "
+            "Hold some out, as fit --hold-out does."
+        )
+    if is_too_alike(tree, rows):
+        warn(
+            "These rows are closer to the training counts than new rows would be. If they include "
+            "training rows, the confidence does not hold."
+        )
+
+
 def cut_off(
     tree: Tree,
     rows: object = None,
@@ -147,17 +162,14 @@ def cut_off(
     level = 0.95 if confidence is None else 2 * confidence - 1
     options = {"amount": amount, "payoffs": payoffs, "highest_first": highest_first, "event": event}
     lines = cutoffs(tree, rows, confidence=level, **options)  # type: ignore[arg-type]
-    book = lines[0]._ledger
-    if confidence is not None and (rows is None or book.basis != "other rows"):
-        raise OptionError(
-            "A confidence needs rows that did not choose the tree, not its training rows. "
-            "Hold some out, as fit --hold-out does."
-        )
+    if confidence is not None:
+        _require_unseen(tree, rows)
     line = _chosen(lines, share, max_rate, confidence)
     ends = [leaf for leaf, _ in leaf_regions(tree)]
     taken = [ends[position] for position in line._order[: line._taken]] if line else []
     given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
-    marks = {"by_profit": payoffs is not None, "validation": book.basis == "other rows"}
+    is_validated = lines[0]._ledger.basis == "other rows"
+    marks = {"by_profit": payoffs is not None, "validation": is_validated}
     step = Step("cut_off", (("to", pair[0]), *limits.items(), *valfilter(bool, marks).items()))
-    rated = evolve(tree, schema=evolve(tree.schema, event=book.rules.schema.event))
-    return with_actions(tree if rated == tree else rated, given, step, pair)
+    rated = lines[0]._ledger.rules.schema.event
+    return with_actions(tree if rated == tree.event else for_event(tree, rated), given, step, pair)

@@ -1,7 +1,6 @@
 """Changing a tree's tests and labels by hand."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
@@ -16,7 +15,7 @@ from purtree.data.dataset import Dataset
 from purtree.data.profiles import profiled
 from purtree.data.schema import Feature, class_code
 from purtree.data.typed import require_apart, threshold_in
-from purtree.data.values import Value, as_text
+from purtree.data.values import as_text
 from purtree.edit._missing import MissingSide, note_side, with_side
 from purtree.errors import DataError, OptionError, warn
 from purtree.induction.by_name import recorded_recipe
@@ -25,7 +24,7 @@ from purtree.induction.options import GrowOptions
 from purtree.tree.losses import sized
 from purtree.tree.missing import with_missing
 from purtree.tree.nodes import Leaf, Node, Split, with_children
-from purtree.tree.policy import leaves_under
+from purtree.tree.policy import as_leaf, sizes_by_action
 from purtree.tree.record import (
     Step,
     Tree,
@@ -37,7 +36,7 @@ from purtree.tree.router import intervals
 from purtree.tree.splits import Cuts, Groups, Test, branches_of
 from purtree.tree.stats import Stats, as_matrix, merge
 from purtree.tree.subset import Subset, all_rows, heaviest, recount
-from purtree.tree.traversal import fold, walk
+from purtree.tree.traversal import fold
 from purtree.tree.validate import fault_of_test
 
 
@@ -76,34 +75,23 @@ def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
     node = require_tree(tree, "prune_at").at(path)
     if not node.children:
         return tree
-    leaves = [end for end in walk(node) if isinstance(end, Leaf)]
-    names = {leaf.name for leaf in leaves}
-    name = names.pop() if len(names) == 1 else None
-    action = _usual_action(tree, path) if tree.actions else None
-    return replaced(tree, path, Leaf(node.stats, action, name=name), "prune_at")
+    return replaced(tree, path, _merged(tree, path), "prune_at")
 
 
-def _usual_action(tree: Tree, path: Sequence[int]) -> Value | None:
-    """The action that most of a node's rows get."""
-    layout = layout_of(tree)
-    sizes: dict[Value | None, float] = defaultdict(float)
-    for leaf in leaves_under(tree, tree._index(path)):
-        sizes[layout.actions.get(leaf)] += layout.rows.item(leaf)
-    action = max(sizes, key=sizes.__getitem__)
-    if len(sizes) > 1:
+def _merged(tree: Tree, path: Sequence[int]) -> Leaf:
+    index = tree._index(path)
+    if len(sizes_by_action(tree, index)) > 1:
         warn(f"The leaves under {list(path)} had several actions. All now take that of most rows.")
-    return action
+    return as_leaf(tree, index)
 
 
-def _inheriting(node: Node, old: Leaf, *, is_policy: bool) -> Node:
-    """A new subtree whose leaves keep the name, and any action, of what it replaces."""
+def _inheriting(node: Node, old: Leaf) -> Node:
+    """A new subtree whose leaves keep the action and the name of what it replaces."""
 
     def combine(own: Node, children: tuple[Node, ...]) -> Node:
-        if isinstance(own, Split):
-            return with_children(own, children)
-        return Leaf(own.stats, old.label if is_policy else None, name=old.name)
+        return with_children(own, children) if children else evolve(old, stats=own.stats)
 
-    return fold(combine, node) if is_policy or old.name else node
+    return fold(combine, node) if old.label or old.name else node
 
 
 def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
@@ -252,10 +240,7 @@ def split_at(
     stats = subset.stats()
     if _alike(stats, node.stats):
         stats = node.stats
-    old = Leaf(
-        stats, _usual_action(tree, path) if tree.actions else None, name=getattr(node, "name", None)
-    )
-    grown = _inheriting(Split(test, stats, children), old, is_policy=bool(tree.actions))
+    grown = _inheriting(Split(test, stats, children), _merged(tree, path))
     edited = replaced(tree, path, grown, "split_at")
     return edited if edited is tree else with_missing(sized(edited, subset.data), subset.data, path)
 

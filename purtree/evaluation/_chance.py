@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from purtree.data.values import Floats
+
 
 def wilson(events: float, rows: float, confidence: float) -> tuple[float, float]:
     """The score interval for a rate (Wilson, 1927)."""
@@ -43,3 +45,17 @@ def chance_of_change(
     rise = chance_of_rise(highest, rows_then, now, rows_now)
     fall = chance_of_rise(1 - lowest, rows_then, 1 - now, rows_now)
     return min(2 * min(rise, fall), 1.0)
+
+
+def chance_of_likeness(first: Floats, second: Floats) -> float:
+    """The chance that two independent samples' counts are as nearly in proportion as these.
+
+    This is the lower tail of Pearson's statistic, by Wilson and Hilferty's cube root (1931).
+    """
+    table = np.array([first, second])[:, first + second > 0]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    freedom = table.shape[1] - 1
+    if freedom < 1 or not expected.all():
+        return 1.0
+    statistic, spread = float(((table - expected) ** 2 / expected).sum()), 2 / (9 * freedom)
+    return math.erfc((1 - spread - math.cbrt(statistic / freedom)) / math.sqrt(2 * spread)) / 2

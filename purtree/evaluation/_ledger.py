@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from purtree import _checks
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
+from purtree.data.notation import Notation
 from purtree.data.schema import Feature, Schema, class_code, event_code, find_name
 from purtree.data.values import Floats, Ints
 from purtree.data.weighting import Design, design_of
@@ -102,6 +103,16 @@ def _prices(payoffs: object, target: Feature) -> Floats:
     return prices
 
 
+def _unseen(name: str, schema: Schema) -> Feature:
+    """A column of numbers that the model lacks, read as all its own columns were."""
+    notations = [feature.notation for feature in (schema.target, *schema.features)]
+    words = set.intersection(*(set(own.missing_values) for own in notations))
+    marks = {(own.decimal, own.thousands) for own in notations if own.decimal}
+    decimal, thousands = marks.pop() if len(marks) == 1 else (None, None)
+    shared = Notation(missing_values=tuple(sorted(words)), decimal=decimal, thousands=thousands)
+    return Feature(name, notation=shared)
+
+
 def _with_amounts(source: object, rules: RuleList, name: str) -> tuple[Dataset, Floats]:
     """Labelled rows, and the amount of each."""
     if in_engine(source) is not None:
@@ -109,7 +120,7 @@ def _with_amounts(source: object, rules: RuleList, name: str) -> tuple[Dataset, 
     schema = rules._labelled
     known = find_name(_checks.instance("amount", name, str), list(schema.positions))
     if known is None:
-        schema = evolve(schema, features=schema.features.append(Feature(known := name)))
+        schema = evolve(schema, features=schema.features.append(_unseen(known := name, schema)))
     elif schema.feature(known).kind != "numeric":
         raise OptionError(f"The amount must be a column of numbers, and {known!r} is not.")
     data = conform(source, schema, list(dict.fromkeys([*rules._tested, known])), "The table")

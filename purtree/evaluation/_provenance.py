@@ -14,8 +14,8 @@ from purtree.data.dataset import Dataset
 from purtree.data.schema import find_name
 from purtree.data.values import Floats
 from purtree.errors import DataError
-from purtree.evaluation._chance import chance_of_rise
-from purtree.evaluation._segments import rule_tally
+from purtree.evaluation._chance import chance_of_likeness, chance_of_rise
+from purtree.evaluation._segments import rule_tally, training_counts
 from purtree.models import labelled_schema, to_rules
 from purtree.rules.records import RuleList
 from purtree.tree.costs import observed
@@ -45,13 +45,13 @@ class Provenance(NamedTuple):
     rows: int = 0
 
 
-def _agree(trained: Floats, counted: Floats, *, has_classes: bool) -> bool:
-    """Whether each rule has the rows that it had in training, or the same multiple of them."""
+def _agree(trained: Floats, counted: Floats, *, has_classes: bool, repeated: bool) -> bool:
+    """Whether each rule has the rows that it had in training, or else one multiple of them."""
     if trained.shape != counted.shape:
         return False
     sizes = slice(None) if has_classes else slice(1)
     times = counted[:, sizes].sum() / (trained[:, sizes].sum() or 1)
-    if times > 1 and np.count_nonzero(trained[:, sizes]) >= _TELLING:
+    if repeated and times > 1 and np.count_nonzero(trained[:, sizes]) >= _TELLING:
         counted = counted.copy()
         counted[:, sizes] /= times
     filled = trained[:, sizes].any(axis=1)
@@ -59,14 +59,14 @@ def _agree(trained: Floats, counted: Floats, *, has_classes: bool) -> bool:
     return bool(is_near[filled].all() and not counted[~filled, sizes].any())
 
 
-def _has_counts(model: Tree | RuleList, rows: object) -> bool:
+def _has_counts(model: Tree | RuleList, rows: object, repeated: bool) -> bool:
     rules, has_classes = to_rules(model), bool(labelled_schema(model).classes)
     if isinstance(model, Tree) and model.fractional and isinstance(rows, Dataset):
         if rows.classes != model.classes:
             return False
         root = recount(model.root, all_rows(model, rows), True, follow_heaviest=False)
         trained, counted = (layout_of(tree).stats for tree in (model, evolve(model, root=root)))
-        if _agree(trained, counted, has_classes=has_classes):
+        if _agree(trained, counted, has_classes=has_classes, repeated=repeated):
             return True
     if not (stats := [rule.stats for rule in rules if rule.stats]) or len(stats) < len(rules):
         return False
@@ -74,16 +74,31 @@ def _has_counts(model: Tree | RuleList, rows: object) -> bool:
     counted = rule_tally(model, rules, rows).counts
     if rules.class_weight and counted.shape == trained.shape:
         counted = counted * (np.array(rules.class_weight) > 0)
-    return _agree(trained, counted, has_classes=has_classes)
+    return _agree(trained, counted, has_classes=has_classes, repeated=repeated)
 
 
-def _are_training_rows(model: Tree | RuleList, source: object) -> bool:
-    """Whether some rows have the model's own counts, with their weights or without."""
+def are_training_rows(model: Tree | RuleList, source: object, *, repeated: bool = True) -> bool:
+    """Whether some rows have the model's own counts, with their weights or without.
+
+    With `repeated`, a multiple of those counts will do.
+    """
     if in_engine(source) is not None:
-        return _has_counts(model, source)
+        return _has_counts(model, source, repeated)
     rows = conform(source, labelled_schema(model), model._tested, "The table")
     unweighted = evolve(rows, weights=np.ones(len(rows)))
-    return _has_counts(model, rows) or _has_counts(model, unweighted)
+    return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
+
+
+def is_too_alike(model: Tree | RuleList, rows: object) -> bool:
+    """Whether some rows' counts follow those of training more closely than a new sample's would.
+
+    Most of the training rows do, and so does a table that is mostly made of them.
+    """
+    rules = to_rules(model)
+    trained, counted = training_counts(rules), rule_tally(model, rules, rows).counts
+    if trained is None or trained.shape != counted.shape:
+        return False
+    return chance_of_likeness(trained.ravel(), counted.ravel()) < _BEYOND_CHANCE
 
 
 def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
@@ -134,7 +149,7 @@ def _has_seen_only(model: Tree | RuleList, data: object) -> bool:
             "validation",
         }:
             return False
-    return _are_training_rows(model, data)
+    return are_training_rows(model, data)
 
 
 def provenance(model: Tree | RuleList, test: object, data: object = None) -> Provenance:
@@ -145,4 +160,4 @@ def provenance(model: Tree | RuleList, test: object, data: object = None) -> Pro
         found = _overlap(*tables)
     if found.verdict == "apart" and _has_seen_only(model, data):
         return found._replace(verdict="held out")
-    return found._replace(verdict="training") if _are_training_rows(model, test) else found
+    return found._replace(verdict="training") if are_training_rows(model, test) else found

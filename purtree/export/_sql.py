@@ -1,5 +1,6 @@
 """Rules as SQL: one expression, a query or a view."""
 
+from attrs import evolve
 from collections.abc import Mapping, Sequence
 
 from purtree import _checks
@@ -25,6 +26,7 @@ def to_sql(
     table: str | None = None,
     view: str | None = None,
     raw: bool = False,
+    utf8: bool = False,
 ) -> str:
     """One flat CASE expression that gives every row the model's answer, NULLs and NaNs included.
 
@@ -39,6 +41,8 @@ def to_sql(
         table: Write a whole SELECT, which adds the answer to this table's columns.
         view: With `table`, write CREATE VIEW with this name.
         raw: Take a value that is both a code and a category, say, as the code.
+        utf8: The connection is in UTF-8, so PostgreSQL and MySQL get Chinese as it is written.
+            Otherwise text beyond ASCII is escaped for them, which serves every client.
 
     >>> import purtree as pt
     >>> tree = pt.cart(pt.dataset({"Age": [20, 30], "adult": [0, 1]}, "adult"))
@@ -51,7 +55,7 @@ def to_sql(
     FROM `people` t
     """
     listed = to_rules(rules)
-    chosen = dialect_named(dialect)
+    chosen = evolve(dialect_named(dialect), is_utf8=utf8)
     found = sql_columns(listed.schema, listed._tested, chosen, columns, types)
     outputs, cases = _checks.names(output), {}
     for each in outputs or [""]:

@@ -10,6 +10,7 @@ from purtree.data.values import plain
 from purtree.errors import OptionError
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
+from purtree.tree.policy import with_merged_leaves
 from purtree.tree.record import Setting, Step, Tree, require_tree
 
 
@@ -36,7 +37,7 @@ class Pruner:
     def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         step = self._step()
         root, verdicts = self._sweep(tree).run(tree, step.name, explain=explain)
-        return tree._with(root, step), verdicts
+        return tree._with(with_merged_leaves(tree, root), step), verdicts
 
     def _step(self) -> Step:
         """This pruner as a tree's history records it."""

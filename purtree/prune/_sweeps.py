@@ -86,9 +86,9 @@ class Sweep:
 
 def report_override(method: str, *, removed: bool) -> None:
     if removed:
-        warn(f"{method} removed a leaf whose label had been set by hand. Set it again if needed.")
+        warn(f"{method} removed a leaf whose label, action or name had been set by hand.")
     else:
-        note(f"{method} kept a split that it would have pruned, for a label set by hand below it.")
+        note(f"{method} kept a split that it would have pruned, for what was set by hand below it.")
 
 
 def _at_most(a: float, b: float, margin: float, ties: bool) -> bool:

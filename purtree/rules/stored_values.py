@@ -73,6 +73,8 @@ def applied_and_left(feature: Feature, *, raw: bool = False) -> tuple[Notation, 
     notation, replaced = feature.notation, feature._replacements(raw=raw)
 
     def is_applied(cell: str) -> bool:
+        if not cell:  # A database has NULL for it, which stays missing.
+            return False
         if feature.is_discrete:
             return len(replaced) == len(feature._replacements(raw=True))
         try:

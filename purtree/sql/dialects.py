@@ -34,6 +34,7 @@ class Dialect:
     escapes: tuple[tuple[str, str], ...] = ()  # What is not safe in quotes, and what is.
     # How to write text in ASCII, where a connection's settings decide what other bytes mean.
     coded_text: Literal["hexadecimal", "unicode"] | None = None
+    is_utf8: bool = False  # The connection is known to be, so text beyond ASCII need not be coded.
 
     # Numbers and truth values.
     needs_exponent: bool = False  # 0.1 is a decimal, and only 0.1e0 a double.

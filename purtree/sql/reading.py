@@ -8,7 +8,7 @@ from purtree.sql.columns import SqlColumn
 from purtree.sql.dialects import Dialect
 from purtree.sql.spelling import as_double
 from purtree.sql.terms import term
-from purtree.tree.conditions import Condition
+from purtree.tree.conditions import Condition, IsMissing
 
 
 def _as_text(column: SqlColumn, dialect: Dialect) -> SqlColumn:
@@ -42,10 +42,8 @@ def stored_terms(
         if not but_not:
             return text
         other = f"NOT ({' OR '.join(map(sql, but_not))})"
-        return (
-            f"{text} AND ({column.sql} IS NULL OR {other})"
-            if main.missing
-            else f"{text} AND {other}"
-        )
+        if main.missing:
+            return f"{text} AND ({sql(IsMissing(feature.name))} OR {other})"
+        return f"{text} AND {other}"
 
     return spell

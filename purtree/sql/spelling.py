@@ -22,11 +22,15 @@ def _refuse(text: str) -> NoReturn:
     raise ModelError(f"SQL cannot hold the name or value {_checks.short(text)}.")
 
 
+def _needs_coding(text: str, dialect: Dialect) -> bool:
+    return not (dialect.is_utf8 or text.isascii())
+
+
 def name_sql(name: str, dialect: Dialect) -> str:
     if not name or "\0" in name or (dialect.variable and dialect.variable in name):
         _refuse(name)
     quoted = _quoted_name(name, dialect.quoting or dialect.spelling)
-    if dialect.coded_text == "unicode" and not name.isascii():
+    if dialect.coded_text == "unicode" and _needs_coding(name, dialect):
         return "U&" + _escaped(quoted, r"\{:04X}", r"\+{:06X}")
     return quoted
 
@@ -57,7 +61,7 @@ def _text_sql(text: str, dialect: Dialect) -> str:
     if "\0" in text or (dialect.empty_is_null and not text):
         _refuse(text)
     literal = _quoted_text(text, dialect.spelling)
-    if dialect.coded_text and ("\\" in literal or not text.isascii()):
+    if dialect.coded_text and ("\\" in literal or _needs_coding(text, dialect)):
         if dialect.coded_text == "hexadecimal":
             return f"_utf8mb4 X'{text.encode().hex()}'"
         return "E" + _escaped(literal, r"\u{:04X}", r"\U{:08X}")
@@ -123,6 +127,6 @@ def joined(terms: Sequence[str], word: str) -> str:
 def comment(lines: Sequence[str], dialect: Dialect) -> str:
     """Lines without line breaks as a comment, in which nothing can end it or act as a variable."""
     text = "\n   ".join(lines).replace("*", "\\x2a").replace("${", "$\\x7b")
-    if dialect.coded_text:
+    if dialect.coded_text and _needs_coding(text, dialect):
         text = text.encode("ascii", "backslashreplace").decode()
     return f"/* {text} */\n" if lines else ""

@@ -1,10 +1,11 @@
 """Giving leaves actions and names."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
-from purtree.data.values import as_text
+from purtree.data.values import Value, as_text
 from purtree.tree.nodes import Leaf, Node, with_children
 from purtree.tree.record import Step, Tree, layout_of
 from purtree.tree.traversal import fold, walk
@@ -13,6 +14,41 @@ from purtree.tree.traversal import fold, walk
 def leaves_under(tree: Tree, index: int) -> list[int]:
     children = layout_of(tree).children
     return [own for own in walk(index, children.__getitem__) if not children[own]]
+
+
+def sizes_by_action(tree: Tree, index: int) -> dict[Value | None, float]:
+    """How many of a node's rows get each action. None is for leaves that have none."""
+    layout = layout_of(tree)
+    sizes: dict[Value | None, float] = defaultdict(float)
+    for leaf in leaves_under(tree, index):
+        sizes[layout.actions.get(leaf)] += layout.rows.item(leaf)
+    return sizes
+
+
+def as_leaf(tree: Tree, index: int) -> Leaf:
+    """A node as one leaf, with the action that most of its rows get and any name that all have."""
+    layout, sizes = layout_of(tree), sizes_by_action(tree, index)
+    names = {layout.names.get(leaf) for leaf in leaves_under(tree, index)}
+    name = names.pop() if len(names) == 1 else None
+    return Leaf(layout.nodes[index].stats, max(sizes, key=sizes.__getitem__), name=name)
+
+
+def with_merged_leaves(tree: Tree, pruned: Node) -> Node:
+    """A pruning of a tree, whose new leaves inherit actions and names as `as_leaf` gives them."""
+    layout = layout_of(tree)
+
+    def below(pair: tuple[int, Node]) -> Iterable[tuple[int, Node]]:
+        index, node = pair
+        is_marked = index in layout.overridden and node is not layout.nodes[index]
+        return zip(layout.children[index], node.children, strict=False) if is_marked else ()
+
+    def combine(pair: tuple[int, Node], children: tuple[Node, ...]) -> Node:
+        index, node = pair
+        if isinstance(node, Leaf) and layout.children[index] and index in layout.overridden:
+            return as_leaf(tree, index)
+        return with_children(node, children) if children else node
+
+    return fold(combine, (0, pruned), below)
 
 
 def with_actions(

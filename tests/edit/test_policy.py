@@ -188,3 +188,49 @@ def test_any_name_survives_text(name):
     rules = pt.to_rules(TREE)
     rules = evolve(rules, rules=[evolve(rule, name=name) for rule in rules])
     assert named(pt.parse_rules(export.to_text(rules), DATA)) == [name] * 4
+
+
+def test_a_limit_on_size_merges_actions_and_names_as_prune_at_does():
+    policy = edit.assign(edit.cut_off(TREE, share=0.5), [], name="R1")
+    with pytest.warns(pt.PurtreeWarning, match="set by hand"):
+        pruned = prune.max_depth(1)(policy)
+    assert pt.predict(pruned, EACH).tolist() == ["approve"] * 3 + ["decline"]
+    assert [rule.name for rule in pt.to_rules(pruned)] == ["R1", "R1"]
+
+
+def test_a_new_split_keeps_the_name_that_all_leaves_under_it_had():
+    named = edit.assign(TREE, [], name="G")
+    split = edit.split_at(named, [], pt.Cuts("x", [1.5]), DATA, max_depth=0)
+    assert [rule.name for rule in pt.to_rules(split)] == ["G", "G"]
+
+
+def test_a_direction_turns_round_with_the_event():
+    policy = edit.cut_off(TREE, share=0.5, event="good", highest_first=True)
+    assert policy.constraints.monotone == (("x", "down"),)
+    assert edit.assign(policy, [1], name="R1").constraints == policy.constraints
+
+
+def test_a_direction_for_one_of_three_classes_says_nothing_of_another():
+    rows = quiet({"x": [1, 2, 3] * 9, "y": list("abc") * 9}, event="c")
+    with pytest.warns(pt.PurtreeWarning, match="no longer hold"):
+        policy = edit.cut_off(pt.cart(rows, monotone={"x": "up"}), share=0.7, event="b")
+    assert policy.constraints.monotone == ()
+
+
+def test_a_confidence_is_refused_on_training_rows_that_c45_shared_among_branches():
+    rows = quiet({**ROWS, "x": [None if n % 7 == 0 else x for n, x in enumerate(ROWS["x"])]})
+    with pytest.raises(pt.PurtreeError, match="did not choose the tree"):
+        edit.cut_off(pt.c45(rows), rows, max_rate=0.2, confidence=0.9, event="bad")
+
+
+def test_a_confidence_on_nearly_the_training_rows_is_doubted():
+    with pytest.warns(pt.PurtreeWarning, match="include training rows"):
+        edit.cut_off(TREE, DATA.take(np.arange(399)), max_rate=0.2, confidence=0.9)
+
+
+def test_an_amount_that_the_model_ignored_is_read_with_the_files_codes(tmp_path):
+    path = tmp_path / "loans.csv"
+    path.write_text("x,amount,y\n" + "1,5,a\n2,999,b\n" * 3)
+    tree = pt.cart(pt.dataset(path, "y", ignore=["amount"], missing_values=[999]))
+    with pytest.raises(pt.PurtreeError, match="is missing in 3 of the 6 rows"):
+        evaluation.totals(tree, path, amount="amount")

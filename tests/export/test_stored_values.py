@@ -123,3 +123,24 @@ def test_a_word_for_missing_may_name_its_column(saved, capsys):
     assert words == [("n.a.", "999", "-1"), ("n.a.",)]
     assert main([*fit, "pday=999"]) == 2
     assert "Did you mean 'pdays'" in capsys.readouterr().err
+
+
+def test_a_dataset_is_read_under_the_models_missing_code(saved):
+    path = saved("x,y\n1,a\n2,a\n999,a\n7,b\n8,b\n")
+    tree = pt.cart(quiet(path, missing_values=[999]))
+    assert pt.predict(tree, quiet(path)).tolist() == list("aaabb")
+
+
+def test_a_recoding_of_blanks_is_left_to_the_user(saved):
+    tree = pt.id3(quiet(saved("k,y\n,a\nq,b\nq,b\n"), recode={"k": {"": "none"}}))
+    assert "Before they are applied" in export.to_sql(tree)
+
+
+def test_codes_that_cannot_be_told_from_labels_are_pointed_out(tmp_path):
+    import pandas as pd
+    import pyreadstat
+
+    path, frame = tmp_path / "rooms.sav", pd.DataFrame({"k": [1, 2, 3], "y": list("abc")})
+    pyreadstat.write_sav(frame, path, variable_value_labels={"k": {1: "none", 2: "1", 3: "many"}})
+    with pytest.warns(pt.PurtreeWarning, match="holds the codes '2' and '3'"):
+        pt.predict(pt.id3(quiet(path)), {"k": [1, 2, 3]})

@@ -276,3 +276,12 @@ def test_trino_gets_a_warning_past_300_comparisons():
 def test_a_bound_on_days_is_written_as_a_date():
     tree = pt.c45(table(x=[dt.date(2024, 1, day) for day in (1, 3)] * 2, y=[0, 1] * 2))
     assert "<= CAST('2024-01-01' AS DATE)" in export.to_sql(tree, "postgres")
+
+
+@pytest.mark.parametrize("database", ["postgres", "mysql"], indirect=True)
+def test_text_stays_readable_for_a_connection_in_utf8(database):
+    values = ["是", "否\\"]
+    tree = pt.id3(table(x=values, y=["好", "坏"]))
+    database.load({"x": "VARCHAR(9)"}, [{"x": value} for value in values])
+    assert "'好'" in pt.export.to_sql(tree, database.dialect, utf8=True)
+    assert database.answers(tree, utf8=True) == ["好", "坏"]

@@ -101,6 +101,8 @@ def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin 
     if wanted and origin:
         wanted = evolve(wanted, notation=origin.notation(name, wanted))
     if not (wanted and wanted._replaced):
+        if wanted and wanted.notation.labels:
+            _warn_of_codes(column, name, wanted)
         return column
     if column.levels is None and wanted.kind == "numeric" and column.values.dtype.kind != "M":
         numbers = column.values.astype(np.float64)
@@ -114,6 +116,18 @@ def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin 
 
     column = column.leveled()
     return evolve(column, levels=list(map(read, column.levels or ())))
+
+
+def _warn_of_codes(column: Column, name: str, wanted: Feature) -> None:
+    """Where some labels look like codes, cells are taken for labels. A cell may belie that."""
+    if not wanted.is_discrete:
+        return
+    only_codes = {code for code, _ in wanted.notation.labels if np.isnan(wanted.encode(code))}
+    if found := only_codes.intersection(map(as_text, column.leveled().used_levels())):
+        warn(
+            f"Column {name!r} holds the codes {listing(sorted(found))}, but is read as labels, "
+            "since some labels look like codes. Replace its codes by their labels."
+        )
 
 
 def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) -> Column:
