@@ -1,7 +1,8 @@
 """Rules as SQL: one expression, a query or a view."""
 
-from attrs import evolve
 from collections.abc import Mapping, Sequence
+
+from attrs import evolve
 
 from purtree import _checks
 from purtree._choices import DialectName, SqlOutput

@@ -21,6 +21,7 @@ ROWS = {
 DATA = quiet(ROWS, event="bad")
 TREE = pt.cart(DATA, monotone={"x": "up"})
 OTHER = {name: values * 2 for name, values in ROWS.items()}
+MAY_BE_DOUBTED = pytest.mark.filterwarnings("ignore:These rows are closer to the training counts")
 EACH = {"x": [1, 2, 3, 4]}
 
 
@@ -48,6 +49,7 @@ def path_of(x, tree=TREE):
         ({"payoffs": {"good": 1, "bad": -30}}, 1),
     ],
 )
+@MAY_BE_DOUBTED
 def test_a_cut_off_is_chosen_as_asked(options, taken):
     policy = edit.cut_off(TREE, OTHER, ("approve", "decline"), **options)
     assert pt.predict(policy, EACH).tolist() == ["approve"] * taken + ["decline"] * (4 - taken)
@@ -79,6 +81,7 @@ def test_what_cannot_be_met_is_said(rows, options, words):
         edit.cut_off(TREE, rows, **options)
 
 
+@MAY_BE_DOUBTED
 def test_a_limit_with_a_confidence_is_seldom_broken():
     """The true rate is 10% for the first three segments together, just above the limit."""
     rng, x = np.random.default_rng(0), np.repeat([1, 2, 3, 4], 300)

@@ -27,7 +27,9 @@ def test_a_rate_within_the_range_has_not_changed():
     assert chance_of_rise(0.2, 100, 0.2, 100) == 1
 
 
-@pytest.mark.parametrize("second", [[21, 39, 62, 80, 9], [10, 45, 50, 70, 20], [15, 40, 70, 75, 10]])
+@pytest.mark.parametrize(
+    "second", [[21, 39, 62, 80, 9], [10, 45, 50, 70, 20], [15, 40, 70, 75, 10]]
+)
 def test_likeness_is_the_lower_tail_of_pearsons_statistic(second):
     first = [10, 20, 30, 40, 5]
     found = chi2_contingency([first, second])

@@ -142,5 +142,5 @@ def test_codes_that_cannot_be_told_from_labels_are_pointed_out(tmp_path):
 
     path, frame = tmp_path / "rooms.sav", pd.DataFrame({"k": [1, 2, 3], "y": list("abc")})
     pyreadstat.write_sav(frame, path, variable_value_labels={"k": {1: "none", 2: "1", 3: "many"}})
-    with pytest.warns(pt.PurtreeWarning, match="holds the codes '2' and '3'"):
+    with pytest.warns(pt.PurtreeWarning, match="holds the codes '2', '3'"):
         pt.predict(pt.id3(quiet(path)), {"k": [1, 2, 3]})
