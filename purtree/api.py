@@ -10,6 +10,7 @@ from purtree._choices import MissingRoute, Task
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset, label_array
 from purtree.data.options import ReadOptions
+from purtree.data.ordering import Order, in_table_order
 from purtree.data.schema import with_event
 from purtree.data.training import Weighting
 from purtree.data.unknown import Unknown
@@ -52,6 +53,7 @@ def dataset(
     event: object = None,
     weighting: Weighting | None = None,
     groups: str | None = None,
+    order: Order = "sorted",
     **reading: Unpack[ReadOptions],
 ) -> Dataset: ...
 def dataset(  # type: ignore[misc]
@@ -69,6 +71,7 @@ def dataset(  # type: ignore[misc]
     event: object = None,
     weighting: Weighting | None = None,
     groups: str | None = None,
+    order: Order = "sorted",
     **reading: Unpack[ReadOptions],
 ) -> Dataset | EngineDataset:
     """A table made ready for learning.
@@ -89,6 +92,8 @@ def dataset(  # type: ignore[misc]
         weighting: "counts" if a weight stands for that many like rows, or "sample" if its row is
             one observation. Left out, it is inferred, and a note says which was taken.
         groups: The column whose rows belong together, such as a patient's. No fold divides them.
+        order: "table" puts categories and classes in order of first appearance, as textbooks do.
+            `ordinal` and `classes` still hold.
         task: "classification" or "regression".
         event: The class whose rate is wanted, such as a loan that goes bad.
         bins: In an engine, the most quantiles at which a numeric column may be cut.
@@ -103,10 +108,15 @@ def dataset(  # type: ignore[misc]
     roles = {"target": target, "ignore": ignore, "categorical": categorical, "numeric": numeric}
     roles |= {"ordinal": ordinal, "classes": classes, "weights": weights, "task": task}  # type: ignore[dict-item]
     roles |= {"weighting": weighting, "groups": groups}  # type: ignore[dict-item]
+    follows_table = _checks.one_of("order", order, ("sorted", "table")) == "table"
     if not reading and (rows := as_relation(source)):
+        if follows_table:
+            raise OptionError('order="table" (--order) needs the rows in memory, in their order.')
         remote = engine_dataset(rows, bins, **roles)
         return evolve(remote, schema=with_event(remote.schema, event))
     data = build_dataset(open_table(source, reading, [str(target)]), **roles)
+    if follows_table:
+        data = in_table_order(data, () if classes is None else [data.schema.target.name])
     return evolve(data, schema=with_event(data.schema, event))
 
 

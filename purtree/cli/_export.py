@@ -128,7 +128,7 @@ _RULES = (
     flag("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading"),
     flag("--only", metavar="CLASS", help="for reading, the rules of one class"),
 )
-_DRAWING = (_LANG, *_PICTURES)
+_DRAWING = (_LANG, _STYLE, *_PICTURES)
 _SELF_DESCRIBING = ("python", "sql", "pmml")  # They say how the data must be prepared.
 _FORMATS = {
     "text": _Format(export.to_text, (".txt", ".rules"), (_LANG, _STYLE)),

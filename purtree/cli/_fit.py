@@ -20,6 +20,7 @@ from purtree.cli._flags import refuse
 from purtree.document.blocks import Block, Heading, written
 from purtree.document.outline import outline_blocks
 from purtree.document.phrases import amount, percent
+from purtree.document.remarks import empty_note, tie_note
 from purtree.document.scores import score_table
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
@@ -70,6 +71,10 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
         if plan.tree.depth:
             advise_event(tree)
     log.info("The tree has %s, depth %s and training %s.", _leaves(tree), tree.depth, result)
+    is_ordered = arguments.classes or arguments.order or arguments.example
+    ties = [] if is_ordered or tree.event is not None else tie_note(tree, words("en"))
+    for remark in (*empty_note(tree, words("en")), *ties):
+        log.info("%s", remark)
     return tree
 
 

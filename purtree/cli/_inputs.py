@@ -141,6 +141,18 @@ _ENGINE = flag(
     "--engine", choices=("duckdb",), help="count the rows of Parquet files where they are"
 )
 _BINS = flag("--bins", type=int, help="in an engine, the most cuts of a numeric column (256)")
+_ORDERS = (
+    flag(
+        "--classes",
+        parse=_classes,
+        metavar="CLASS",
+        help="the classes in order; the first wins a tie",
+        **LIST,
+    ),
+    flag(
+        "--order", choices=("sorted", "table"), help="of categories; table is as they first appear"
+    ),
+)
 # Each is a keyword of `dataset`.
 ROLES = (
     TARGET,
@@ -160,13 +172,7 @@ ROLES = (
         action="append",
         help="categories that rank",
     ),
-    flag(
-        "--classes",
-        parse=_classes,
-        metavar="CLASS",
-        help="the classes in order; the first wins a tie",
-        **LIST,
-    ),
+    *_ORDERS,
     flag("--task", choices=("classification", "regression")),
     flag("--groups", metavar="COLUMN", help="whose rows stay together in folds, such as a patient"),
 )
@@ -298,14 +304,22 @@ def example_named(name: str) -> pt.Dataset:
     return cast(pt.Dataset, getattr(pt.examples, known)())
 
 
+def _reordered(example: pt.Dataset, orders: dict[str, Any]) -> pt.Dataset:
+    if not orders:
+        return example
+    options: dict[str, Any] = {"classes": example.classes, "event": example.schema.event, **orders}
+    data: pt.Dataset = pt.dataset(example, example.schema.target.name, **options)
+    return evolve(data, row_names=example.row_names)
+
+
 def training(arguments: Namespace) -> pt.Dataset:
     """The table to learn from, of which a summary is noted."""
     if (arguments.source is None) == (arguments.example is None):
         raise OptionError("Give a FILE with --target, or else --example NAME.")
     if arguments.example:
         unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, WEIGHTING, _ENGINE, _BINS]
-        refuse(arguments, unused, "does not go with --example")
-        example = example_named(arguments.example)
+        refuse(arguments, [f for f in unused if f not in _ORDERS], "does not go with --example")
+        example = _reordered(example_named(arguments.example), keywords(arguments, _ORDERS))
         example = evolve(example, schema=with_event(example.schema, arguments.event))
         _summarise(example, f"the example {arguments.example}")
         return example

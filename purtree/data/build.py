@@ -13,9 +13,11 @@ from toolz import groupby
 from purtree import _checks
 from purtree.data import kinds
 from purtree.data.cells.deciding import read_columns
+from purtree.data.cells.numbers import is_worded
 from purtree.data.cells.written import refusal
 from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.frames import memory_table
+from purtree.data.notation import SECONDS
 from purtree.data.options import reading, remedy
 from purtree.data.reminder import layout_of, reminding
 from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
@@ -145,7 +147,9 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
         wanted[plan.weights] = Feature(plan.weights)
     columns = dict(read_columns(table, wanted))
     labels = columns.pop(plan.target)
-    if labels.levels and any(isinstance(level, dt.time) for level in labels.levels):
+    has_times = any(isinstance(level, dt.time) for level in labels.levels or ())
+    unit = labels.notation.unit
+    if has_times or (is_worded(unit) and unit != SECONDS and not plan.regression):
         [(_, labels)] = read_columns(table, {plan.target: Feature(plan.target, "categorical")})
     weights = row_weights(table, plan.weights, columns)
     kept = np.flatnonzero(has_target(labels, plan.target) & (weights > 0))

@@ -16,6 +16,8 @@ from purtree.data.build import (
     row_weights,
 )
 from purtree.data.cells.deciding import read_columns
+from purtree.data.cells.numbers import is_worded
+from purtree.data.cells.units import is_multiple
 from purtree.data.dataset import Dataset
 from purtree.data.notation import SECONDS
 from purtree.data.reminder import LayoutError, reminding
@@ -59,7 +61,7 @@ def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> 
         column = columns[feature.name]
         own = column.notation.unit
         learned = feature.notation.unit
-        if own and own != learned and (learned or own == "%"):
+        if own and own != learned and (learned or own == "%" or is_worded(own)):
             had = short(learned) if learned else "plain numbers"
             faults.append(f"Column {feature.name!r} is in {short(own)}, but the model had {had}.")
         elif learned == "%" and not own and 0 < np.fmax.reduce(abs(column.encode(feature))) < 1:
@@ -67,6 +69,8 @@ def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> 
                 f"Column {feature.name!r} holds only fractions, but the model reads 8.5% as 8.5. "
                 "If these are shares of 1, multiply them by 100."
             )
+        elif learned and not own and is_multiple(learned):
+            note(f"Column {feature.name!r} has no unit, and is taken to be in {short(learned)}.")
     if faults:
         raise DataError(" ".join([*faults, "Convert it, and save it as plain numbers."]))
 

@@ -11,7 +11,7 @@ SECONDS = "seconds"  # The unit of a column of durations.
 class Notation(Extended):
     """What the reader did to a column's cells. A model keeps it as defaults for later files.
 
-    `unit` is a currency or per cent sign, and `recode` holds pairs of a cell and its replacement.
+    `unit` is such as $, % or kg, and `recode` holds pairs of a cell and its replacement.
     `labels` holds pairs of a code and the label that a statistical program's file gave it.
     `zoned` says that its times had a zone, and so are held in UTC. `trimmed` says that spaces were
     cut from the ends of categories. The others are as in the options of the same names.

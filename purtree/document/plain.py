@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from purtree import _checks
 from purtree.data.schema import Feature
@@ -18,6 +18,8 @@ from purtree.tree.conditions import (
     comparisons,
     excluded,
 )
+
+Style: TypeAlias = Literal["exact", "plain"]
 
 
 class Held(NamedTuple):

@@ -1,6 +1,7 @@
 """What a picture of a tree shows, whichever format draws it."""
 
 import heapq
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Literal
@@ -8,10 +9,11 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from purtree import _checks
+from purtree.data.values import Value
 from purtree.decide import Solution
 from purtree.document.decisions import money, standing
 from purtree.document.phrases import MARK, amount, percent, predicate, shown
-from purtree.document.plain import Held, plain_notes, plain_predicate, uncounted
+from purtree.document.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.rules.extract import arriving_condition, node_regions, rule_numbers
@@ -29,6 +31,7 @@ COLOURS = (
 )  # fmt: skip
 _HOT = "#d55e00"
 _NAMED = 8  # The categories on one branch; the rest are counted.
+_COUNTED = 4  # The classes in one node.
 
 
 @frozen
@@ -36,6 +39,7 @@ class Shape:
     """A node and the edge into it.
 
     `colour` numbers its class, `heat` is its rate over the highest, and `struck` marks a rejection.
+    `counts` has its rows by class.
     """
 
     kind: Literal["split", "leaf", "decision", "chance", "outcome", "more"]
@@ -48,6 +52,12 @@ class Shape:
     struck: bool = False
     children: tuple["Shape", ...] = ()
     heat: float | None = None
+    counts: str = ""
+
+    @property
+    def lines(self) -> list[str]:
+        """What is written in the node, the title first."""
+        return [self.title, *filter(None, (self.counts, self.detail))]
 
     @property
     def fill(self) -> str | None:
@@ -128,10 +138,25 @@ def _survivors(tree: Tree, pruned: Tree) -> dict[int, bool]:
     return kept
 
 
+def _class_counts(classes: Sequence[Value], counts: Sequence[float], say: Mapping[str, str]) -> str:
+    """Such as "7 good, 2 bad". Of many classes, the largest are named and the others summed."""
+    named = list(range(len(classes)))
+    if len(named) > _COUNTED:
+        largest = sorted(named, key=lambda n: -counts[n])[:_COUNTED]
+        named = sorted(n for n in largest if counts[n])
+    has_numbers = any(re.match(r"\W*\d", shown(label)) for label in classes)
+    form = "{label}: {n}" if has_numbers else "{n} {label}"
+    parts = [form.format(label=shown(classes[n]), n=amount(counts[n])) for n in named]
+    if rest := sum(count for n, count in enumerate(counts) if n not in named):
+        parts.append(say["plus more"].format(n=amount(rest)))
+    return say["comma"].join(parts) or "0"
+
+
 def _tree_sketch(
-    tree: Tree, pruned: Tree | None, most: int, say: Mapping[str, str], for_owners: bool
+    tree: Tree, pruned: Tree | None, most: int, say: Mapping[str, str], plain: bool, in_report: bool
 ) -> Sketch:
-    """`for_owners` gives plain conditions, and each leaf its rule's number and its share."""
+    """In a report, and with an event, each leaf has its rule's number and its share."""
+    for_owners = in_report or tree.event is not None
     layout = layout_of(tree)
     target = tree.schema.target
     kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
@@ -151,8 +176,8 @@ def _tree_sketch(
             return "-"
         held = Held(weights.item(index), missing_of(layout.nodes[index].stats))
         drawn.extend(uncounted([condition], held))
-        is_plain = for_owners or condition.feature in held.missing
-        phrase = partial(plain_predicate, held=held) if is_plain else predicate
+        is_counted = condition.feature in held.missing
+        phrase = partial(plain_predicate, held=held) if plain or is_counted else predicate
         text = phrase(condition, tree._tested[condition.feature], say, "…", _NAMED)
         return text.removeprefix("… ").removeprefix("= ").removeprefix(f"{say['in']} ")
 
@@ -163,40 +188,42 @@ def _tree_sketch(
         weight = weights.item(index)
         answer = shown(tree._answer_at(index)) if tree.classes else amount(label, 4)
         ends = not isinstance(node, Split) or bool(kept and kept.get(index))
-        detail = f"n = {amount(weight)}"
+        figures = []
         if for_owners:
-            detail += f" ({percent(weight / weights[0])})"
+            figures.append(f"n = {amount(weight)} ({percent(weight / weights[0])})")
+        elif not tree.classes:
+            figures.append(f"n = {amount(weight)}")
         if rates is not None:
             rate = percent(rates[index])
             answer = f"{rate} · {answer}" if len(labels) > 1 else rate
             if not ends:
-                detail += f" · {rate}"
-        elif tree.classes and weight:
-            if ends:
-                detail += f" · {percent(true[index, int(label)] / weight)}"
-        elif not ends:
-            detail += f" · ȳ = {answer}"
+                figures.append(rate)
+        elif not (tree.classes or ends):
+            figures.append(f"ȳ = {answer}")
         if index in layout.names:
             answer = f"{shown(layout.names[index])} · {answer}"
         if index in numbers:
             answer = f"#{numbers[index]} · {answer}"
         if ends and isinstance(node, Split):
-            detail += f" · ✂ {shown(node.feature)}"
+            figures.append(f"✂ {shown(node.feature)}")
+        has_counts = tree.classes and not (in_report and rates is not None)
         return Shape(
             "leaf" if ends else "split",
             shown(node.feature) if isinstance(node, Split) and not ends else answer,
-            detail,
+            " · ".join(figures),
             (edge,) if edge else (),
             (true[index] / weight).tolist() if tree.classes and weight and rates is None else (),
             int(label) if tree.classes and ends and rates is None else None,
             kept is not None and index not in kept,
             heat=None if rates is None else rates[index] / (hottest or 1),
+            counts=_class_counts(tree.classes, true[index].tolist(), say) if has_counts else "",
         )
 
     reachable = [[child for child in below if child in regions] for below in layout.children]
     root = _trimmed(reachable, weights.tolist(), shape, most, say)
-    if for_owners:
-        notes = plain_notes(drawn, tree._tested, say)
+    if plain:
+        has_gaps = not all(feature.complete for feature in tree._tested.values())
+        notes = plain_notes(drawn, tree._tested, say) if has_gaps or in_report else []
     else:
         marked = any(MARK in "".join(node.edge) for node in walk(root))
         notes = [say["footnote"]] if marked else []
@@ -245,15 +272,22 @@ def runs_down(direction: str) -> bool:
 
 
 def sketch(
-    subject: object, pruned: Tree | None, max_nodes: int, lang: str, *, for_owners: bool = False
+    subject: object,
+    pruned: Tree | None,
+    max_nodes: int,
+    lang: str,
+    style: str,
+    *,
+    in_report: bool = False,
 ) -> Sketch:
+    plain = is_plain(style)
     most = _checks.integer("max_nodes", max_nodes, 3)
     say = words(lang)
     if isinstance(subject, Solution) and pruned is None:
         return _solution_sketch(subject, most, say)
     if not isinstance(subject, Tree):
         raise OptionError(f"A picture shows a tree or a solution, not {type(subject).__name__}.")
-    return _tree_sketch(subject, pruned, most, say, for_owners or subject.event is not None)
+    return _tree_sketch(subject, pruned, most, say, plain, in_report)
 
 
 def numbered(root: Shape) -> Iterator[tuple[int, int | None, Shape]]:

@@ -8,7 +8,7 @@ from purtree.tree.record import Step
 
 def _value(value: object, say: Mapping[str, str]) -> str:
     if isinstance(value, tuple):
-        return say["comma"].join(_value(item, say) for item in value)
+        return say["list comma"].join(_value(item, say) for item in value)
     return amount(value, 4) if isinstance(value, float) else shown(value)
 
 

@@ -12,8 +12,10 @@ from typing import Any
 from attrs import evolve
 
 from purtree._choices import Lang
+from purtree._frozen import FrozenDict
 from purtree.data.build import build_dataset, open_table
 from purtree.data.dataset import Dataset
+from purtree.data.ordering import first_seen
 from purtree.decide import Model, load
 from purtree.document.languages import language_named
 from purtree.examples._home_loans import made_up_loans
@@ -43,7 +45,10 @@ _YES_FIRST = ("是", "否")
 
 def _load(name: str, classes: tuple[str, ...] | None = None, **reading: object) -> Dataset:
     table = open_table(_FOLDER / f"{name}.csv", reading)
-    return build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
+    data = build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
+    columns = zip(data.schema.features, data.values, strict=True)
+    order = {f.name: first_seen(f, codes) for f, codes in columns if f.is_discrete}
+    return evolve(data, schema=evolve(data.schema, book_order=FrozenDict(order)))
 
 
 def factory(lang: Lang = "en") -> Model:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from purtree._choices import Lang, Orientation
 from purtree.decide import Solution
+from purtree.document.plain import Style
 from purtree.document.sketch import numbered, runs_down, sketch
 from purtree.tree.record import Tree
 
@@ -23,19 +24,20 @@ def to_dot(
     max_nodes: int = 500,
     lang: Lang = "en",
     direction: Orientation = "right",
+    style: Style = "plain",
 ) -> str:
     """The picture of `to_svg` as a Graphviz graph."""
-    drawing = sketch(tree, pruned, max_nodes, lang)
+    drawing = sketch(tree, pruned, max_nodes, lang, style)
     font = 'fontname="Helvetica" fontsize=11'
     way = "TB" if runs_down(direction) else "LR"
     lines = [f"graph [rankdir={way} {font} label={_dot(drawing.notes)}]"]
     lines += [f"node [{font}]", f"edge [{font} arrowhead=none]"]
     for number, parent, shape in numbered(drawing.root):
         grey = " color=gray60 fontcolor=gray50" if shape.faded else ""
-        style = f"shape={_DOT_SHAPES.get(shape.kind, 'box')}{grey}"
+        look = f"shape={_DOT_SHAPES.get(shape.kind, 'box')}{grey}"
         if shape.fill and not shape.faded:
-            style += f' style="rounded,filled" fillcolor="{shape.fill}"'
-        lines.append(f"n{number} [label={_dot([shape.title, shape.detail])} {style}]")
+            look += f' style="rounded,filled" fillcolor="{shape.fill}"'
+        lines.append(f"n{number} [label={_dot(shape.lines)} {look}]")
         if parent is not None:
             label = _dot([*shape.edge, "✗" if shape.struck else ""])
             dashes = " style=dashed" if shape.faded else ""

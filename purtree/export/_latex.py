@@ -6,6 +6,7 @@ from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
 from purtree.document.blocks import wrapped
 from purtree.document.latex import latex_document, latex_text
+from purtree.document.plain import Style
 from purtree.document.sketch import Shape, runs_down, sketch
 from purtree.errors import OptionError
 from purtree.tree.record import Tree
@@ -28,7 +29,7 @@ def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
         red, green, blue, opacity = bytes.fromhex(shape.fill[1:])
         tint = (255 - (255 - part) * opacity // 255 for part in (red, green, blue))
         style.append("node options={{fill={{rgb,255:red,{};green,{};blue,{}}}}}".format(*tint))
-    opening = ", ".join([f"[{{{_lines([shape.title, shape.detail])}}}", *filter(None, style)])
+    opening = ", ".join([f"[{{{_lines(shape.lines)}}}", *filter(None, style)])
     if shape.edge:
         label = _lines([*shape.edge, "✗" if shape.struck else ""])
         opening = rf"[{{{label}}}, font=\scriptsize, inner sep=1pt {opening}"
@@ -45,18 +46,21 @@ def to_latex(
     lang: Lang = "en",
     direction: Orientation = "down",
     document: bool = True,
+    style: Style = "plain",
 ) -> str:
     """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
 
     With `document=False` it is the bare picture, which needs `\\usepackage[edges]{forest}`, amssymb
     and TikZ's library shapes.geometric.
     """
-    drawing = sketch(tree, pruned, max_nodes, lang)
+    drawing = sketch(tree, pruned, max_nodes, lang, style)
     if fold(lambda _, below: 1 + max(below, default=0), drawing.root) > _DEEPEST:
         raise OptionError(f"TeX cannot draw a tree that is over {_DEEPEST} deep. Lower max_nodes.")
     way = "" if runs_down(direction) else ", grow'=east, anchor=west"
-    style = rf"for tree={{align=center, font=\small, l sep=3mm, l=0{way}}}, forked edges,"
-    picture = "\n".join([r"\begin{forest}", style, *fold(_node, drawing.root), r"\end{forest}", ""])
+    options = rf"for tree={{align=center, font=\small, l sep=3mm, l=0{way}}}, forked edges,"
+    picture = "\n".join(
+        [r"\begin{forest}", options, *fold(_node, drawing.root), r"\end{forest}", ""]
+    )
     if not document:
         return picture
     notes = (line for note in drawing.notes for line in wrapped(note, 70))

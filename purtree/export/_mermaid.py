@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
+from purtree.document.plain import Style
 from purtree.document.sketch import Sketch, numbered, runs_down, sketch
 from purtree.errors import OptionError
 from purtree.tree.record import Tree
@@ -26,10 +27,11 @@ def to_mermaid(
     max_nodes: int = 200,
     lang: Lang = "en",
     direction: Orientation = "right",
+    style: Style = "plain",
 ) -> str:
     """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
     while True:
-        drawing = sketch(tree, pruned, max_nodes, lang)
+        drawing = sketch(tree, pruned, max_nodes, lang, style)
         text = _flowchart(drawing, direction)
         size = sum(1 for _ in walk(drawing.root))
         if len(text.encode("utf-16-le", "replace")) <= 2 * _MOST_TEXT and size <= _MOST_EDGES:
@@ -43,7 +45,7 @@ def _flowchart(drawing: Sketch, direction: str) -> str:
     lines = []
     for number, parent, shape in numbered(drawing.root):
         form = _MERMAID_SHAPES.get(shape.kind, '["{}"]')
-        lines.append(f"n{number}{form.format(_mermaid([shape.title, shape.detail]))}")
+        lines.append(f"n{number}{form.format(_mermaid(shape.lines))}")
         if shape.faded:
             lines.append(f"style n{number} fill:#f5f5f5,stroke:#bbb,color:#888")
         elif shape.fill:

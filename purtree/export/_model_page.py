@@ -16,6 +16,7 @@ from purtree.document import approval, opening
 from purtree.document import scores as results
 from purtree.document.blocks import Alert, Block, Heading, Picture
 from purtree.document.phrases import preparation
+from purtree.document.remarks import empty_note
 from purtree.document.sketch import sketch
 from purtree.document.steps import step_text
 from purtree.document.subjects import blocks_of
@@ -211,7 +212,7 @@ def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
         yield Heading(say["segments"])
         yield results.rule_score_table(score_rules(figures.rules, figures.test), say).grid
     if isinstance(rated, Tree):
-        drawing = sketch(rated, None, 120, lang, for_owners=True)
+        drawing = sketch(rated, None, 120, lang, "plain", in_report=True)
         pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
         yield from (Heading(say["tree"]), Picture(min(pictures, key=_shrinking_on_paper)))
     if figures.model.schema.event is not None and sum(s.events for s in found) > 0:
@@ -257,7 +258,9 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
     yield from _opening(figures, cover, say)
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
-    yield from (Heading(say["rules"]), *blocks_of(rules, say), *preparation(rules, lang))
+    yield from (Heading(say["rules"]), *blocks_of(rules, say))
+    yield from empty_note(model, say) if isinstance(model, Tree) else ()
+    yield from preparation(rules, lang)
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}
     if known := {name: each for name, each in scores.items() if each}:
         tabled = results.rate_score_table if figures.has_actions else results.with_confusion

@@ -5,6 +5,7 @@ from pathlib import Path
 from purtree import _checks
 from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
+from purtree.document.plain import Style
 from purtree.errors import OptionError
 from purtree.export._svg import svg_size, to_svg
 from purtree.tree.record import Tree
@@ -20,9 +21,12 @@ def to_png(
     max_nodes: int = 120,
     lang: Lang = "en",
     direction: Orientation = "right",
+    style: Style = "plain",
 ) -> bytes:
     """The picture of `to_svg` as the bytes of a PNG file. It needs the plot extra."""
-    svg = to_svg(tree, pruned=pruned, max_nodes=max_nodes, lang=lang, direction=direction)
+    svg = to_svg(
+        tree, pruned=pruned, max_nodes=max_nodes, lang=lang, direction=direction, style=style
+    )
     resvg, plots = (_checks.optional(name, "plot", "A PNG") for name in ("resvg_py", "matplotlib"))
     across, down = svg_size(svg)
     if across * down > _MOST_PIXELS:

@@ -4,6 +4,7 @@ import re
 
 from purtree._choices import Lang, Orientation
 from purtree.decide._solve import Solution
+from purtree.document.plain import Style
 from purtree.document.sketch import Sketch, colour_of, runs_down, sketch
 from purtree.export._svg_layouts import drawn_downward, drawn_rightward
 from purtree.export._svg_shapes import INK, LEAD, SOFT, label_lines, text_at, text_span
@@ -53,11 +54,13 @@ def to_svg(
     max_nodes: int = 120,
     lang: Lang = "en",
     direction: Orientation = "right",
+    style: Style = "plain",
 ) -> str:
-    """A picture of a tree, with class shares, or of a solution, with rejected options struck out.
+    """A picture of a tree, with class counts, or of a solution, with rejected options struck out.
 
-    A tree with an event is shaded by its rate. `direction` is "right" or "down".
+    A tree with an event is shaded by its rate. `direction` is "right" or "down". With
+    `style="exact"`, † marks where a missing value would go even in a column that had none.
     Given `pruned`, what a pruner removed from the tree is greyed out. A large tree shows its
     `max_nodes` heaviest nodes and counts the rest. Notebooks draw trees and solutions this way.
     """
-    return svg_of(sketch(tree, pruned, max_nodes, lang), direction)
+    return svg_of(sketch(tree, pruned, max_nodes, lang, style), direction)

@@ -25,9 +25,13 @@ from purtree.tree.traversal import fold, walk
 _NARROW = 20  # The characters in a line of a label above a node.
 
 
+def _details(shape: Shape) -> list[str]:
+    return [line for text in shape.lines[1:] for line in label_lines(text, 40)]
+
+
 def _place(shape: Shape, children: tuple[Placed, ...]) -> Placed:
     title = label_lines(shape.title)
-    detail = label_lines(shape.detail, 40)
+    detail = _details(shape)
     edge = [line for part in shape.edge for line in label_lines(part)]
     half = box_height(shape, len(title) + len(detail)) / 2
     tops = []
@@ -90,9 +94,7 @@ def drawn_downward(root: Shape) -> tuple[float, float, list[str]]:
 
     def place(shape: Shape, children: tuple[Placed, ...]) -> Placed:
         edge = [line for part in shape.edge for line in label_lines(part, _NARROW, 9)]
-        node = Placed(
-            shape, label_lines(shape.title), label_lines(shape.detail, 40), edge, 0, 0, children, []
-        )
+        node = Placed(shape, label_lines(shape.title), _details(shape), edge, 0, 0, children, [])
         ends = [0.0, *accumulate(child.extent + GAP for child in children)]
         middle = (children[0].middle + ends[-2] + children[-1].middle) / 2 if children else 0.0
         anchor = node.width / 2 if node.boxed else 9

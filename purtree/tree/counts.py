@@ -81,7 +81,9 @@ def from_counts(
         raise OptionError(
             f"The counts must not all be zero, and number {len(labels)}, one a class."
         )
-    features = [Feature(name, "categorical", tuple(values)) for name, values in known.items()]
+    features = [
+        Feature(name, "categorical", tuple(values), complete=True) for name, values in known.items()
+    ]
     schema = Schema(features, Feature(target, "categorical", labels))
     if (impurity := impurity_named("criterion", criterion)) == "variance":
         raise OptionError(f"The criterion {criterion!r} does not serve classification.")

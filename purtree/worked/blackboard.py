@@ -16,6 +16,7 @@ from purtree.tree.conditions import branch_conditions
 from purtree.tree.splits import Test
 from purtree.tree.stats import Moments, scale_of, weight_of
 from purtree.tree.subset import Subset
+from purtree.worked.book_order import branch_order, listed_test
 from purtree.worked.notation import (
     SHOWN,
     fixed,
@@ -71,9 +72,10 @@ class Blackboard:
         name = self.criterion.impurity_name if self._symbol else "custom"
 
         def row(number: int) -> list[str]:
-            test = splits.test(number)
-            branches = splits.known[number]
-            label = split_text(test, self._rows.data.schema, say)
+            schema = self._rows.data.schema
+            test = listed_test(splits.test(number), schema)
+            branches = splits.known[number][list(branch_order(splits.test(number), schema))]
+            label = split_text(test, schema, say)
             if routed:
                 label += " " + say["with missing"].format(n=(test.missing or 0) + 1)
             figures = [gains.item(number)]
@@ -165,7 +167,7 @@ class Blackboard:
             passing = [shown(c.test.feature) for c in visit.candidates if c.eligible]
             yield self.say["average"]
             yield formula(f"({summed}) / {len(gains)} = {fixed(mean)}")
-            yield self.say["passes"].format(names=some(passing, self.say["comma"]))
+            yield self.say["passes"].format(names=some(passing, self.say["list comma"]))
 
     def shared_out(self, test: Test) -> Iterator[Block]:
         absent = self._absent(test.feature)
@@ -173,4 +175,6 @@ class Blackboard:
             sizes = [part.weights.sum() for part in picked(self._rows, ~absent).divide(test, False)]
             shares = [f"{amount(size)}/{amount(sum(sizes))}" for size in sizes if size]
             rows = row_set(picked(self._rows, absent), self.say)
-            yield self.say["shared out"].format(rows=rows, shares=some(shares, self.say["comma"]))
+            yield self.say["shared out"].format(
+                rows=rows, shares=some(shares, self.say["list comma"])
+            )

@@ -9,6 +9,7 @@ from purtree.data.dataset import Dataset
 from purtree.decide import Model, Solution, solve
 from purtree.document.blocks import Block, Heading, written
 from purtree.document.phrases import weights_note
+from purtree.document.remarks import empty_note, tie_note
 from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
@@ -48,7 +49,7 @@ def explain(
     ...
     """
     full = _checks.one_of("detail", detail, ("brief", "full")) == "full"
-    say = words(lang, lecture=full)
+    say = words(lang, lecture=True)
     most = _checks.integer("max_nodes", max_nodes, 1)
     _checks.one_of("format", format, ("text", "markdown", "latex"))
     if in_engine(subject) is not None:
@@ -73,4 +74,5 @@ def explain(
         rules = [*blocks_of(listed[:most], say), say["cut short"].format(n=len(listed) - most)]
     else:
         rules = blocks_of(listed, say)
-    return written([*blocks, Heading(say["rules"], 1), *rules], format)
+    remarks = [*empty_note(subject, say), *(tie_note(subject, say) if pruner else ())]
+    return written([*blocks, Heading(say["rules"], 1), *rules, *remarks], format)

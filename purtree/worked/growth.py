@@ -9,10 +9,12 @@ from attrs import frozen
 from purtree.data.dataset import Dataset
 from purtree.document.blocks import Block, Grid, Heading
 from purtree.document.phrases import amount, counts_text, shown, stats_text
+from purtree.document.remarks import tie_text, tied_classes
 from purtree.document.steps import step_text
 from purtree.induction.options import Recipe
 from purtree.tree.record import Tree, layout_of
 from purtree.worked.blackboard import Blackboard
+from purtree.worked.book_order import listed_tree, listed_visit
 from purtree.worked.notation import fixed, impurity_line, row_set, some, split_text
 from purtree.worked.places import places
 from purtree.worked.visits import MOST_COLUMNS, Candidate, Visit, visited
@@ -31,15 +33,17 @@ class _Teacher:
         say = self.say
         classes = self.tree.classes
         yield Heading(say["growing"], 1)
-        opening = say["growing by" if classes else "growing numbers"]
-        settings = step_text(recipe.step(), say) if self.full else recipe.step()
-        yield opening.format(recipe=settings, classes=", ".join(map(shown, classes)))
+        order = say["growing by"].format(classes=say["list comma"].join(map(shown, classes)))
+        opening = [step_text(recipe.step(), say), order if classes else say["growing numbers"]]
+        if recipe.criterion.impurity_name == "entropy":
+            opening.append(say["base two"])
+        yield say["space"].join(opening)
         if self.tree.fractional and (layout_of(self.tree).stats % 1).any():
             yield say["sharing"]
         ordered = sorted(visits, key=lambda visit: tuple(visit.path))
         names = places(self.tree.schema, say, [(visit.path, visit.best) for visit in ordered])
         for number, (visit, name) in enumerate(zip(ordered, names, strict=True), 1):
-            yield Heading(f"{say['node']} {number}{say['colon']}{name}")
+            yield Heading(say["numbered node"].format(n=number, name=name))
             yield from self._visit(recipe, visit)
         if n_nodes > len(visits):
             yield say["cut short"].format(n=n_nodes - len(visits))
@@ -69,7 +73,7 @@ class _Teacher:
             if self.full and len(tried) == MOST_COLUMNS:
                 notes.append(say["only best"].format(n=MOST_COLUMNS))
             elif left_out := [name for name in self.tree.schema.positions if name not in tried]:
-                names = some(list(map(shown, left_out)), say["comma"])
+                names = some(list(map(shown, left_out)), say["list comma"])
                 notes.append(
                     say[
                         "no candidate c45"
@@ -81,7 +85,7 @@ class _Teacher:
             notes.append(say["required"].format(gain=fixed(visit.least_gain)))
         tied = [candidate.test for candidate in visit.candidates if candidate.tied]
         if tied and visit.best:
-            names = say["comma"].join(shown(test.feature) for test in (visit.best, *tied))
+            names = say["list comma"].join(shown(test.feature) for test in (visit.best, *tied))
             notes.append(say["tie"].format(names=names))
         if visit.held_out:
             leaf, split = map(amount, visit.held_out)
@@ -99,6 +103,8 @@ class _Teacher:
                     conclusion=answer, reason=say.get(f"stop {visit.reason}", visit.reason)
                 )
             )
+            if classes := tied_classes(self.tree, self.tree._index(visit.path)):
+                notes.append(tie_text(self.tree, classes, say))
         yield say["space"].join(notes)
         if self.full and visit.best and not visit.reason:
             yield from board.shared_out(visit.best)
@@ -113,7 +119,7 @@ class _Teacher:
             )
         if any(candidate.charge for candidate in found):
             columns["charge"] = lambda c: c.charge
-        columns[f"gain {name}" if self.full else "gain"] = lambda c: c.gain
+        columns[f"gain {name}"] = lambda c: c.gain
         if recipe.criterion.as_ratio:
             columns |= {"information": lambda c: c.split_information, "ratio": lambda c: c.score}
         rows = [
@@ -133,6 +139,8 @@ def growth(
 ) -> tuple[Tree, list[Block]]:
     """The tree of some rows, and a section for each of its first nodes."""
     tree, visits, n_nodes = visited(recipe, data, most, full)
+    visits = [listed_visit(visit, tree) for visit in visits]
+    tree = listed_tree(tree)
     return tree, list(
         _Teacher(tree, say, full, bool(np.isnan(data.values).any())).lesson(recipe, visits, n_nodes)
     )

@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
-from purtree.data.schema import Schema
-from purtree.document.phrases import predicate, shown
+from purtree.data.schema import Feature, Schema
+from purtree.document.phrases import MARK, predicate, shown
 from purtree.rules.regions import Region, narrowed
-from purtree.tree.conditions import branch_conditions
+from purtree.tree.conditions import Condition, branch_conditions
 from purtree.tree.record import Path
 from purtree.tree.splits import Test
 
 
+def condition_text(condition: Condition, feature: Feature, say: Mapping[str, str]) -> str:
+    """Without †, where no training row lacked a value."""
+    text = predicate(condition, feature, say, shown(feature.name))
+    return text.removesuffix(f" {MARK}") if feature.complete else text
+
+
 def place_text(region: Region, schema: Schema, say: Mapping[str, str]) -> str:
-    texts = [predicate(c, schema.feature(n), say, shown(n)) for n, c in region.items()]
+    texts = [condition_text(c, schema.feature(name), say) for name, c in region.items()]
     return f" {say['and']} ".join(texts) or say["root"]
 
 

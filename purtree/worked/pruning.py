@@ -29,6 +29,16 @@ _COSTS = {
 }
 
 
+def _rule(pruner: object, has_margin: bool) -> str:
+    """The key of the sentence that says when this pruner makes a leaf."""
+    if isinstance(pruner, Pessimistic):
+        return "how within error"
+    if has_margin:
+        return "how within margin"
+    prunes_ties = getattr(getattr(pruner, "sweep", pruner), "prune_ties", True)
+    return "how" if prunes_ties else "how strictly"
+
+
 def _verdicts(
     tree: Tree,
     verdicts: Sequence[Verdict],
@@ -39,8 +49,9 @@ def _verdicts(
 ) -> Iterator[Block]:
     method = verdicts[0].method
     decided = all(np.isinf(verdict.margin) for verdict in verdicts)
-    parts = [say.get(f"how {method}", ""), "" if decided else say["how"]]
-    yield say["space"].join(parts).strip()
+    has_margin = not decided and any(verdict.margin for verdict in verdicts)
+    rule = "" if decided else say[_rule(pruner, has_margin)]
+    yield say["space"].join([say.get(f"how {method}", ""), rule]).strip()
     if isinstance(pruner, Pessimistic) and pruner._step().settings:
         yield formula(f"E = e + {amount(pruner.penalty, 4)}·L,  s = √(E·(1 − E/N))")
     elif method in _COSTS:
@@ -56,14 +67,14 @@ def _verdicts(
     ]
     if full and not decided:
         lines = formulas_of(pruner, tree, say)
-        yield say["symbols"]
+        yield say["symbols of subtree" if isinstance(pruner, Pessimistic) else "symbols"]
         for verdict, name in zip(verdicts[:most], names, strict=False):
-            yield Heading(f"{say['node']}{say['colon']}{name}")
+            yield Heading(say["at node"].format(name=name))
             yield from (*lines(verdict), comparison(verdict))
             yield say[f"verdict {verdict.action}"].format(cost=amount(verdict.as_raised or 0, 4))
         yield Heading(say["verdict"])
     keys = ["as_leaf", "as_subtree"]
-    if not decided and any(verdict.margin for verdict in verdicts):
+    if has_margin:
         keys.append("margin")
     if verdicts[0].as_raised is not None:
         keys.append("as_raised")
@@ -78,6 +89,8 @@ def _verdicts(
         for verdict, name in zip(verdicts[:most], names, strict=False)
     ]
     header = [say[key.replace("_", " ")] for key in ("verdict", *keys, "counts", "split", "node")]
+    if has_margin and isinstance(pruner, Pessimistic):
+        header[header.index(say["margin"])] = say["field standard_error"]
     yield Grid(header, rows, "<" + ">" * len(keys) + "<<<")
     if len(verdicts) > most:
         yield say["cut short"].format(n=len(verdicts) - most)
@@ -97,19 +110,17 @@ def pruning(
     name = getattr(pruner, "method", None) or getattr(pruner, "name", None)
     name = str(name or getattr(pruner, "__name__", type(pruner).__name__))
     title = say[name] if name in _COSTS or name == "reduced_error" else shown(name)
-    title = say.get(f"name {name}", title) if full else title
+    title = say.get(f"name {name}", title)
     blocks.append(Heading(say["pruning"].format(name=title), 1))
     if isinstance(pruner, Pruner) and hasattr(pruner, "method") and pruner._step().settings:
-        blocks.append(settings_text(pruner._step(), say) if full else str(pruner._step()))
+        blocks += filter(None, [settings_text(pruner._step(), say)])
     if isinstance(pruner, CostComplexity) and full and tree.depth:
-        blocks += rounds(tree, pruner.cost, say)
+        blocks += rounds(tree, pruner.cost, pruner.alpha, say)
         blocks.append(Heading(f"α = {amount(pruner.alpha, 4)}"))
-        blocks.append(say["per row"].format(n=amount(tree.root.weight)))
     blocks += _verdicts(tree, verdicts, say, most, pruner, full) if verdicts else ()
-    if full:
-        priced = (pruner.cost, pruner.alpha) if isinstance(pruner, CostComplexity) else None
-        cost, alpha = priced or ("entropy" if tree.classes else "variance", None)
-        blocks += [say["losses"], loss(tree, cost, alpha), loss(pruned, cost, alpha)]
+    if isinstance(pruner, CostComplexity) and full:
+        for key, each in (("loss before", tree), ("loss after", pruned)):
+            blocks += [say[key], *loss(each, pruner.cost, pruner.alpha)]
     return pruned, [
         *blocks,
         say["leaves change"].format(before=tree.n_leaves, after=pruned.n_leaves),

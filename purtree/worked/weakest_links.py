@@ -1,4 +1,7 @@
-"""The rounds of cost-complexity pruning, and the loss that it lowers, in the textbook's unit."""
+"""The rounds of cost-complexity pruning, and the loss that it lowers.
+
+Costs are for each row, as α is. Beside each stands N times it, which is the textbook's figure.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -34,50 +37,57 @@ def _round(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block
         leaves[index] = sum(leaves[child] for child in layout.children[index])
     links = {i: max(own[i] - below[i], 0) / max(leaves[i] - 1, 1) for i in splits}
     regions = dict(node_regions(tree))
+
+    def link(i: int, unit: float, digits: int) -> tuple[str, str]:
+        value, leaf, subtree = (amount(each[i] / unit, digits) for each in (links, own, below))
+        return value, f"({leaf} − {subtree})/({leaves[i]} − 1)"
+
     rows = []
     for i in sorted(sorted(splits, key=links.__getitem__)[:_NODES]):
-        working = f"({amount(own[i], 3)} − {amount(below[i], 3)})/({leaves[i]} − 1)"
-        rows.append(
-            [amount(links[i], 3), working, place_text(regions.get(i, {}), tree.schema, say)]
-        )
-    yield Grid(["g(t)", "(C(t) − C(T))/(|T| − 1)", say["node"]], rows, "><<")
+        place = place_text(regions.get(i, {}), tree.schema, say)
+        rows.append([*link(i, tree.root.weight, 4), *link(i, 1, 3), place])
+    header = ["g(t)", "(R(t) − R(T))/(|T| − 1)", "N·g(t)", say["summed"], say["node"]]
+    yield Grid(header, rows, "><><<")
     if len(splits) > _NODES:
         yield say["cut short"].format(n=len(splits) - _NODES)
 
 
-def rounds(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block]:
+def rounds(tree: Tree, cost: NodeCost, alpha: float, say: Mapping[str, str]) -> Iterator[Block]:
+    size = tree.root.weight
     stages = [stage for stage in cost_complexity_path(tree, cost=cost) if stage.tree is not tree]
     name = "custom" if callable(cost) else cost or ("error" if tree.costs else tree.criterion)
-    yield say["links"].format(cost=say[f"value {name}"])
+    yield say["links"].format(
+        cost=say[f"value {name}"], n=amount(size), summed=amount(alpha * size, 3)
+    )
     before = tree
     for number, stage in enumerate(stages[:_ROUNDS], 1):
         yield from (Heading(say["round"].format(n=number)), *_round(before, cost, say))
-        alpha = amount(stage.alpha * tree.root.weight, 3)
+        summed = amount(stage.alpha * size, 3)
         before = stage.tree
-        yield say["weakest"].format(alpha=alpha, each=amount(stage.alpha, 4), n=stage.n_leaves)
+        yield say["weakest"].format(alpha=amount(stage.alpha, 4), summed=summed, n=stage.n_leaves)
     if len(stages) > _ROUNDS:
         yield say["cut short"].format(n=len(stages) - _ROUNDS)
 
 
-def loss(tree: Tree, cost: NodeCost, alpha: float | None) -> Formula:
-    """Σ Nₜ·Iₜ + α·|T|, where an `alpha` for each row is known or is left as a letter."""
+def loss(tree: Tree, cost: NodeCost, alpha: float) -> list[Formula]:
+    """The leaves' costs and α for each, and then N times that."""
     layout = layout_of(tree)
     totals = _totals(tree, cost)
+    size = tree.root.weight
     ends = [
         i for i in walk(0, layout.children.__getitem__) if layout.is_leaf[i] and layout.weights[i]
     ]
-    terms = [
-        f"{amount(layout.weights[i])} × {amount(totals[i] / layout.weights[i], 4)}"
+    leaves = [
+        (amount(layout.weights[i]), amount(totals[i] / layout.weights[i], 4))
         for i in ends[: SHOWN + 1]
     ]
     symbol = "H" if (cost or tree.criterion) == "entropy" else "I"
-    total = float(totals[ends].sum())
-    price = "α"
-    result = f"{amount(total, 3)} + {len(ends)}α"
-    if alpha is not None:
-        whole = alpha * tree.root.weight
-        price = amount(whole, 3)
-        result = amount(total + whole * len(ends), 3)
-    return formula(
-        f"Σ Nₜ·{symbol}ₜ + α·|T| = {some(terms, ' + ')} + {price} × {len(ends)} = {result}"
-    )
+    whole = float(totals[ends].sum()) + alpha * size * len(ends)
+    shares = some([f"{n}/{amount(size)} × {impurity}" for n, impurity in leaves], " + ")
+    sums = some([f"{n} × {impurity}" for n, impurity in leaves], " + ")
+    per_row = f"{shares} + {amount(alpha, 4)} × {len(ends)} = {amount(whole / size, 4)}"
+    summed = f"{sums} + {amount(alpha * size, 3)} × {len(ends)} = {amount(whole, 3)}"
+    return [
+        formula(f"C = Σ (Nₜ/N)·{symbol}ₜ + α·|T| = {per_row}"),
+        formula(f"N·C = Σ Nₜ·{symbol}ₜ + N·α·|T| = {summed}"),
+    ]

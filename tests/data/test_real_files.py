@@ -382,13 +382,13 @@ def test_a_header_that_fits_no_row_is_not_mended_by_skipping(saved, content, adv
     assert "--skip" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("unit", ["元/平米", "㎡", "℃", " °C", " km/h", " months"])
-def test_numbers_with_a_unit_do_not_silently_become_categories(saved, unit):
+@pytest.mark.parametrize("unit", [" furlongs", "号", " sacks/day"])
+def test_numbers_with_a_rare_unit_do_not_silently_become_categories(saved, unit):
     with pytest.warns(UserWarning, match="has a unit"):
         pt.dataset(saved(one_column(*[f"{i % 12}{unit}" for i in range(60)])), "y")
 
 
 def test_a_unit_on_only_the_large_numbers_is_noticed(saved):
     cells = [f"{i}.5万" if i % 3 else f"{i}00" for i in range(1, 13)] * 5
-    with pytest.warns(UserWarning, match="has a unit"):
+    with pytest.warns(UserWarning, match="'300' in column 'x' is not in the unit of '1.5万'"):
         pt.dataset(saved(one_column(*cells)), "y")

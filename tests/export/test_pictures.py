@@ -153,3 +153,39 @@ def test_the_chart_of_cut_offs_has_any_rate_by_amount():
     tree = pt.cart(pt.dataset(rows, "y", event="b", ignore=["loan"]))
     [axes] = export.to_chart(pt.evaluation.cutoffs(tree, rows, amount="loan")).axes
     assert axes.lines[1].get_xydata().tolist() == [[0.5, 0.25], [1, 0.4]]
+
+
+DRAWERS = [export.to_svg, export.to_dot, export.to_mermaid, export.to_latex]
+
+
+def test_each_node_has_its_class_counts():
+    tree = pt.id3(examples.watermelon())
+    assert {"8 是, 9 否", "7 是, 2 否", "1 是, 4 否", "0 是, 3 否"} <= set(
+        texts(export.to_svg(tree))
+    )
+    assert all("7 是，2 否" in draw(tree, lang="zh") for draw in DRAWERS)
+
+
+@pytest.mark.parametrize(
+    ("counts", "classes", "text"),
+    [
+        ((7, 2), [0, 1], "0: 7, 1: 2"),
+        ((1, 0, 0, 2), list("abcd"), "1 a, 0 b, 0 c, 2 d"),
+        ((0, 0, 3, 0, 0), list("abcde"), "3 c"),
+        ((1, 5, 2, 6, 7, 8), list("abcdef"), "5 b, 6 d, 7 e, 8 f, +3 more"),
+    ],
+)
+def test_counts_of_numbered_or_many_classes(counts, classes, text):
+    assert text in texts(export.to_svg(pt.from_counts(counts, classes=classes)))
+
+
+@pytest.mark.parametrize("draw", DRAWERS)
+def test_only_the_exact_style_marks_a_table_without_missing_values(draw):
+    whole, holed = pt.id3(examples.watermelon()), pt.id3(examples.watermelon_missing())
+    assert draw(whole) == draw(whole, style="plain")
+    assert "missing" not in draw(whole)
+    assert "†" not in draw(whole)
+    assert "also holds" in draw(whole, style="exact")
+    assert "missing" in draw(holed)
+    with pytest.raises(pt.PurtreeError, match="style"):
+        draw(whole, style="fancy")

@@ -59,6 +59,8 @@ def test_each_pruner_puts_its_numbers_in():
     assert has(ebp, "6 × 0.2063", "9 × 0.1428", "1 × 0.75")
     ccp = full(examples.loan(), pruner=prune.cost_complexity(0.5))
     assert has(ccp, "7.282  (14.564 − 0)/(3 − 1)", "8.265", "7.5 × 3 = 22.5", "= 22.064")
+    assert has(ccp, "0.4855  (0.971 − 0)/(3 − 1)", "α = 0.4855 (N·α = 7.282)", "is N·α = 7.5.")
+    assert has(ccp, "6/15 × 0 + 0.5 × 3 = 1.5", "15/15 × 0.971 + 0.5 × 1 = 1.471")
     rep = prune.reduced_error(examples.watermelon_valid())
     assert "here: {4, 5, 8, 9, 11, 12, 13}" in full(examples.watermelon_train(), pruner=rep)
 

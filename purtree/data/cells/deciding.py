@@ -1,6 +1,7 @@
 """The one place that decides what a column of a file is, from its cells and the user's options."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, TypeAlias
 
@@ -8,8 +9,8 @@ import numpy as np
 from attrs import evolve
 from toolz import groupby
 
-from purtree._checks import listing
-from purtree.data.cells import durations, numbers, times
+from purtree._checks import listing, short
+from purtree.data.cells import durations, numbers, times, units
 from purtree.data.cells.categories import is_range, read_categories
 from purtree.data.cells.written import SPREADSHEET_ERROR, Written, only, refusal, tidied
 from purtree.data.kinds import too_many_categories
@@ -25,10 +26,12 @@ Content: TypeAlias = Literal[
 
 SAMPLE = 1000  # The first rows, from which a file's layout and a column's shape are learned.
 _FEW_CODES = 10  # More distinct numbers than this are measurements, not a list of codes.
+_FEWEST_MEASURES = 3  # Two values, such as 36 months and 60 months, are just two kinds.
 _MANY_WORDS = 6  # So many different words among numbers are not just ways to say "missing".
 # A code that would lose its first or last digits as a float64, or a month such as 01.2024.
 _CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
 _CODE_LIKE = re.compile(r"\d+|\d\d\.\d{4}")
+_BAND = re.compile(r"\d.*[-–~～+以]|[<>≤≥＜＞].*\d|[^\W\d] \d|\d.* or ")  # As 10+ years is.
 _DECLARED: Mapping[str, Content] = {
     "numeric": "numbers",
     "date": "dates",
@@ -175,7 +178,10 @@ def content_of(column: Written) -> Content:
         return "times"
     kinds = groupby(numbers.looks_numeric, filled)
     figures, words = kinds.get(True, []), kinds.get(False, [])
-    if not (_are_words(column, figures, words) if words else _are_codes(column)):
+    if _are_measures(figures, words):
+        if _have_one_unit(column, figures, words):
+            return "numbers"
+    elif not (_are_words(column, figures, words) if words else _are_codes(column)):
         return "numbers"
     known = len(column.codes) - column.counts.get("", 0)
     return "text" if too_many_categories(len(filled), known) else "categories"
@@ -210,15 +216,52 @@ def _are_codes(column: Written) -> bool:
     return True
 
 
+def _are_measures(figures: list[Cell], words: list[Cell]) -> bool:
+    """Whether most of the cells are numbers with a well-known unit."""
+    head = words[:SAMPLE]
+    found = filter(None, map(numbers.measure_in, head))
+    known = sum(units.is_known(measure.unit or "") for measure in found)
+    size = len(figures) + len(words)
+    return size >= _FEWEST_MEASURES and 2 * known * len(words) > size * len(head)
+
+
+def _have_one_unit(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
+    """Whether every cell but a zero has the same unit. A warning names one that has not."""
+    found = {word: numbers.measure_in(word) for word in words}
+    strays = [word for word, measure in found.items() if not measure]
+    own = {word: measure.unit for word, measure in found.items() if measure}
+    own |= {cell: None for cell in figures if re.search("[1-9]", str(cell))}
+    unit = Counter(own.values()).most_common(1)[0][0]
+    odd = [cell for cell in own if own[cell] != unit]
+    keep = f"so the column is read as categories. Confirm that with {column.as_categories}"
+    if any(_BAND.search(str(word)) for word in strays):
+        return False
+    if odd:
+        usual = next(cell for cell in own if own[cell] == unit)
+        warn(
+            f"{column.about(odd[0])} is not in the unit of {short(usual)}, {keep}, or write all "
+            "its cells in one unit."
+        )
+    elif strays:
+        warn(
+            f"{column.about(strays[0])} stands among numbers with a unit, {keep}, or give "
+            f"{remedy('missing_values', {column.name: list(map(str, strays[:_MANY_WORDS]))})}."
+        )
+    return not (odd or strays)
+
+
 def _are_words(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
     """Whether the words make a column of categories, and are not strays among numbers."""
     counts = column.counts
     keep = f"Confirm that with {column.as_categories}"
     in_figures, in_words = (sum(map(counts.__getitem__, cells)) for cells in (figures, words))
     mostly_words = in_figures < in_words and len(figures) <= len(words)
-    measured = len(column.filled) > _FEW_CODES and all(map(numbers.has_worded_unit, words))
+    measured = len(column.filled) > _FEW_CODES and all(map(numbers.measure_in, words))
     if measured and (mostly_words or len(words) >= _MANY_WORDS):
-        warn(f"{column.about(words[0])} has a unit, so the column is read as categories. {keep}.")
+        warn(
+            f"{column.about(words[0])} has a unit, so the column is read as categories. {keep}, "
+            f"or write all its cells in one unit and give {remedy('numeric', [column.name])}."
+        )
         return True
     if mostly_words:
         return True

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from purtree.data.cells import units
 from purtree.data.cells.written import CellError, Written, keep_as_categories, only, stray
 from purtree.data.options import remedy
 from purtree.data.table import Cell, Column
@@ -32,9 +33,7 @@ _OWED = re.compile(rf"({_MONEY}) ?\((.*)\)")  # A spreadsheet's accounting forma
 _AFTER = re.compile(rf"({_DIGITS}) ?({_MONEY}|[%‰])")
 # Forms that are surely meant as numbers, but whose value the file does not settle.
 _DRESSED = re.compile(rf"{_DIGITS} ?-|\({_DIGITS}%?\)|'{_DIGITS}|=\"{_DIGITS}\"")
-_WITH_WORD = re.compile(
-    rf"{_DIGITS} ?[°℃℉㎡]|{_DIGITS} ?°?[^\W\d_]{{1,7}}(?:/[^\W\d_]{{1,4}}|/㎡)?"
-)
+_WITH_WORD = re.compile(rf"([+-]?)(?:({_MONEY}) ?)?({_DIGITS}) ?({units.WORD})")
 
 
 class Amount(NamedTuple):
@@ -95,8 +94,26 @@ def looks_numeric(cell: Cell) -> bool:
     return amount_in(cell) is not None or bool(_DRESSED.fullmatch(str(cell)))
 
 
-def has_worded_unit(cell: Cell) -> bool:
-    return bool(_WITH_WORD.fullmatch(str(cell)))
+def measure_in(cell: Cell) -> Amount | None:
+    """As `amount_in`, for a number with a word after it, such as 12 kg or $125K."""
+    found = _WITH_WORD.fullmatch(str(cell).translate(_ASCII))
+    bare = found and amount_in(found[1] + found[3])
+    if not (found and bare):
+        return None
+    return bare._replace(unit=(found[2] or "") + units.plural(found[4]))
+
+
+def is_worded(unit: str | None) -> bool:
+    """Whether a column's unit is more than a currency or a per cent sign."""
+    return unit is not None and amount_in(f"1{unit}") is None
+
+
+def _amounts(cells: Sequence[Cell]) -> dict[Cell, Amount | None]:
+    """A word is taken for a unit only where most cells have one. Elsewhere it is a slip."""
+    found = {cell: amount_in(cell) for cell in cells}
+    measures = {c: own for c, amount in found.items() if not amount and (own := measure_in(c))}
+    n_plain = sum(bool(amount and (amount.point or amount.comma)) for amount in found.values())
+    return found | measures if len(measures) > n_plain else found
 
 
 class TwoReadingsError(CellError):
@@ -108,7 +125,7 @@ def read_numbers(column: Written, neighbours: Collection[str] | None) -> Column:
 
     Until those are known they are None, and a column that needs them raises TwoReadingsError.
     """
-    found = {cell: amount_in(cell) for cell in column.filled}
+    found = _amounts(column.filled)
     amounts = {cell: amount for cell, amount in found.items() if amount}
     if strays := [cell for cell, amount in found.items() if not amount]:
         if dressed := list(filter(looks_numeric, strays)):
@@ -145,9 +162,9 @@ def _save_plainly(faults: Sequence[CellError]) -> str:
 
 def _unit(column: Written, amounts: Mapping[Cell, Amount]) -> str | None:
     """The column's one unit. A zero needs none."""
-    units = Counter(a.unit for a in amounts.values() if a.unit or a.point or a.comma)
-    unit = units.most_common(1)[0][0] if units else None
-    if len(units) > 1:
+    seen = Counter(a.unit for a in amounts.values() if a.unit or a.point or a.comma)
+    unit = seen.most_common(1)[0][0] if seen else None
+    if len(seen) > 1:
         odd = [c for c, a in amounts.items() if a.unit != unit and (a.unit or a.point or a.comma)]
         raise CellError(column, odd, "is not in the unit of the rest", _save_plainly)
     return unit

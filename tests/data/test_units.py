@@ -1,0 +1,109 @@
+"""One unit for a whole column is a notation, and mixed units get a message."""
+
+import pytest
+
+import purtree as pt
+
+INCOMES = [125, 100, 70, 120, 95, 60, 220, 85, 75, 90]
+CHEATS = ["no", "no", "no", "no", "yes", "no", "no", "yes", "no", "yes"]
+
+
+@pytest.fixture
+def file(saved):
+    def write(cells):
+        return saved("x,y\n" + "".join(f'"{c}",{y}\n' for c, y in zip(cells, CHEATS, strict=False)))
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}K",
+        "{}k",
+        "{}M",
+        "{}万",
+        "{}萬",
+        "{}亿",
+        "{} kg",
+        "{}KG",
+        "{}cm",
+        "{}m²",
+        "{}㎡",
+        "{}℃",
+        "{} °C",
+        "{} km/h",
+        "{}元/平米",
+        "{}岁",
+        "${}K",
+        "{} lbs",
+    ],
+)
+def test_the_lectures_incomes_in_any_unit(file, form):
+    data = pt.dataset(file(map(form.format, INCOMES)), "y")
+    assert data.column("x") == INCOMES
+    assert data.schema.feature("x").notation.unit == form.replace("{}", "").strip()
+    assert pt.cart(data).root.test.cuts == (97.5,)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1 year", "2 years", "3 years"], [1, 2, 3]),
+        (["0", "1,200.5kg", "-3kg", "", "4kg"], [0, 1200.5, -3, None, 4]),
+        (["1,5 kg", "2,25 kg", "3 kg"], [1.5, 2.25, 3]),
+    ],
+)
+def test_plurals_zeros_and_marks(file, cells, values):
+    assert pt.dataset(file(cells), "y").column("x") == values
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["36 months", "60 months"],
+        ["3G", "4G", "5G"],
+        ["1st", "2nd", "3rd"],
+        ["1月", "2月", "3月"],
+        ["< 1 year", "2 years", "3 years", "4 years", "10+ years"],
+    ],
+)
+def test_names_stay_categories(file, cells):
+    assert pt.dataset(file(cells * 2), "y").column("x") == cells * 2
+
+
+@pytest.mark.parametrize("odd", ["1.2M", "70000", "$70", "2B"])
+def test_mixed_units_get_a_message(file, odd):
+    path = file(["125K", "100K", odd, "90K"])
+    with pytest.warns(UserWarning, match="line 4.* is not in the unit of '125K'"):
+        assert pt.dataset(path, "y").schema.feature("x").is_discrete
+    with pytest.raises(pt.PurtreeError, match="not in the unit of the rest"):
+        pt.dataset(path, "y", numeric=["x"])
+
+
+def test_a_word_among_them_may_mean_missing(file):
+    path = file(["125K", "100K", "unknown", "90K"])
+    with pytest.warns(UserWarning, match="--missing-values x=unknown"):
+        pt.dataset(path, "y")
+    assert pt.dataset(path, "y", missing_values=["unknown"]).column("x") == [125, 100, None, 90]
+
+
+def test_any_word_is_a_unit_when_asked(file):
+    assert pt.dataset(file(["3 sacks", "5 sacks"]), "y", numeric=["x"]).column("x") == [3, 5]
+
+
+def test_classes_keep_their_unit(file):
+    path = file(["5kg", "10kg", "25kg"])
+    assert pt.dataset(path, "x").classes == ("10kg", "25kg", "5kg")
+    assert pt.dataset(path, "x", task="regression").column("x") == [5, 10, 25]
+
+
+def test_new_rows_need_the_models_unit(file):
+    plain = pt.cart(pt.dataset(file(INCOMES), "y"))
+    tree = pt.cart(pt.dataset(file(f"{n}K" for n in INCOMES), "y"))
+    assert pt.predict(tree, file(["90K"])).tolist() == ["yes"]
+    assert pt.predict(tree, file([90])).tolist() == ["yes"]
+    assert pt.predict(pt.parse_rules("IF x > 97K THEN no\nOTHERWISE yes", tree), {"x": 98}) == "no"
+    for model, cell in ((tree, "0.09M"), (plain, "90K")):
+        with pytest.raises(pt.PurtreeError, match="but the model had"):
+            pt.predict(model, file([cell]))
