@@ -40,10 +40,12 @@ def tied_classes(tree: Tree, index: int) -> list[Value]:
 
 def tie_text(tree: Tree, tied: Sequence[Value], say: Mapping[str, str]) -> str:
     """That the first of these classes wins, and the flag with which the second would."""
+    tie = say["class tie"].format(names=say["list comma"].join(map(shown, tied)))
+    if tree.schema._book_order:  # The book has settled it.
+        return tie
     order = dict.fromkeys([tied[1], *tree.classes])
     flag = pasted("--classes", [(",".join(map(as_text, order)),)])
-    names = say["list comma"].join(map(shown, tied))
-    return say["class tie"].format(names=names, other=shown(tied[1]), flag=flag)
+    return say["space"].join([tie, say["to settle a tie"].format(other=shown(tied[1]), flag=flag)])
 
 
 def tie_note(tree: Tree, say: Mapping[str, str]) -> list[str]:

@@ -18,6 +18,7 @@ from purtree.induction.options import GrowOptions, make_recipe
 from purtree.rules.extract import tree_rules
 from purtree.tree.losses import in_engine
 from purtree.tree.record import Tree
+from purtree.worked.book_order import listed_tree
 from purtree.worked.growth import growth
 from purtree.worked.pruning import pruning
 from purtree.worked.rollback import rollback
@@ -69,6 +70,7 @@ def explain(
     if pruner is not None:
         subject, steps = pruning(subject, pruner, say, most, full)
         blocks += steps
+    subject = listed_tree(subject)
     listed = tree_rules(subject)
     if full and len(listed) > most:
         rules = [*blocks_of(listed[:most], say), say["cut short"].format(n=len(listed) - most)]

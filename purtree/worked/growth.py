@@ -140,7 +140,5 @@ def growth(
     """The tree of some rows, and a section for each of its first nodes."""
     tree, visits, n_nodes = visited(recipe, data, most, full)
     visits = [listed_visit(visit, tree) for visit in visits]
-    tree = listed_tree(tree)
-    return tree, list(
-        _Teacher(tree, say, full, bool(np.isnan(data.values).any())).lesson(recipe, visits, n_nodes)
-    )
+    teacher = _Teacher(listed_tree(tree), say, full, bool(np.isnan(data.values).any()))
+    return tree, list(teacher.lesson(recipe, visits, n_nodes))

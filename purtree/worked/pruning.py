@@ -13,12 +13,16 @@ from purtree.prune._error_based import ErrorBased
 from purtree.prune._minimum_error import MinimumError
 from purtree.prune._pessimistic import Pessimistic
 from purtree.prune._pruner import Chain, Pruner
+from purtree.prune._reduced_error import ReducedError
 from purtree.prune._verdict import Verdict
 from purtree.tree.record import Tree
+from purtree.worked.book_order import listed_tree
 from purtree.worked.formulas import comparison, formulas_of
 from purtree.worked.places import places
 from purtree.worked.weakest_links import loss, rounds
 
+# Others may prune otherwise when branches change places, as raising does where two are as heavy.
+_BLIND_TO_ORDER = (ReducedError, Pessimistic, MinimumError, CostComplexity)
 _COSTS = {
     "pessimistic": Formula(
         "E = e + 0.5·L,  s = √(E·(1 − E/N))", r"E = e + 0.5\,L,\quad s = \sqrt{E\,(1 - E/N)}"
@@ -107,6 +111,9 @@ def pruning(
             blocks += more
         return tree, blocks
     pruned, verdicts = Chain((pruner,))._prune(tree, explain=True)
+    if tree.schema._book_order and isinstance(pruner, _BLIND_TO_ORDER):
+        tree = listed_tree(tree)
+        verdicts = pruner._prune(tree, explain=True)[1]
     name = getattr(pruner, "method", None) or getattr(pruner, "name", None)
     name = str(name or getattr(pruner, "__name__", type(pruner).__name__))
     title = say[name] if name in _COSTS or name == "reduced_error" else shown(name)
@@ -120,7 +127,7 @@ def pruning(
     blocks += _verdicts(tree, verdicts, say, most, pruner, full) if verdicts else ()
     if isinstance(pruner, CostComplexity) and full:
         for key, each in (("loss before", tree), ("loss after", pruned)):
-            blocks += [say[key], *loss(each, pruner.cost, pruner.alpha)]
+            blocks += [say[key], *loss(listed_tree(each), pruner.cost, pruner.alpha)]
     return pruned, [
         *blocks,
         say["leaves change"].format(before=tree.n_leaves, after=pruned.n_leaves),

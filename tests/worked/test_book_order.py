@@ -3,12 +3,11 @@
 import re
 
 import pytest
-from support import table
+from support import run, table
 
 import purtree as pt
 from purtree import examples, export, prune
 from purtree.document.words import words
-from purtree.worked.book_order import listed_tree
 
 BOOKS = [name for name in examples.__all__ if name not in ("cheat_new", "factory", "home_loans")]
 MELONS = "脐部,好瓜\n稍凹,是\n凹陷,是\n稍凹,否\n平坦,否\n稍凹,是\n稍凹,否\n"
@@ -27,6 +26,11 @@ def test_an_example_is_worked_in_its_books_order_but_its_tree_is_sorted():
     ]
 
 
+def test_pruning_visits_an_examples_nodes_in_its_books_order():
+    text = pt.explain(examples.weather(), pruner=prune.minimum_error()).partition("Verdict")[2]
+    assert text.index("Outlook = sunny") < text.index("Outlook = rain")
+
+
 def test_each_grouping_keeps_its_counts_in_the_books_order():
     text = pt.explain(examples.loan(), "cart", detail="full", max_nodes=1)
     assert re.search(r"青年 \| 中年, 老年 .* \(2, 3\) \(7, 3\)", text)
@@ -39,7 +43,9 @@ def test_the_books_order_changes_no_answer(name, grow):
     data = getattr(examples, name)()
     tree = grow(data)
     for pruner in (prune.chain(), prune.pessimistic(), prune.error_based(raise_with=data)):
-        assert pt.compare(pruner(tree), pruner(listed_tree(tree))).equivalent
+        text = pt.explain(data, grow.__name__, pruner=pruner).partition("Rules\n=====\n")[2]
+        rules = re.split("\n(?:One leaf|\\d+ leaves|A tie)", text)[0]
+        assert pt.compare(pruner(tree), pt.parse_rules(rules, data)).equivalent
 
 
 def test_the_tables_order(saved):
@@ -61,7 +67,7 @@ def test_rows_in_an_engine_have_no_order():
         pt.dataset(rows, "y", order="table")
 
 
-def test_a_tie_is_said_with_the_flags_that_settle_it(run, saved):
+def test_a_tie_is_said_with_the_flags_that_settle_it(saved):
     given = [saved(MELONS), "-t", "好瓜", "-a", "id3"]
     assert re.search("否, 是 tie.*--classes .?是,否", run("explain", *given).stdout)
     fitted = run("fit", *given)
@@ -73,7 +79,7 @@ def test_a_tie_is_said_with_the_flags_that_settle_it(run, saved):
         assert "tie" not in settled.stderr
 
 
-def test_an_example_takes_the_same_flags(run):
+def test_an_example_takes_the_same_flags():
     text = run("explain", "--example", "watermelon-train", "--classes", "否,是", "--detail", "full")
     assert "in the order 否, 是" in text.stdout
     assert "D = {1, 2, 3, 6, 7, 10," in text.stdout
@@ -89,7 +95,7 @@ def test_ties_follow_the_costs_and_are_said_after_pruning():
     assert "A tie decides the answer of rule 1." in pruned
 
 
-def test_an_empty_leaf_is_said_to_be(run):
+def test_an_empty_leaf_is_said_to_be():
     for command in ("report", "fit", "explain"):
         done = run(command, "--example", "watermelon", "-a", "id3")
         assert "One leaf is empty" in (done.stderr if command == "fit" else done.stdout)
