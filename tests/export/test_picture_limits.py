@@ -12,7 +12,7 @@ from purtree import export
 def test_pictures_show_only_what_can_arrive():
     sizes = ["low", "mid", "high"]
     tree = pt.cart(table(size=sizes, y=list("abc"), ordinal={"size": sizes}))
-    edges = re.findall(r'-> n\d+ \[label="(.*?)"', export.to_dot(tree))
+    edges = re.findall(r'-> n\d+ \[label="(.*?)"', export.to_dot(tree, style="exact"))
     assert edges == ["low", "{mid, high} †", "mid †", "high"]
 
 

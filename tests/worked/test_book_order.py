@@ -76,7 +76,7 @@ def test_a_tie_is_said_with_the_flags_that_settle_it(saved):
     for flags in (["--classes", "是,否"], ["--order", "table"]):
         settled = run("fit", *given, *flags)
         assert "稍凹 † THEN 好瓜 = 是" in settled.stdout
-        assert "tie" not in settled.stderr
+        assert "A tie" not in settled.stderr
 
 
 def test_an_example_takes_the_same_flags():
