@@ -19,6 +19,6 @@ def test_class_weights_steer_learning_and_leave_the_counts_true():
     assert "bad × 5, good × 95" in export.to_text(pt.why(tree, {"x": 1}))
     assert "weighted by class: bad × 10" in export.to_text(tree)
     assert "Support (weighted)" in export.to_csv(tree)
-    assert "n = 100 · 5.0%" in export.to_svg(tree)
+    assert "5 bad, 95 good" in export.to_svg(tree)
     with pytest.raises(pt.PurtreeError, match="erased"):
         decide.best_actions(pt.cart(data, class_weight={"bad": 0}), LOANS)
