@@ -2,8 +2,6 @@
 
 import gc
 
-import numpy as np
-
 from purtree.cli import main
 
 _COLLECT_AFTER = 100_000  # New objects. Python's own threshold is 700, or from 3.13 on 2,000.
@@ -18,7 +16,7 @@ def _collect_seldom() -> None:
 
 def _keep_freed_memory() -> None:
     """Once it has freed a large block, glibc reuses smaller ones and does not map each afresh."""
-    np.empty(_LARGE_BLOCK, np.uint8)
+    bytes(_LARGE_BLOCK)  # Its pages are never touched.
 
 
 def run() -> int:

@@ -1,16 +1,12 @@
 """How records and results appear under print and in notebooks."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, NoReturn, Self, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import Any, NoReturn, Self, SupportsIndex, TypeVar, overload
 
-from purtree._supplied import Supplied
+from purtree._supplied import displayed
 
 R = TypeVar("R", covariant=True)
 V = TypeVar("V")
-
-Form: TypeAlias = Literal["text", "markdown", "html", "svg", "frame"]
-
-displayed: Supplied[[object, Form], Any] = Supplied()
 
 
 class Printed:

@@ -1,10 +1,12 @@
 """The two things that records ask of the layers above them, which imports may not reach."""
 
 from collections.abc import Callable
-from typing import Generic, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeAlias, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+Form: TypeAlias = Literal["text", "markdown", "html", "svg", "frame"]
 
 
 class Supplied(Generic[P, R]):
@@ -15,3 +17,7 @@ class Supplied(Generic[P, R]):
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         return self._function(*arguments, **keywords)
+
+
+displayed: Supplied[[object, Form], Any] = Supplied()
+counted_in_engine: Supplied[[object], Any] = Supplied()

@@ -4,48 +4,41 @@ import argparse
 import errno
 import os
 import sys
-from collections.abc import Sequence
-from types import ModuleType
-from typing import NamedTuple, NoReturn
+from collections.abc import Collection, Sequence
+from importlib import import_module
+from typing import NoReturn
 
 import purtree
-from purtree.cli import (
-    _compare,
-    _decide,
-    _drift,
-    _edit,
-    _evaluate,
-    _example,
-    _explain,
-    _export,
-    _fit,
-    _predict,
-    _report,
-    _segments,
-    _verify,
-)
-from purtree.cli._console import attached, check_files, forgiving_streams, note
-from purtree.cli._flags import add_flags, flag, flattened
+from purtree.cli._streams import forgiving_streams, note
 from purtree.errors import PurtreeError
 
 __all__ = ["main"]
 
+# Each is the module of its name, which is imported only when the command is typed.
 _COMMANDS = {
-    "fit": _fit,
-    "predict": _predict,
-    "evaluate": _evaluate,
-    "segments": _segments,
-    "export": _export,
-    "edit": _edit,
-    "compare": _compare,
-    "verify": _verify,
-    "drift": _drift,
-    "explain": _explain,
-    "report": _report,
-    "decide": _decide,
-    "example": _example,
+    "fit": "learn a tree from a table and print its rules",
+    "predict": "give a model's answer for each row of a table",
+    "evaluate": "score a model, or compare the pruners",
+    "segments": "give each rule's rows and rate, or the cut-off table",
+    "export": "write a model as rules, SQL, code or a picture",
+    "edit": "steer a tree, or give its leaves actions",
+    "compare": "show where two models differ",
+    "verify": "check that a deployment gives the model's answers",
+    "drift": "hold new rows against training",
+    "explain": "work out a tree step by step, or a row's answer",
+    "report": "write one HTML page about a model or a decision",
+    "decide": "solve and analyse a decision model",
+    "example": "write an example's table as CSV",
 }
-_QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
+_EXAMPLES = """examples:
+  purtree fit --example weather
+  purtree example home-loans -o loans.csv
+  purtree fit loans.csv --target outcome --event bad --max-leaves 6 -o model.json
+  purtree export model.json --format sql --dialect postgres
+  purtree explain --example loan --lang zh
+  purtree decide
+
+Each command has its own --help."""
 _MISTAKE = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -56,46 +49,26 @@ class _Parser(argparse.ArgumentParser):
         self.exit(_MISTAKE, f"error: {message}. See {self.prog} --help.\n")
 
 
-class _Help(NamedTuple):
-    summary: str
-    examples: str
-
-    @property
-    def first_example(self) -> str:
-        return self.examples.splitlines()[1]
-
-
-def _help(command: ModuleType) -> _Help:
-    summary, _, examples = (command.__doc__ or "").partition("\n")
-    return _Help(summary, examples.strip())
-
-
-def _parser() -> argparse.ArgumentParser:
+def _parser(loaded: Collection[str] = _COMMANDS) -> argparse.ArgumentParser:
+    """Only the `loaded` commands get their flags."""
     layout = argparse.RawDescriptionHelpFormatter
-    examples = [_help(module).first_example for module in _COMMANDS.values()]
     parser = _Parser(
         prog="purtree",
         description=purtree.__doc__,
-        epilog="\n".join(["examples:", *examples]),
+        epilog=_EXAMPLES,
         formatter_class=layout,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"purtree {purtree.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
-        text = _help(module)
+    for name, summary in _COMMANDS.items():
         command = commands.add_parser(
-            name,
-            help=text.summary,
-            description=text.summary,
-            epilog=text.examples,
-            formatter_class=layout,
-            allow_abbrev=False,
+            name, help=summary, formatter_class=layout, allow_abbrev=False, add_help=False
         )
-        add_flags(command, (*module.FLAGS, _QUIET))
-        command.set_defaults(run=module.run, opened={})
-        # To the other commands, these flags are as if left out.
-        parser.set_defaults(**{each.dest: None for each in flattened(module.FLAGS)})
+        if name in loaded:
+            from purtree.cli._command import declare
+
+            declare(command, import_module(f"purtree.cli._{name}"))
     return parser
 
 
@@ -114,10 +87,9 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 def _status_of(argv: Sequence[str]) -> int:
     try:
-        arguments = _parser().parse_args(argv)
-        check_files(arguments)
-        with attached(quiet=arguments.quiet):
-            return int(arguments.run(arguments) or 0)
+        command = [word for word in argv if not word.startswith("-")][:1]
+        arguments = _parser(command).parse_args(argv)
+        return int(arguments.run(arguments) or 0)
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:

@@ -19,6 +19,7 @@ from purtree.document.words import words
 from purtree.errors import warn
 from purtree.models import RuleSource
 
+USUAL = "--by --tolerance --amount --payoffs --like --output --format --lang"
 FLAGS = (
     _models.MODEL.but(metavar="OLD"),
     flag("other", reads=True, metavar="NEW", help="another"),

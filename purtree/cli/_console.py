@@ -10,12 +10,13 @@ import time
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from purtree._choices import Lang
 from purtree._files import write_atomically
 from purtree.cli._flags import Flag, flag, given, switch
+from purtree.cli._streams import note
 from purtree.document.blocks import Block, written
 from purtree.document.languages import language_choices
 from purtree.errors import OptionError, PurtreeWarning
@@ -50,28 +51,6 @@ def document_flags(*formats: str) -> tuple[Flag, ...]:
     """The flags of a command that writes a document, by default in the first format."""
     chosen = flag("--format", choices=formats, help=f"by default from -o, else {formats[0]}")
     return OUTPUT, chosen, LANG
-
-
-@contextmanager
-def forgiving_streams() -> Iterator[None]:
-    """Help and notes must not fail in an ASCII locale, nor for want of standard error."""
-    with redirect_stderr(sys.stderr or io.StringIO()):
-        stdout = sys.stdout
-        if not isinstance(stdout, io.TextIOWrapper):
-            yield
-            return
-        errors = stdout.errors
-        stdout.reconfigure(errors="backslashreplace")
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # It flushes, and Python reports that failure as it exits.
-                stdout.reconfigure(errors=errors)
-
-
-def note(text: object) -> None:
-    with suppress(OSError):  # A closed standard error is no reason to lose the results.
-        print(text, file=sys.stderr, flush=True)
 
 
 class _Notes(logging.Handler):

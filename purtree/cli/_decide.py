@@ -35,6 +35,10 @@ _STEPS = 10
 _CHARTED = ("simulation", "frontier", "sensitivity", "tornado", "strategies")
 
 
+USUAL = (
+    "--example --set --criterion --discount --strategies --sensitivity --tornado "
+    "--breakpoints --evpi --chart --output --lang"
+)
 FLAGS = (
     flag("source", reads=True, nargs="?", metavar="FILE", help="YAML, JSON or SilverDecisions"),
     _models.FACTORY,

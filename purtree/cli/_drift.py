@@ -20,6 +20,7 @@ from purtree.document.words import words
 from purtree.errors import OptionError, warn
 from purtree.models import labelled_schema
 
+USUAL = "--limit --check-rates --confidence --encoding --output --format --lang"
 FLAGS = (
     _models.MODEL,
     flag("rows", reads=True, metavar="FILE", help="the new rows"),

@@ -64,6 +64,10 @@ _CUTTING = (
     *_models.MONEY,
     _models.HIGHEST_FIRST,
 )
+USUAL = (
+    "--data --test --candidates --split --move --prune-at --cut-off --share --max-rate "
+    "--confidence --assign --name --output"
+)
 FLAGS = (
     _models.MODEL,
     flag("--data", reads=True, metavar="FILE", help="the training rows, to count again"),

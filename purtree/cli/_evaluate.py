@@ -33,6 +33,10 @@ class _Outcome(NamedTuple):
     curve: object  # What --chart draws.
 
 
+USUAL = (
+    "--example --target --ignore --event --rules --amount --payoffs --algorithm --folds "
+    "--output --format --lang"
+)
 FLAGS = (
     *_inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),

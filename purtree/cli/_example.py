@@ -11,6 +11,7 @@ from purtree.cli._console import OUTPUT, emit
 from purtree.cli._flags import flag
 from purtree.export._csv import csv_text
 
+USUAL = "--output"
 FLAGS = (flag("name", metavar="NAME", help=", ".join(_inputs.EXAMPLES)), OUTPUT)
 
 

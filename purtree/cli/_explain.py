@@ -31,6 +31,9 @@ from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.errors import OptionError
 
+USUAL = (
+    "--example --target --algorithm --prune --valid --detail --row --data --output --format --lang"
+)
 FLAGS = (
     *_inputs.table_flags("a table with --target, a saved tree, or a decision model"),
     flag("--row", metavar="COLUMN=VALUE", help="a row's values, or its number in --data", **LIST),

@@ -147,6 +147,7 @@ _FORMATS = {
 }
 
 
+USUAL = "--example --format --output --dialect --gives --table --view --style --shorten --lang"
 FLAGS = (
     _models.ANY_MODEL.but(nargs="?"),
     _models.FACTORY,

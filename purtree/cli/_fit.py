@@ -30,6 +30,10 @@ from purtree.induction.options import make_recipe
 from purtree.induction.stopping import reason_to_stop
 from purtree.selection.auto import advise_event
 
+USUAL = (
+    "--example --target --ignore --event --algorithm --prune --max-leaves --max-depth "
+    "--round-to --hold-out --encoding --output --lang"
+)
 FLAGS = (
     *_inputs.table_flags(
         "a table, such as CSV, xlsx or Parquet, or - for standard input", engine=True

@@ -1,7 +1,7 @@
 """Flags as records: what argparse needs, and what each one means to the library.
 
-A command lists its flags, in the order of its help, as `FLAGS`. A flag that only other commands
-have is None in its arguments, as is one that the user left out.
+A command lists its flags, in the order of its help, as `FLAGS`. A flag that the user left out is
+None in its arguments.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,6 +16,11 @@ from purtree.errors import OptionError
 Parse = Callable[[Any, Collection[str]], object]
 
 LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
+
+
+class Arguments(Namespace):
+    def __getattr__(self, name: str) -> None:
+        """A flag that the command does not have is as if left out."""
 
 
 @frozen(eq=False)
@@ -34,7 +39,7 @@ class Flag:
         return evolve(self, settings={**self.settings, **settings})
 
     def value(self, arguments: Namespace) -> Any:
-        return vars(arguments)[self.dest]
+        return getattr(arguments, self.dest)
 
 
 @frozen
@@ -114,8 +119,8 @@ def keywords(
 def given(arguments: Namespace, flags: Iterable[Flag | str]) -> dict[str, Any]:
     """What the user typed for some flags. A flag may be named as in the arguments: `max_depth`."""
     names = [each.dest if isinstance(each, Flag) else each for each in flags]
-    values = vars(arguments)
-    return {name: values[name] for name in names if values[name] is not None}
+    values = {name: getattr(arguments, name) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def refuse(arguments: Namespace, flags: Iterable[Flag | str], reason: str) -> None:

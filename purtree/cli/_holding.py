@@ -13,7 +13,7 @@ from attrs import evolve
 import purtree as pt
 from purtree.cli import _inputs
 from purtree.cli._console import RAW, emit, log
-from purtree.cli._flags import flag, group, refuse, switch
+from purtree.cli._flags import Arguments, flag, group, refuse, switch
 from purtree.cli._words import pair
 from purtree.data.build import is_present, open_table, row_weights, table_feature
 from purtree.data.cells.deciding import read_columns
@@ -125,7 +125,7 @@ def _by_column(arguments: Namespace) -> Parts:
         raise OptionError(f"--hold-out cannot divide the rows by the target {name!r}.")
     is_early, is_late = _sides(table, name, last)
     ignore = [*(arguments.ignore or ()), *([] if arguments.keep_hold_out_column else [name])]
-    data = _inputs.training(Namespace(**vars(arguments) | {"ignore": ignore}))
+    data = _inputs.training(Arguments(**vars(arguments) | {"ignore": ignore}))
     rows = _positions(table, data)
     is_early, is_late = is_early[rows], is_late[rows]
     if undated := np.count_nonzero(~(is_early | is_late)):

@@ -21,6 +21,7 @@ from purtree.export._csv import csv_text
 from purtree.models import labelled_schema
 from purtree.rules.match import fired_for
 
+USUAL = "--keep --proba --rule --encoding --output"
 FLAGS = (
     _models.ANY_MODEL,
     flag("rows", reads=True, metavar="FILE", help="the table, or - for standard input"),

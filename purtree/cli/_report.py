@@ -16,6 +16,10 @@ from purtree.cli._flags import flag, given, keywords, refuse
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
+USUAL = (
+    "--example --target --data --test --earlier --title --owner --purpose --amount --payoffs "
+    "--output --lang"
+)
 FLAGS = (
     *_inputs.table_flags("a table with --target, a saved model, rules, or a decision"),
     flag(

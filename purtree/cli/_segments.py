@@ -19,6 +19,10 @@ from purtree.document.subjects import blocks_of
 from purtree.document.words import words
 from purtree.models import labelled_schema
 
+USUAL = (
+    "--event --cutoffs --amount --payoffs --highest-first --chart --encoding --output "
+    "--format --lang"
+)
 FLAGS = (
     _models.MODEL,
     flag(

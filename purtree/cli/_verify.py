@@ -42,6 +42,7 @@ _SCRIPT = (
     flag("--against", reads=True, metavar="FILE", help="your own expression, to be checked"),
     *_export.EXPRESSION,
 )
+USUAL = "--output --dialect --against --gives --columns --decimals"
 FLAGS = (
     _models.MODEL,
     flag(

@@ -1,7 +1,7 @@
 """What a record or a result gives to `print`, to a notebook and to pandas."""
 
 from purtree import _checks
-from purtree._display import Form
+from purtree._supplied import Form
 from purtree.decide import Solution, SolvedNode
 from purtree.document.blocks import written
 from purtree.document.subjects import blocks_of, plain_table, table_of

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from attrs import evolve
 
-from purtree._supplied import Supplied
+from purtree._supplied import counted_in_engine
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Schema
@@ -35,8 +35,10 @@ class Counting(Protocol):
         """The rows with their weights squared, if they are a sample."""
 
 
-# The source as rows that an engine counts, or None for anything else.
-in_engine: Supplied[[object], Counting | None] = Supplied()
+def in_engine(source: object) -> Counting | None:
+    """The source as rows that an engine counts, or None for anything else."""
+    counting: Counting | None = counted_in_engine(source)
+    return counting
 
 
 def leaves_of(tree: Tree, data: Dataset) -> Ints:

@@ -1,5 +1,7 @@
 """What a flag declares is what the library takes."""
 
+from importlib import import_module
+
 import pytest
 
 import purtree as pt
@@ -21,7 +23,7 @@ def test_every_growing_option_that_can_be_typed_has_a_flag():
 
 @pytest.mark.parametrize("command", cli._COMMANDS)
 def test_a_flag_that_names_a_file_either_reads_or_writes_it(command):
-    for flag in flattened(cli._COMMANDS[command].FLAGS):
+    for flag in flattened(import_module(f"purtree.cli._{command}").FLAGS):
         if flag.settings.get("metavar") in ("FILE", "MODEL"):
             assert flag.reads != flag.writes, flag.names
 

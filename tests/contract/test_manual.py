@@ -1,6 +1,7 @@
 """The manual's examples print what it shows, and its links lead somewhere."""
 
 import doctest
+import importlib
 import re
 
 import pytest
@@ -51,7 +52,9 @@ def test_commands_work_in_every_shell(page):
 
 @pytest.mark.parametrize("name", _COMMANDS)
 def test_so_do_the_examples_of_the_help(name):
-    lines = re.findall(r"^  (purtree .*)", _COMMANDS[name].__doc__, re.M)
+    lines = re.findall(
+        r"^  (purtree .*)", importlib.import_module(f"purtree.cli._{name}").__doc__, re.M
+    )
     assert [line for line in lines if not PORTABLE.fullmatch(line)] == []
 
 
