@@ -33,8 +33,11 @@ _COMMANDS = {
 _EXAMPLES = """examples:
   purtree fit --example weather
   purtree example home-loans -o loans.csv
-  purtree fit loans.csv --target outcome --event bad --max-leaves 6 -o model.json
+  purtree fit loans.csv --target outcome --event bad -o model.json
+  purtree predict model.json loans.csv
+  purtree evaluate model.json loans.csv
   purtree export model.json --format sql --dialect postgres
+  purtree report model.json -o report.html
   purtree explain --example loan --lang zh
   purtree decide
 

@@ -86,7 +86,7 @@ FLAGS = (
             help="by COLUMN, COLUMN=CUTS or COLUMN=A,B; add missing=best, apart or a branch",
         ),
         _change("--refresh", help="count the whole tree again on --data"),
-        _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off; see below"),
+        _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off"),
         _change("--assign", "NODE", "ACTION", help="give its leaves an action"),
         _change("--name", "NODE", "NAME", help="name its rules"),
     ),

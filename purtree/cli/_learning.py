@@ -99,7 +99,7 @@ _GROW_OPTIONS = (
         action="append",
         help="learn up to N intervals",
     ),
-    flag("--max-depth", type=int, metavar="N"),
+    flag("--max-depth", type=int, metavar="N", help="the most tests on the way to a leaf"),
     flag(
         "--min-samples-split",
         type=float,
@@ -166,7 +166,7 @@ PRUNING = (
     flag("--alpha", type=float, metavar="X", help="for ccp; without it, cross-validated"),
     switch("--one-se", "ccp: the smallest tree within one standard error"),
     flag("--confidence", type=float, metavar="X", help="for ebp (0.25); lower prunes more"),
-    flag("--max-leaves", type=int, metavar="N"),
+    flag("--max-leaves", type=int, metavar="N", help="the most rules that the tree may have"),
     flag("--shrink", type=float, metavar="N", help="pull small nodes' rates toward their parents'"),
     flag("--folds", type=int, metavar="N", help="for cross-validation (10)"),
     flag("--seed", type=int, metavar="N", help="for splitting rows at random (0)"),

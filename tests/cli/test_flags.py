@@ -1,5 +1,6 @@
 """What a flag declares is what the library takes."""
 
+import re
 from importlib import import_module
 
 import pytest
@@ -34,3 +35,14 @@ def test_two_flags_fill_one_keyword(tmp_path):
     assert cli.main([*line.split(), str(model)]) == 0
     expected = pt.id3(pt.examples.watermelon_numeric(), cuts={"密度": [0.5], "含糖率": 3})
     assert pt.load(model) == expected
+
+
+@pytest.mark.parametrize("command", cli._COMMANDS)
+def test_the_help_is_short_and_the_whole_help_has_every_flag(command, capsys):
+    def listed(flag):
+        assert cli.main([command, flag]) == 0
+        return set(re.findall(r"^  (?:-\w\b.*?, )?(--[\w-]+)", capsys.readouterr().out, re.M))
+
+    declared = flattened(import_module(f"purtree.cli._{command}").FLAGS)
+    assert 0 < len(listed("--help")) <= 13
+    assert listed("--help-all") > {f.names[-1] for f in declared if f.names[0].startswith("-")}

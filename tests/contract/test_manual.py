@@ -8,7 +8,7 @@ import pytest
 from support.manual import PAGES, ROOT, examples
 
 import purtree as pt
-from purtree.cli import _COMMANDS
+from purtree.cli import _COMMANDS, _EXAMPLES
 
 SPARK = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 
@@ -52,9 +52,8 @@ def test_commands_work_in_every_shell(page):
 
 @pytest.mark.parametrize("name", _COMMANDS)
 def test_so_do_the_examples_of_the_help(name):
-    lines = re.findall(
-        r"^  (purtree .*)", importlib.import_module(f"purtree.cli._{name}").__doc__, re.M
-    )
+    text = importlib.import_module(f"purtree.cli._{name}").__doc__ + _EXAMPLES
+    lines = re.findall(r"^  (purtree .*)", text, re.M)
     assert [line for line in lines if not PORTABLE.fullmatch(line)] == []
 
 

@@ -1,6 +1,7 @@
 """What the package shows, loads and needs."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -72,3 +73,23 @@ def test_rule_lists_and_decision_models_from_released_pickles_work():
     names = "root parameters name goal criterion discount risk_tolerance utility tests payoffs"
     model = as_released(pt.examples.factory(), f"{names} uncertain _lines")
     assert pt.decide.solve(model).value == 719
+
+
+def test_the_help_loads_no_command():
+    code = "import sys, purtree.cli as c; c.main(['--help']); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    assert not {"numpy", "attrs", "purtree.cli._fit"} & set(printed.splitlines()[-1].split())
+
+
+def test_a_record_prints_in_a_process_that_only_unpickled_it():
+    tree = pt.id3(pt.examples.weather())
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer))"
+    command = [sys.executable, "-Xutf8", "-c", code]
+    printed = subprocess.check_output(command, input=pickle.dumps(tree))
+    assert printed.decode().splitlines() == f"{tree}\n".splitlines()
+
+
+def test_every_name_is_listed_and_no_other_is_made_up():
+    assert set(pt.__all__) <= set(dir(pt))
+    assert {name for names in pt._HOMES.values() for name in names.split()} < set(pt.__all__)
+    assert not hasattr(pt, "grow")
