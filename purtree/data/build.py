@@ -17,7 +17,6 @@ from purtree.data.cells.numbers import is_worded
 from purtree.data.cells.written import refusal
 from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.frames import memory_table
-from purtree.data.notation import SECONDS
 from purtree.data.options import reading, remedy
 from purtree.data.reminder import layout_of, reminding
 from purtree.data.schema import Feature, Kind, Schema, find_name, require_name
@@ -148,8 +147,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     columns = dict(read_columns(table, wanted))
     labels = columns.pop(plan.target)
     has_times = any(isinstance(level, dt.time) for level in labels.levels or ())
-    unit = labels.notation.unit
-    if has_times or (is_worded(unit) and unit != SECONDS and not plan.regression):
+    if has_times or (is_worded(labels.notation.unit) and not plan.regression):
         [(_, labels)] = read_columns(table, {plan.target: Feature(plan.target, "categorical")})
     weights = row_weights(table, plan.weights, columns)
     kept = np.flatnonzero(has_target(labels, plan.target) & (weights > 0))

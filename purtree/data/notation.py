@@ -53,6 +53,12 @@ class Notation(Extended):
         )
         return asdict(own, filter=lambda _, value: bool(value))
 
+    def _unit_step(self) -> tuple[str, ...]:
+        if self.unit == SECONDS:
+            return ("seconds",)
+        has_letters = any(map(str.isalpha, self.unit or ""))
+        return ("word" if has_letters else "unit", repr(self.unit))
+
     def steps(self) -> list[tuple[str, ...]]:
         """What must be done to such cells to give the values that the model compares.
 
@@ -63,7 +69,7 @@ class Notation(Extended):
             (words, ("missing", words)),
             (self.labels, ("labels", ", ".join(f"{c} = {label!r}" for c, label in self.labels))),
             *((True, ("recode", repr(old), repr(new))) for old, new in self.recode),
-            (self.unit, ("seconds",) if self.unit == SECONDS else ("unit", repr(self.unit))),
+            (self.unit, self._unit_step()),
             (self.thousands, ("thousands", repr(self.thousands))),
             (self.decimal == ",", ("decimal",)),
             (self.date_order in ("dmy", "mdy"), ("dates", str(self.date_order))),

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from attrs import evolve
 
+from purtree._frozen import FrozenDict
 from purtree.data.dataset import Dataset
 from purtree.data.schema import Feature
 from purtree.data.values import Floats, Value
@@ -32,6 +33,8 @@ def in_table_order(data: Dataset, settled: Collection[str]) -> Dataset:
 
     columns = list(map(recoded, data.schema.features, data.values))
     target, y = recoded(data.schema.target, data.y)
-    schema = evolve(data.schema, features=[feature for feature, _ in columns], target=target)
+    features = [feature for feature, _ in columns]
+    book = {target.name: target.categories}  # So a worked solution knows that ties are settled.
+    schema = evolve(data.schema, features=features, target=target, book_order=FrozenDict(book))
     values = np.array([codes for _, codes in columns]).reshape(data.values.shape)
     return evolve(data, schema=schema, values=values, y=y)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from purtree._checks import short
-from purtree.data.cells.numbers import value_of
+from purtree.data.cells.numbers import measure_in, value_of
 from purtree.data.notation import Notation
 from purtree.data.schema import Feature
 from purtree.data.values import as_clock, as_microseconds, as_text
@@ -43,6 +43,8 @@ def _has_decimal_comma(notation: Notation) -> bool:
 
 def _digits(text: str, unit: str | None) -> str:
     """The sign and the digits, without the column's unit before or after them."""
+    if (measure := measure_in(text)) and measure.unit == unit:
+        return measure.digits
     own = re.escape((unit or "").translate(_ASCII))
     found = re.fullmatch(
         rf"([+-]?) ?(?:{own} ?(.+)|(.+?) ?{own})" if own else "([+-]?) ?(.+)", text

@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from purtree import _checks
+from purtree.data.cells.numbers import is_worded
+from purtree.data.cells.units import with_unit
 from purtree.data.schema import Feature
 from purtree.document.phrases import MARK, membership, predicate, range_text, shown, whole
 from purtree.rules.records import Rule, RuleList, per_condition
@@ -18,8 +20,6 @@ from purtree.tree.conditions import (
     comparisons,
     excluded,
 )
-
-Style: TypeAlias = Literal["exact", "plain"]
 
 
 class Held(NamedTuple):
@@ -37,6 +37,13 @@ def grouped(text: str) -> str:
     """A number with commas between its thousands. One of four digits may be a year."""
     found = re.fullmatch(r"(-?)(\d{5,})(\.\d+)?", text)
     return f"{found[1]}{int(found[2]):,}{found[3] or ''}" if found else text
+
+
+def _threshold(end: float, feature: Feature) -> str:
+    """With any unit in words, since 80 would mislead where the table has 80K."""
+    number = grouped(feature.spell(end))
+    unit = feature.notation.unit
+    return with_unit(number, unit) if unit and is_worded(unit) else number
 
 
 def _ordinal(condition: OneOf, feature: Feature, name: str) -> str | None:
@@ -67,7 +74,7 @@ def plain_predicate(
             known=whole(max(held.rows - absent, 0)), n=whole(absent)
         )
     if isinstance(condition, Interval) and comparisons(condition):
-        return range_text(condition, name, lambda end: grouped(feature.spell(end))) + mark
+        return range_text(condition, name, lambda end: _threshold(end, feature)) + mark
     if not isinstance(condition, OneOf):
         return predicate(condition, feature, say, name)
     if ranks := _ordinal(condition, feature, name):

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from purtree._choices import Lang, Orientation
+from purtree._choices import Lang, Orientation, TextStyle
 from purtree.decide import Solution
-from purtree.document.plain import Style
 from purtree.document.sketch import numbered, runs_down, sketch
 from purtree.tree.record import Tree
 
@@ -24,7 +23,7 @@ def to_dot(
     max_nodes: int = 500,
     lang: Lang = "en",
     direction: Orientation = "right",
-    style: Style = "plain",
+    style: TextStyle = "plain",
 ) -> str:
     """The picture of `to_svg` as a Graphviz graph."""
     drawing = sketch(tree, pruned, max_nodes, lang, style)

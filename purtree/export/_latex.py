@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from purtree._choices import Lang, Orientation
+from purtree._choices import Lang, Orientation, TextStyle
 from purtree.decide._solve import Solution
 from purtree.document.blocks import wrapped
 from purtree.document.latex import latex_document, latex_text
-from purtree.document.plain import Style
 from purtree.document.sketch import Shape, runs_down, sketch
 from purtree.errors import OptionError
 from purtree.tree.record import Tree
@@ -46,7 +45,7 @@ def to_latex(
     lang: Lang = "en",
     direction: Orientation = "down",
     document: bool = True,
-    style: Style = "plain",
+    style: TextStyle = "plain",
 ) -> str:
     """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
 

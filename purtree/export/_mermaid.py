@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from purtree._choices import Lang, Orientation
+from purtree._choices import Lang, Orientation, TextStyle
 from purtree.decide._solve import Solution
-from purtree.document.plain import Style
 from purtree.document.sketch import Sketch, numbered, runs_down, sketch
 from purtree.errors import OptionError
 from purtree.tree.record import Tree
@@ -27,7 +26,7 @@ def to_mermaid(
     max_nodes: int = 200,
     lang: Lang = "en",
     direction: Orientation = "right",
-    style: Style = "plain",
+    style: TextStyle = "plain",
 ) -> str:
     """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
     while True:

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from purtree import _checks
-from purtree._choices import Lang, Orientation
+from purtree._choices import Lang, Orientation, TextStyle
 from purtree.decide._solve import Solution
-from purtree.document.plain import Style
 from purtree.errors import OptionError
 from purtree.export._svg import svg_size, to_svg
 from purtree.tree.record import Tree
@@ -21,7 +20,7 @@ def to_png(
     max_nodes: int = 120,
     lang: Lang = "en",
     direction: Orientation = "right",
-    style: Style = "plain",
+    style: TextStyle = "plain",
 ) -> bytes:
     """The picture of `to_svg` as the bytes of a PNG file. It needs the plot extra."""
     svg = to_svg(

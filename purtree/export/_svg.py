@@ -2,9 +2,8 @@
 
 import re
 
-from purtree._choices import Lang, Orientation
+from purtree._choices import Lang, Orientation, TextStyle
 from purtree.decide._solve import Solution
-from purtree.document.plain import Style
 from purtree.document.sketch import Sketch, colour_of, runs_down, sketch
 from purtree.export._svg_layouts import drawn_downward, drawn_rightward
 from purtree.export._svg_shapes import INK, LEAD, SOFT, label_lines, text_at, text_span
@@ -54,7 +53,7 @@ def to_svg(
     max_nodes: int = 120,
     lang: Lang = "en",
     direction: Orientation = "right",
-    style: Style = "plain",
+    style: TextStyle = "plain",
 ) -> str:
     """A picture of a tree, with class counts, or of a solution, with rejected options struck out.
 

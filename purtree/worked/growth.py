@@ -98,11 +98,9 @@ class _Teacher:
             label = self.tree.prediction(visit.path)
             label = amount(label, 4) if self.full and not self.tree.classes else shown(label)
             answer = f"{shown(self.tree.schema.target.name)} = {label}"
-            notes.append(
-                say["leaf"].format(
-                    conclusion=answer, reason=say.get(f"stop {visit.reason}", visit.reason)
-                )
-            )
+            stop = "one class" if visit.reason == "pure" and self.tree.classes else visit.reason
+            reason = say.get(f"stop {stop}", stop)
+            notes.append(say["leaf"].format(conclusion=answer, reason=reason))
             if classes := tied_classes(self.tree, self.tree._index(visit.path)):
                 notes.append(tie_text(self.tree, classes, say))
         yield say["space"].join(notes)

@@ -1,5 +1,7 @@
 """One unit for a whole column is a notation, and mixed units get a message."""
 
+import re
+
 import pytest
 
 import purtree as pt
@@ -43,7 +45,11 @@ def test_the_lectures_incomes_in_any_unit(file, form):
     data = pt.dataset(file(map(form.format, INCOMES)), "y")
     assert data.column("x") == INCOMES
     assert data.schema.feature("x").notation.unit == form.replace("{}", "").strip()
-    assert pt.cart(data).root.test.cuts == (97.5,)
+    tree = pt.cart(data)
+    assert tree.root.test.cuts == (97.5,)
+    typed = pt.parse_rules(f"IF 80 < x ≤ {form.format(97.5)} THEN yes\nOTHERWISE no", data)
+    assert pt.compare(tree, typed).equivalent
+    assert pt.compare(tree, pt.parse_rules(pt.export.to_text(tree), data)).equivalent
 
 
 @pytest.mark.parametrize(
@@ -107,3 +113,42 @@ def test_new_rows_need_the_models_unit(file):
     for model, cell in ((tree, "0.09M"), (plain, "90K")):
         with pytest.raises(pt.PurtreeError, match="but the model had"):
             pt.predict(model, file([cell]))
+
+
+@pytest.mark.parametrize("form", ["{}K", "${}K", "{} kg", "{}万"])
+def test_pictures_and_plain_text_show_the_unit(file, form):
+    tree = pt.cart(pt.dataset(file(map(form.format, INCOMES)), "y"))
+    assert f"≤ {form.format(97.5)}" in pt.export.to_dot(tree)
+    assert f"x > {form.format(97.5)} THEN" in pt.export.to_text(tree, style="plain")
+    assert "x > 97.5 THEN" in pt.export.to_text(tree)
+
+
+def test_the_unit_is_in_the_model_file_the_hash_and_the_exports(file, tmp_path):
+    forms = ("{}K", "{}M", "{}")
+    trees = [pt.cart(pt.dataset(file(map(form.format, INCOMES)), "y")) for form in forms]
+    pt.save(trees[0], tmp_path / "model.json")
+    loaded = pt.load(tmp_path / "model.json")
+    assert loaded.schema.feature("x").notation.unit == "K"
+    modules = [pt.export.to_python(tree) for tree in (loaded, *trees)]
+    hashes = [re.search("[0-9a-f]{32}", module)[0] for module in modules]
+    assert hashes[0] == hashes[1]
+    assert len(set(hashes)) == 3
+    assert not pt.compare(trees[0], trees[1]).equivalent
+    for write in (pt.export.to_python, pt.export.to_sql, pt.export.to_pmml):
+        assert "remove the unit 'K' without rescaling: 'x'" in write(loaded)
+
+
+def test_a_typed_unit_is_the_columns_own(file):
+    data = pt.dataset(file(f"{n} years" for n in range(5)), "y")
+    rules = pt.parse_rules("IF x > 1 year THEN yes\nOTHERWISE no", data)
+    assert pt.predict(rules, data).tolist() == ["no", "no", "yes", "yes", "yes"]
+    with pytest.raises(pt.PurtreeError, match="needs a number"):
+        pt.parse_rules("IF x > 1 month THEN yes\nOTHERWISE no", data)
+
+
+def test_one_cell_with_a_unit_is_not_taken_for_a_missing_value(file):
+    tree = pt.cart(pt.dataset(file(f"{n}K" for n in INCOMES), "y"))
+    with pytest.raises(pt.PurtreeError, match=r"'90K'.* is not in the unit of the rest"):
+        pt.predict(tree, file([80000, "90K", 70000]))
+    with pytest.raises(pt.PurtreeError, match=r"'9O'.* is not a number"):
+        pt.predict(tree, file([80, "9O"]))

@@ -139,3 +139,16 @@ def test_chinese_is_in_words(lang, detail):
 )
 def test_a_concept_has_one_term(lang, rivals):
     assert [text for text in words(lang).values() if re.search(rivals, text)] == []
+
+
+def test_a_leaf_of_one_class_is_explained_in_the_textbooks_words():
+    assert "所有样本属于同一类" in pt.explain(examples.loan(), lang="zh")
+    numbers = table(x=[1, 2], y=[3, 4], task="regression")
+    assert "所有样本的目标值相同" in pt.explain(numbers, "cart", lang="zh")
+
+
+def test_a_settled_tie_is_said_without_flags(saved):
+    text = pt.explain(pt.dataset(saved(MELONS), "好瓜", order="table"))
+    assert "The classes 是, 否 tie" in text
+    assert "--classes" not in text
+    assert "青年 | 中年 | 老年" in run("explain", "--example", "loan", "--classes", "否,是").stdout

@@ -9,6 +9,7 @@ import numpy as np
 
 from purtree.data.cells import units
 from purtree.data.cells.written import CellError, Written, keep_as_categories, only, stray
+from purtree.data.notation import SECONDS
 from purtree.data.options import remedy
 from purtree.data.table import Cell, Column
 from purtree.data.values import Floats
@@ -104,16 +105,17 @@ def measure_in(cell: Cell) -> Amount | None:
 
 
 def is_worded(unit: str | None) -> bool:
-    """Whether a column's unit is more than a currency or a per cent sign."""
-    return unit is not None and amount_in(f"1{unit}") is None
+    """Whether a column's unit is in words, as K and kg are. A duration's is not written."""
+    return unit not in (None, SECONDS) and amount_in(f"1{unit}") is None
 
 
 def _amounts(cells: Sequence[Cell]) -> dict[Cell, Amount | None]:
-    """A word is taken for a unit only where most cells have one. Elsewhere it is a slip."""
+    """An unusual word is taken for a unit only where most cells have one. Else it is a slip."""
     found = {cell: amount_in(cell) for cell in cells}
     measures = {c: own for c, amount in found.items() if not amount and (own := measure_in(c))}
     n_plain = sum(bool(amount and (amount.point or amount.comma)) for amount in found.values())
-    return found | measures if len(measures) > n_plain else found
+    are_usual = all(units.is_known(measure.unit or "") for measure in measures.values())
+    return found | measures if are_usual or len(measures) > n_plain else found
 
 
 class TwoReadingsError(CellError):

@@ -8,6 +8,7 @@ import re
 _PART = r"[^\W\d_]{1,11}[23]?"  # To a pattern, ² is a letter.
 WORD = rf"(?:°?{_PART}|[°℃℉㎡])(?:/(?:{_PART}|㎡))?"
 
+_CURRENCY = r"^[A-Z]{0,2}[$¢£¥\u20a0-\u20c0]"
 _MULTIPLE = "[kKMwW]|mn|bn|thousand|million|billion|[十百千]?[万萬亿億]|千"
 _COUNTED = (
     "sec|second|min|minute|hr|hour|day|week|month|yr|year|lb|pound|ounce|gram|ton|tonne|mile"
@@ -35,7 +36,20 @@ def plural(word: str) -> str:
 
 def _head(unit: str) -> str:
     """The unit without a currency's sign before it, or a divisor after it."""
-    return re.sub(r"^[A-Z]{0,2}[$¢£¥\u20a0-\u20c0]|/.*", "", unit)
+    return re.sub(rf"{_CURRENCY}|/.*", "", unit)
+
+
+def with_unit(number: str, unit: str) -> str:
+    """A number as a column in this unit writes it.
+
+    >>> with_unit("-97.5", "$K"), with_unit("12", "kg"), with_unit("12", "元/平米")
+    ('-$97.5K', '12 kg', '12元/平米')
+    """
+    word = re.sub(_CURRENCY, "", unit)
+    digits = number.removeprefix("-")
+    sign = number.removesuffix(digits)
+    gap = " " if re.match("[a-zA-Z]{2}", word) else ""
+    return f"{sign}{unit.removesuffix(word)}{digits}{gap}{word}"
 
 
 def is_known(unit: str) -> bool:
