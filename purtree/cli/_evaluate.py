@@ -31,6 +31,7 @@ class _Outcome(NamedTuple):
     data: dict[str, Any]
     blocks: list[Block]
     curve: object  # What --chart draws.
+    result: object = None  # What CSV holds, if that is one table.
 
 
 USUAL = (
@@ -46,7 +47,7 @@ FLAGS = (
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
     *_models.MONEY,
     _console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
-    *_console.document_flags("text", "markdown", "json"),
+    *_console.document_flags("text", "markdown", "json", "csv", "latex"),
     _models.RULES_FILE,
     *_learning.learning_flags("cart"),
 )
@@ -55,7 +56,7 @@ FLAGS = (
 def _every_score(arguments: Namespace) -> bool:
     """Programs may read the piped table by its columns, so it grows only on request."""
     wanted = arguments.all_scores or arguments.event or _console.on_terminal(arguments)
-    if not wanted and arguments.format != "json":
+    if not wanted and arguments.format not in ("json", "csv"):
         _console.log.info("For AUC, log loss, R² and the like, add --all-scores.")
     return bool(wanted)
 
@@ -64,6 +65,8 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     model = _models.learned_model(arguments)
     unused: list[Flag | str] = [*_models.learning_options(arguments), *_learning.PRUNING, "compare"]
     refuse(arguments, unused, "is for learning from a table, not for a saved model")
+    if arguments.format == "csv":
+        raise OptionError("A saved model gives several tables, and CSV holds one. Use JSON.")
     tree = model if isinstance(model, pt.Tree) else None
     scores = {"training": evaluation.score(tree)} if tree else {}
     test, money = None, keywords(arguments, _models.MONEY)
@@ -140,10 +143,10 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
     every_score = _every_score(arguments)
     if isinstance(result, dict):
-        return _Outcome(found, [results.pruner_table(result, say, every_score).grid], curve)
-    return _Outcome(
-        found, results.with_confusion({say["validated"]: result}, say, every_score).blocks, curve
-    )
+        table = results.pruner_table(result, say, every_score)
+    else:
+        table = results.with_confusion({say["validated"]: result}, say, every_score)
+    return _Outcome(found, table.blocks, curve, result)
 
 
 def run(arguments: Namespace) -> None:
@@ -152,6 +155,8 @@ def run(arguments: Namespace) -> None:
     outcome = judge(arguments, say)
     if arguments.format == "json":
         text = json_text(outcome.data)
+    elif arguments.format == "csv":
+        text = pt.export.to_csv(outcome.result, lang=arguments.lang)
     else:
         text = written(outcome.blocks, arguments.format)
     _console.emit(text, arguments.output)

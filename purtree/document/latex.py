@@ -90,6 +90,13 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
     return "\n".join([opening, rf"{top} \hline\endhead", *lines, r"\end{longtable}}"])
 
 
+def latex_tabular(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> str:
+    """A table that needs no package and fits in a float, but breaks no line and no page."""
+    top, *lines = (" & ".join(map(latex_text, row)) + r" \\" for row in (header, *rows))
+    opening = rf"\begin{{tabular}}{{{align.replace('<', 'l').replace('>', 'r')}}}"
+    return "\n".join([opening, r"\hline", top, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
+
+
 def latex_document(kind: str, packages: Sequence[str], body: str) -> str:
     """Latin text compiles with any engine, and other scripts with XeLaTeX or LuaLaTeX."""
     lines = ["% !TEX program = xelatex"] if max(body, default="") > "ſ" else []

@@ -86,14 +86,20 @@ def pruner_table(
     table = score_table(named, say["pruner"], say, every_score)
     base = scores.get("none")
     is_usual = list(scores)[1:] in (["rep", "pep", "mep", "ebp", "ccp"], ["rep", "ccp"])
-    if not isinstance(base, CrossValidation) or (is_usual and not every_score):
+    folds = {tuple(fold.weight for fold in getattr(own, "folds", ())) for own in scores.values()}
+    if not isinstance(base, CrossValidation) or len(folds) > 1:
         return table
 
     def versus(pair: tuple[str, CrossValidation]) -> str:
         gap = pair[1].versus(base)
         return "" if pair[0] == say["none"] else f"{gap.mean:+.4f} ± {gap.standard_error:.4f}"
 
-    return evolve(table, columns=[*table.columns, Column(None, say["versus"], str, get=versus)])
+    paired = [
+        Column(None, say["versus"], str, get=versus).shown_if(every_score or not is_usual),
+        Column("difference", say["versus"], get=lambda pair: pair[1].versus(base).mean),
+        Column("difference_error", say["versus error"], get=lambda pair: pair[1].versus(base)[1]),
+    ]
+    return evolve(table, columns=[*table.columns, *paired])
 
 
 def importance_table(shares: Mapping[str, float], say: Mapping[str, str]) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from purtree.document.phrases import amount, shown
-from purtree.tree.record import Step
+from purtree.tree.record import OUR_STEPS, Step
 
 
 def _value(value: object, say: Mapping[str, str]) -> str:
@@ -25,4 +25,6 @@ def settings_text(step: Step, say: Mapping[str, str]) -> str:
 
 
 def step_text(step: Step, say: Mapping[str, str]) -> str:
+    if step.name not in OUR_STEPS:
+        return say["own step"].format(shown(step.name.removeprefix("own ")))
     return say["space"].join([say[f"step {step.name}"], settings_text(step, say)]).strip()

@@ -4,19 +4,20 @@ What is dealt is a unit: a whole group, or one copy of a counted row, or else a 
 part ever sees an observation that another has seen.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import ArrayLike
 
 from purtree import _checks
 from purtree.data.dataset import Dataset, require_dataset
-from purtree.data.values import Floats, Ints
+from purtree.data.values import Floats, Ints, plain
 from purtree.errors import DataError, OptionError
 from purtree.tree.losses import in_engine
 
-Folds: TypeAlias = int | Iterable[int]
+Folds: TypeAlias = int | Iterable[int] | Iterable[str] | Iterable[tuple[ArrayLike, ArrayLike]]
 Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
 
 _MOST_COPIES = 1_000_000  # More are dealt in bundles.
@@ -110,6 +111,31 @@ def _named(count: int, data: Dataset) -> str:
     return f"{count} {'rows' if data.groups is None else 'groups'}"
 
 
+def _from_pairs(pairs: Sequence[Any], size: int) -> Ints:
+    """Each row's fold, from the positions of each fold's training and test rows."""
+    every, tested = list(range(size)), []
+    for pair in pairs:
+        sides = [np.asarray(side) for side in pair]
+        is_pair = len(sides) == 2 and all(s.ndim == 1 and s.dtype.kind in "iu" for s in sides)
+        if not is_pair or np.sort(np.concatenate(sides)).tolist() != every:
+            raise OptionError(f"Each (train, test) in folds must divide all the {size} rows.")
+        tested.append(sides[1])
+    rows = np.concatenate(tested)
+    if np.sort(rows).tolist() != every:
+        raise OptionError(f"folds must test each of the {size} rows exactly once.")
+    return np.arange(len(tested)).repeat(list(map(len, tested)))[rows.argsort()]
+
+
+def _given_folds(folds: Sequence[Any], size: int) -> Ints:
+    if folds and all(isinstance(fold, tuple | list) for fold in folds):
+        return _from_pairs(folds, size)
+    names = list(map(plain, folds))
+    is_named = all(isinstance(name, Hashable) and name is not None for name in names)
+    if len(names) != size or not is_named or len(set(names)) < 2:
+        raise OptionError(f"folds must give each of the {size} rows one of several folds.")
+    return np.unique(np.array(names), return_inverse=True)[1]
+
+
 def deal_folds(data: Dataset, folds: Folds, seed: int) -> Dealt:
     """So many folds, or those that are given for each row."""
 
@@ -122,9 +148,7 @@ def deal_folds(data: Dataset, folds: Folds, seed: int) -> Dealt:
     if not isinstance(folds, Iterable):
         return _dealt(data, seed, in_turn)
     require_rows(data)
-    given = np.unique(np.array(list(folds)), return_inverse=True)[1]
-    if given.shape != (len(data),) or not given.any():
-        raise OptionError(f"folds must give each of the {len(data)} rows one of several folds.")
+    given = _given_folds(list(folds), len(data))
     if data.groups is not None and len(np.unique([data.groups, given], axis=1).T) > count_units(
         data
     ):

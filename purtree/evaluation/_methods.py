@@ -15,10 +15,10 @@ from purtree.evaluation._resampling import CrossValidation, Learner, learned, po
 from purtree.evaluation._scores import Score, score
 from purtree.induction.cart import cart
 from purtree.prune._cost_complexity import NodeCost
+from purtree.prune._with_rows import HELD_OUT
 from purtree.tree.record import Tree
 
 METHODS = ("rep", "pep", "mep", "ebp", "ccp", "collapse")
-_HELD_OUT = 1 / 3  # For reduced error pruning without a validation set, as in Quinlan's trials.
 
 
 @frozen
@@ -88,7 +88,7 @@ def plan_pruning(
     for method in methods:
         _checks.one_of("A pruner", method, METHODS)
     if "rep" in methods and valid is None:
-        data, valid = train_test_split(data, _HELD_OUT, seed=seed)
+        data, valid = train_test_split(data, HELD_OUT, seed=seed)
     alphas: list[float] = []
     tree = learned(learn, data, Tree)
     cost = usual_cost(tree)
@@ -117,6 +117,16 @@ def plan_pruning(
     return Plan(tree, data, chain)
 
 
+def _planned(learn: Learner, data: Dataset, way: prune.Pruner | str, seed: int) -> Plan:
+    """The parts of a chain share one set of rows to prune on: the largest that any asks for."""
+    if isinstance(way, str):
+        return plan_pruning(learn, data, way.split(","), folds=5, seed=seed)
+    valid = None
+    if share := max(way._hold_outs(), default=0):
+        data, valid = train_test_split(data, share, seed=seed)
+    return Plan(learned(learn, data, Tree), data, way.given(data, valid))
+
+
 def _checked(pruners: object) -> dict[str, prune.Pruner | str]:
     if not isinstance(pruners, Mapping) or "none" in pruners:
         raise OptionError('pruners must be {name: pruner}, and "none" names the unpruned tree.')
@@ -142,7 +152,8 @@ def compare_pruners(
 
     Within each fold, "rep" holds out a third of the training rows and "ccp" chooses alpha by
     five inner folds. A regression compares only those two. In their place, `pruners` may name
-    functions from tree to tree, or short names such as "pep,rep". See `CrossValidation.versus`.
+    functions from tree to tree, or short names such as "pep,rep". One that `prune.with_rows` made
+    gets each fold's rows. `folds` is as for `cross_validate`. See `CrossValidation.versus`.
 
     >>> import purtree as pt
     >>> list(pt.evaluation.compare_pruners(pt.examples.loan(), pt.id3, folds=3))
@@ -158,8 +169,6 @@ def compare_pruners(
     for train, test in dealt.pairs(progress):
         grow = cache(learn) if callable(learn) else learn  # Several pruners start from one tree.
         for name, way in ways.items():
-            methods = way.split(",") if isinstance(way, str) else []
-            plan = plan_pruning(grow, train, methods, folds=5, seed=seed)
-            pruner = plan.pruner if isinstance(way, str) else way
-            scores[name].append(score(pruner(plan.tree), test))
+            plan = _planned(grow, train, way, seed)
+            scores[name].append(score(plan.pruner(plan.tree), test))
     return Named({name: pooled(results) for name, results in scores.items()})

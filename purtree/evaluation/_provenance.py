@@ -20,7 +20,7 @@ from purtree.models import labelled_schema, to_rules
 from purtree.rules.records import RuleList
 from purtree.tree.costs import observed
 from purtree.tree.losses import in_engine
-from purtree.tree.record import Tree, layout_of
+from purtree.tree.record import OUR_STEPS, Tree, layout_of
 from purtree.tree.stats import as_matrix
 from purtree.tree.subset import all_rows, recount
 
@@ -143,6 +143,8 @@ def _has_seen_only(model: Tree | RuleList, data: object) -> bool:
     if not isinstance(model, Tree) or model.schema.sampling.groups:
         return False
     for step in model.history:
+        if step.name not in OUR_STEPS:  # A user's own pruner may have looked at any rows.
+            return False
         settings = dict(step.settings)
         if step.name in ("refresh", "reduced_error") or settings.keys() & {
             "other_rows",

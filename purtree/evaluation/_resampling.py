@@ -114,8 +114,8 @@ def cross_validate(
 ) -> CrossValidation:
     """Score each fold with a model learned from the others.
 
-    `folds` is their number, for stratified ones, or each row's fold. Mistakes are priced by the
-    cost matrix of the models that `learn` returns.
+    `folds` is their number, for stratified ones, or each row's fold, or the pairs of positions that
+    scikit-learn's `KFold.split` gives. Mistakes are priced by the cost matrix of the models.
 
     >>> import purtree as pt
     >>> round(pt.evaluation.cross_validate(pt.id3, pt.examples.weather(), folds=14).accuracy, 3)

@@ -1,12 +1,15 @@
-"""A tree in LaTeX, drawn by the package forest."""
+"""A tree in LaTeX, drawn by the package forest; or a result as a table."""
 
 from collections.abc import Iterable
 
 from purtree._choices import Lang, Orientation, TextStyle
+from purtree._display import Tabled
 from purtree.decide._solve import Solution
-from purtree.document.blocks import wrapped
-from purtree.document.latex import latex_document, latex_text
+from purtree.document.blocks import wrapped, written
+from purtree.document.latex import latex_document, latex_tabular, latex_text
 from purtree.document.sketch import Shape, runs_down, sketch
+from purtree.document.subjects import is_result, table_of
+from purtree.document.words import words
 from purtree.errors import OptionError
 from purtree.tree.record import Tree
 from purtree.tree.traversal import fold
@@ -37,8 +40,16 @@ def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
     return lines
 
 
+def _result(result: object, lang: Lang, style: TextStyle, document: bool) -> str:
+    table = table_of(result, words(lang), style)
+    if document:
+        return written(table.blocks, "latex")
+    grid = table.grid
+    return latex_tabular(grid.header, grid.rows, grid.align)
+
+
 def to_latex(
-    tree: Tree | Solution,
+    tree: Tree | Solution | Tabled,
     *,
     pruned: Tree | None = None,
     max_nodes: int = 60,
@@ -50,8 +61,11 @@ def to_latex(
     """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
 
     With `document=False` it is the bare picture, which needs `\\usepackage[edges]{forest}`, amssymb
-    and TikZ's library shapes.geometric.
+    and TikZ's library shapes.geometric. A result with rows, such as that of `compare_pruners`,
+    gives a page with its table, or with `document=False` a bare `tabular`.
     """
+    if is_result(tree):
+        return _result(tree, lang, style, document)
     drawing = sketch(tree, pruned, max_nodes, lang, style)
     if fold(lambda _, below: 1 + max(below, default=0), drawing.root) > _DEEPEST:
         raise OptionError(f"TeX cannot draw a tree that is over {_DEEPEST} deep. Lower max_nodes.")

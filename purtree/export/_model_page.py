@@ -40,7 +40,7 @@ from purtree.models import for_event, labelled_schema, to_rules
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.records import RuleList
 from purtree.tree.losses import in_engine
-from purtree.tree.record import Tree, has_mixed_counts
+from purtree.tree.record import OUR_STEPS, Tree, has_mixed_counts
 
 _PAPER = (680, 900)  # Pixels within the margins of A4.
 
@@ -243,7 +243,8 @@ def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
 
 
 def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
-    steps = [step_text(step, say) for step in tree.history if f"step {step.name}" in say]
+    told = [s for s in tree.history if f"step {s.name}" in say or s.name not in OUR_STEPS]
+    steps = [step_text(step, say) for step in told]
     reshaping = {step.name for step in tree.history} - {"assign", "cut_off"}
     if steps and any(f"edit {name}" in say for name in reshaping):
         steps.append(say["edited since"])

@@ -12,6 +12,7 @@ from purtree.prune._shrink import shrink
 from purtree.prune._site import Site
 from purtree.prune._size import max_depth, max_leaves
 from purtree.prune._verdict import Verdict
+from purtree.prune._with_rows import with_rows
 
 __all__ = [
     "Pruner",
@@ -31,4 +32,5 @@ __all__ = [
     "reduced_error",
     "shrink",
     "top_down",
+    "with_rows",
 ]

@@ -1,17 +1,19 @@
 """What every pruner is: a function from tree to tree that can also give its reasons."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
-from attrs import fields, frozen
+from attrs import evolve, fields, frozen
 
 from purtree._display import Results
+from purtree.data.dataset import Dataset
 from purtree.data.values import plain
 from purtree.errors import OptionError
 from purtree.prune._sweeps import Sweep
 from purtree.prune._verdict import Verdict
 from purtree.tree.policy import with_merged_leaves
-from purtree.tree.record import Setting, Step, Tree, require_tree
+from purtree.tree.record import OUR_STEPS, Setting, Step, Tree, require_tree
 
 
 class Pruner:
@@ -29,6 +31,14 @@ class Pruner:
     def verdicts(self, tree: Tree) -> Results[Verdict]:
         """Prune the tree, and give the verdict at each split in the order of visiting."""
         return Results(self._prune(require_tree(tree, "a pruner"), explain=True)[1], Verdict)
+
+    def given(self, train: Dataset, valid: Dataset | None = None) -> "Pruner":
+        """This pruner, with these rows handed to each part of it that `with_rows` made."""
+        return self
+
+    def _hold_outs(self) -> Sequence[float]:
+        """For each part that waits for rows, the share of them that it wants held out."""
+        return ()
 
     def _sweep(self, tree: Tree) -> Sweep:
         """The costs and the direction that make this pruner what it is."""
@@ -53,6 +63,27 @@ def _setting(value: object) -> Setting:
     return value if isinstance(value, str | int | float) else True
 
 
+def name_of(function: object) -> str:
+    while isinstance(function, partial):
+        function = function.func
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _applied(function: Callable[[Tree], Tree], tree: Tree) -> Tree:
+    """What a plain function makes of a tree, with its name in the history if that is a change."""
+    result = function(tree)
+    if not isinstance(result, Tree):
+        raise OptionError(f"{function!r} in a chain returned {type(result).__name__}, not a tree.")
+    history, name = result.history or tree.history, name_of(function)
+    recorded = [step.name for step in history[len(tree.history) :]]
+    if result == tree:
+        return result if recorded else tree
+    if name in recorded or (recorded and name == "<lambda>"):
+        return result
+    # Reports read a history by its names, so a user's function must not pass for one of ours.
+    return evolve(result, history=(*history, Step(f"own {name}" if name in OUR_STEPS else name)))
+
+
 @frozen(repr=False)
 class Chain(Pruner):
     steps: tuple[Callable[[Tree], Tree], ...]
@@ -60,23 +91,27 @@ class Chain(Pruner):
     def __repr__(self) -> str:
         return f"chain({', '.join(map(repr, self.steps))})"
 
+    def given(self, train: Dataset, valid: Dataset | None = None) -> Pruner:
+        return chain(*(s.given(train, valid) if isinstance(s, Pruner) else s for s in self.steps))
+
+    def _hold_outs(self) -> Sequence[float]:
+        return [share for s in self.steps if isinstance(s, Pruner) for share in s._hold_outs()]
+
     def _prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         verdicts: list[Verdict] = []
         for step in self.steps:
-            result, more = (
-                step._prune(tree, explain=explain) if isinstance(step, Pruner) else (step(tree), ())
-            )
-            verdicts += more
-            if not isinstance(result, Tree):
-                raise OptionError(
-                    f"{step!r} in a chain returned {type(result).__name__}, not a tree."
-                )
-            tree = result
+            if isinstance(step, Pruner):
+                tree, more = step._prune(tree, explain=explain)
+                verdicts += more
+            else:
+                tree = _applied(step, tree)
         return tree, verdicts
 
 
 def chain(*pruners: Callable[[Tree], Tree]) -> Pruner:
     """Apply pruners from left to right. Any function from tree to tree fits, but has no verdicts.
+
+    Such a function leaves its name in the history of a tree that it changes.
 
     >>> import purtree as pt
     >>> tidy = pt.prune.chain(pt.prune.max_depth(3), pt.prune.pessimistic())

@@ -5,25 +5,35 @@ import random
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, cast
 
 import hypothesis
 import numpy as np
-from attrs import evolve
+from attrs import evolve, field, frozen
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
 from purtree import _checks
+from purtree._guest import ignoring
+from purtree.data.dataset import Dataset
 from purtree.document.phrases import counts_text
-from purtree.errors import ModelError, PurtreeError
+from purtree.errors import ModelError, OptionError, PurtreeError, PurtreeWarning
+from purtree.evaluation import train_test_split
 from purtree.export._text import to_text
 from purtree.models import load, save
+from purtree.prune import Pruner
+from purtree.prune._with_rows import HELD_OUT
 from purtree.testing import _strategies
+from purtree.testing._ancestry import no_pruning
 from purtree.tree.counts import from_counts
 from purtree.tree.nodes import Node, Split
 from purtree.tree.record import Tree, layout_of
 from purtree.tree.storage import tree_document
 from purtree.tree.stored import json_lines
 from purtree.tree.traversal import fold, walk
+
+_PURE = "law 2, that the same input gives the same tree"
 
 
 def _unshared(before: Tree, after: Tree) -> list[int] | None:
@@ -47,46 +57,113 @@ def _reloaded(tree: Tree) -> object:
         return load(path)
 
 
-def _broken(pruner: Callable[[Tree], Tree], tree: Tree) -> str | None:
-    """The first law that the pruner breaks on this tree."""
-    before = json_lines(tree_document(tree))
-    pruned = pruner(tree)
-    if json_lines(tree_document(evolve(tree))) != before:
-        return "law 1, that nothing is mutated: it changed its input"
-    if not isinstance(pruned, Tree):
-        return f"law 6, that a pruner gives a tree: it returned {type(pruned).__name__}"
+class _Trial(NamedTuple):
+    """A tree, and for a pruner that waits for them its training and pruning rows."""
+
+    tree: Tree
+    rows: tuple[Dataset, ...] = ()
+
+    def bound(self, pruner: Callable[[Tree], Tree]) -> Callable[[Tree], Tree]:
+        return pruner.given(*self.rows) if self.rows and isinstance(pruner, Pruner) else pruner
+
+
+def _with_rows(data: Dataset, *, holds_out: bool) -> st.SearchStrategy[_Trial]:
+    rows = train_test_split(data, HELD_OUT) if holds_out else (data,)
+    return _strategies.grown(rows[0]).map(lambda tree: _Trial(tree, rows))
+
+
+def _trials(pruner: object, trees: st.SearchStrategy[Tree] | None) -> st.SearchStrategy[_Trial]:
+    if not (isinstance(pruner, Pruner) and (shares := pruner._hold_outs())):
+        return (_strategies.trees() if trees is None else trees).map(_Trial)
+    return _strategies.datasets().flatmap(partial(_with_rows, holds_out=any(shares)))
+
+
+def _copied(tree: Tree) -> Tree:
+    return cast(Tree, pickle.loads(pickle.dumps(tree)))
+
+
+def _shared_generators() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def _misshapen(tree: Tree, pruned: Tree) -> str | None:
+    """The first law that one result breaks."""
     sizes = [(t.n_leaves, len(layout_of(t).nodes), t.depth) for t in (tree, pruned)]
     if any(now > then for then, now in zip(*sizes, strict=True)):
         return f"law 6, that a pruner never enlarges a tree: it gave {pruned!r}"
     if pruned == tree and pruned is not tree:
         return "law 1, that a pruner returns its input where it changes nothing: it gave a copy"
-    if (path := _unshared(tree, pruned)) is not None:
-        return f"law 1, that untouched subtrees are shared: it copied the one at {path}"
     if not np.allclose(layout_of(tree).stats[0], layout_of(pruned).stats[0]):
         return "law 7, that counts are facts: it changed those of the root"
+    if reason := no_pruning(tree, pruned):
+        return f"law 6, that the result is a pruning of its input: {reason}"
+    if (path := _unshared(tree, pruned)) is not None:
+        return f"law 1, that untouched subtrees are shared: it copied the one at {path}"
     try:
         if _reloaded(pruned) != pruned:
             raise ModelError("it came back different")
     except PurtreeError as fault:
         return f"law 6, that saving and loading gives an equal tree: {fault}"
-    return None if pruner(tree) == pruned else "law 2, that the same input gives the same tree"
+    return None
 
 
-def _fault(pruner: Callable[[Tree], Tree], tree: Tree) -> str | None:
+@frozen
+class _Examiner:
+    """Tries a pruner on copies of trees, in case it mutates them, and remembers what it gave."""
+
+    pruner: Callable[[Tree], Tree]
+    passed: list[tuple[_Trial, Tree]] = field(factory=list)
+
+    def first_time(self, trial: _Trial) -> str | None:
+        tree = _copied(trial.tree)
+        written, generators = json_lines(tree_document(tree)), _shared_generators()
+        prune = trial.bound(self.pruner)
+        pruned, *repeats = map(prune, [tree, tree, _copied(tree)])
+        if json_lines(tree_document(evolve(tree))) != written:
+            return "law 1, that nothing is mutated: it changed its input"
+        if not isinstance(pruned, Tree):
+            return f"law 6, that a pruner gives a tree: it returned {type(pruned).__name__}"
+        if _shared_generators() != generators:  # Hypothesis seeds them, which hides their effect.
+            return f"{_PURE}: it uses a global random generator, and should seed one of its own"
+        if any(again != pruned for again in repeats):
+            return f"{_PURE}: it gave another when it was called again"
+        if not (fault := _misshapen(tree, pruned)):
+            self.passed.append((trial, _copied(pruned)))
+        return fault
+
+    def second_time(self, earlier: Tree, trial: _Trial) -> str | None:
+        if trial.bound(self.pruner)(_copied(trial.tree)) == earlier:
+            return None
+        return f"{_PURE}: it gave another after it had seen other trees, so it keeps some state"
+
+
+def _fault(test: Callable[[_Trial], str | None], trial: _Trial) -> str | None:
     try:
-        return _broken(pruner, pickle.loads(pickle.dumps(tree)))  # A copy, in case it is mutated.
+        with ignoring(PurtreeWarning):
+            return test(trial)
     except Exception as cause:
         return f"law 6, that a pruner gives a tree: it raised {cause!r}"
 
 
-def _shown(tree: Tree) -> str:
+def _shown(trial: _Trial) -> str:
     def shape(node: Node, below: tuple[str, ...]) -> str:
         return f"[{', '.join(below)}]" if below else counts_text(node.stats)
 
-    is_counted = [step.name for step in tree.history] == ["from_counts"]
-    return (
-        f"from_counts({fold(shape, tree.root)})" if is_counted else f"this tree:\n{to_text(tree)}"
-    )
+    def columns(rows: Dataset) -> dict[str, object]:
+        own = {name: rows.column(name) for name in (*rows.features, "y")}
+        return {**own, "weights": rows.weights.tolist()}
+
+    if [step.name for step in trial.tree.history] == ["from_counts"]:
+        return f"from_counts({fold(shape, trial.tree.root)})"
+    named = zip(("train", "valid"), trial.rows, strict=False)
+    return f"this tree:\n{to_text(trial.tree)}" + "".join(f"{n}: {columns(r)}\n" for n, r in named)
+
+
+def _deep_tree(depth: int) -> Tree:
+    shape: object = (9, 0)
+    for level in range(_checks.integer("depth", depth, 1)):
+        shape = [shape, (9, 0) if level % 2 else (0, 9)]
+    return from_counts(shape)
 
 
 def check_pruner(
@@ -98,33 +175,39 @@ def check_pruner(
 ) -> None:
     """Raise an AssertionError that names a law and a small tree, if the pruner breaks one there.
 
+    Each result must be a pruning of its input: splits became leaves, or gave their place to a
+    recounted subtree from below them. Each tree is tried three times in a row, and once more after
+    all the others, so that chance or a changing state shows as another result.
+
     The search is seeded. `trees` are by default those of `testing.trees()`. Given a `depth`, such
-    as 5000, the pruner must also get through a tree that is so deep.
+    as 5000, the pruner must also get through a tree that is so deep. A pruner from `with_rows`
+    takes neither: it is tried on trees that are grown on `testing.datasets()`, with their rows.
 
     >>> from purtree import prune, testing
     >>> testing.check_pruner(prune.pessimistic(), max_examples=20)
     """
     _checks.function("pruner", pruner, of="a tree")
     settings = hypothesis.settings(
-        max_examples=_checks.integer("max_examples", max_examples, 1), database=None, deadline=None
+        max_examples=_checks.integer("max_examples", max_examples, 1),
+        database=None,
+        deadline=None,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
     )
-    faults: list[tuple[Tree, str]] = []
+    if isinstance(pruner, Pruner) and pruner._hold_outs() and (trees, depth) != (None, None):
+        raise OptionError("This pruner needs rows, and the trees of trees= and depth= have none.")
+    examiner = _Examiner(pruner)
+    trials = _trials(pruner, trees)
+    faults: list[str] = []
 
-    def fails(tree: Tree) -> bool:
-        if fault := _fault(pruner, tree):
-            faults.append((tree, fault))
+    def fails(test: Callable[[_Trial], str | None], trial: _Trial) -> bool:
+        if fault := _fault(test, trial):
+            faults.append(f"The pruner breaks {fault}.\nTry it on {_shown(trial)}")
         return bool(fault)
 
     with suppress(NoSuchExample, Flaky):
-        strategy = _strategies.trees() if trees is None else trees
-        hypothesis.find(strategy, fails, settings=settings, random=random.Random(0))
-    if faults:
-        raise AssertionError(
-            f"The pruner breaks {faults[-1][1]}.\nTry it on {_shown(faults[-1][0])}"
-        )
-    if depth is not None:
-        chain: object = (9, 0)
-        for level in range(_checks.integer("depth", depth, 1)):
-            chain = [chain, (9, 0) if level % 2 else (0, 9)]
-        if fault := _fault(pruner, from_counts(chain)):
-            raise AssertionError(f"At a depth of {depth}, the pruner breaks {fault}.")
+        is_faulty = partial(fails, examiner.first_time)
+        hypothesis.find(trials, is_faulty, settings=settings, random=random.Random(0))
+    if faults or any(fails(partial(examiner.second_time, then), t) for t, then in examiner.passed):
+        raise AssertionError(faults[-1])
+    if depth is not None and (fault := _fault(examiner.first_time, _Trial(_deep_tree(depth)))):
+        raise AssertionError(f"At a depth of {depth}, the pruner breaks {fault}.")

@@ -1,17 +1,18 @@
 """Recording how many of each node's rows were missing in the columns that lead to it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 from attrs import evolve
 
 from purtree.data.dataset import Dataset
-from purtree.data.values import Floats
+from purtree.data.values import TOLERANCE, Floats
 from purtree.tree.nodes import Node, Split, with_children
 from purtree.tree.predict import spread_to_leaves
 from purtree.tree.record import Tree, layout_of
-from purtree.tree.stats import noted, unit_of
+from purtree.tree.stats import missing_of, noted, unit_of
 from purtree.tree.traversal import fold
 
 
@@ -41,6 +42,11 @@ def _missing_at_nodes(tree: Tree, data: Dataset) -> tuple[list[str], Floats]:
     return names, table
 
 
+def _agree(a: Mapping[str, float], b: Mapping[str, float]) -> bool:
+    """Shares of rows that are added in another order must not make a copy of a subtree."""
+    return a.keys() == b.keys() and all(math.isclose(a[k], b[k], rel_tol=TOLERANCE) for k in a)
+
+
 def with_missing(tree: Tree, data: Dataset, path: Sequence[int] = ()) -> Tree:
     """The tree in which the nodes at a path and below it record the missing values of some rows."""
     names, table = _missing_at_nodes(tree, data)
@@ -68,9 +74,10 @@ def with_missing(tree: Tree, data: Dataset, path: Sequence[int] = ()) -> Tree:
             children[onward[index] - layout.children[index].start] = parts[0]
             return with_children(node, children)
         counts = {name: n for name in above if (n := table.item(index, places[name]))}
-        stats = noted(node.stats, unit_of(node.stats), counts)
         node = with_children(node, parts)
-        return node if stats is node.stats else evolve(node, stats=stats)
+        if _agree(counts, missing_of(node.stats)):
+            return node
+        return evolve(node, stats=noted(node.stats, unit_of(node.stats), counts))
 
     root = fold(combine, (0, tested(0, ())), below)
     return tree if root is tree.root else evolve(tree, root=root)

@@ -28,6 +28,14 @@ from purtree.tree.validate import check_nodes
 Path: TypeAlias = PVector[int]
 Setting: TypeAlias = "Value | tuple[Setting, ...] | None"
 
+# The steps that purtree takes. Any other name in a history is that of a user's own function.
+OUR_STEPS = frozenset({
+    "id3", "c45", "cart", "imitate", "auto", "from_counts", "from_sklearn",
+    "reduced_error", "pessimistic", "minimum_error", "error_based", "cost_complexity",
+    "collapse", "max_depth", "max_leaves", "shrink",
+    "move_threshold", "prune_at", "split_at", "relabel", "refresh", "unweight", "assign", "cut_off",
+})  # fmt: skip
+
 
 @frozen
 class Step:

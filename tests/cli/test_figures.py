@@ -2,6 +2,8 @@
 
 import pytest
 
+import purtree as pt
+
 TALLY = "tier,paid,n\n1,late,90\n1,prompt,10\n2,late,20\n2,prompt,80\n3,late,70\n3,prompt,30\n"
 
 
@@ -60,3 +62,12 @@ def test_a_leaf_that_is_large_only_by_class_weights_earns_a_note(cli, saved):
 def test_one_leaf_is_given_its_real_reason(cli, saved, flags, reason):
     saved(TALLY)
     assert reason in cli(f"fit table.csv -t paid --weights n -a cart {flags}")[1]
+
+
+def test_the_comparison_of_pruners_as_csv_and_latex(cli):
+    data = pt.dataset("weather.csv", "Play", ignore="No")
+    found = pt.evaluation.compare_pruners(data, folds=3, pruners={"pep": "pep"})
+    line = "evaluate weather.csv -t Play --ignore No --folds 3 --compare pep --format"
+    assert cli(f"{line} csv")[0] == pt.export.to_csv(found)
+    assert cli(f"{line} latex")[0] == pt.export.to_latex(found)
+    assert "several tables" in cli("evaluate model.json --format csv", 2)[1]

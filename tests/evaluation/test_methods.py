@@ -1,16 +1,20 @@
 """The pruners by their short names, and their comparison."""
 
+import csv
 from functools import partial
+from statistics import mean, stdev
 
 import pytest
 import toolz
 from attrs import evolve
+from sklearn.model_selection import KFold
 from support import table
 from support.samples import loans, noisy
 
 import purtree as pt
 from purtree import evaluation, examples, prune
 from purtree.evaluation._methods import plan_pruning, usual_cost
+from purtree.evaluation._provenance import provenance
 
 
 def test_comparing_pruners():
@@ -95,3 +99,84 @@ def test_the_usual_cost_is_the_trees_own_where_it_has_one():
         evolve(priced, schema=evolve(tree.schema, event=1)),
     )
     assert list(map(usual_cost, trees)) == [None, "error", None]
+
+
+def test_pruners_with_rows_stand_beside_ours():
+    rep = prune.with_rows(lambda train, valid: prune.reduced_error(valid))
+    raising = prune.with_rows(lambda train, _: prune.error_based(raise_with=train), hold_out=0)
+    mine = {"rep": rep, "ebp": prune.chain(prune.collapse(), raising)}
+    mine["ebp,rep"] = prune.chain(mine["ebp"], rep)
+    ours = {name: name for name in mine}
+    found = [evaluation.compare_pruners(noisy(), folds=3, pruners=own) for own in (mine, ours)]
+    assert found[0] == found[1]
+
+
+def test_the_rows_of_a_pruner_are_never_those_that_score_it():
+    data, seen = table(x=list(range(40)), y=list("aabb") * 10), []
+
+    def make(train, valid):
+        seen.append((set(train.column("x")), set(valid.column("x"))))
+        return lambda tree: seen.append(tree.root.weight) or tree
+
+    mine = {"mine": prune.with_rows(make, hold_out=0.25)}
+    evaluation.compare_pruners(data, folds=[0] * 20 + [1] * 20, pruners=mine)
+    (train, valid), weight = seen[:2]
+    assert (len(train), len(valid), weight, train | valid) == (15, 5, 15, set(range(20, 40)))
+
+
+def test_folds_may_be_numbers_names_or_scikit_learns_pairs():
+    data = noisy(30)
+    pairs = list(KFold(3, shuffle=True, random_state=0).split(range(30)))
+    numbers = [next(k for k, (_, test) in enumerate(pairs) if row in test) for row in range(30)]
+    by_hand = [evaluation.score(pt.cart(data.take(a)), data.take(b)).errors for a, b in pairs]
+    for folds in (pairs, iter(pairs), numbers, ["abc"[k] for k in numbers]):
+        found = evaluation.compare_pruners(data, folds=folds)
+        assert [fold.errors for fold in found["none"].folds] == by_hand
+
+
+@pytest.mark.parametrize(
+    ("folds", "words"),
+    [
+        ([0, 1, None, 1], "give each of the 4 rows"),
+        ([0, 1, [0], 1], "give each of the 4 rows"),
+        ([0, 0, 0, 0], "give each of the 4 rows"),
+        ([], "give each of the 4 rows"),
+        ([([0, 1], [2, 3])], "exactly once"),
+        ([([0], [2, 3]), ([2, 3], [0, 1])], "divide all the 4 rows"),
+        ([[0, 1], [2, 3]], "divide all the 4 rows"),
+        ([([0], [1], [2, 3])], "divide all the 4 rows"),
+    ],
+)
+def test_folds_that_do_not_divide_the_rows_are_refused(folds, words):
+    with pytest.raises(pt.PurtreeError, match=words):
+        evaluation.compare_pruners(table(x=[1, 2, 3, 4], y=list("abab")), folds=folds)
+
+
+def test_the_comparison_as_csv_and_latex():
+    found = evaluation.compare_pruners(noisy(), folds=3, pruners={"a_b & c": prune.max_depth(0)})
+    gaps = [
+        a.error - b.error for a, b in zip(*(f.folds for f in [*found.values()][::-1]), strict=True)
+    ]
+    last = list(csv.reader(pt.export.to_csv(found).splitlines()))[2]
+    assert list(map(float, last[-2:])) == pytest.approx([mean(gaps), stdev(gaps) / 3**0.5])
+    lines = pt.export.to_latex(found, document=False).splitlines()
+    assert (lines[0], lines[-1]) == (r"\begin{tabular}{lrrrrrr}", r"\end{tabular}")
+    assert lines[5].startswith(r"a\_b \& c & 150 & ")
+    assert r"a\_b \& c & 150 & " in pt.export.to_latex(found).split(r"\begin{document}")[1]
+
+
+def test_results_on_other_folds_are_not_paired():
+    found = {
+        name: evaluation.cross_validate(pt.cart, noisy(), k) for name, k in [("none", 2), ("b", 3)]
+    }
+    assert pt.export.to_csv(found).splitlines()[0].endswith("Leaves")
+
+
+def test_a_report_names_a_users_pruner_and_cannot_vouch_for_the_rows_that_it_saw():
+    def stump(tree):
+        return prune.max_depth(1)(tree)
+
+    train, test = evaluation.train_test_split(table(x=list(range(40)), y=list("aabbb") * 8))
+    trees = [prune.chain(last)(pt.cart(train)) for last in (prune.max_depth(1), stump)]
+    assert [provenance(tree, test, train).verdict for tree in trees] == ["held out", "apart"]
+    assert "own function stump." in pt.export.to_html(trees[1])

@@ -1,10 +1,9 @@
-"""Scores, pruners and checks of one's own."""
+"""Scores and pruners of one's own."""
 
 import math
 
 import numpy as np
 import pytest
-from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ttest_rel
@@ -78,46 +77,3 @@ def test_but_pessimistic_pruning_may_go_further():
     tree = pt.from_counts([(0, 1), [(0, 1), (2, 0)]])
     once = prune.pessimistic()(tree)
     assert prune.pessimistic()(once).n_leaves < once.n_leaves < tree.n_leaves
-
-
-@pytest.mark.parametrize("pruner", [*COUNT_BASED, prune.pessimistic()])
-def test_our_pruners_pass_the_check(pruner):
-    assert testing.check_pruner(pruner, max_examples=30, depth=1200) is None
-
-
-def mutating(tree):
-    object.__setattr__(tree, "root", pt.Leaf(tree.root.stats))
-    return tree
-
-
-def copying(tree):
-    return evolve(
-        tree,
-        root=pt.fold(
-            lambda n, below: evolve(n, children=below) if n is tree.root else pt.Leaf(n.stats),
-            tree.root,
-        ),
-    )
-
-
-def growing(tree):
-    empty = pt.Leaf((0.0,) * len(tree.classes))
-    return evolve(
-        tree, root=evolve(tree.root, children=[tree.root, *[empty] * (len(tree.root.children) - 1)])
-    )
-
-
-@pytest.mark.parametrize(
-    ("pruner", "law"),
-    [
-        (mutating, "mutated"),
-        (copying, "law 1"),
-        (growing, "enlarges"),
-        (lambda tree: None, "law 6"),
-    ],
-)
-def test_a_broken_law_is_named_with_a_small_tree(pruner, law):
-    with pytest.raises(
-        AssertionError, match=rf"{law}.*\nTry it on from_counts\(\[\(\d, \d\), \(\d, \d\)\]\)"
-    ):
-        testing.check_pruner(pruner)
