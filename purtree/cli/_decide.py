@@ -6,22 +6,27 @@ examples:
   purtree decide model.yaml --sensitivity p_good=0:1:0.1 --breakpoints p_good --chart p.png
   purtree decide model.yaml --tornado --evpi demand --format json
   purtree decide model.yaml --information demand=0.8
+  purtree decide payoffs.csv --optimism 0.6
 """
 
+import re
 from argparse import Namespace
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_args
+
+from attrs import evolve
 
 import purtree as pt
 from purtree import decide
 from purtree._display import Results
-from purtree.cli import _console, _models
+from purtree.cli import _console, _criteria, _inputs, _models
 from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import items, numbers, pairs
+from purtree.data.files.formats import is_table
 from purtree.decide._arithmetic import evaluate, normal
-from purtree.decide._model import configured
+from purtree.decide._model import Criterion, configured
 from purtree.decide._parameters import parameter_values, setting
 from purtree.decide._resolve import chances_of
 from purtree.decide._sensitivity import MAX_CASES, default_range
@@ -29,25 +34,76 @@ from purtree.document.blocks import Block, written
 from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of, whole_solution
 from purtree.document.words import words
-from purtree.errors import OptionError
+from purtree.errors import OptionError, note
 
 _STEPS = 10
+_MODEL_KEY = re.compile(rb"""\b(SilverDecisions|trees?)["']?\s*:""")
+_OF_TABLES = ("hurwicz", "laplace", "regret")
+_FOR_TREES = ("risk_tolerance", "utility", "uncertain", "save")
 _CHARTED = ("simulation", "frontier", "sensitivity", "tornado", "strategies")
 
 
 USUAL = (
     "--example --set --criterion --discount --strategies --sensitivity --tornado "
-    "--breakpoints --evpi --chart --output --lang"
+    "--breakpoints --evpi --chart --optimism --output --lang"
+)
+_ANALYSES = group(
+    "analyses, which follow the rollback",
+    switch("--sunk", "give node values with sunk costs"),
+    switch("--strategies", "every strategy, with its risk profile"),
+    flag("--sensitivity", metavar="NAME[=A,B,C|=LOW:HIGH[:STEP]]", help="one or two", **LIST),
+    flag("--tornado", nargs="*", metavar="NAME=LOW:HIGH", help="by default, all by 20%%"),
+    flag(
+        "--lead",
+        nargs="*",
+        metavar="OPTION",
+        help="for --tornado: follow one option's lead over another; by default the best two",
+    ),
+    flag("--breakpoints", metavar="NAME[=LOW:HIGH]", help="where the best policy changes", **LIST),
+    flag("--evpi", metavar="CHANCE", help="the value of knowing it; A,B for both", **LIST),
+    flag(
+        "--frontier",
+        nargs="*",
+        metavar="PAYOFF",
+        help="cost against effect, which may be named",
+    ),
+    flag(
+        "--simulate",
+        nargs="?",
+        type=int,
+        const=10_000,
+        metavar="DRAWS",
+        help="draw the parameters",
+    ),
+    flag("--seed", type=int, metavar="N", help="for the draws (0)"),
+    flag("--information", metavar="CHANCE[=ACCURACY]", help="the value of an imperfect test"),
+    flag(
+        "--likelihood",
+        nargs=3,
+        metavar=("TRUE", "SAID", "P"),
+        action="append",
+        help="in place of ACCURACY",
+    ),
+    _console.CHART.but(help="draw an analysis, or else the risk profiles"),
 )
 FLAGS = (
-    flag("source", reads=True, nargs="?", metavar="FILE", help="YAML, JSON or SilverDecisions"),
+    flag(
+        "source",
+        reads=True,
+        nargs="?",
+        metavar="FILE",
+        help="YAML, JSON, SilverDecisions or a payoff table",
+    ),
     _models.FACTORY,
-    flag("--encoding", help="utf-8 by default"),
     group(
         "settings, which override the file's",
         flag("--set", metavar="NAME=VALUE", help="change parameters", **LIST),
-        flag("--goal", choices=("max", "min")),
-        flag("--criterion", choices=("expected", "maximin", "maximax")),
+        _criteria.GOAL,
+        flag(
+            "--criterion",
+            choices=(*get_args(Criterion), *_OF_TABLES),
+            help="the last three are for a payoff table",
+        ),
         flag("--discount", metavar="RATE", help="a year, such as 0.1"),
         flag("--risk-tolerance", metavar="R", help="for the utility 1 - exp(-gain/R)"),
         flag(
@@ -65,42 +121,10 @@ FLAGS = (
             help="write the model, with these settings, as YAML or JSON",
         ),
     ),
-    group(
-        "analyses, which follow the rollback",
-        switch("--sunk", "give node values with sunk costs"),
-        switch("--strategies", "every strategy, with its risk profile"),
-        flag("--sensitivity", metavar="NAME[=A,B,C|=LOW:HIGH[:STEP]]", help="one or two", **LIST),
-        flag("--tornado", nargs="*", metavar="NAME=LOW:HIGH", help="by default, all by 20%%"),
-        flag(
-            "--breakpoints", metavar="NAME[=LOW:HIGH]", help="where the best policy changes", **LIST
-        ),
-        flag("--evpi", metavar="CHANCE", help="the value of knowing it; A,B for both", **LIST),
-        flag(
-            "--frontier",
-            nargs="*",
-            metavar="PAYOFF",
-            help="cost against effect, which may be named",
-        ),
-        flag(
-            "--simulate",
-            nargs="?",
-            type=int,
-            const=10_000,
-            metavar="DRAWS",
-            help="draw the parameters",
-        ),
-        flag("--seed", type=int, metavar="N", help="for the draws (0)"),
-        flag("--information", metavar="CHANCE[=ACCURACY]", help="the value of an imperfect test"),
-        flag(
-            "--likelihood",
-            nargs=3,
-            metavar=("TRUE", "SAID", "P"),
-            action="append",
-            help="in place of ACCURACY",
-        ),
-        _console.CHART.but(help="draw an analysis, or else the risk profiles"),
-    ),
-    *_console.document_flags("text", "markdown", "json"),
+    _ANALYSES,
+    _criteria.FLAGS,
+    _inputs.READING,
+    *_console.document_flags("text", "markdown", "json", "csv"),
 )
 
 
@@ -110,7 +134,12 @@ def _model(arguments: Namespace) -> decide.Model:
         model = decide.load(arguments.source, **given(arguments, ["encoding"]))
     else:
         model = pt.examples.factory(FACTORIES[arguments.example or "factory"])
+    reading = [each for each in _inputs.READING.flags if each.dest != "encoding"]
+    if unused := given(arguments, reading):
+        raise OptionError(f"--{next(iter(unused)).replace('_', '-')} is for reading a table.")
     settings = given(arguments, ("goal", "criterion", "discount", "risk_tolerance"))
+    if arguments.criterion in _OF_TABLES:
+        del settings["criterion"]
     settings["parameters"] = dict(pairs(arguments.set or (), "--set", "NAME=VALUE"))
     if arguments.uncertain:
         more = dict(pairs(arguments.uncertain, "--uncertain", "NAME=DISTRIBUTION"))
@@ -156,6 +185,10 @@ def _test(arguments: Namespace, model: decide.Model) -> decide.Information:
     return decide.information(model, name.strip(), table or accuracy)
 
 
+def _first_options(model: decide.Model) -> list[str]:
+    return [branch.name for branch in getattr(model.root, "branches", ())]
+
+
 def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if arguments.strategies:
@@ -165,7 +198,12 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
         found["sensitivity"] = decide.sensitivity(model, values)
     if arguments.tornado is not None:
         ranges: Any = dict(_range(text, "--tornado", model) for text in arguments.tornado)
-        found["tornado"] = decide.tornado(model, ranges or None)
+        lead = arguments.lead is not None and (items(arguments.lead, _first_options(model)) or True)
+        found["tornado"] = decide.tornado(model, ranges or None, lead=lead)
+        if not lead and not all(swing.size for swing in found["tornado"]):
+            note("What only a losing option pays has no swing. --lead compares two options.")
+    else:
+        refuse(arguments, ["lead"], "goes with --tornado")
     if arguments.breakpoints:
         spans = [_range(text, "--breakpoints", model) for text in arguments.breakpoints]
         changes = (c for name, ends in spans for c in decide.breakpoints(model, name, *ends))
@@ -195,7 +233,38 @@ def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
     return [block for part in parts for block in blocks_of(part, say)]
 
 
+def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
+    for_models = ("example", "set", "discount") if from_table else ()
+    unused = [*for_models, *_FOR_TREES, *_ANALYSES.flags]
+    refuse(arguments, unused, "does not apply to a payoff table")
+    found = _criteria.criteria(arguments, arguments.source if from_table else _model(arguments))
+    if name := arguments.criterion:
+        found = evolve(found, rankings={name: found[name]})
+    if arguments.format == "json":
+        return json_text(found)
+    if arguments.format == "csv":
+        return pt.export.to_csv(found, lang=arguments.lang)
+    return written(blocks_of(found, words(arguments.lang)), arguments.format)
+
+
 def run(arguments: Namespace) -> None:
+    path = arguments.source
+    from_table = bool(path and (arguments.file_format or _is_payoff_file(path)))
+    asked = arguments.criteria or arguments.optimism or arguments.probabilities
+    if from_table or asked or arguments.criterion in _OF_TABLES:
+        _console.emit(_criteria_text(arguments, from_table=from_table), arguments.output)
+    elif arguments.format == "csv":
+        raise OptionError("CSV is for a payoff table. A rollback is text, markdown or json.")
+    else:
+        _roll_back(arguments)
+
+
+def _is_payoff_file(path: str) -> bool:
+    """A model may be kept under a name that tables have too, such as model.txt."""
+    return is_table(path) and not _MODEL_KEY.search(_inputs.head_of(path))
+
+
+def _roll_back(arguments: Namespace) -> None:
     say = words(arguments.lang)
     model = _model(arguments)
     solution = decide.solve(model)

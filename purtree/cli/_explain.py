@@ -5,6 +5,7 @@ examples:
   purtree explain --example watermelon-numeric -o lecture.tex --chart regions.png
   purtree explain loans.csv --target repaid --algorithm c45 --prune pep --format markdown
   purtree explain --example factory
+  purtree explain payoffs.csv --criteria --optimism 0.6
   purtree explain model.json --row income=52000 owner=yes
   purtree explain model.json --row 17 --data new.csv
 """
@@ -18,8 +19,8 @@ from attrs import evolve
 import purtree as pt
 from purtree import _checks
 from purtree._choices import AlgorithmName
-from purtree.cli import _console, _inputs, _learning, _models
-from purtree.cli._flags import LIST, Flag, flag, given, refuse
+from purtree.cli import _console, _criteria, _inputs, _learning, _models
+from purtree.cli._flags import LIST, Flag, flag, given, group, refuse
 from purtree.cli._words import pairs
 from purtree.data.files.grid import grid_table
 from purtree.data.files.header import Line
@@ -45,6 +46,7 @@ FLAGS = (
     flag("--max-nodes", type=int, metavar="N", help="the most nodes to work through (200)"),
     *_console.document_flags("text", "markdown", "latex"),
     _models.RULES_FILE,
+    group(_criteria.FLAGS.title, *_criteria.FLAGS.flags, _criteria.GOAL),
     *_learning.learning_flags("id3"),
 )
 
@@ -76,6 +78,17 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
 
 def _worked(arguments: Namespace) -> str:
     settings = given(arguments, ("lang", "format", "max_nodes", "detail"))
+    if arguments.criteria or given(arguments, ("optimism", "probabilities")):
+        unused: list[Flag | str] = [
+            *_inputs.ROLES,
+            *_learning.GROWING,
+            *_learning.PRUNING,
+            "example",
+            "chart",
+        ]
+        refuse(arguments, unused, "does not apply to a payoff table")
+        return pt.explain(_criteria.criteria(arguments, arguments.source), **settings)
+    refuse(arguments, ["goal"], "goes with --criteria")
     prunes = _learning.prunes(arguments)
     if _inputs.wants_table(arguments):
         name = _learning.algorithm(arguments, "id3")
@@ -117,6 +130,8 @@ def run(arguments: Namespace) -> None:
         learning: list[Flag | str] = [
             *_models.learning_options(arguments),
             *_learning.PRUNING,
+            *_criteria.FLAGS.flags,
+            "goal",
             "detail",
             "chart",
         ]

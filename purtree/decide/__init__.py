@@ -1,6 +1,7 @@
 """Decision analysis: trees of choices, chances and payoffs."""
 
 from purtree.decide._breakpoints import Breakpoint, breakpoints
+from purtree.decide._criteria import Criteria, Ranking, criteria
 from purtree.decide._frontier import Alternative, frontier
 from purtree.decide._information import Finding, Information, evpi, information
 from purtree.decide._load import load
@@ -19,11 +20,13 @@ __all__ = [
     "Case",
     "Chance",
     "Choice",
+    "Criteria",
     "Decision",
     "Finding",
     "Information",
     "Model",
     "Outcome",
+    "Ranking",
     "Simulation",
     "Solution",
     "SolvedNode",
@@ -32,6 +35,7 @@ __all__ = [
     "Test",
     "best_actions",
     "breakpoints",
+    "criteria",
     "evpi",
     "frontier",
     "information",

@@ -63,6 +63,9 @@ class Beliefs:
         """The chances whose probabilities depend on what is known."""
         return {*self.tests, *(of for of, _ in self.tests.values())}
 
+    def covers(self, name: str) -> bool:
+        return name in self.priors or name in self.tests
+
     def joint(self, test: str, known: Known) -> dict[str, Shares]:
         """For each result of a test, the probability of it together with each outcome."""
         of, likelihood = self.tests[test]

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias, Unpack
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purtree._checks import suggest
 from purtree._display import Results
-from purtree.decide._arithmetic import Number, divide
+from purtree.decide._arithmetic import Number, divide, tidy
 from purtree.decide._model import Model, Settings, configured
 from purtree.decide._parameters import parameter_values
 from purtree.decide._payments import payments_of
@@ -25,7 +25,7 @@ class Alternative:
 
     `icer` is what a unit of effect costs beyond the last cheaper strategy that is not dominated.
     It is dominated "strictly" by one that costs no more and does no less, and "extendedly" by a
-    mixture of two.
+    mixture of two. The ICER is `added_cost` over `added_effect`.
     """
 
     choices: tuple[Choice, ...]
@@ -34,6 +34,8 @@ class Alternative:
     icer: Number | None
     dominated: Literal["strictly", "extendedly"] | None
     _axes: tuple[str, str] = field(repr=False, eq=False)
+    added_cost: Number | None = field(default=None, kw_only=True)
+    added_effect: Number | None = field(default=None, kw_only=True)
 
 
 def weighted(model: Model, weights: Mapping[str, Number]) -> Model:
@@ -109,11 +111,19 @@ def frontier(
     ordered = sorted(points, key=lambda choices: (points[choices][0], -points[choices][1]))
     useful = _useful(points[choices] for choices in ordered)
     hull = _hull(useful)
-    icers = {dearer: _icer(cheaper, dearer) for cheaper, dearer in pairwise(hull)}
+    cheaper = {dearer: before for before, dearer in pairwise(hull)}
     standing: dict[_Point, Any] = dict.fromkeys(useful, "extendedly") | dict.fromkeys(hull)
-    return Results(
-        Alternative(
-            c, *points[c], icers.get(points[c]), standing.get(points[c], "strictly"), (across, up)
+
+    def alternative(choices: tuple[Choice, ...]) -> Alternative:
+        point = points[choices]
+        row = Alternative(choices, *point, None, standing.get(point, "strictly"), (across, up))
+        if (before := cheaper.get(point)) is None:
+            return row
+        return evolve(
+            row,
+            icer=_icer(before, point),
+            added_cost=tidy(row.cost - before[0]),
+            added_effect=tidy(row.effect - before[1]),
         )
-        for c in ordered
-    )
+
+    return Results(map(alternative, ordered))

@@ -1,6 +1,7 @@
 """What it is worth to learn about an uncertainty before deciding anything."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TypeAlias, Unpack
 
 from attrs import field, frozen
@@ -11,6 +12,7 @@ from purtree._display import Results, Tabled
 from purtree.decide._arithmetic import Expression, Number, divide, tidy
 from purtree.decide._attitude import attitude
 from purtree.decide._beliefs import Known, posterior
+from purtree.decide._fee import indifferent_fee
 from purtree.decide._model import Model, ModelNode, Settings, configured
 from purtree.decide._parameters import setting
 from purtree.decide._resolve import Resolved, resolve
@@ -45,6 +47,16 @@ class Information(Tabled):
     informed: Number
     findings: Results[Finding]
     independent: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @cached_property
+    def price(self) -> Number | None:
+        """The most that is worth paying for the test. Only a `utility` makes it other than `value`.
+
+        It is None if paying that much could leave a gain that the utility does not cover.
+        """
+        if self.findings[0].solution.model.utility is None or not self.value:
+            return self.value
+        return indifferent_fee([(f.solution, f.probability) for f in self.findings], self.without)
 
 
 def _likelihoods(
@@ -89,6 +101,8 @@ def _asked(
     every = [*beliefs.priors, *beliefs.tests]
     for name in names or [""]:
         if name not in every:
+            if any(stop.kind == "chance" and stop.name == name for stop in resolved.stops):
+                raise OptionError(f"The value of information needs the probabilities of {name!r}.")
             raise OptionError(
                 f"The model has no chance node named {name!r}. {suggest(name, every)}"
             )
@@ -160,8 +174,8 @@ def information(
 
     `test` is the chance that it names the true result, its errors being spread evenly; or
     `{true result: {what the test says: probability}}`. Beliefs follow by Bayes' rule. Under a
-    utility, the value is the rise in the certainty equivalent. Several uncertainties can only be
-    learned perfectly.
+    utility, the value is the rise in the certainty equivalent, and the price is what one would pay.
+    Several uncertainties can only be learned perfectly.
 
     >>> import purtree as pt
     >>> survey = pt.decide.information(pt.examples.factory(), "demand", 0.8)
@@ -193,6 +207,7 @@ def evpi(
     """The expected value of perfect information: of knowing one chance, or several, beforehand.
 
     Chance nodes with other names are taken to be independent of them, unless they are their tests.
+    Under a utility this is the rise in the certainty equivalent; `information` also has the price.
 
     >>> import purtree as pt
     >>> pt.decide.evpi(pt.examples.factory(), "demand")

@@ -12,7 +12,17 @@ from purtree._encodings import decode
 from purtree._files import FilePath, read_bytes
 from purtree.decide._arithmetic import evaluate
 from purtree.decide._document import Section, from_mapping, parse
-from purtree.decide._model import Branch, Chance, Decision, Model, ModelNode, Outcome, Test
+from purtree.decide._model import (
+    Branch,
+    Chance,
+    Decision,
+    Model,
+    ModelNode,
+    Outcome,
+    Test,
+    configured,
+)
+from purtree.decide._resolve import lacks_probabilities
 from purtree.decide._review import reviewed
 from purtree.decide._silver import silver_model
 from purtree.decide._utility import FallingUtilityError, as_utility
@@ -44,7 +54,8 @@ def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Mode
             model = _model(document)
         else:
             raise ModelError('this is not a decision model, which has a "tree" at the top level')
-        reviewed(model)
+        # A criterion that needs no probabilities may yet be given.
+        reviewed(configured(model, {"criterion": "maximin"} if lacks_probabilities(model) else {}))
     except PurtreeError as cause:
         fault = f"{str(cause).rstrip('. ')}.".replace("?.", "?").replace("line 0: ", "")
         raise ModelError(fault if isinstance(path, Mapping) else f"{path}: {fault}") from None

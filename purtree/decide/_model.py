@@ -1,7 +1,7 @@
 """The records of a decision model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias, TypedDict
+from typing import Any, ClassVar, Literal, TypeAlias, TypedDict, get_args
 
 from attrs import evolve, field, frozen
 from pyrsistent import pmap
@@ -13,6 +13,8 @@ from purtree.errors import ModelError, OptionError
 from purtree.tree.deep import Deep
 
 REST = "rest"
+Goal: TypeAlias = Literal["max", "min"]
+Criterion: TypeAlias = Literal["expected", "maximin", "maximax"]
 Amount: TypeAlias = Expression | Mapping[str, Expression]  # One figure, or one for each payoff.
 Flows: TypeAlias = Amount | Sequence[Amount]  # The same each year, or one for each year.
 
@@ -152,8 +154,8 @@ class Settings(TypedDict, total=False):
     """Keywords with which every analysis can override the fields of a Model."""
 
     parameters: Mapping[str, Expression]
-    goal: str
-    criterion: str
+    goal: Goal
+    criterion: Criterion
     discount: Expression
     risk_tolerance: Expression | None
     utility: GivenUtility
@@ -177,6 +179,7 @@ class Model:
         parameters: Named numbers or expressions, given as a dict.
         goal: "max" if amounts are gains, "min" if they are costs.
         criterion: "expected", "maximin" (the best worst case) or "maximax" (the best best case).
+            The last two need no probabilities.
         discount: The yearly rate at which later amounts lose value, such as 0.1.
         risk_tolerance: R in the utility 1 - exp(-gain/R). Values are then certainty equivalents.
         utility: Or any rising function of a path's total gain, or a table {gain: utility}.
@@ -190,8 +193,8 @@ class Model:
         default=(), converter=_pairs, eq=_by_name
     )
     name: str = field(default="", kw_only=True)
-    goal: str = field(default="max", kw_only=True)
-    criterion: str = field(default="expected", kw_only=True)
+    goal: Goal = field(default="max", kw_only=True)
+    criterion: Criterion = field(default="expected", kw_only=True)
     discount: Expression = field(default=0, kw_only=True, eq=canonical)
     risk_tolerance: Expression | None = field(default=None, kw_only=True, eq=canonical)
     utility: Callable[[float], float] | None = field(
@@ -221,8 +224,8 @@ class Model:
             raise ModelError(
                 f"Expected a Model, a Decision or a Chance, not {_checks.short(self.root)}."
             )
-        _checks.one_of("goal", self.goal, ("max", "min"))
-        _checks.one_of("criterion", self.criterion, ("expected", "maximin", "maximax"))
+        _checks.one_of("goal", self.goal, get_args(Goal))
+        _checks.one_of("criterion", self.criterion, get_args(Criterion))
         attitudes = (
             self.criterion != "expected",
             self.risk_tolerance is not None,

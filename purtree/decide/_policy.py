@@ -9,7 +9,7 @@ from pyrsistent import pmap
 
 from purtree import _checks
 from purtree.data.schema import Feature, Schema, class_code
-from purtree.decide._solve import Solution
+from purtree.decide._solve import Solution, share_of
 from purtree.errors import OptionError
 from purtree.rules.extract import leaf_regions, tree_rules
 from purtree.rules.records import Rule, RuleList
@@ -38,7 +38,7 @@ def policy_rules(solution: Solution) -> RuleList:
         if below:
             results.setdefault(node.name, dict.fromkeys(child.branch for _, child in below))
         return [
-            (i, (known, OneOf(node.name, (c.branch,))), chance * float(c.probability or 0))
+            (i, (known, OneOf(node.name, (c.branch,))), chance * float(share_of(nodes, i)))
             for i, c in below
         ]
 

@@ -37,7 +37,8 @@ class Stop(NamedTuple):
     """A node and the branch into it, whose `amount` is discounted to the start.
 
     `sunk` is the sum of the amounts from the root to here. A chance that repeats one earlier on
-    its path is `settled`: it has only the child that agrees.
+    its path is `settled`: it has only the child that agrees. The `probability` is None after a
+    decision, and after a chance that gives none.
     """
 
     kind: Literal["decision", "chance", "outcome"]
@@ -99,6 +100,13 @@ def chances_of(model: Model) -> dict[str, list[Chance]]:
     )
 
 
+def lacks_probabilities(model: Model) -> bool:
+    """Whether some uncertainty has none at all, so that only its worst or best case can count."""
+    unnamed = (n for n in distinct_nodes(model.root) if isinstance(n, Chance) and not n.name)
+    firsts = [*unnamed, *(nodes[0] for nodes in chances_of(model).values())]
+    return not model.tests and not all(map(_has_probabilities, firsts))
+
+
 def _check_labels(node: Fork) -> None:
     labels = Counter(branch.name for branch in node.branches)
     if not labels:
@@ -112,10 +120,11 @@ def _check_labels(node: Fork) -> None:
 class _Chances:
     """Checks each chance node against the others of its name, once."""
 
-    def __init__(self, beliefs: Beliefs, parameters: Shares) -> None:
+    def __init__(self, beliefs: Beliefs, parameters: Shares, needs_shares: bool) -> None:
         self.beliefs = beliefs
+        self.needs_shares = needs_shares
         self.parameters = parameters
-        self.written: dict[str, Shares] = {}
+        self.written: dict[str, Mapping[str, Number | None]] = {}
         self.seen: set[tuple[str, int]] = set()
 
     def check(self, node: Chance, name: str) -> None:
@@ -134,7 +143,15 @@ class _Chances:
             raise ModelError(
                 f"it has no probabilities, and is no test. {suggest(name, self.beliefs.tests)[:-1]}"
             )
-        shares = shares_of(((b.name, b.probability) for b in node.branches), self.parameters)
+        shares: Mapping[str, Number | None] = dict.fromkeys(b.name for b in node.branches)
+        if _has_probabilities(node):
+            shares = shares_of(((b.name, b.probability) for b in node.branches), self.parameters)
+            self.beliefs.priors.setdefault(name, shares)
+        elif self.needs_shares:
+            raise ModelError(
+                f"the branch {node.branches[0].name!r} needs a probability. If none are known, set "
+                "the model's criterion to maximin or maximax (decide --criterion)"
+            )
         first = self.written.setdefault(name, shares)
         if first is not shares and (
             first.keys() != shares.keys() or any(anywhere(first[r] != shares[r]) for r in first)
@@ -143,7 +160,6 @@ class _Chances:
                 "another chance node has this name but other results or probabilities. "
                 "Nodes with one name are one uncertainty, so name this one differently"
             )
-        self.beliefs.priors.setdefault(name, shares)
 
 
 def resolve(
@@ -162,17 +178,17 @@ def resolve(
     )
     remembered = {name for name, nodes in named.items() if len(nodes) > 1} | beliefs.linked
     stops: list[Stop] = []
-    chances = _Chances(beliefs, parameters)
+    chances = _Chances(beliefs, parameters, needs_shares=model.criterion == "expected")
     count = 1
 
     def results(node: Chance, name: str, facts: Facts) -> list[tuple[Branch, Number | None, Facts]]:
         chances.check(node, name)
         if name in facts:
             return [(branch, 1, facts) for branch in node.branches if branch.name == facts[name]]
-        shares = beliefs.shares(name, facts)
+        shares = beliefs.shares(name, facts) if beliefs.covers(name) else {}
         is_kept = name in remembered
         return [
-            (b, shares[b.name], facts.set(name, b.name) if is_kept else facts)
+            (b, shares.get(b.name), facts.set(name, b.name) if is_kept else facts)
             for b in node.branches
         ]
 

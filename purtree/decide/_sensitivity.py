@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import Unpack
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purtree import _checks
 from purtree._display import Results
+from purtree._frozen import Extended
 from purtree.decide._arithmetic import Expression, Number, names_in, normal, tidy
 from purtree.decide._model import Model, ModelNode, Settings, configured
 from purtree.decide._parameters import parameter_values
@@ -103,13 +104,17 @@ def sensitivity(
 
 
 @frozen
-class Swing:
-    """The results at the two ends of a parameter's range, the others being as in the model."""
+class Swing(Extended):
+    """The results at the two ends of a parameter's range, the others being as in the model.
+
+    If `lead` names two options, each value is by how much the first is better than the second.
+    """
 
     parameter: str
     low: Case
     high: Case
     base: Number
+    lead: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def size(self) -> Number:
@@ -127,14 +132,45 @@ def _nearby(model: Model, name: str, value: Number, sign: int) -> Case:
     return _case(model, {name: value})
 
 
+def _rivals(base: Case, lead: Iterable[str] | bool, sign: int) -> tuple[str, ...]:
+    worths = dict(base.options)
+    if len(worths) < 2:
+        raise OptionError("lead needs a model that starts with a choice among options.")
+    ranked = sorted(worths, key=lambda option: -sign * worths[option])
+    names = tuple(ranked[:2] if isinstance(lead, bool) else _checks.names(lead))
+    for name in names:
+        if name not in worths:
+            raise OptionError(f"There is no first option {name!r}. {_checks.suggest(name, worths)}")
+    if len(names) != 2 or names[0] == names[1]:
+        raise OptionError(f"lead takes two of {_checks.listing(worths)}.")
+    return names
+
+
+def _as_leads(model: Model, swings: Iterable[Swing], lead: Iterable[str] | bool) -> list[Swing]:
+    sign = 1 if model.goal == "max" else -1
+    base = _case(model, {})
+    one, other = rivals = _rivals(base, lead, sign)
+
+    def ahead(case: Case) -> Case:
+        worths = dict(case.options)
+        return evolve(case, value=tidy(sign * (worths[one] - worths[other])))
+
+    usual = ahead(base).value
+    return [Swing(s.parameter, ahead(s.low), ahead(s.high), usual, lead=rivals) for s in swings]
+
+
 def tornado(
     model: Model | ModelNode,
     ranges: Mapping[str, tuple[Expression, Expression]] | None = None,
+    *,
+    lead: Iterable[str] | bool = False,
     **settings: Unpack[Settings],
 ) -> Results[Swing]:
     """How far each parameter alone moves the value, widest first.
 
-    Without `ranges`, every parameter that is a plain number moves by 20% either way.
+    Without `ranges`, every parameter that is a plain number moves by 20% either way. The value
+    ignores a losing option. `lead` follows by how much one first option beats another instead: name
+    the two, or give True for the best and the next best.
 
     >>> import purtree as pt
     >>> [swing] = pt.decide.tornado(pt.examples.factory(), {"p_good": (0.5, 0.9)})
@@ -155,6 +191,8 @@ def tornado(
         if len(cases) != 2:
             raise OptionError(f"The range of {name!r} must be a low and a high value.")
         swings.append(Swing(name, cases[0], cases[1], base.value))
+    if lead:
+        swings = _as_leads(chosen, swings, lead)
     return Results(sorted(swings, key=lambda swing: swing.size, reverse=True), Swing)
 
 

@@ -13,11 +13,21 @@ from pyrsistent import pmap
 from purtree._checks import short
 from purtree.decide._arithmetic import renamed
 from purtree.decide._document import Section
-from purtree.decide._model import REST, Branch, Chance, Decision, Model, ModelNode, Outcome
+from purtree.decide._model import (
+    REST,
+    Branch,
+    Chance,
+    Criterion,
+    Decision,
+    Goal,
+    Model,
+    ModelNode,
+    Outcome,
+)
 from purtree.errors import ModelError, warn
 from purtree.tree.traversal import fold, walk
 
-_RULES: Mapping[str, tuple[str, str]] = {
+_RULES: Mapping[str, tuple[Goal, Criterion]] = {
     "expected-value-minimization": ("min", "expected"),
     "maxi-min": ("max", "maximin"),
     "maxi-max": ("max", "maximax"),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,7 +10,7 @@ from attrs import field, frozen
 
 from purtree import _checks
 from purtree._display import Tabled
-from purtree._frozen import FrozenDict, frozen_dict
+from purtree._frozen import Extended, FrozenDict, frozen_dict, read_only
 from purtree.data.values import Floats, Ints
 from purtree.decide._arithmetic import Number, normal
 from purtree.decide._distributions import sampler
@@ -36,7 +37,7 @@ def _frozen_curve(
 
 
 @frozen
-class Simulation(Tabled):
+class Simulation(Tabled, Extended):
     """What many draws show. `solution` is the policy that does best on average over them.
 
     `mean` is that policy's value, from `low` to `high` in 95% of the draws. `evpi` is what knowing
@@ -53,6 +54,19 @@ class Simulation(Tabled):
     best: Mapping[str, float] = field(converter=frozen_dict)
     acceptability: tuple[tuple[float, Mapping[str, float]], ...] = field(converter=_frozen_curve)
     solution: Solution = field(repr=False)
+    _run: "_Experiment | None" = field(default=None, kw_only=True, repr=False, eq=False)
+
+    @cached_property
+    def values(self) -> Mapping[str, Floats]:
+        """Each first option's value in each draw, with later decisions made to suit the draw."""
+        run = self._run
+        if run is None or not self.best:
+            return FrozenDict()
+        tables = [
+            _option_values(run.model, run.resolved(run.model, batch).stops, _size(batch))
+            for batch in run.batches(run.draws)
+        ]
+        return FrozenDict(zip(self.best, read_only(np.hstack(tables)), strict=True))
 
 
 @frozen(eq=False)
@@ -112,15 +126,20 @@ def _each(value: Number, size: int) -> Floats:
     return np.asarray(value) if are_draws(value) else np.full(size, float(value))
 
 
-def _rolled(model: Model, stops: Sequence[Stop], size: int) -> tuple[Floats, Ints]:
-    """Each draw's value, and the number of draws in which each first option is best."""
+def _option_values(model: Model, stops: Sequence[Stop], size: int) -> Floats:
+    """A row for each first option, or a single row if no decision comes first."""
     starts = stops[0].children if stops[0].kind == "decision" else range(1)
     values = (
         worth_of(model, stops, {}, lambda index: stops[index].children, start=s) for s in starts
     )
-    table = np.array([_each(value, size) for value in values])
+    return np.array([_each(value, size) for value in values])
+
+
+def _rolled(model: Model, stops: Sequence[Stop], size: int) -> tuple[Floats, Ints]:
+    """Each draw's value, and the number of draws in which each first option is best."""
+    table = _option_values(model, stops, size)
     firsts = first_least((table if model.goal == "min" else -table).T)
-    return table[firsts, np.arange(size)], np.bincount(firsts, minlength=len(starts))
+    return table[firsts, np.arange(size)], np.bincount(firsts, minlength=len(table))
 
 
 def _path_sums(stops: Sequence[Stop], size: int) -> Floats:
@@ -245,4 +264,5 @@ def simulate(
         _shares(run.base.stops, np.sum(wins, axis=0)),
         _acceptability(run, prices),
         solution,
+        run=run,
     )

@@ -1,5 +1,6 @@
 """Rolling a model back from its outcomes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -66,7 +67,8 @@ class Strategy:
     """A choice at every decision that can be reached, and what follows from them.
 
     `profile` pairs each total payoff with its probability, lowest first. `value` follows the
-    model's criterion. A loss is a negative gain, or a positive cost.
+    model's criterion. A loss is a negative gain, or a positive cost. What needs probabilities that
+    the model lacks is NaN.
     """
 
     choices: tuple[Choice, ...]
@@ -74,6 +76,14 @@ class Strategy:
     expected_value: Number
     profile: tuple[tuple[Number, Number], ...]
     chance_of_loss: Number
+
+
+def share_of(stops: Sequence[Stop | SolvedNode], index: int) -> Number:
+    """The chance of a node, given its parent: 1 for an option, and NaN where none is known."""
+    stop = stops[index]
+    if stop.probability is not None:
+        return stop.probability
+    return math.nan if index and stops[stop.parent].kind == "chance" else 1
 
 
 def strategy_of(
@@ -92,8 +102,7 @@ def strategy_of(
     choices = []
     for index in reached:
         stop = stops[index]
-        share = 1 if stop.probability is None else stop.probability
-        chances[index] = tidy(chances[stop.parent] * share)
+        chances[index] = tidy(chances[stop.parent] * share_of(stops, index))
         if index and stops[stop.parent].kind == "decision":
             if index not in made:
                 made[index] = Choice(
@@ -179,11 +188,9 @@ def worth_of(
                 )
                 value = values[best[0] - stop.children.start]
         elif len(values) > 1:
-            shares = (stops[child].probability for child in stop.children)
+            shares = (share_of(stops, child) for child in stop.children)
             pairs = zip(values, shares, strict=True)
-            value = worth(
-                [(v, p) for v, p in pairs if p is not None and anywhere(p != 0)], stop.sunk
-            )
+            value = worth([(v, p) for v, p in pairs if anywhere(p != 0)], stop.sunk)
         if solved is not None:
             solved[index] = SolvedNode(*stop, value, best)
         return tidy(stop.amount + value)

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from operator import attrgetter, itemgetter
 from typing import Any
 
 from attrs import evolve
 
 from purtree.decide import Breakpoint, Case, Information, Strategy, Swing
-from purtree.decide._arithmetic import Number
+from purtree.decide._arithmetic import Number, tied
 from purtree.decide._frontier import Alternative
 from purtree.decide._information import Finding
 from purtree.decide._simulate import Simulation
 from purtree.document.blocks import Block, Grid, Heading
-from purtree.document.decisions import exactly, money, plan
-from purtree.document.phrases import amount, percent, shown
+from purtree.document.decisions import decimals_for, exactly, money, plan, probability, rounded
+from purtree.document.phrases import percent, shown
 from purtree.document.tables import Column, Table, cut_short, optional, other_fields
 
 _LISTED = 200  # Strategies on a frontier.
+_DIGITS = 6  # Of a step in cost or effect, so that the ICER follows from what is printed.
 _NAMED = 12  # Chances of which a test says nothing.
 
 
 def _chances(write: Callable[[Any], str]) -> Callable[[Iterable[tuple[object, Number]]], str]:
-    return lambda pairs: ", ".join(f"{write(name)} ({amount(p, 4)})" for name, p in pairs)
+    return lambda pairs: ", ".join(f"{write(name)} ({probability(p)})" for name, p in pairs)
 
 
 def strategy_table(found: Sequence[Strategy], say: Mapping[str, str]) -> Table:
@@ -73,7 +75,15 @@ def swing_table(swings: Sequence[Swing], say: Mapping[str, str]) -> Table:
         Column("size", say["swing"], money),
     ]
     columns += other_fields(Swing, columns, say)
-    return Table(swings, columns, [Heading(say["tornado"])])
+    if not (swings and swings[0].lead):
+        return Table(swings, [c for c in columns if c.field != "lead"], [Heading(say["tornado"])])
+    lead = f"{lead_name(swings[0], say)}{say['colon']}{money(swings[0].base)}"
+    return Table(swings, columns, [Heading(say["tornado"]), lead, say["values are leads"]])
+
+
+def lead_name(swing: Swing, say: Mapping[str, str]) -> str:
+    one, other = map(shown, swing.lead)
+    return say["lead of"].format(one=one, other=other)
 
 
 def breakpoint_table(changes: Sequence[Breakpoint], say: Mapping[str, str]) -> Table:
@@ -90,7 +100,7 @@ def breakpoint_table(changes: Sequence[Breakpoint], say: Mapping[str, str]) -> T
 def finding_table(findings: Sequence[Finding], say: Mapping[str, str]) -> Table:
     columns = [
         Column("result", say["finding"], shown, "<"),
-        Column("probability", say["probability"], partial(amount, digits=4)),
+        Column("probability", say["probability"], probability),
         Column("value", say["worth"], money, get=attrgetter("solution.value")),
         Column("posterior", say["posterior"], _chances(shown), "<"),
         Column("choices", say["policy"], plan, "<", attrgetter("solution.strategy.choices")),
@@ -100,7 +110,13 @@ def finding_table(findings: Sequence[Finding], say: Mapping[str, str]) -> Table:
 
 def information_table(test: Information, say: Mapping[str, str]) -> Table:
     numbers = {key: money(getattr(test, key)) for key in ("value", "informed", "without")}
-    summary = say["informed"].format(name=shown(test.uncertainty), **numbers)
+    model = test.findings[0].solution.model
+    by_utility = model.utility is not None or model.risk_tolerance is not None
+    key = "informed utility" if by_utility else "informed"
+    summary = say[key].format(name=shown(test.uncertainty), **numbers)
+    if by_utility:
+        fee = "no fee" if test.price is None else "fee"
+        summary += say["space"] + say[fee].format(price=money(test.price or 0))
     if test.independent:
         others = say["comma"].join(map(shown, test.independent[:_NAMED]))
         if len(test.independent) > _NAMED:
@@ -109,15 +125,31 @@ def information_table(test: Information, say: Mapping[str, str]) -> Table:
     return evolve(finding_table(test.findings, say), before=[Heading(say["informing"]), summary])
 
 
+def _finely(steps: Iterable[Number]) -> Callable[[Any], str]:
+    """Writing with enough decimals to show the smallest of some steps."""
+    decimals = max([2, *(decimals_for(step, _DIGITS) for step in steps)])
+    return optional(partial(rounded, decimals=decimals), "")
+
+
+def _gaps(numbers: Iterable[Number]) -> list[Number]:
+    return [high - low for low, high in pairwise(sorted(numbers)) if not tied(low, high)]
+
+
 def frontier_table(table: Sequence[Alternative], say: Mapping[str, str]) -> Table:
     cost, effect = map(shown, table[0]._axes)
+    costs, effects = ([getattr(r, name) for r in table[:_LISTED]] for name in ("cost", "effect"))
+    in_cost, in_effect = (_finely(_gaps(own) or own) for own in (costs, effects))
     how = optional(lambda way: say[f"dominated {way}"], "")
     columns = [
-        Column("cost", cost, money),
-        Column("effect", effect, money),
+        Column("cost", cost, in_cost),
+        Column("effect", effect, in_effect),
+        Column(None, f"Δ {cost}", in_cost, get=attrgetter("added_cost")),
+        Column(None, f"Δ {effect}", in_effect, get=attrgetter("added_effect")),
         Column("icer", "ICER", optional(money, "")),
         Column("dominated", say["dominated"], how, "<"),
         Column("choices", say["strategy"], plan, "<"),
+        Column("added_cost", f"Δ {cost}"),
+        Column("added_effect", f"Δ {effect}"),
     ]
     return Table(
         table, columns, [Heading(say["frontier"])], cut_short(table, _LISTED, say), _LISTED

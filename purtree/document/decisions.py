@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from typing import cast
 
-from purtree.decide import Choice, Solution
-from purtree.decide._arithmetic import Number
+from purtree.decide import Branch, Choice, Outcome, Solution
+from purtree.decide._arithmetic import Number, tied
 from purtree.decide._attitude import utility_of
+from purtree.decide._model import Amount, Fork
 from purtree.decide._parameters import setting
+from purtree.decide._payments import payments_of
 from purtree.decide._policy import policy_rules
 from purtree.decide._utility import UtilityTable
 from purtree.document.blocks import Block, Grid, Heading, indented
@@ -15,22 +18,50 @@ from purtree.document.phrases import amount, shown
 from purtree.document.rules import rule_table
 
 SIGNS = {"decision": "□", "chance": "○", "outcome": ""}
+_SHORT = 9  # The characters of a fraction that is worth showing.
+_TINY = 1e-9
+_YEARS = 5  # The yearly amounts that a picture lists.
+
+
+def decimals_for(size: Number, digits: int) -> int:
+    """The decimals that show so many significant digits of a number."""
+    if not size or not math.isfinite(size):
+        return 0
+    return digits - 1 - math.floor(math.log10(math.fabs(size)))
+
+
+def probability(number: Number) -> str:
+    """To four decimals, or four significant digits if that is more."""
+    return "-" if math.isnan(number) else rounded(number, max(4, decimals_for(number, 4)))
+
+
+def rounded(number: Number, decimals: int) -> str:
+    if 0 < math.fabs(number) < _TINY:
+        return f"{float(number):.{max(decimals - decimals_for(number, 0), 1)}g}"
+    return amount(number, decimals)
 
 
 def money(number: Number) -> str:
-    return (
-        str(number) if isinstance(number, int) else amount(number, 4 if -100 < number < 100 else 2)
-    )
+    if isinstance(number, int):
+        return str(number)
+    return amount(number, 2) if math.fabs(number) >= 100 else probability(number)
+
+
+def signed(number: Number) -> str:
+    """As a term of a sum or a product."""
+    return f"({money(number)})" if number < 0 else money(number)
 
 
 def exactly(number: Number) -> str:
-    rounded = isinstance(number, Fraction) and 10**4 % number.denominator
-    return f"{number} ≈ {amount(number, 4)}" if rounded else amount(number, 4)
+    """With its fraction, if that is short and the decimals are not the whole of it."""
+    text = probability(number)
+    is_short = isinstance(number, Fraction) and len(str(abs(number))) <= _SHORT
+    return f"{number} ≈ {text}" if is_short and Fraction(text) != number else text
 
 
 def utility_text(solution: Solution, total: Number) -> str:
     utility = utility_of(solution.model, solution.parameters, total)
-    return "-" if math.isnan(utility) else amount(utility, 4)
+    return probability(utility)
 
 
 def worth_name(solution: Solution, say: Mapping[str, str]) -> str:
@@ -50,6 +81,41 @@ def standing(solution: Solution, index: int) -> str:
     return "" if not best or index == best[0] else "tied" if index in best else "rejected"
 
 
+def branches_of(solution: Solution) -> list[Branch]:
+    """For each node, the model's branch into it."""
+    found = [Branch("", solution.model.root)]
+    for index, node in enumerate(solution.nodes):
+        if isinstance(fork := found[index].then, Fork):
+            named = {branch.name: branch for branch in fork.branches}
+            found += [named[solution.nodes[child].branch] for child in node.children]
+    return found
+
+
+def terms_of(solution: Solution, branch: Branch, paid: Number, say: Mapping[str, str]) -> list[str]:
+    """What a branch pays, in the problem's own figures, and then `paid` if their sum differs."""
+    payments = payments_of(solution.model, solution.parameters)
+    once, years = payments.weighted(branch.amount), payments.span(branch)
+    last = payments.weighted(branch.then.value) if isinstance(branch.then, Outcome) else 0
+    terms = [_with_sign(once)] if once else []
+    if isinstance(branch.yearly, tuple):
+        flows = list(map(payments.weighted, branch.yearly))
+        listed = [*map(money, flows[:_YEARS]), *(["…"] if flows[_YEARS:] else [])]
+        terms.append(say["year by year"].format(amounts=", ".join(listed)))
+    else:
+        flows = [payments.weighted(cast(Amount, branch.yearly))] * years
+        if any(flows):
+            key = "for one year" if years == 1 else "a year"
+            terms.append(say[key].format(amount=money(flows[0]), n=years))
+    terms += [_with_sign(last)] if last else []
+    if tied(once + sum(flows) + last, paid):
+        return terms
+    return [*terms, say["worth now" if payments.rate else "on average"].format(amount=money(paid))]
+
+
+def _with_sign(number: Number) -> str:
+    return f"+{money(number)}" if number > 0 else money(number)
+
+
 def solution_blocks(solution: Solution, say: Mapping[str, str], sunk: bool = False) -> list[Block]:
     nodes = solution.nodes
 
@@ -66,7 +132,7 @@ def solution_blocks(solution: Solution, say: Mapping[str, str], sunk: bool = Fal
             [
                 money(node.total if sunk else node.branch_value),
                 money(node.amount) if node.amount else "",
-                "" if node.probability is None else amount(node.probability, 4),
+                "" if node.probability is None else probability(node.probability),
                 lead + " ".join(filter(None, parts)),
             ]
         )

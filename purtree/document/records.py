@@ -11,7 +11,7 @@ import attrs
 from purtree.audit.comparison import Comparison
 from purtree.audit.swaps import Swap
 from purtree.data.values import as_text
-from purtree.decide import Solution, SolvedNode, Swing
+from purtree.decide import Information, Solution, SolvedNode, Swing
 from purtree.document.scores import further_figures
 from purtree.evaluation import CrossValidation, Drift, RuleScore, Score
 from purtree.rules.records import Rule, RuleList
@@ -23,11 +23,13 @@ from purtree.tree.record import Tree
 # What a record's JSON has after its other fields.
 _DERIVED: dict[type, tuple[str, ...]] = {
     Drift: ("empty", "columns"),
+    Information: ("price",),
     SolvedNode: ("branch_value", "total"),
     Swap: ("rate",),
-    Swing: ("size",),
+    Swing: ("size", "lead"),
 }
 _SUMMARY = ("partial", "read_differently", "entered", "left", "scores", "rates_differ", "totals")
+_UNLESS_EMPTY = ("fault", "independent", "lead")
 _NAMED_PAIRS = ("parameters", "options", "posterior")
 
 
@@ -68,7 +70,7 @@ def _fields(record: Any) -> dict[str, Any]:
         last = _DERIVED.get(type(record), ())
         names = (*(name for name in shown if name not in last), *last)
     values = {name: getattr(record, name) for name in names}
-    values = {name: v for name, v in values.items() if v or name not in ("fault", "independent")}
+    values = {name: v for name, v in values.items() if v or name not in _UNLESS_EMPTY}
     if isinstance(record, Swap) and record.rate is None:
         del values["rate"]
     return {name: dict(v) if name in _NAMED_PAIRS else v for name, v in values.items()}

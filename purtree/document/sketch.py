@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from purtree import _checks
 from purtree.data.values import Value
 from purtree.decide import Solution
-from purtree.document.decisions import money, standing
+from purtree.document.decisions import branches_of, money, probability, standing, terms_of
 from purtree.document.phrases import MARK, amount, percent, predicate, shown
 from purtree.document.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.document.words import words
@@ -235,6 +235,7 @@ def _tree_sketch(
 
 def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> Sketch:
     nodes = solution.nodes
+    branches = branches_of(solution)
     chances = [1.0]
     rejected = [False]
     for index, node in enumerate(nodes[1:], 1):
@@ -245,18 +246,18 @@ def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> S
 
     def shape(index: int) -> Shape:
         node = nodes[index]
-        figures = [f"p = {amount(node.probability, 4)}"] if node.probability is not None else []
-        if node.amount:
-            sign = "+" if node.amount > 0 else ""
-            figures.append(sign + money(node.amount))
-        edge = (shown(node.branch), " · ".join(figures)) if index else ()
+        figures = [] if node.probability is None else [f"p = {probability(node.probability)}"]
+        name = " · ".join([shown(node.branch), *figures]) if index else ""
+        edge = name, *terms_of(solution, branches[index], node.amount, say)
+        # An option's amounts are weighed in choosing it. Those after a chance are past.
+        is_net = node.kind == "outcome" or nodes[node.parent].kind == "decision"
         if node.kind == "outcome":
             detail = f"Σ {money(node.total)}"
         else:
             detail = shown(node.name) if node.name else ""
         return Shape(
             node.kind,
-            money(node.branch_value),
+            money(node.branch_value if is_net else node.value),
             detail,
             tuple(filter(None, edge)),
             faded=rejected[index],

@@ -6,13 +6,14 @@ from typing import Any, TypeAlias, cast
 from purtree._display import Named, Results
 from purtree.audit.comparison import Comparison, Difference
 from purtree.audit.swaps import Swap
-from purtree.decide import Breakpoint, Case, Information, Solution, Strategy, Swing
+from purtree.decide import Breakpoint, Case, Criteria, Information, Solution, Strategy, Swing
 from purtree.decide._frontier import Alternative
 from purtree.decide._information import Finding
 from purtree.decide._simulate import Simulation
 from purtree.document import analyses, changes, decisions, scores, strategies
 from purtree.document.blocks import Block
 from purtree.document.candidates import candidate_table
+from purtree.document.criteria import criteria_table
 from purtree.document.plain import is_plain
 from purtree.document.rules import reason_table, rule_table
 from purtree.document.segments import segment_table
@@ -52,6 +53,7 @@ def plain_table(records: Sequence[object], kind: type | None, say: Mapping[str, 
 _WHOLES: Mapping[type, _Tabulate] = {
     AlphaChoice: lambda choice, say: table_of(choice.curve, say),
     Comparison: changes.comparison_table,
+    Criteria: criteria_table,
     CrossValidation: _one_score,
     Drift: changes.drift_table,
     Information: analyses.information_table,

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from purtree.decide._beliefs import posterior
 from purtree.decide._frontier import weighted
 from purtree.decide._payments import payments_of
-from purtree.decide._resolve import resolve
+from purtree.decide._resolve import lacks_probabilities, resolve
 from purtree.decide._revisions import Revision, revisions
 from purtree.decide._solve import Solution, worth_of
 from purtree.document.blocks import Block, Grid, Heading
-from purtree.document.decisions import exactly, money
-from purtree.document.phrases import amount, shown
+from purtree.document.decisions import exactly, money, probability
+from purtree.document.phrases import shown
 from purtree.document.tables import cut_short
 
 _TABLES = 20  # Of Bayes' rule.
@@ -23,8 +23,8 @@ def _bayes_grid(found: Revision, say: Mapping[str, str]) -> Grid:
         for truth, prior in found.prior.items():
             figures = prior, found.likelihood[truth][result], joint[truth]
             revised = exactly(belief[truth]) if chance else "-"
-            rows.append([shown(result), shown(truth), *(amount(p, 4) for p in figures), revised])
-        rows.append([shown(result), "Σ", "", "", amount(chance, 4), ""])
+            rows.append([shown(result), shown(truth), *map(probability, figures), revised])
+        rows.append([shown(result), "Σ", "", "", probability(chance), ""])
     keys = ("prior", "likelihood", "joint", "revised")
     return Grid([shown(found.test), shown(found.of), *map(say.__getitem__, keys)], rows, "<<>>>>")
 
@@ -44,7 +44,7 @@ def payoff_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
     """What the policy is expected to give of each payoff, where several count."""
     model, rows = solution.model, []
     weights = payments_of(model, solution.parameters).weights
-    if sum(map(bool, weights.values())) < 2:
+    if sum(map(bool, weights.values())) < 2 or lacks_probabilities(model):
         return []
     for name, weight in weights.items():
         alone = weighted(model, {name: 1})

@@ -1,5 +1,6 @@
 """Drawing decision analyses on Matplotlib axes."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, cycle
@@ -10,9 +11,12 @@ from toolz import groupby
 from purtree.decide import Case, Strategy, Swing
 from purtree.decide._frontier import Alternative
 from purtree.decide._simulate import Simulation
+from purtree.document.analyses import lead_name
 from purtree.document.decisions import money, plan
 from purtree.document.phrases import shown
+from purtree.document.sketch import colour_of
 from purtree.errors import OptionError
+from purtree.export._policy_map import policy_map
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,6 +30,8 @@ def _label(text: str) -> str:
 
 def draw_profiles(axes: "Axes", strategies: Sequence[Strategy], say: Mapping[str, str]) -> None:
     drawn = strategies[:_SERIES]
+    if any(math.isnan(strategy.expected_value) for strategy in drawn):
+        raise OptionError("A chart of risk profiles needs probabilities.")
     ends = [float(s.profile[end][0]) for s in drawn for end in (0, -1)]
     margin = (max(ends) - min(ends)) / 20 or 1
     for strategy, style in zip(drawn, cycle(("-", "--", ":", "-."))):
@@ -33,6 +39,15 @@ def draw_profiles(axes: "Axes", strategies: Sequence[Strategy], say: Mapping[str
         chances = [0, *accumulate(float(p) for _, p in strategy.profile), 1]
         axes.step(payoffs, chances, style, where="post", label=_label(plan(strategy.choices)))
     axes.set(xlabel=say["payoff"], ylabel=say["cumulative"], title=say["profile"])
+
+
+def _draw_regions(axes: "Axes", cases: Sequence[Case], say: Mapping[str, str]) -> None:
+    across, up, regions = policy_map(cases)
+    for number, (choices, inside) in enumerate(regions.items()):
+        colour = "#dddddd" if choices is None else f"{colour_of(number)}99"
+        label = say["invalid"] if choices is None else plan(choices)
+        axes.contourf(across, up, inside, [0.5, 1.5], colors=[colour])
+        axes.fill([], [], facecolor=colour, label=_label(label))  # For the legend.
 
 
 def draw_cases(axes: "Axes", cases: Sequence[Case], say: Mapping[str, str]) -> None:
@@ -44,16 +59,7 @@ def draw_cases(axes: "Axes", cases: Sequence[Case], say: Mapping[str, str]) -> N
     if len(names) > 2:
         raise OptionError("A sensitivity chart shows one or two parameters.")
     if len(names) == 2:
-        for policy, some in groupby(
-            lambda c: say["invalid"] if c.fault else plan(c.choices), cases
-        ).items():
-            axes.scatter(
-                along(some, 0),
-                along(some, 1),
-                marker="x" if some[0].fault else "s",
-                s=70,
-                label=_label(policy),
-            )
+        _draw_regions(axes, cases, say)
     elif cases[0].options:
         for n, (option, _) in enumerate(cases[0].options[:_SERIES]):
             worths = [float(case.options[n][1]) for case in cases]
@@ -78,7 +84,10 @@ def draw_tornado(axes: "Axes", swings: Sequence[Swing], say: Mapping[str, str]) 
     axes.use_sticky_edges = False
     axes.margins(x=0.12)
     axes.set_yticks(range(len(drawn)), [_label(swing.parameter) for swing in drawn])
-    axes.set(xlabel=say["worth"], title=say["tornado"])
+    if swings[0].lead:
+        axes.axvline(0, color="black", linewidth=0.8, linestyle="--")
+    worth = lead_name(swings[0], say) if swings[0].lead else say["worth"]
+    axes.set(xlabel=worth, title=say["tornado"])
 
 
 def draw_frontier(axes: "Axes", table: Sequence[Alternative], say: Mapping[str, str]) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from purtree import decide
 from purtree._choices import Lang
 from purtree._display import Results
+from purtree.decide._resolve import lacks_probabilities
 from purtree.decide._sensitivity import usual_values
 from purtree.document import decisions
 from purtree.document.blocks import Block, Picture
@@ -37,13 +38,15 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
     yield from blocks_of(strategies[:_LISTED], say)
     if len(strategies) > _LISTED:
         yield say["cut short"].format(n=len(strategies) - _LISTED)
-    yield from chart_blocks(strategies, lang)
+    has_probabilities = not lacks_probabilities(model)
+    if has_probabilities:
+        yield from chart_blocks(strategies, lang)
     if len(solution.nodes) > _ANALYSED:
         return
     with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.
         table = decide.frontier(model)
         yield from (*blocks_of(table, say), *chart_blocks(table, lang))
-    if model.uncertain:
+    if model.uncertain and has_probabilities:
         found = decide.simulate(model, criterion="expected")
         yield from (
             *blocks_of(found, say),
@@ -67,5 +70,7 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
         else ()
     )
     names = dict.fromkeys(node.name for node in solution.nodes if node.kind == "chance")
+    if not has_probabilities:
+        return
     for number, name in enumerate(list(names)[:_LISTED]):
         yield from blocks_of(decide.information(model, name), say)[bool(number) :]

@@ -29,6 +29,12 @@ def _details(shape: Shape) -> list[str]:
     return [line for text in shape.lines[1:] for line in label_lines(text, 40)]
 
 
+def _lines_above(shape: Shape) -> int:
+    """A tree's condition stands above its edge, as does a branch's name, over what it pays."""
+    parts = shape.edge if shape.kind in ("split", "leaf") else shape.edge[:1]
+    return sum(len(label_lines(part)) for part in parts)
+
+
 def _place(shape: Shape, children: tuple[Placed, ...]) -> Placed:
     title = label_lines(shape.title)
     detail = _details(shape)
@@ -43,10 +49,11 @@ def _place(shape: Shape, children: tuple[Placed, ...]) -> Placed:
     above = (
         LEAD * len(edge) + 3
         if shape.kind in ("split", "leaf")
-        else LEAD * max(len(edge) - 1, len(title)) + 6
+        else LEAD * max(_lines_above(shape), len(title)) + 6
     )
+    below = LEAD * (len(edge) - _lines_above(shape))
     shift = max(max(half, above) - middle, 0)
-    extent = max(end - GAP + shift, middle + shift + half + 2)
+    extent = max(end - GAP + shift, middle + shift + max(half, below) + 2)
     return Placed(
         shape, title, detail, edge, middle + shift, extent, children, [t + shift for t in tops]
     )
@@ -78,7 +85,7 @@ def drawn_rightward(shape: Shape) -> tuple[float, float, list[str]]:
         edge = []
         if node is not root:
             route = f"M{from_x:.0f} {from_y:.0f}h{ELBOW}V{y:.0f}H{x:.0f}"
-            above = len(node.edge) if node.boxed else max(len(node.edge) - 1, 1)
+            above = _lines_above(node.shape)
             edge = [
                 f'<path d="{route}" fill="none" stroke="{LINE}"/>',
                 text_at(from_x + ELBOW + 5, y - 2 - LEAD * above, node.edge[:above]),

@@ -6,7 +6,7 @@ from typing import Unpack
 from purtree import _checks
 from purtree._choices import AlgorithmName, Detail, Lang, TextFormat
 from purtree.data.dataset import Dataset
-from purtree.decide import Model, Solution, solve
+from purtree.decide import Criteria, Model, Solution, solve
 from purtree.document.blocks import Block, Heading, written
 from purtree.document.phrases import weights_note
 from purtree.document.remarks import empty_note, tie_note
@@ -19,13 +19,14 @@ from purtree.rules.extract import tree_rules
 from purtree.tree.losses import in_engine
 from purtree.tree.record import Tree
 from purtree.worked.book_order import listed_tree
+from purtree.worked.criteria import criteria_working
 from purtree.worked.growth import growth
 from purtree.worked.pruning import pruning
 from purtree.worked.rollback import rollback
 
 
 def explain(
-    subject: Dataset | Tree | Solution | Model,
+    subject: Dataset | Tree | Solution | Model | Criteria,
     algorithm: AlgorithmName = "id3",
     *,
     pruner: Callable[[Tree], Tree] | None = None,
@@ -38,7 +39,8 @@ def explain(
     """Every step with its numbers, as "text", "markdown" or a "latex" document.
 
     For a dataset, that is the growth of a tree by `algorithm` and `options`, and then each verdict
-    of `pruner`. For a tree it is the pruning alone, and for a decision model the rollback. Each
+    of `pruner`. For a tree it is the pruning alone, and for a decision model the rollback. For
+    what `decide.criteria` returns it is each criterion, with the table of regrets. Each
     part shows at most `max_nodes` nodes. With `detail="full"` it has every line of the blackboard:
     the rows at each node, every candidate, and each formula with its numbers.
 
@@ -63,6 +65,8 @@ def explain(
         raise OptionError(
             "explain takes a dataset, to show growth; a tree with pruner=; or a decision model."
         )
+    if isinstance(subject, Criteria):
+        return written(criteria_working(subject, say), format)
     if not isinstance(subject, Tree):
         solution = subject if isinstance(subject, Solution) else solve(subject)
         return written(rollback(solution, say, most), format)

@@ -7,15 +7,18 @@ from attrs import evolve
 
 from purtree.decide import Branch, Solution
 from purtree.decide._arithmetic import Number
-from purtree.decide._model import Amount, Fork, Outcome
+from purtree.decide._model import Amount, Outcome
 from purtree.decide._payments import payments_of
 from purtree.decide._resolve import path_to
 from purtree.document.blocks import Block, Formula, Grid, Heading, formula
 from purtree.document.decisions import (
     SIGNS,
+    branches_of,
     discount_note,
     money,
     policy_blocks,
+    probability,
+    signed,
     utility_text,
     worth_name,
 )
@@ -23,10 +26,6 @@ from purtree.document.phrases import amount, shown
 from purtree.document.uncertainty import bayes_blocks, payoff_blocks
 from purtree.tree.traversal import walk
 from purtree.worked.notation import some
-
-
-def _signed(number: Number) -> str:
-    return f"({money(number)})" if number < 0 else money(number)
 
 
 def _payment(solution: Solution, branch: Branch, paid: Number) -> str:
@@ -40,26 +39,22 @@ def _payment(solution: Solution, branch: Branch, paid: Number) -> str:
         terms = [money(once)] if once else []
         for year, flow in enumerate(branch.yearly, 1):
             discount = f"/{amount(1 + payments.rate, 4)}^{year}" if payments.rate else ""
-            terms.append(_signed(payments.weighted(flow)) + discount)
+            terms.append(signed(payments.weighted(flow)) + discount)
         return f"{some(terms, ' + ')} = {money(paid)}"
     yearly = payments.weighted(cast(Amount, branch.yearly))
     if not yearly or once + yearly * years != paid:
         return money(paid)
     first = f"{money(once)} + " if once else ""
-    return f"{first}{_signed(yearly)} × {years} = {money(paid)}"
+    return f"{first}{signed(yearly)} × {years} = {money(paid)}"
 
 
 def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[Block]:
     nodes = solution.nodes
     model = solution.model
 
-    def onward(place: tuple[int, Fork]) -> list[tuple[int, Fork]]:
-        index, fork = place
-        branches = {branch.name: branch.then for branch in fork.branches}
-        below = reversed(nodes[index].children)
-        return [(i, then) for i in below if isinstance(then := branches[nodes[i].branch], Fork)]
-
-    forks = list(walk((0, model.root), onward))[::-1] if isinstance(model.root, Fork) else []
+    branches = branches_of(solution)
+    last_first = walk(0, lambda index: nodes[index].children[::-1])
+    forks = [index for index in last_first if nodes[index].children][::-1]
     yield Heading(say["rollback"], 1)
     yield from (
         *discount_note(solution, say),
@@ -67,20 +62,19 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
         *bayes_blocks(solution, say),
     )
     by_utility = worth_name(solution, say) == say["worth utility"]
-    for index, fork in forks[-most:]:
+    for index in forks[-most:]:
         node = nodes[index]
-        branches = {branch.name: branch for branch in fork.branches}
         where = " > ".join(map(shown, path_to(nodes, index))) or say["root"]
         yield Heading(f"{SIGNS[node.kind]} {shown(node.name)}{say['colon']}{where}")
         options = [nodes[child] for child in node.children]
         rows = [
             [
                 shown(o.branch),
-                _payment(solution, branches[o.branch], o.amount),
+                _payment(solution, branches[child], o.amount),
                 money(o.value),
                 money(o.branch_value),
             ]
-            for o in options
+            for child, o in zip(node.children, options, strict=True)
         ]
         keys = ["branch", "amount", "afterwards", "worth"]
         if by_utility:
@@ -92,7 +86,7 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
         yield Grid([say[key] for key in keys], rows, "<" + ">" * (len(keys) - 1))
         if by_utility and node.kind == "chance":
             parts = (
-                f"{amount(o.probability or 0, 4)} × {row[-1]}"
+                f"{probability(o.probability or 0)} × {row[-1]}"
                 for o, row in zip(options, rows, strict=True)
             )
             yield formula(
@@ -102,7 +96,7 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
             )
         worths = ", ".join(money(option.branch_value) for option in options)
         terms = " + ".join(
-            f"{amount(o.probability or 0, 4)} × {_signed(o.branch_value)}" for o in options
+            f"{probability(o.probability or 0)} × {signed(o.branch_value)}" for o in options
         )
         if node.kind == "decision":
             working = f"{model.goal}({worths})"

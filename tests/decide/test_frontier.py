@@ -123,3 +123,14 @@ def test_dominance_is_as_defined(seed):
 def test_each_icer_is_against_the_last_cheaper_option():
     rows = table((0, 0), (1, 1), (3, 2), (13, 3), (24, 4))
     assert [icer for icer, _ in rows] == [None, 1, 2, 10, 11]
+
+
+def test_the_printed_increments_give_the_printed_icer():
+    options = {"none": (100, 0.00101), "screen": (112.5, 0.00135), "waste": (200, 0.0012)}
+    branches = [Branch(name, amount={"cost": c, "qaly": q}) for name, (c, q) in options.items()]
+    found = decide.frontier(Model(Decision("plan", branches), payoffs={"cost": -1, "qaly": 1}))
+    assert [row.added_cost for row in found] == [None, 12.5, None]
+    assert [row.added_effect for row in found] == [None, Fraction(34, 100_000), None]
+    lines = [" ".join(line.split()) for line in str(found).splitlines()]
+    assert "cost qaly Δ cost Δ qaly ICER Dominated Strategy" in lines
+    assert "112.5 0.00135 12.5 0.00034 36764.71 screen" in lines

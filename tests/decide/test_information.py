@@ -112,3 +112,45 @@ def test_only_joint_outcomes_are_limited(monkeypatch, limit, needed):
         decide.evpi(same_or_not(), ["a", "b"])
     monkeypatch.setattr(f"purtree.decide._information.{limit}", 1)
     assert decide.evpi(guess(), "die") == 6
+
+
+OIL_UTILITY = {-130: -150, -100: -105, 60: 60, 90: 90, 670: 580, 700: 600}
+
+
+def test_the_price_of_information_under_a_utility():
+    # The best plan without it has a utility of 106.5. With it, at the price c, one gains 700 - c
+    # with oil and 90 - c without. Each lies on one straight piece of the table.
+    slope, fall = 0.25 * 490 / 580, 0.75 * 165 / 160
+    price = (0.25 * 90 + slope * 610 - 0.75 * 105 + fall * 190 - 106.5) / (slope + fall)
+    found = decide.information(book("oil"), "land", utility=OIL_UTILITY)
+    assert (found.value, found.price) == approx((131.39, 114.80), abs=0.005)
+    assert found.price == approx(price)
+
+
+@pytest.mark.parametrize(("goal", "sign"), [("max", 1), ("min", -1)])
+def test_the_price_under_a_logarithm(goal, sign):
+    # Knowing the coin, one has 200 or 100. So (200 - c)(100 - c) = 100², and c = 150 - 50·√5.
+    root = choice(bet=coin(sign * 200, sign * 10), keep=sign * 100)
+    found = decide.information(root, "coin", utility=math.log, goal=goal)
+    assert found.value == approx(math.sqrt(200 * 100) - 100, abs=1e-6)
+    assert found.price == approx(150 - 50 * math.sqrt(5))
+
+
+@pytest.mark.parametrize("settings", [{}, {"risk_tolerance": 100}])
+def test_the_price_is_the_value_where_wealth_does_not_matter(settings):
+    def root(fee):
+        return coin(choice(bet=200 - fee, keep=100 - fee), choice(bet=10 - fee, keep=100 - fee))
+
+    found = decide.information(choice(bet=coin(200, 10), keep=100), "coin", **settings)
+    assert decide.solve(root(found.price), **settings).value == approx(found.without)
+
+
+def test_no_price_is_guessed_beyond_a_table_of_utility():
+    def paying(*amounts):
+        results = (Branch(n, amount=a, probability="1/3") for n, a in enumerate(amounts))
+        return Chance("die", results)
+
+    root = choice(first=paying(9, 0, 0), second=paying(0, 9, 0))
+    found = decide.information(root, "die", utility={0: 0, 3: 0.5, 9: 1})
+    assert found.price is None
+    assert "the utility does not cover" in str(found)

@@ -151,7 +151,7 @@ def with_branches(text):
         (with_branches("{a: {then: {}, branches: {}}}"), 'give "decision" or "chance"'),
         (with_branches("\n    a: 1\n    b: x"), "line 5: At b: 'x' is not a parameter"),
         (
-            with_branches("\n    a:\n      chance: c\n      branches: {b: 1}"),
+            with_branches("\n    a:\n      chance: c\n      branches: {b: 1, c: {probability: 1}}"),
             "line 6: At a .*needs a probability",
         ),
     ],

@@ -85,7 +85,7 @@ def test_an_attitude_replaces_the_models_own_and_other_settings_leave_it():
         (choice(x=choice(y="1/0")), "At x > y: '1/0' divides by zero."),
         (choice(**{"x" * 299: "1/0"}), f"At {'x' * 299}: '1/0' divides by zero."),
         (choice(**{"x" * 300: "1/0"}), f"At … {'x' * 300}: '1/0' divides by zero."),
-        (chance(None, name="c"), "At the root ('c'): the branch '0' needs a probability."),
+        (chance(1, None, name="c"), "At the root ('c'): the branch '1' needs a probability."),
     ],
 )
 def test_a_fault_is_given_its_path(root, message):

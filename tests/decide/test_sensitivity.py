@@ -4,6 +4,7 @@ import itertools
 from fractions import Fraction
 
 import pytest
+from matplotlib.legend import Legend
 from pytest import approx
 from support.decisions import (
     LARGE,
@@ -186,3 +187,50 @@ def test_a_breakpoint_is_exact_wherever_it_lies_in_the_range():
 def test_a_limit_is_checked_before_memory_is_taken():
     with pytest.raises(pt.PurtreeError, match="100,000 cases"):
         decide.sensitivity(examples.factory(), {"p_good": itertools.count()})
+
+
+def test_a_tornado_can_follow_a_lead():
+    # The small plant gives 719 and the large one 1280 less its cost.
+    factory = examples.factory()
+    ranges = {"large_cost": (580, 700)}
+    assert decide.tornado(factory, ranges)[0].size == 0
+    [swing] = decide.tornado(factory, ranges, lead=True)
+    assert (swing.lead, swing.base) == ((SMALL, LARGE), 39)
+    assert (swing.low.value, swing.high.value, swing.size) == (19, 139, 120)
+    [swing] = decide.tornado(factory, ranges, lead=[LARGE, SMALL])
+    assert (swing.base, swing.low.value) == (-39, -19)
+    assert export.to_chart([swing]).axes[0].get_xlabel() == f"Lead of {LARGE} over {SMALL}"
+
+
+def test_of_costs_the_cheaper_option_leads():
+    model = Model(choice(taxi=50, bus="fare", walk=30), {"fare": 10}, goal="min")
+    [swing] = decide.tornado(model, {"fare": (5, 40)}, lead=True)
+    assert (swing.lead, swing.low.value, swing.high.value) == (("bus", "walk"), 25, -10)
+
+
+@pytest.mark.parametrize(
+    ("root", "lead", "words"),
+    [
+        (choice(a="x"), True, "starts with a choice"),
+        (coin("x", 2), True, "starts with a choice"),
+        (choice(a="x", b=2), ["a", "c"], "no first option 'c'"),
+        (choice(a="x", b=2), ["a", "a"], "takes two"),
+        (choice(a="x", b=2), "a", "takes two"),
+    ],
+)
+def test_a_lead_is_between_two_first_options(root, lead, words):
+    with pytest.raises(OptionError, match=words):
+        decide.tornado(Model(root, {"x": 1}), lead=lead)
+
+
+@pytest.mark.parametrize(("goal", "above"), [("max", "sum"), ("min", "sure")])
+def test_a_two_way_chart_has_a_region_for_each_policy(goal, above):
+    model = Model(choice(sum="x + 2 * y", sure=13), {"x": 0, "y": 0}, goal=goal)
+    cases = decide.sensitivity(model, {"x": [0, 10], "y": [0, 4, 10]})
+    axes = export.to_chart(cases).axes[0]
+    names = [text.get_text().strip() for text in axes.figure.findobj(Legend)[0].get_texts()]
+    regions = dict(zip(names, (each.get_paths()[0] for each in axes.collections), strict=True))
+    for x in (1, 5, 9):  # The border is x + 2y = 13, which passes through no case.
+        y = (13 - x) / 2
+        assert regions[above].contains_point((x, y + 0.1))
+        assert not regions[above].contains_point((x, y - 0.1))

@@ -239,3 +239,23 @@ def test_the_limits_on_draws_are_exact(monkeypatch, limit, size):
     assert decide.simulate(uncertain(coin("x", 0)), 10).draws == 10
     with pytest.raises(OptionError, match="The limit is"):
         decide.simulate(uncertain(coin("x", 0)), 11)
+
+
+def test_the_values_of_each_option_in_each_draw():
+    root = choice(sure=4, risky="x", double="2 * x - 6")
+    found = decide.simulate(Model(root, {"x": 5}, uncertain={"x": "uniform(0, 10)"}), 20_000)
+    sure, risky, double = found.values.values()
+    assert list(found.values) == ["sure", "risky", "double"]
+    assert sure.tolist() == [4] * 20_000
+    assert double == approx(2 * risky - 6)
+    assert (risky.mean(), risky.var()) == approx((5, 100 / 12), rel=0.03)
+    assert found.best["double"] == approx((risky > 6).mean(), abs=1e-12)
+    with pytest.raises(ValueError, match="read-only"):
+        risky[0] = 0
+
+
+def test_the_values_allow_for_later_decisions():
+    root = choice(wait=choice("later", buy="x", refuse=0), leave=1)
+    found = decide.simulate(Model(root, {"x": 0}, uncertain={"x": "uniform(-1, 1)"}), 4000)
+    assert found.values["wait"].min() == 0
+    assert found.values["wait"].mean() == approx(0.25, abs=0.02)

@@ -1,5 +1,6 @@
 """Rolling back, and listing strategies."""
 
+import math
 from fractions import Fraction
 
 import attrs
@@ -173,3 +174,27 @@ def test_the_limits_on_strategies_are_exact(monkeypatch, limit, needed):
     monkeypatch.setattr(f"purtree.decide._strategies.{limit}", needed - 1)
     with pytest.raises(ModelError, match=f"limit of {needed - 1} "):
         decide.strategies(SIX_WAYS)
+
+
+def unweighed(*options):
+    """A choice among gambles on one demand, which has no probabilities."""
+    gambles = {
+        name: Chance("demand", [Branch("good", amount=good), Branch("poor", amount=poor)])
+        for name, good, poor in options
+    }
+    return choice(**gambles)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "value", "best"), [("maximin", 40, "small"), ("maximax", 150, "large")]
+)
+def test_the_worst_and_best_cases_need_no_probabilities(criterion, value, best):
+    root = unweighed(("small", 100, 40), ("large", 150, -10))
+    solution = decide.solve(root, criterion=criterion)
+    assert (solution.value, solution.strategy.choices[0].option) == (value, best)
+    assert math.isnan(solution.strategy.expected_value)
+
+
+def test_an_expected_value_needs_probabilities():
+    with pytest.raises(ModelError, match=r"needs a probability.*maximin or maximax"):
+        decide.solve(unweighed(("small", 100, 40)))

@@ -78,6 +78,28 @@ def test_a_decision_tree_shows_its_values():
     assert svg.count("<circle") == 2
 
 
+def test_the_factory_has_the_figures_of_the_lecture():
+    shown = texts(export.to_svg(decide.solve(examples.factory())))
+    assert {"200 a year for 10 years", "190 a year for 7 years", "-600"} <= set(shown)
+    assert shown.count("930") == 2  # The decision to expand, and the option that it takes.
+    assert "1170" not in shown
+
+
+@pytest.mark.parametrize(
+    ("branch", "discount", "label"),
+    [
+        ({"amount": 5}, 0, "+5"),
+        ({"yearly": 7, "years": 1}, 0, "7 for 1 year"),
+        ({"yearly": [1, 2, 3, 4, 5]}, 0, "1, 2, 3, 4, 5 by year"),
+        ({"yearly": [1, 2, 3, 4, 5, 6]}, 0, "1, 2, 3, 4, 5, … by year"),
+        ({"yearly": 121, "years": 2}, 0.1, "worth 210 now"),
+    ],
+)
+def test_a_branch_shows_what_it_pays(branch, discount, label):
+    root = decide.Decision("plan", [decide.Branch("act", **branch), decide.Branch("wait")])
+    assert label in texts(export.to_svg(decide.solve(root, discount=discount)))
+
+
 def test_notebooks_show_a_tree():
     tree = pt.id3(examples.loan())
     assert tree._repr_svg_() == export.to_svg(tree)

@@ -43,6 +43,9 @@ def with_rows():
         "tornado": decide.tornado(factory),
         "breakpoints": decide.breakpoints(factory, "p_good"),
         "information": decide.information(care, "illness"),
+        "criteria": decide.criteria(
+            {"a": {"x": 1, "y": 5}, "b": {"x": 2, "y": 3}}, 0.6, [0.5, 0.5]
+        ),
         "frontier": decide.frontier(care),
         "simulation": decide.simulate(care, 200),
     }

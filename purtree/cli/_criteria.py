@@ -1,0 +1,38 @@
+"""The options for a payoff table, which `decide` and `explain` share."""
+
+from argparse import Namespace
+
+from purtree import decide
+from purtree.cli import _inputs
+from purtree.cli._flags import LIST, flag, given, group, switch
+from purtree.cli._words import items, pairs
+from purtree.decide._criteria import Probabilities
+from purtree.decide._payoff_table import PayoffSource
+from purtree.errors import OptionError
+
+GOAL = flag("--goal", choices=("max", "min"), help="min if the amounts are costs")
+FLAGS = group(
+    "for a payoff table, which has a row for each option and a column for each state",
+    switch("--criteria", "take FILE for one, and choose by every criterion"),
+    flag("--optimism", metavar="X", help="Hurwicz's weight for the best case (0.5)"),
+    flag("--probabilities", metavar="[STATE=]P", help="for the expected value", **LIST),
+)
+
+
+def _probabilities(texts: list[str]) -> Probabilities:
+    typed = items(texts)
+    if not any("=" in text for text in typed):
+        return typed
+    named = dict(pairs(typed, "--probabilities", "STATE=P for all states or for none"))
+    if len(named) < len(typed):
+        raise OptionError("--probabilities names a state twice.")
+    return named
+
+
+def criteria(arguments: Namespace, source: PayoffSource) -> decide.Criteria:
+    settings = given(arguments, ("optimism", "goal"))
+    if arguments.probabilities:
+        settings["probabilities"] = _probabilities(arguments.probabilities)
+    if isinstance(source, str):
+        settings |= _inputs.reading_options(arguments)
+    return decide.criteria(source, **settings)
