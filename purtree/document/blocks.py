@@ -64,9 +64,10 @@ def width(text: str) -> int:
 
 
 def wrapped(text: str, room: int) -> list[str]:
-    """Lines that break between words, or between Chinese characters."""
+    """Lines that break between words or Chinese characters. Punctuation stays with its word."""
     lines = [""]
-    for word in re.findall(rf"[!-~À-ɏ]{{1,{min(room, 30)}}} ?(?:† ?)?|.(?:[，。]| †)? ?", text):
+    pattern = rf"（?(?:[!-~À-ɏ]{{1,{min(room, 30)}}}|.)[，。、；：）]{{0,2}} ?(?:† ?)?"
+    for word in re.findall(pattern, text):
         if lines[-1] and width(lines[-1] + word.rstrip()) > room:
             lines.append("")
         lines[-1] += word

@@ -87,7 +87,9 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
     ]
     top, *lines = (" & ".join(map(latex_text, row)) + r" \\" for row in (header, *rows))
     opening = rf"{{\footnotesize\begin{{longtable}}[l]{{{''.join(kinds)}}}"
-    return "\n".join([opening, rf"{top} \hline\endhead", *lines, r"\end{longtable}}"])
+    return "\n".join(
+        [opening, rf"{top} \hline\noalign{{\smallskip}}\endhead", *lines, r"\end{longtable}}"]
+    )
 
 
 def latex_tabular(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> str:
@@ -107,6 +109,6 @@ def latex_document(kind: str, packages: Sequence[str], body: str) -> str:
     ]
     lines += [r"\usepackage{amssymb}", *packages]
     if _CHINESE.search(body):
-        lines.append(r"\usepackage[scheme=plain]{ctex}")
+        lines.append(r"\usepackage[scheme=plain, space=true]{ctex}")
         lines.append(r"\IfFontExistsTF{Noto Serif CJK SC}{\setCJKmainfont{Noto Serif CJK SC}}{}")
     return "\n".join([*lines, r"\begin{document}", body.strip(), r"\end{document}", ""])

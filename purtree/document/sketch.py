@@ -199,7 +199,7 @@ def _tree_sketch(
             if not ends:
                 figures.append(rate)
         elif not (tree.classes or ends):
-            figures.append(f"ȳ = {answer}")
+            figures.append(f"{say['mean'].lower()} = {answer}")
         if index in layout.names:
             answer = f"{shown(layout.names[index])} · {answer}"
         if index in numbers:

@@ -22,3 +22,14 @@ def test_mermaid_stays_within_its_limits():
     text = export.to_mermaid(pt.cart(quiet({**columns, "y": draw(0, 2, 3000)})), max_nodes=5000)
     assert 30_000 < len(text) <= 50_000
     assert text.count("---") <= 500
+
+
+def test_no_line_of_a_label_begins_with_a_closing_bracket():
+    picture = export.to_svg(pt.c45(pt.examples.watermelon_missing()), lang="zh", direction="down")
+    assert ">（0.9）<" in picture
+
+
+def test_a_tree_of_numbers_shows_rows_and_means():
+    tree = pt.cart(table(x=[1, 2], y=[3, 5], task="regression"))
+    labels = re.findall(r'n\d+ \[label="(.*?)" shape', export.to_dot(tree))
+    assert labels == [r"x\nn = 2 · mean = 4", r"3\nn = 1", r"5\nn = 1"]
