@@ -10,7 +10,8 @@ from sklearn.datasets import make_classification
 import purtree as pt
 from purtree.errors import DataError
 
-SEEDS, LEAVES = range(20), 8
+SEEDS = range(100, 107)
+LEAVES = (None, 8)
 LIMIT = 0.6  # Of the overall rate.
 CONFIDENCES = (0.9, None)
 
@@ -26,11 +27,11 @@ def candidate_times():
     return ([name, timed(tree, 0), timed(tree, 30)] for name, tree in trees.items())
 
 
-def one_run(name, seed):
+def one_run(name, leaves, seed):
     """The best cut-off's share of the rows; then for each confidence, a breach and the share."""
     truth, rng = world(name), np.random.default_rng(seed)
     training, held_out = (truth.draw(len(truth.rows), rng) for _ in range(2))
-    tree, limit = pt.auto(training, LEAVES), LIMIT * truth.chances.mean()
+    tree, limit = pt.auto(training, leaves), LIMIT * truth.chances.mean()
     rates = pt.predict_proba(tree, truth.rows)[:, tree.classes.index(tree.schema.event)]
     cuts = (rates <= rate for rate in np.unique(rates))
     found = [max((cut.mean() for cut in cuts if truth.chances[cut].mean() <= limit), default=0)]
@@ -52,7 +53,9 @@ def summary(runs):
 
 def run():
     show(["Candidates", "Without resamples, s", "With 30, s"], candidate_times())
-    runs = {case: one_run(*case) for case in product(TABLES, SEEDS)}
-    rows = [[name, *summary(runs[name, seed] for seed in SEEDS)] for name in TABLES]
+    runs = {case: one_run(*case) for case in product(TABLES, LEAVES, SEEDS)}
+    rows = [[name, *summary(runs[case] for case in runs if case[0] == name)] for name in TABLES]
+    for label, leaves in (("All, unpruned", None), ("All, at 8 leaves", 8)):
+        rows.append([label, *summary(runs[case] for case in runs if case[1] == leaves)])
     heading = ["Table", "Broken at confidence 0.9", "Rows taken", "Broken without", "Rows taken"]
     show(heading, [*rows, ["All", *summary(runs.values())]])

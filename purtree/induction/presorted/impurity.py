@@ -15,6 +15,7 @@ from purtree._compile import helper
 from purtree.data.values import Floats, Ints
 
 GINI, ENTROPY, ERROR, VARIANCE, CUSTOM = range(5)
+_BITS_IN_A_NAT = math.log2(math.e)
 
 
 class Measure(NamedTuple):
@@ -100,6 +101,32 @@ def halves(left: Floats, total: Floats, measure: Measure) -> float:
     """The cost of a part of the total and of the rest."""
     rest = cost(total, left, -1.0, measure)
     return cost(left, left, 0.0, measure) + rest
+
+
+@helper
+def _divergence_ceiling(seen: float, expected: float) -> float:
+    """No less than seen·ln(seen / expected) − seen + expected, and close to it where they agree.
+
+    Above `expected` this is Taylor's bound. Below, it follows from ln x ≤ 2(x − 1) / (x + 1).
+    """
+    scale = expected + min(seen, expected)
+    return (seen - expected) * (seen - expected) / scale if scale > 0 else 0.0
+
+
+@helper
+def entropy_ceiling(left: Floats, total: Floats) -> float:
+    """No less than the fall in cost under ENTROPY from parting `left` from the rest of the total.
+
+    The fall is how far each side's classes diverge from their shares of the total. This takes no
+    logarithms, so it is several times as quick where weights are not whole.
+    """
+    share = left[0] / total[0]
+    nats = 0.0
+    for k in range(1, len(total)):
+        expected = share * total[k]
+        nats += _divergence_ceiling(left[k], expected)
+        nats += _divergence_ceiling(total[k] - left[k], total[k] - expected)
+    return nats * _BITS_IN_A_NAT
 
 
 @helper

@@ -14,6 +14,7 @@ from purtree.induction.presorted.impurity import (
     Measure,
     Task,
     cost,
+    entropy_ceiling,
     halves,
 )
 from purtree.induction.presorted.layout import NEW
@@ -72,7 +73,7 @@ def _scan_counts(
 
     With `skipping`, a cut inside a stretch of one class is not scored unless it is the first or
     last allowed: a strictly concave impurity has its best cut at an end of such a stretch
-    (Fayyad and Irani, 1992).
+    (Fayyad and Irani, 1992). Nor is a cut whose `entropy_ceiling` is below the best fall so far.
     """
     amounts, slots, _ = loads
     total = task.total
@@ -85,6 +86,7 @@ def _scan_counts(
     cuts = 0
     only, size = -1, len(column)  # The class of the last run, or -1 if it had several.
     below = left[0]
+    has_ceiling = skipping and measure.kind == ENTROPY
     for i in range(size):
         entry = column[i]
         row = np.uint32(entry >> 2)
@@ -93,7 +95,9 @@ def _scan_counts(
             only = only if own == only else -1
         else:
             if i and min(below, total[0] - below) >= least and (len(allowed) == 0 or allowed[i]):
-                inside = skipping and cuts > 0 and own == only
+                left[0] = below
+                is_beaten = has_ceiling and entropy_ceiling(left, total) < best
+                inside = not is_beaten and skipping and cuts > 0 and own == only
                 if inside:
                     end = i + 1
                     ahead = below + amounts[row, 0]
@@ -102,8 +106,7 @@ def _scan_counts(
                         end += 1
                     inside = end < size and column[end] & NEW != 0 and total[0] - ahead >= least
                 cuts += 1
-                if not inside:
-                    left[0] = below
+                if not (is_beaten or inside):
                     fall = before - halves(left, total, measure)
                     if fall > best + task.tie:
                         best = fall
