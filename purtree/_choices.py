@@ -19,6 +19,7 @@ CriterionName: TypeAlias = Literal[
     "gain", "gain_ratio", "gini", "error", "variance",
     "entropy", "log_loss", "classification_error", "squared_error", "friedman_mse",
 ]  # fmt: skip
+ImpurityName: TypeAlias = Literal["entropy", "gini", "error", "variance", "custom"]
 Splits: TypeAlias = Literal["multiway", "binary"]
 Priors: TypeAlias = Literal["uniform", "training"]
 MissingRoute: TypeAlias = Literal["route", "blend"]
@@ -39,6 +40,7 @@ DialectName: TypeAlias = Literal[
     "PostgreSQL", "SQLServer", "MSSQL", "MariaDB",
 ]  # fmt: skip
 SqlOutput: TypeAlias = Literal["prediction", "probability", "rule", "name"]
+FileRole: TypeAlias = Literal["model", "data", "valid", "test", "earlier"]
 TextStyle: TypeAlias = Literal["exact", "plain"]
 TextFormat: TypeAlias = Literal["text", "markdown", "latex"]
 Detail: TypeAlias = Literal["brief", "full"]

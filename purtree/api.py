@@ -202,6 +202,8 @@ def predict_proba(
 def why(model: RuleSource, row: object) -> Reason:
     """The rule that answers for one row, the values that it tested, and the evidence behind it.
 
+    This is about one row. `explain` works out how a whole tree is grown or pruned.
+
     >>> import purtree as pt
     >>> tree = pt.id3(pt.examples.weather())
     >>> reason = pt.why(tree, {"Outlook": "rain", "Windy": True, "Humidity": "High"})

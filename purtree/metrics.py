@@ -228,6 +228,8 @@ class Cut:
 def candidate_cuts(data: Dataset, column: str) -> Results[Cut]:
     """The midpoints between a numeric column's neighbouring values. Missing ones are left out.
 
+    This is the textbook's list for one column. To choose a split in a tree, use `edit.candidates`.
+
     >>> from purtree import examples, metrics
     >>> cuts = metrics.candidate_cuts(examples.weather_numeric(), "Humidity")
     >>> min(cuts, key=lambda cut: metrics.weighted_gini(cut.branches))

@@ -55,6 +55,8 @@ def shorten(rules: RuleSource) -> RuleList:
     The first match wins. A rule's figures pool those of the leaves that it stands for, so
     probabilities can change. A list that is already ordered is returned as it is.
 
+    Prefer this to `generalize`, which simplifies further but changes some rows' answers.
+
     >>> import purtree as pt
     >>> [len(rule.conditions) for rule in pt.shorten(pt.id3(pt.examples.weather()))]
     [2, 2, 0]
@@ -69,6 +71,8 @@ def generalize(rules: RuleSource, data: object, *, confidence: float = 0.25) -> 
     in order of that rate before a default, and those that save too few errors are dropped.
     C4.5rules instead chooses rules by description length. `data` is usually the training
     set; a lower `confidence` simplifies more.
+
+    Some rows get other answers. To keep every answer, use `shorten`.
 
     >>> import purtree as pt
     >>> data = pt.examples.watermelon()

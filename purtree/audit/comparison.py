@@ -188,6 +188,8 @@ def compare(
     Rates, or a regression's answers, that are within `tolerance` are the same. `amount` and
     `payoffs` are for the totals by action, as in `evaluation.totals`.
 
+    To see which nodes of a tree were changed, whatever the effect on its answers, use `edit.diff`.
+
     >>> import purtree as pt
     >>> data = pt.examples.weather()
     >>> change = pt.compare(pt.id3(data), pt.id3(data, max_depth=1), data, event="no")

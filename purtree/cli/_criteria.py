@@ -13,7 +13,7 @@ from purtree.errors import OptionError
 GOAL = flag("--goal", choices=("max", "min"), help="min if the amounts are costs")
 FLAGS = group(
     "for a payoff table, which has a row for each option and a column for each state",
-    switch("--criteria", "take FILE for one, and choose by every criterion"),
+    switch("--criteria", "take FILE for one, and show every criterion; --criterion takes one"),
     flag("--optimism", metavar="X", help="Hurwicz's weight for the best case (0.5)"),
     flag("--probabilities", metavar="[STATE=]P", help="for the expected value", **LIST),
 )

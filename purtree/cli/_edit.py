@@ -78,7 +78,7 @@ FLAGS = (
         "changes, made in order. A NODE is root, or such as 0.1",
         _change("--move", "NODE", "THRESHOLD", help="move a threshold, and keep the rest"),
         _change("--prune-at", "NODE", help="make it a leaf"),
-        _change("--relabel", "NODE", "ANSWER", help="override a leaf's answer"),
+        _change("--relabel", "NODE", "ANSWER", help="set one leaf's class or number; see --assign"),
         _change(
             "--split",
             "NODE",
@@ -87,7 +87,7 @@ FLAGS = (
         ),
         _change("--refresh", help="count the whole tree again on --data"),
         _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off"),
-        _change("--assign", "NODE", "ACTION", help="give its leaves an action"),
+        _change("--assign", "NODE", "ACTION", help="give all its leaves an action or a class"),
         _change("--name", "NODE", "NAME", help="name its rules"),
     ),
     group(

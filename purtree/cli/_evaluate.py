@@ -41,7 +41,7 @@ USUAL = (
 FLAGS = (
     *_inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
-    switch("--rules", "also score each rule on TEST"),
+    switch("--rules", "also score each rule on TEST; for rates, use segments"),
     switch("--all-scores", "add AUC, KS, Brier and log loss; or R² and MAE"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),

@@ -115,7 +115,7 @@ _RULES = (
         reads=True,
         dest="data",
         metavar="FILE",
-        help="a simpler model, judged on these rows",
+        help="simpler than --shorten, but with other answers; judged on these rows",
     ),
     flag("--confidence", type=float, metavar="X", help="for --generalize (0.25)"),
     flag(
@@ -123,7 +123,7 @@ _RULES = (
         nargs=3,
         metavar=("ACTION", "CLASS", "GAIN"),
         action="append",
-        help="conclude the best action",
+        help="conclude the best of any actions; for two, prefer edit --cut-off",
     ),
     flag("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading"),
     flag("--only", metavar="CLASS", help="for reading, the rules of one class"),

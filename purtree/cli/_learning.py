@@ -79,7 +79,7 @@ def _in_notation(options: dict[str, Any], data: pt.Dataset) -> dict[str, Any]:
 
 
 _ALGORITHM = flag("-a", "--algorithm", choices=(*ALGORITHMS, "auto"))
-_PRE_PRUNE = switch("--pre-prune", "split only where the error on --valid falls")
+_PRE_PRUNE = switch("--pre-prune", "split only if the error on --valid falls; rep is usual")
 # Each but --pre-prune is a keyword of `id3`, `c45`, `cart` and `auto`.
 _GROW_OPTIONS = (
     flag("--criterion", choices=list(CRITERIA)),
@@ -89,7 +89,7 @@ _GROW_OPTIONS = (
         parse=_cuts,
         metavar="COLUMN=80,100",
         action="append",
-        help="a numeric column's thresholds",
+        help="a numeric column's thresholds; --intervals learns them",
     ),
     flag(
         "--intervals",
@@ -127,7 +127,7 @@ _GROW_OPTIONS = (
         "--class-weight",
         parse=_class_weight,
         metavar="CLASS=X",
-        help="factors for classes, or balanced",
+        help="factors for classes, or balanced; they change splits and rates too",
         **LIST,
     ),
     flag(
@@ -137,7 +137,7 @@ _GROW_OPTIONS = (
         nargs=3,
         metavar=("ACTUAL", "PREDICTED", "COST"),
         action="append",
-        help="a mistake's cost, if not 1",
+        help="a mistake's cost, if not 1; unlike --class-weight, it keeps the rates",
     ),
     flag(
         "--monotone",

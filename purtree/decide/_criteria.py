@@ -101,6 +101,9 @@ def criteria(
     `optimism` is the weight that Hurwicz gives to the best case. With `goal="min"` the payoffs are
     costs, so that an option's worst case is its highest.
 
+    This is for one decision under one uncertainty, and sets all the criteria side by side. For a
+    tree of several decisions, use `solve` with one `criterion`.
+
     >>> import purtree as pt
     >>> table = {"small": {"good": 100, "poor": 40}, "large": {"good": 150, "poor": -10}}
     >>> found = pt.decide.criteria(table, optimism=0.6)

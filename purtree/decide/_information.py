@@ -177,6 +177,8 @@ def information(
     utility, the value is the rise in the certainty equivalent, and the price is what one would pay.
     Several uncertainties can only be learned perfectly.
 
+    For the one number that a perfect test is worth, `evpi` is enough.
+
     >>> import purtree as pt
     >>> survey = pt.decide.information(pt.examples.factory(), "demand", 0.8)
     >>> float(survey.value), [(f.result, float(f.probability)) for f in survey.findings]

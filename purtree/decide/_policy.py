@@ -90,6 +90,9 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
     that expectation under its leaf's true class shares, whatever the class weights.
     The first of tied actions wins.
 
+    For just two actions, such as to approve or decline, prefer `edit.cut_off`. It gives a tree that
+    can still be edited, and takes limits and amounts.
+
     >>> import purtree as pt
     >>> tree = pt.from_counts([(9, 1), (3, 1)], classes=["good", "bad"])
     >>> payoffs = {"accept": {"good": 0, "bad": -5}, "refuse": {"good": -1, "bad": 0}}

@@ -29,6 +29,9 @@ class Change:
 def diff(before: Tree, after: Tree) -> Results[Change]:
     """Where two trees differ, from the root down. Subtrees that they share are not visited.
 
+    This compares nodes, and trees of other shapes can still give the same answers. To learn whether
+    any row gets another answer, use `compare`.
+
     >>> import purtree as pt
     >>> tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]])
     >>> [(list(c.path), c.kind) for c in pt.edit.diff(tree, pt.edit.prune_at(tree, [1]))]

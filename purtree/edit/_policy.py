@@ -42,6 +42,8 @@ def assign(
 
     An action that is no class makes the tree a policy. Its other leaves keep their answers.
 
+    To set the number that a regression's leaf predicts, use `relabel`.
+
     >>> import purtree as pt
     >>> tree = pt.edit.assign(pt.from_counts([(9, 1), (3, 2)]), [1], "refer", name="R07")
     >>> [(rule.conclusion, rule.name) for rule in pt.to_rules(tree)]
@@ -140,6 +142,8 @@ def cut_off(
     `payoffs` those that give the most profit. With a `confidence`, the limit holds for the true
     rate, by Wilson's one-sided bound; that needs `rows` that did not choose the tree. The other
     options are those of `evaluation.cutoffs`.
+
+    Prefer this for two actions. `decide.best_actions` chooses among any number, by payoffs alone.
 
     >>> import purtree as pt
     >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])

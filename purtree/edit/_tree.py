@@ -98,6 +98,9 @@ def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
     """The tree in which the leaf at the path predicts `label`. Its counts stay as they are.
 
     Under a direction, an answer that a row could then lose or gain against it is refused.
+
+    This sets one leaf's class, or its number in a regression. For classes, prefer `assign`, which
+    also takes other actions, names and whole subtrees.
     """
     node = require_tree(tree, "relabel").at(path)
     if not isinstance(node, Leaf):
@@ -173,6 +176,8 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
 
     Missing values keep their side. Of several thresholds the nearest moves, unless a list gives
     them all. For an ordinal column, give the last category of the lower side.
+
+    `split_at` can also set a threshold, but it discards what was below and grows it again.
 
     >>> import purtree as pt
     >>> data = pt.dataset({"age": [20, 30, 40, 50], "y": [0, 0, 1, 1]}, "y")

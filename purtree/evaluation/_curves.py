@@ -79,6 +79,8 @@ def _points(path: Ladder, held_out: Floats) -> list[Point]:
 def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[Point]:
     """Training and test error for each tree on the weakest-link path, largest first.
 
+    This is for looking. To pick a tree, prefer `choose_alpha`, which leaves the test rows unused.
+
     >>> import purtree as pt
     >>> tree = pt.cart(pt.examples.cheat_train())
     >>> curve = pt.evaluation.error_curve(tree, pt.examples.cheat_test())

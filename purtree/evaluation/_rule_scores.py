@@ -35,6 +35,9 @@ def score_rules(rules: RuleList, rows: object) -> Results[RuleScore]:
 
     In an ordered list those are the rows that no earlier rule took; in a view, all that meet it.
     Positions count the rows that have a target.
+
+    This gives each rule's accuracy or error, and its rows' positions. For the rate of an event,
+    with its interval and lift, prefer `segments`.
     """
     rules = checked_rules(
         _checks.instance("rules", rules, RuleList, "Make one with to_rules(tree).")

@@ -162,6 +162,8 @@ def segments(
     The interval is Wilson's, by the effective size of sampled or grouped rows. On the training rows
     of `auto`'s tree it is wider, since those rows chose the segments.
 
+    For a regression, or for how often each rule's own answer is right, use `score_rules`.
+
     >>> import purtree as pt
     >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
     >>> found = pt.evaluation.segments(tree, event="bad")

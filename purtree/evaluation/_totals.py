@@ -107,6 +107,9 @@ def cutoffs(
     `amount` names the column of each row's value. `payoffs` gives what a taken row of each class
     gains, or each unit of its amount. A campaign takes the `highest_first`.
 
+    This only lists the choices. `edit.cut_off` takes one and gives the policy, and `totals` gives
+    the figures of a policy that is already set.
+
     >>> import purtree as pt
     >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
     >>> lines = pt.evaluation.cutoffs(tree, event="bad", payoffs={"good": 1, "bad": -5})

@@ -4,9 +4,10 @@ import datetime as dt
 import html
 import os
 from collections.abc import Mapping
+from typing import get_args
 
 from purtree import _checks, decide
-from purtree._choices import Lang
+from purtree._choices import FileRole, Lang
 from purtree.data.build import open_table
 from purtree.data.dataset import Dataset
 from purtree.data.table import Table
@@ -78,7 +79,7 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
 """
 
 
-_ROLES = ("model", "data", "valid", "test", "earlier")
+_ROLES = get_args(FileRole)
 
 
 def _line(name: str, given: object) -> str | None:
@@ -132,7 +133,7 @@ def to_html(
     title: str | None = None,
     owner: str | None = None,
     purpose: str | None = None,
-    files: Mapping[str, str] | None = None,
+    files: Mapping[FileRole, str] | None = None,
     amount: str | None = None,
     payoffs: Payoffs | None = None,
 ) -> str:

@@ -15,6 +15,9 @@ def to_outline(
 
     Given a `width`, long sets of categories end in "+3 more", and lines are wrapped.
 
+    This shows a tree's shape, and is only for reading. `to_text` gives whole rules, which
+    `parse_rules` reads back.
+
     >>> import purtree as pt
     >>> print(pt.export.to_outline(pt.id3(pt.examples.weather(), max_depth=1)))
     #  Rows  Confidence  Play

@@ -33,6 +33,11 @@ def cart(data: TrainingSet, **options: Unpack[GrowOptions]) -> Tree:
     Missing values take the side where they gain most, or a branch of their own. Sizes are sums of
     weights. Among tied columns the first wins, and among tied thresholds the lowest.
 
+    Three pairs of options are alike. Use `costs` where mistakes have prices, since `class_weight`
+    also changes the splits and the probabilities. Use `criterion` unless a split cannot be scored
+    from its branches' impurities, which needs `score`. `min_share` is a business rule that the tree
+    keeps and that edits must obey, and `min_samples_leaf` only limits growth.
+
     Options:
         criterion: "gini", "gain", "gain_ratio", "error", "variance", or a function from class
             counts to an impurity. With "gain_ratio", each column's split is found by gain and

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from attrs import frozen
 
-from purtree._choices import CriterionName
+from purtree._choices import CriterionName, ImpurityName
 from purtree.data.values import TOLERANCE, Floats
 from purtree.errors import OptionError
 from purtree.induction.rows import Candidates, Impurity
@@ -33,7 +33,7 @@ class Criterion:
     score: SplitScore | None = None
 
     @property
-    def impurity_name(self) -> str:
+    def impurity_name(self) -> ImpurityName:
         return self.impurity if isinstance(self.impurity, str) else "custom"
 
     def scores(self, found: Candidates) -> Floats:

@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from attrs import frozen
 
+from purtree._choices import ImpurityName
 from purtree.data.schema import Feature, Schema
 from purtree.data.training import Profile
 from purtree.data.values import Bools, Floats, Ints
@@ -20,7 +21,7 @@ from purtree.tree.splits import Test
 from purtree.tree.stats import Stats
 
 # "entropy", "gini", "error", "variance", or the user's function of class counts.
-Impurity: TypeAlias = str | Callable[[tuple[float, ...]], float]
+Impurity: TypeAlias = ImpurityName | Callable[[tuple[float, ...]], float]
 
 
 class SearchRules(NamedTuple):

@@ -147,6 +147,9 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]
 
     Each shares its untouched subtrees with the one before. Links that tie go in one stage.
 
+    To score these trees on held-out rows, use `evaluation.error_curve`. To pick one, use
+    `evaluation.choose_alpha`.
+
     >>> import purtree as pt
     >>> path = pt.prune.cost_complexity_path(pt.id3(pt.examples.loan()))
     >>> [(round(stage.alpha, 4), stage.n_leaves) for stage in path]

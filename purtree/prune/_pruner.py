@@ -121,8 +121,7 @@ def chain(*pruners: Callable[[Tree], Tree]) -> Pruner:
     for pruner in pruners:
         if not callable(pruner):
             raise OptionError(f"chain takes functions from tree to tree, not {pruner!r}.")
-        if getattr(pruner, "__module__", "").startswith("purtree.prune") and hasattr(
-            pruner, "__name__"
-        ):
+        is_ours = str(getattr(pruner, "__module__", None)).startswith("purtree.prune")
+        if is_ours and hasattr(pruner, "__name__"):
             raise OptionError(f"Call {pruner.__name__}(…) to make the pruner that chain takes.")
     return Chain(pruners)

@@ -36,6 +36,9 @@ def reduced_error(valid: object, *, prune_ties: bool = True) -> Pruner:
     The result is the smallest subtree with the least validation error: cost under a cost matrix,
     squared error for regression. Labels stay those of training. `valid` is a dataset or a source.
 
+    Prefer this to the growers' `validation=`, which judges each split before its subtree is grown,
+    and so misses a split that pays only further down.
+
     >>> import purtree as pt
     >>> tree = pt.id3(pt.examples.watermelon_train(), prefer=["脐部"])
     >>> pt.prune.reduced_error(pt.examples.watermelon_valid())(tree).n_leaves

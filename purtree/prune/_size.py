@@ -36,7 +36,11 @@ class MaxDepth(Pruner):
 
 
 def max_depth(depth: int) -> Pruner:
-    """Make a leaf of every split at this depth, the root's being 0."""
+    """Make a leaf of every split at this depth, the root's being 0.
+
+    This is for a tree that is already grown. Otherwise prefer the growers' `max_depth=`, which
+    saves growing the deeper levels.
+    """
     return MaxDepth(_checks.integer("depth", depth))
 
 
@@ -120,6 +124,9 @@ def max_leaves(n: int, *, cost: NodeCost = "error") -> Pruner:
 
     Every size is considered, not only those on the weakest-link path. `cost` is as for
     `cost_complexity`.
+
+    This cuts one given tree. For the best small model of a table, prefer `auto(data,
+    max_leaves=n)`, which also chooses the recipe and may take fewer leaves.
 
     >>> import purtree as pt
     >>> pt.prune.max_leaves(2)(pt.id3(pt.examples.loan())).n_leaves

@@ -10,6 +10,7 @@ from attrs import evolve
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from purtree import _checks
+from purtree._choices import ImpurityName
 from purtree.data.dataset import Dataset
 from purtree.data.kinds import as_categories
 from purtree.data.schema import Feature, Schema, unused
@@ -159,7 +160,7 @@ def from_sklearn(
     goal = Feature(
         unused(target, dict.fromkeys(names)), "categorical" if classes else "numeric", classes
     )
-    criterion = "variance"
+    criterion: ImpurityName = "variance"
     if classes:
         criterion = "gini" if estimator.criterion == "gini" else "entropy"
     tree = Tree(root, Schema(inputs, goal), criterion)

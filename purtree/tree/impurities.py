@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from purtree import _checks
+from purtree._choices import ImpurityName
 
-_IMPURITY_OF: Mapping[object, str] = {
+_IMPURITY_OF: Mapping[object, ImpurityName] = {
     "gain": "entropy",
     "gain_ratio": "entropy",
     "gini": "gini",
@@ -18,6 +19,6 @@ _IMPURITY_OF: Mapping[object, str] = {
 }
 
 
-def impurity_named(option: str, name: object) -> str:
+def impurity_named(option: str, name: object) -> ImpurityName:
     """One of "entropy", "gini", "error" and "variance". `option` is for the message."""
     return _IMPURITY_OF[_checks.one_of(option, name, _IMPURITY_OF)]

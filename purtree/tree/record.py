@@ -10,6 +10,7 @@ from pyrsistent import pmap, pvector
 from pyrsistent.typing import PVector
 
 from purtree import _checks
+from purtree._choices import ImpurityName
 from purtree._display import Drawn
 from purtree._frozen import Extended, unlisted
 from purtree.data.dataset import Dataset, label_array
@@ -63,7 +64,7 @@ class Tree(Drawn, Rooted, Extended):
 
     root: Node
     schema: Schema
-    criterion: str = "gini"
+    criterion: ImpurityName = "gini"
     fractional: bool = False
     costs: Costs = field(default=pmap(), converter=frozen_costs)
     class_weight: tuple[float, ...] | None = field(default=None, converter=unlisted)

@@ -44,6 +44,8 @@ def explain(
     part shows at most `max_nodes` nodes. With `detail="full"` it has every line of the blackboard:
     the rows at each node, every candidate, and each formula with its numbers.
 
+    For the reason that one row gets its answer, use `why`.
+
     >>> import purtree as pt
     >>> print(pt.explain(pt.examples.loan()))
     Growing the tree

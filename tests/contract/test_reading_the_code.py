@@ -1,6 +1,7 @@
 """What the manual says of the code is true of it."""
 
 import importlib.util
+import inspect
 import re
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from typing import get_args
 
 import pytest
 from hypothesis import given
-from support import need, quiet
+from support import need, quiet, surface
 from support.manual import ROOT
 
 import purtree as pt
@@ -91,6 +92,11 @@ CHOICES = [  # A call, a word that it takes, and a slip.
     ("pt.export.to_sql(tree, {!r})", "postgresql", "postgress"),
     ("pt.export.to_sql(tree, output={!r})", "rule", "rules"),
     ("pt.export.to_sql(tree, output=[{!r}])", "name", "names"),
+    ("pt.export.to_svg(tree, style={!r})", "plain", "simple"),
+    ("pt.export.to_html(tree, files={{{!r}: 'a.csv'}})", "data", "train"),
+    ("pt.dataset('a.csv', 'y', order={!r})", "table", "file"),
+    ("pt.decide.solve(pt.examples.factory(), goal={!r})", "min", "least"),
+    ("pt.decide.solve(pt.examples.factory(), criterion={!r})", "maximin", "minimax"),
     ("pt.export.to_chart(tree, kind={!r})", "roc", "auc"),
 ]
 
@@ -123,3 +129,15 @@ def test_the_types_have_every_spelling():
     assert set(OUTPUTS) == set(get_args(_choices.SqlOutput))
     assert set(_IMPURITY_OF) == set(get_args(_choices.CriterionName))
     assert set().union(*_PANELS.values()) == set(get_args(_choices.ChartKind))
+
+
+def test_an_option_whose_default_is_a_word_has_a_literal_type_unless_any_text_will_do():
+    open_ended = {
+        own.name
+        for module in surface.MODULES
+        for function in surface.public(module).values()
+        if not (isinstance(function, type) and issubclass(function, BaseException))
+        for own in inspect.signature(function).parameters.values()
+        if isinstance(own.default, str) and "Literal" not in str(own.annotation)
+    }
+    assert open_ended == {"encoding", "name", "target"}
