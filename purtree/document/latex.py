@@ -94,7 +94,8 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
 
 def latex_tabular(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> str:
     """A table that needs no package and fits in a float, but breaks no line and no page."""
-    top, *lines = (" & ".join(map(latex_text, row)) + r" \\" for row in (header, *rows))
+    signed = ([re.sub(r"^-(?=\d)", "−", cell) for cell in row] for row in rows)
+    top, *lines = (" & ".join(map(latex_text, row)) + r" \\" for row in (header, *signed))
     opening = rf"\begin{{tabular}}{{{align.replace('<', 'l').replace('>', 'r')}}}"
     return "\n".join([opening, r"\hline", top, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
 

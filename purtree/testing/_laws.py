@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from operator import is_
 from typing import NamedTuple, cast
 
 import hypothesis
@@ -46,7 +47,9 @@ def _unshared(before: Tree, after: Tree) -> list[int] | None:
         return zip(old.children[pair[0]], new.children[pair[1]], strict=True) if alike else ()
 
     for i, j in walk((0, 0), below):
-        if old.nodes[i] is not new.nodes[j] and old.nodes[i] == new.nodes[j]:
+        a, b = old.nodes[i], new.nodes[j]
+        # Every copy holds a lowest one, whose children are shared. Comparing only those is quick.
+        if a is not b and all(map(is_, a.children, b.children)) and a == b:
             return list(old.paths[i])
     return None
 

@@ -165,6 +165,11 @@ def test_the_comparison_as_csv_and_latex():
     assert r"a\_b \& c & 150 & " in pt.export.to_latex(found).split(r"\begin{document}")[1]
 
 
+def test_a_gain_has_a_minus_sign_in_latex():
+    found = evaluation.compare_pruners(noisy(), folds=3, pruners={"mine": "pep"})
+    assert "& $-$0." in pt.export.to_latex(found, document=False)
+
+
 def test_results_on_other_folds_are_not_paired():
     found = {
         name: evaluation.cross_validate(pt.cart, noisy(), k) for name, k in [("none", 2), ("b", 3)]
