@@ -1,5 +1,6 @@
 """Rules as PMML 4.4: a tree of depth one, whose first matching node answers."""
 
+import math
 import re
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping, Sequence
@@ -189,7 +190,7 @@ def to_pmml(rules: RuleSource) -> str:
             *distributions.get(id(rule), ()),
             id=rule.number,
             score=rule.conclusion,
-            recordCount=rule.support,
+            **({} if math.isnan(rule.support) else {"recordCount": rule.support}),
         )
         for rule in listed._by_priority("to_pmml")
     ]

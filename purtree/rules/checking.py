@@ -60,7 +60,7 @@ def known_category(value: object, feature: Feature) -> Value:
     return known
 
 
-def _rule(rule: Rule, schema: Schema) -> Rule:
+def _rule(rule: Rule, schema: Schema, in_policy: bool) -> Rule:
     target, stats = schema.target, rule.stats
     conclusion = (
         known_category(rule.conclusion, target)
@@ -77,7 +77,8 @@ def _rule(rule: Rule, schema: Schema) -> Rule:
     if rule.name is not None:
         _checks.instance("Its name", rule.name, str)
     conditions = tuple(_condition(condition, schema) for condition in rule.conditions)
-    support = _checks.number("Its support", rule.support, 0)
+    is_unknown = in_policy and isinstance(rule.support, float) and math.isnan(rule.support)
+    support = math.nan if is_unknown else _checks.number("Its support", rule.support, 0)
     return evolve(rule, conditions=conditions, conclusion=conclusion, support=support, stats=stats)
 
 
@@ -146,7 +147,8 @@ def checked_rules(listed: RuleList) -> RuleList:
     rules = []
     for rule in listed:
         try:
-            rules.append(_rule(_checks.instance("Each rule", rule, Rule), listed.schema))
+            given = _checks.instance("Each rule", rule, Rule)
+            rules.append(_rule(given, listed.schema, listed.origin == "policy"))
         except PurtreeError as cause:
             raise ModelError(f"Rule {len(rules) + 1}: {cause}") from None
     checked = listed._sound(rules=rules)

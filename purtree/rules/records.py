@@ -1,5 +1,6 @@
 """Rules and lists of rules."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, overload
@@ -40,11 +41,16 @@ class Outlook(NamedTuple):
     calibrated: bool
 
 
+def _unless_nan(number: float) -> float | None:
+    return None if isinstance(number, float) and math.isnan(number) else number
+
+
 @frozen
 class Rule(Extended):
     """If all the conditions hold, then the conclusion.
 
-    `support` is the training weight behind the rule or, in a policy, the chance of reaching it.
+    `support` is the training weight behind the rule or, in a policy, the chance of reaching it,
+    which is NaN if the model has no probabilities.
     `confidence` is the share of that weight with the concluded class, and None without classes.
     `stats` are the class weights or moments that the conclusion rests on: for a branch without
     rows, its parent's. `value` is the expected value of a concluded action. `shares` are the
@@ -55,7 +61,7 @@ class Rule(Extended):
     number: int
     conditions: tuple[Condition, ...] = field(converter=unlisted)
     conclusion: Answer
-    support: float
+    support: float = field(eq=_unless_nan)
     confidence: float | None = None
     stats: Stats | None = field(default=None, converter=unlisted)
     value: float | None = None

@@ -65,6 +65,8 @@ def rule_json(rule: Rule, condition: Callable[[Condition], object]) -> dict[str,
         rule, recurse=False, filter=lambda own, value: value is not None and own.name in _RULE_KEYS
     )
     stats = {"stats": stats_json(rule.stats)} if isinstance(rule.stats, Moments) else {}
+    if math.isnan(rule.support):
+        fields["support"] = None
     return {**fields, "conditions": list(map(condition, rule.conditions)), **stats}
 
 
@@ -131,11 +133,12 @@ def _rule(record: Any, classes: Sequence[Value]) -> Rule:
     if any(isinstance(own, tuple) and len(own) != len(classes) for own in (stats, shares)):
         raise ModelError(f"a rule's counts and shares must number {len(classes)}, one a class.")
     confidence, value = (read_number(record[key]) if key in record else None for key in _FIGURES)
+    is_unknown = record.get("support", 0) is None
     return Rule(
         entry(record, "number", int),
         conditions,
         entry(record, "conclusion", str, int, float, bool),
-        read_number(entry(record, "support", int, float)),
+        math.nan if is_unknown else read_number(entry(record, "support", int, float)),
         confidence,
         stats,
         value,

@@ -1,5 +1,8 @@
 """Solutions and classifiers as rules of action."""
 
+import json
+import re
+
 import pytest
 from pytest import approx
 from support import reference, table
@@ -106,3 +109,17 @@ def test_payoffs_that_cancel_still_tie():
     payoffs = {"wait": {0: 0, 1: 0}, "act": {0: 0.9, 1: -0.3}}
     for order in (payoffs, dict(reversed(payoffs.items()))):
         assert decide.best_actions(pt.from_counts((1, 3)), order)[0].conclusion == next(iter(order))
+
+
+def test_a_policy_without_probabilities_is_saved_and_exported(tmp_path):
+    later = choice("later", sell=40, keep=10)
+    demand = decide.Chance("demand", [decide.Branch("good"), decide.Branch("poor", later)])
+    solution = decide.solve(choice(build=demand, wait=-1), criterion="maximin")
+    policy = pt.to_rules(solution)
+    pt.save(policy, tmp_path / "policy.json")
+    loaded = pt.load(tmp_path / "policy.json")
+    assert loaded == policy
+    assert list(pt.predict(loaded, {"demand": [None, "poor"]})) == ["build", "sell"]
+    assert [rule["support"] for rule in json.loads(export.to_json(policy))["rules"]] == [1, None]
+    assert export.to_pmml(policy).count("recordCount") == 1
+    assert not re.search(r"\bnan\b", export.to_html(solution))
