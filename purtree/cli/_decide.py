@@ -200,8 +200,9 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
         ranges: Any = dict(_range(text, "--tornado", model) for text in arguments.tornado)
         lead = arguments.lead is not None and (items(arguments.lead, _first_options(model)) or True)
         found["tornado"] = decide.tornado(model, ranges or None, lead=lead)
-        if not lead and not all(swing.size for swing in found["tornado"]):
-            note("What only a losing option pays has no swing. --lead compares two options.")
+        has_still = not all(swing.size for swing in found["tornado"])
+        if has_still and not lead and isinstance(model.root, decide.Decision):
+            note("A parameter of a losing option has no swing. To see its effect, add --lead.")
     else:
         refuse(arguments, ["lead"], "goes with --tornado")
     if arguments.breakpoints:

@@ -110,6 +110,8 @@ def _saved(path: str, arguments: Namespace) -> pt.Tree | pt.RuleList | pt.decide
     if is_table(path):
         can_learn = _inputs.TARGET in arguments.flags
         advice = "Name its --target." if can_learn else "Make one with fit -o."
+        if hasattr(arguments, "criteria"):
+            advice += " For a payoff table, give --criteria."
         if path.lower().endswith(".txt"):
             advice += " If it holds rules that are not UTF-8, give --rules-encoding."
         raise OptionError(f"{path} is a table, not a model. {advice}")

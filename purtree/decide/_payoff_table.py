@@ -1,33 +1,24 @@
 """What each option pays in each state of the world: from a dict, a file or a model."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from attrs import evolve
-
 from purtree._checks import listing, short
 from purtree._files import FilePath
-from purtree.data.build import open_table
-from purtree.data.cells.deciding import read_columns
-from purtree.data.schema import Feature
-from purtree.data.table import Cells, Column, Table, factorize
-from purtree.data.values import as_text
-from purtree.decide._arithmetic import Expression, Number, evaluate
+from purtree.decide._arithmetic import Expression, Number
 from purtree.decide._load import load
 from purtree.decide._model import Fork, Goal, Model, configured
 from purtree.decide._parameters import setting
+from purtree.decide._payoff_file import payoffs_in
 from purtree.decide._resolve import resolve
-from purtree.errors import DataError, ModelError, OptionError, note, warn
+from purtree.errors import ModelError, OptionError, warn
 
 Payoffs: TypeAlias = Mapping[Any, Mapping[Any, Number]]  # By option, and then by state.
 PayoffSource: TypeAlias = Mapping[Any, Mapping[Any, Expression]] | FilePath | Model | Fork
 
 _MODEL_SUFFIXES = (".yaml", ".yml", ".json")
-_PROBABILITY = re.compile(r"(prior )?(probabilit(y|ies)|probs?\.?)|.{0,4}[概機机]率", re.IGNORECASE)
 _SHAPE = "A payoff table is one decision, each of whose options ends or meets the same one chance"
 
 
@@ -42,7 +33,8 @@ def payoff_table(source: PayoffSource, options: Mapping[str, Any]) -> PayoffTabl
     if isinstance(source, str | os.PathLike):
         if PurePath(source).suffix.lower() in _MODEL_SUFFIXES and options.keys() <= {"encoding"}:
             return _of_model(load(source, **options))
-        return _of_file(open_table(source, options), str(source))
+        payoffs, shares = payoffs_in(source, options)
+        return PayoffTable(_checked(payoffs), shares)
     if options:
         raise OptionError(f"{listing(options)}: these options are for reading files.")
     if isinstance(source, Model | Fork):
@@ -88,93 +80,3 @@ def _of_model(model: Model) -> PayoffTable:
         payoffs[name] |= {end.branch: end.sunk for end in ends}
     known = {state: share for state, share in states.items() if share is not None}
     return PayoffTable(payoffs, known or None, model.goal)
-
-
-def _of_file(table: Table, path: str) -> PayoffTable:
-    """Options run down the first column, unless a column of probabilities shows that states do."""
-    corner, *headings = table.names
-    labels = _labels(table, corner)
-    if column := next(filter(_PROBABILITY.fullmatch, headings), None):
-        headings.remove(column)
-        by_option = _numbers(table, headings, range(table.n_rows), labels)
-        return PayoffTable(_checked(by_option), _shares(labels, table.cells(column)))
-    across = [table.cells(name) for name in headings]
-    lines = {label: [cells[row] for cells in across] for row, label in enumerate(labels)}
-    line = _line_of_probabilities(lines, path)
-    rows = [row for row, label in enumerate(labels) if label != line]
-    by_state = _numbers(table, headings, rows, labels)
-    payoffs = {labels[row]: {s: by_state[s][labels[row]] for s in headings} for row in rows}
-    return PayoffTable(_checked(payoffs), None if line is None else _shares(headings, lines[line]))
-
-
-def _labels(table: Table, column: str) -> list[str]:
-    labels: dict[str, None] = {}
-    for row, cell in enumerate(table.cells(column)):
-        label = "" if cell is None else as_text(cell).strip()
-        if not label or label in labels:
-            raise DataError(
-                f"{table.where(row)}: each row of a payoff table needs a name of its own in the "
-                f"first column, and this has {short(label)}."
-            )
-        labels[label] = None
-    return list(labels)
-
-
-def _shares(states: Iterable[str], cells: Iterable[object]) -> dict[str, str]:
-    """A probability has no thousands, so a comma in it is a decimal mark."""
-    return {s: as_text(c).strip().replace(",", ".") for s, c in zip(states, cells, strict=True)}
-
-
-def _sum_to_one(cells: Sequence[object]) -> bool:
-    try:
-        shares = [evaluate(as_text(cell).replace(",", "."), {}) for cell in cells]
-    except ModelError:
-        return False
-    return sum(shares) == 1 and all(0 < share < 1 for share in shares)
-
-
-def _line_of_probabilities(lines: Mapping[str, Sequence[object]], path: str) -> str | None:
-    if named := next(filter(_PROBABILITY.fullmatch, lines), None):
-        return named
-    likely = [label for label, cells in lines.items() if _sum_to_one(cells)]
-    if len(likely) != 1:
-        return None
-    if re.fullmatch(r"[Pp] ?([(（].*[)）])?", likely[0]):
-        note(f"{path}: took the row {likely[0]!r} for the probabilities.")
-        return likely[0]
-    warn(
-        f'{path}: {likely[0]!r} is taken for an option. Name a row of probabilities "probability".'
-    )
-    return None
-
-
-def _numbers(
-    table: Table, names: Sequence[str], rows: Sequence[int], labels: Sequence[str]
-) -> dict[str, dict[str, float]]:
-    """Some rows of some columns, by heading and then by label."""
-    taken = np.array(rows, dtype=np.int64)
-
-    def column(name: str, wanted: Feature | None) -> Column | Cells:
-        found = table.column(name, wanted).take(taken)
-        if isinstance(found, Column):
-            return found
-        # The cells of the other rows must not be read.
-        return Cells(*factorize(found.distinct[code] for code in found.codes))
-
-    part = evolve(
-        table,
-        n_rows=len(rows),
-        column=column,
-        cells=lambda name: [table.cells(name)[row] for row in rows],
-        origin=table.origin and evolve(table.origin, line=lambda row: table.line(rows[row])),
-    )
-    wanted = {name: Feature(name, "numeric") for name in names}
-    columns = dict(read_columns(part, wanted))
-    values = {name: columns[name].encode(wanted[name]).tolist() for name in names}
-    for name, own in values.items():
-        if gaps := np.flatnonzero(~np.isfinite(own)).tolist():
-            raise DataError(f"{part.where(gaps[0])}: the payoff under {name!r} is no number.")
-    units = {columns[name].notation.unit: name for name in names if any(values[name])}
-    if len(units) > 1:
-        raise DataError(f"The payoffs under {listing(units.values())} are not in one unit.")
-    return {n: {labels[row]: x for row, x in zip(rows, values[n], strict=True)} for n in names}

@@ -107,6 +107,7 @@ def draw_frontier(axes: "Axes", table: Sequence[Alternative], say: Mapping[str, 
             _label(plan(row.choices)), place, (4, -11), textcoords="offset points", fontsize=8
         )
     axes.margins(0.15)
+    axes.ticklabel_format(useOffset=False)
     axes.set(
         xlabel=shown(table[0]._axes[1]), ylabel=shown(table[0]._axes[0]), title=say["frontier"]
     )

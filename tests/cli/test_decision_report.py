@@ -84,12 +84,19 @@ def test_a_model_may_have_the_name_of_a_table(lines):
         ("decide factory.yaml --delimiter ,", "for reading a table"),
         ("decide factory.yaml --format csv", "for a payoff table"),
         ("decide factory.yaml --lead", "goes with --tornado"),
+        ("explain payoffs.csv", "For a payoff table, give --criteria."),
+        ("decide unweighed.yaml --criterion maximin --chart risk.svg", "needs probabilities"),
         ("explain factory.yaml --goal min", "goes with --criteria"),
     ],
 )
 @pytest.mark.usefixtures("lines")
 def test_a_flag_that_cannot_apply_is_refused(cli, line, words):
     assert words in cli(line, status=2)[1]
+
+
+def test_a_parameter_without_a_swing_is_explained(cli):
+    assert "add --lead" in cli("decide --tornado large_cost=580:700")[1]
+    assert not cli("decide --tornado large_cost=480:700")[1]
 
 
 def test_a_tornado_follows_a_lead(lines):
