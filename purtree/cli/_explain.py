@@ -87,6 +87,8 @@ def _worked(arguments: Namespace) -> str:
             "chart",
         ]
         refuse(arguments, unused, "does not apply to a payoff table")
+        if not arguments.source:
+            raise OptionError("Name the file of the payoff table.")
         return pt.explain(_criteria.criteria(arguments, arguments.source), **settings)
     refuse(arguments, ["goal"], "goes with --criteria")
     prunes = _learning.prunes(arguments)

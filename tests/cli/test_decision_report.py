@@ -84,6 +84,7 @@ def test_a_model_may_have_the_name_of_a_table(lines):
         ("decide factory.yaml --delimiter ,", "for reading a table"),
         ("decide factory.yaml --format csv", "for a payoff table"),
         ("decide factory.yaml --lead", "goes with --tornado"),
+        ("explain --criteria", "Name the file"),
         ("explain payoffs.csv", "For a payoff table, give --criteria."),
         ("decide unweighed.yaml --criterion maximin --chart risk.svg", "needs probabilities"),
         ("explain factory.yaml --goal min", "goes with --criteria"),
