@@ -22,8 +22,10 @@ def fall_and_ceiling(left, right):
         return counts.sum() * entropy(counts, base=2) if counts.any() else 0.0
 
     left, right = np.array(left), np.array(right)
-    tallies = (np.array([counts.sum(), *counts]) for counts in (left, left + right))
-    return cost(left + right) - cost(left) - cost(right), entropy_ceiling(*tallies)
+    total = left + right
+    share = left.sum() / total.sum()
+    ceiling = sum(entropy_ceiling(*own, share) for own in zip(left, total, strict=True))
+    return cost(total) - cost(left) - cost(right), ceiling
 
 
 @given(st.lists(st.tuples(WEIGHTS, WEIGHTS), min_size=2, max_size=5).filter(np.any))
@@ -32,8 +34,9 @@ def test_no_fall_is_above_its_ceiling(classes):
     assert fall <= ceiling + TOLERANCE * np.sum(classes) / 100
 
 
-def test_the_ceiling_is_close_to_a_slight_fall():
-    fall, ceiling = fall_and_ceiling([210.0, 790.0], [590.0, 2410.0])
+@pytest.mark.parametrize("unit", [1e-200, 1.0, 1e200])
+def test_the_ceiling_is_close_to_a_slight_fall(unit):
+    fall, ceiling = fall_and_ceiling([210 * unit, 790 * unit], [590 * unit, 2410 * unit])
     assert fall < ceiling < 1.02 * fall
 
 

@@ -110,22 +110,18 @@ def _divergence_ceiling(seen: float, expected: float) -> float:
     Above `expected` this is Taylor's bound. Below, it follows from ln x ≤ 2(x − 1) / (x + 1).
     """
     scale = expected + min(seen, expected)
-    return (seen - expected) * (seen - expected) / scale if scale > 0 else 0.0
+    return (seen - expected) / scale * (seen - expected) if scale > 0 else 0.0
 
 
 @helper
-def entropy_ceiling(left: Floats, total: Floats) -> float:
-    """No less than the fall in cost under ENTROPY from parting `left` from the rest of the total.
+def entropy_ceiling(left: float, total: float, share: float) -> float:
+    """No less than one class's part in the fall in cost under ENTROPY, found without logarithms.
 
-    The fall is how far each side's classes diverge from their shares of the total. This takes no
-    logarithms, so it is several times as quick where weights are not whole.
+    The class weighs `total`, of which `left` is on the side that has this `share` of all classes.
+    Its part is how far its weight on each side diverges from that side's share of it.
     """
-    share = left[0] / total[0]
-    nats = 0.0
-    for k in range(1, len(total)):
-        expected = share * total[k]
-        nats += _divergence_ceiling(left[k], expected)
-        nats += _divergence_ceiling(total[k] - left[k], total[k] - expected)
+    expected = share * total
+    nats = _divergence_ceiling(left, expected) + _divergence_ceiling(total - left, total - expected)
     return nats * _BITS_IN_A_NAT
 
 

@@ -95,8 +95,12 @@ def _scan_counts(
             only = only if own == only else -1
         else:
             if i and min(below, total[0] - below) >= least and (len(allowed) == 0 or allowed[i]):
-                left[0] = below
-                is_beaten = has_ceiling and entropy_ceiling(left, total) < best
+                is_beaten = False
+                if has_ceiling:
+                    ceiling = 0.0  # Summed here, since passing arrays to a helper costs as much.
+                    for k in range(1, len(total)):
+                        ceiling += entropy_ceiling(left[k], total[k], below / total[0])
+                    is_beaten = ceiling < best
                 inside = not is_beaten and skipping and cuts > 0 and own == only
                 if inside:
                     end = i + 1
@@ -107,6 +111,7 @@ def _scan_counts(
                     inside = end < size and column[end] & NEW != 0 and total[0] - ahead >= least
                 cuts += 1
                 if not (is_beaten or inside):
+                    left[0] = below
                     fall = before - halves(left, total, measure)
                     if fall > best + task.tie:
                         best = fall
