@@ -53,9 +53,9 @@ FLAGS = (
 )
 
 
-def _every_score(arguments: Namespace) -> bool:
+def _every_score(arguments: Namespace, event: object) -> bool:
     """Programs may read the piped table by its columns, so it grows only on request."""
-    wanted = arguments.all_scores or arguments.event or _console.on_terminal(arguments)
+    wanted = arguments.all_scores or event is not None or _console.on_terminal(arguments)
     if not wanted and arguments.format not in ("json", "csv"):
         _console.log.info("For AUC, log loss, R² and the like, add --all-scores.")
     return bool(wanted)
@@ -86,7 +86,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         raise OptionError("A rule list is scored on rows. Give a TEST file.")
     if scores:
         named = {say[name]: score for name, score in scores.items()}
-        table = results.with_confusion(named, say, _every_score(arguments))
+        table = results.with_confusion(named, say, _every_score(arguments, model.schema.event))
         blocks += [table.grid] if has_actions else table.blocks
         if has_actions:
             note("The scores are those of the leaves' classes and rates, whatever their actions.")
@@ -141,7 +141,7 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
             grow, data, folds, seed, progress=advance
         )
     _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
-    every_score = _every_score(arguments)
+    every_score = _every_score(arguments, data.schema.event)
     if isinstance(result, dict):
         table = results.pruner_table(result, say, every_score)
     else:

@@ -50,6 +50,8 @@ Block: TypeAlias = str | Heading | Formula | Grid | Picture
 
 T = TypeVar("T")
 _LEAST_ROOM = 30
+_SHORT = 12  # Characters.
+_LEGIBLE = 0.75  # Of a picture's own size.
 _PHONE = 6  # Columns of figures that fit on one. A column of text takes the room of two.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -165,6 +167,19 @@ def _markdown(block: Block) -> str:
     return re.sub(r"^(\d*)([-+>.)])", r"\1\\\2", escaped(block))
 
 
+def _mark(side: str, cells: Sequence[str]) -> str:
+    """The class of a column: numbers, or short texts, which a style need not break."""
+    if side == ">":
+        return ' class="n"'
+    return ' class="short"' if all(len(cell) <= _SHORT for cell in cells) else ""
+
+
+def _least_width(svg: str) -> str:
+    """How far a style may shrink a picture that is sized in pixels, so that it stays legible."""
+    pixels = re.search(r' width="(\d+)"', svg[:200])
+    return f' style="--least: {round(_LEGIBLE * int(pixels[1]))}px"' if pixels else ""
+
+
 def _html(block: Block, *, stacking: bool = False) -> str:
     """With `stacking`, a wide table's cells name their columns, so that a style can stack them."""
     match block:
@@ -175,7 +190,7 @@ def _html(block: Block, *, stacking: bool = False) -> str:
         case Formula(text, _):
             return f"<pre>{html.escape(text)}</pre>"
         case Grid(header, rows, align):
-            marks = [' class="n"' if side == ">" else "" for side in align]
+            marks = [_mark(side, [row[k] for row in rows]) for k, side in enumerate(align)]
             if stacks := stacking and len(align) + align.count("<") > _PHONE:
                 names = (f' data-name="{html.escape(name)}"' for name in header)
                 marks = [mark + name for mark, name in zip(marks, names, strict=True)]
@@ -187,7 +202,7 @@ def _html(block: Block, *, stacking: bool = False) -> str:
             lines = "\n".join([line("th", header), *(line("td", row) for row in rows)])
             return f'<div class="wide{" stacks" * stacks}"><table>{lines}</table></div>'
         case Picture(svg):
-            return f'<div class="wide">{svg}</div>'
+            return f'<div class="wide"{_least_width(svg)}>{svg}</div>'
     return f"<p>{html.escape(block)}</p>"
 
 

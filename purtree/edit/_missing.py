@@ -63,5 +63,6 @@ def note_side(tree: Tree, test: Test, rows: Subset) -> None:
     note(
         f"The {size:,.0f} rows that are missing {feature.name!r} have {theirs}. They {goes} to the "
         f"largest branch, {test.missing}, whose other rows have {others}. For another, give "
-        'missing=0, "best" or "apart" (on the command line, end the split with missing=best).'
+        f'missing={0 if test.missing else 1}, "best" or "apart" (on the command line, end the '
+        "split with missing=best)."
     )

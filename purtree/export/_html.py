@@ -43,7 +43,10 @@ tr:nth-child(even) { background: #f5f7fa; }
 td:not(.n) { overflow-wrap: anywhere; min-width: 5em; }
 .n ~ td:last-child:not(.n) { min-width: 18em; }
 table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
-.wide > svg[height$="pt"] { max-width: 100%; height: auto; }
+@media print, (min-width: 701px) {
+  table:not(:has(th:nth-child(13))) td.short { overflow-wrap: normal; min-width: 0; }
+}
+.wide > svg { max-width: max(100%, var(--least, 0px)); height: auto; }
 @media screen and (max-width: 700px) {
   h1 { font-size: 1.5em; }
   th, td { padding: .25rem .3rem; font-size: 13px; }
@@ -70,6 +73,7 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   th, td { padding: .15rem .3rem; }
   th.n { white-space: normal; }
   td:not(.n), .n ~ td:last-child:not(.n) { min-width: 4em; }
+  table:has(th:nth-child(11)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
   table:has(th:nth-child(13)) :is(th, td) { white-space: normal; overflow-wrap: anywhere; }
   table:has(th:nth-child(25)) { width: 100%; table-layout: fixed; font-size: 5pt; }
   aside { margin: 0; border: 0; }

@@ -34,7 +34,8 @@ OUR_STEPS = frozenset({
     "id3", "c45", "cart", "imitate", "auto", "from_counts", "from_sklearn",
     "reduced_error", "pessimistic", "minimum_error", "error_based", "cost_complexity",
     "collapse", "max_depth", "max_leaves", "shrink",
-    "move_threshold", "prune_at", "split_at", "relabel", "refresh", "unweight", "assign", "cut_off",
+    "move_threshold", "prune_at", "split_at", "relabel", "refresh", "unweight",
+    "assign", "name", "cut_off",
 })  # fmt: skip
 
 

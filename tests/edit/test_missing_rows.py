@@ -91,6 +91,7 @@ def test_the_side_of_a_typed_cut(side, branch, caplog):
         )
     assert tree.root.test.missing == branch
     said = "10 rows that are missing 'x' have 80.0% bad. They go to the largest branch, 0"
+    said += ", whose other rows have 0.0% bad. For another, give missing=1,"
     assert (said in caplog.text) == (side is None)
 
 

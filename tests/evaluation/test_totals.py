@@ -58,6 +58,11 @@ def test_amounts_count_with_their_rows_weights():
     assert (first.rows, first.amount, first.amount_rate) == (4, 60, 0.5)
 
 
+def test_an_amount_may_be_zero():
+    first = evaluation.cutoffs(TREE, ROWS | {"loan": [0] + [5] * 7}, amount="loan", event="bad")[0]
+    assert (first.rate, first.amount, first.amount_rate) == (0.5, 5, 0)
+
+
 def test_a_group_across_segments_is_one_observation():
     rows = {"k": list("ab") * 8, "y": ["bad"] * 4 + ["good"] * 12, "g": [n // 2 for n in range(16)]}
     last = evaluation.cutoffs(TREE, quiet(rows, groups="g", event="bad"))[-1]
@@ -68,6 +73,9 @@ def test_on_autos_training_rows_the_interval_is_that_of_the_segments():
     tree = pt.auto(pt.examples.home_loans().take(range(0, 6000, 12)), 4)
     top, line = evaluation.segments(tree)[0], evaluation.cutoffs(tree, highest_first=True)[0]
     assert (line.low, line.high) == approx((top.low, top.high))
+    other = evaluation.cutoffs(tree, pt.examples.home_loans().take(range(1, 6000, 12)))[0]
+    wilson = binomtest(int(other.events), int(other.rows)).proportion_ci(method="wilson")
+    assert (other.low, other.high) == approx(tuple(wilson))
 
 
 def test_totals_of_a_policy_and_of_typed_rules():

@@ -286,7 +286,16 @@ def test_a_cut_off_gives_its_terms_and_has_seen_its_rows():
     assert HELD_OUT not in shown and "most profit" not in shown
     assert HELD_OUT in top(POLICY, TRAIN, test=LATER)
     assert "changed after that" in report(edit.assign(policy, [1], "approve"))
-    assert "changed after that" not in report(edit.assign(policy, [1], name="R01"))
+    named = report(edit.assign(policy, [1], name="R01"))
+    assert "changed after that" not in named and "own function" not in named
+
+
+def test_a_page_marks_what_must_not_be_broken_or_shrunk_too_far():
+    page = export.to_html(POLICY, test=NEW_LOANS)
+    assert re.search(r'<td class="short"[^>]*>approve<', page)
+    assert not re.search(r'<td class="short"[^>]*>IF ', page)
+    least, width = re.search(r'--least: (\d+)px"><svg[^>]*? width="(\d+)"', page).groups()
+    assert int(least) == pytest.approx(0.75 * int(width), abs=0.5)
 
 
 def test_the_command_takes_money(tmp_path):

@@ -29,3 +29,10 @@ def test_the_second_version_of_a_saved_list_opens():
     first, second = pt.evaluation.segments(pt.load(SAMPLES / "rule-list-v2.json"))
     assert [(s.rows, s.events) for s in (first, second)] == [(160, 120), (10, 2.5)]
     assert round(second.high, 4) == 0.6994  # Wilson's, for 1 of 4.
+
+
+def test_the_saved_list_of_a_policy_opens():
+    rules = pt.load(SAMPLES / "policy-rule-list-v2.json")
+    assert pt.predict(rules, {"debt": [30, None]}).tolist() == ["approve", "decline"]
+    assert [rule.name for rule in rules] == [None, "R01"]
+    assert "debt > 40 (6) or missing (10)" in str(pt.evaluation.segments(rules))

@@ -164,6 +164,16 @@ def test_format_version_3_opens():
     assert found.segments[0].high == pytest.approx(0.6994, abs=1e-4)  # Wilson's, for 1 of 4.
 
 
+def test_a_policy_of_format_version_3_opens():
+    tree = pt.load(SAMPLES / "policy-v3.json")
+    rows = {"debt": [30, 50, None]}
+    assert tree.actions == ("approve", "decline", "refer")
+    assert list(pt.predict(tree, rows)) == ["approve", "decline", "refer"]
+    assert pt.predict_proba(tree, rows)[:, 0].tolist() == [0.05, 0.5, 0.8]
+    assert [rule.name for rule in pt.to_rules(tree)] == [None, "R01", "R02"]
+    assert tree.root.n_missing == 10
+
+
 def test_an_older_files_nodes_equal_those_grown_today(tmp_path):
     rows = {"x": [1, 1, 2, None], "y": list("aabb"), "w": [1.5, 2, 3, 4]}
     tree = pt.cart(pt.dataset(rows, "y", weights="w"))
@@ -213,7 +223,9 @@ JSON = st.recursive(
 )
 
 
-@pytest.mark.parametrize("sample", ["model-v1.json", "regression-v1.json", "model-v3.json"])
+@pytest.mark.parametrize(
+    "sample", ["model-v1.json", "regression-v1.json", "model-v3.json", "policy-v3.json"]
+)
 @given(st.data())
 def test_fuzzed_files_load_whole_or_are_refused(tmp_path_factory, sample, draw):
     path = tmp_path_factory.getbasetemp() / "fuzzed.json"
