@@ -54,7 +54,8 @@ def case_sql(
     raw: bool = False,
 ) -> str:
     """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
-    spell = per_condition(listed, stored_terms(listed._tested, columns, dialect, raw=raw))
+    terms = stored_terms(listed._tested, listed.schema._profiles, columns, dialect, raw=raw)
+    spell = per_condition(listed, terms)
     ordered = listed._by_priority("to_sql")
     lines = []
     result = ""

@@ -230,6 +230,14 @@ def test_flags_need_no_type(database, kind, values):
     assert database.answers(one_leaf_each(values, categorical=["x"])) == [0, 1]
 
 
+@pytest.mark.parametrize("dialect", ["postgres", "duckdb"])
+@pytest.mark.parametrize(("more", "is_flag"), [([], True), ([2], False), ([2] * 40, False)])
+def test_a_count_that_is_cut_at_0_is_not_read_as_a_flag(dialect, more, is_flag):
+    x = [0] * 20 + [1] * 20 + more
+    sql = export.to_sql(pt.cart(table(x=x, y=["a" if n else "b" for n in x])), dialect)
+    assert ('WHEN "x" <= 0.5' not in sql and 'WHEN ("x" <= 0.5' not in sql) is is_flag
+
+
 def test_padding_is_no_part_of_a_category(database):
     kind = only(database, dict.fromkeys(["postgres", "mysql", "trino"], "CHAR(3)"))
     loaded(database, kind, ["a", "bb"])
