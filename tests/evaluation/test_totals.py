@@ -117,3 +117,15 @@ def test_an_engine_counts_rows_and_refuses_amounts():
     )
     with pytest.raises(pt.PurtreeError, match=r"amount= .* engine"):
         evaluation.totals(TREE, rows, amount="loan")
+
+
+def test_what_was_not_asked_for_is_none():
+    for line in evaluation.totals(TREE, ROWS, event="bad"):
+        assert (line.amount, line.amount_rate, line.profit) == (None, None, None)
+
+
+def test_sums_that_a_model_lacks_need_rows():
+    typed = pt.parse_rules("IF k = d THEN bad\nOTHERWISE good")
+    for model, options in ((TREE, {"amount": "loan"}), (typed, {})):
+        with pytest.raises(pt.PurtreeError, match="needs rows"):
+            evaluation.totals(model, **options)

@@ -1,0 +1,84 @@
+"""Cut-offs, policies and totals on the command line."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import purtree as pt
+
+EVENTS = {1: 1, 2: 4, 3: 20, 4: 60}  # Of 100 rows each, whose amount is 10 times x.
+EACH = {"x": list(EVENTS)}
+
+
+@pytest.fixture(autouse=True)
+def loans(cli):
+    lines = [
+        f"{x},{10 * x},{'bad' if n < bad else 'good'}\n"
+        for x, bad in EVENTS.items()
+        for n in range(100)
+    ]
+    Path("loans.csv").write_text("x,loan,y\n" + "".join(lines))
+    cli("fit loans.csv -t y --event bad --ignore loan -a cart -o m.json")
+
+
+@pytest.mark.parametrize(
+    ("flags", "taken"),
+    [
+        ("--share 0.6", [1, 2]),
+        ("--share 0.3 --highest-first", [4]),
+        ("--max-rate 0.09 --data loans.csv", [1, 2, 3]),
+        ("--payoffs good=1 bad=-5 --amount loan --test loans.csv", [1, 2]),
+    ],
+)
+def test_a_cut_off_is_saved_and_its_totals_are_shown(cli, flags, taken):
+    out, _ = cli(f"edit m.json --cut-off go stop {flags} -o p.json")
+    assert [x for x in EVENTS if pt.predict(pt.load("p.json"), {"x": x}) == "go"] == taken
+    [line] = (line.split() for line in out.splitlines() if line.startswith("go "))
+    assert line[1:4] == [
+        f"{100 * len(taken)}",
+        f"{len(taken) / 4:.1%}",
+        f"{sum(map(EVENTS.get, taken))}",
+    ]
+
+
+def test_held_out_rows_choose_the_cut_off_where_there_are_any(cli):
+    Path("later.csv").write_text("x,y\n1,good\n2,bad\n3,bad\n")
+    cli("edit m.json --cut-off go stop --max-rate 0.1 --data loans.csv --test later.csv -o p.json")
+    assert pt.predict(pt.load("p.json"), EACH).tolist() == ["go", "stop", "stop", "stop"]
+
+
+def test_actions_and_names_by_hand(cli):
+    cli("edit m.json --assign root go --assign 1 stop --name 1 R01 -o p.json")
+    rules = pt.to_rules(pt.load("p.json"))
+    assert [(rule.conclusion, rule.name) for rule in rules][-2:] == [("go", None), ("stop", "R01")]
+    assert "at 1 has the name 'R01' already" in cli("edit p.json --name 0 R01", 2)[1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--share 0.5", "goes with --cut-off"),
+        ("--test loans.csv", "goes with --candidates"),
+        ("--candidates root", "needs --data"),
+    ],
+)
+def test_flags_that_would_do_nothing_are_refused(cli, flags, words):
+    assert words in cli(f"edit m.json {flags}", 2)[1]
+
+
+def test_money_asks_for_the_cut_off_table(cli):
+    out, _ = cli("segments m.json loans.csv --amount loan --payoffs good=1 bad=0 --format csv")
+    header, first, *_ = (line.split(",") for line in out.splitlines())
+    assert float(first[header.index("Profit")]) == 990
+
+
+def test_evaluate_gives_a_policys_totals_and_offers_no_score_that_it_shows(cli):
+    cli("edit m.json --cut-off go stop --share 0.5 -o p.json")
+    out, err = cli("evaluate p.json loans.csv")
+    assert "AUC" in out and "--all-scores" not in err
+    found = json.loads(cli("evaluate p.json loans.csv --amount loan --format json")[0])
+    assert [(line["action"], line["amount"]) for line in found["totals"]] == [
+        ("go", 3000),
+        ("stop", 7000),
+    ]
