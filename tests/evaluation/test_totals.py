@@ -125,7 +125,7 @@ def test_what_was_not_asked_for_is_none():
 
 
 def test_sums_that_a_model_lacks_need_rows():
-    typed = pt.parse_rules("IF k = d THEN bad\nOTHERWISE good")
+    typed = pt.parse_rules("IF k = d THEN bad\nOTHERWISE good", TREE)
     for model, options in ((TREE, {"amount": "loan"}), (typed, {})):
         with pytest.raises(pt.PurtreeError, match="needs rows"):
             evaluation.totals(model, **options)
