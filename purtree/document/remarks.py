@@ -34,7 +34,7 @@ def tied_classes(tree: Tree, index: int) -> list[Value]:
     if not tree.classes or index in layout.overrides or index in layout.actions:
         return []
     costs = layout.shares[index] @ layout.cost_matrix
-    tied = np.flatnonzero(costs - costs.min() <= TOLERANCE * abs(costs.min()))
+    tied = np.flatnonzero(costs - costs.min() <= TOLERANCE * costs.min())
     return [tree.classes[code] for code in tied.tolist()] if len(tied) > 1 else []
 
 
@@ -54,5 +54,6 @@ def tie_note(tree: Tree, say: Mapping[str, str]) -> list[str]:
     ties = {number: tied for number, tied in found.items() if tied}
     if not ties:
         return []
-    opening = say["tied rules"].format(rules=_numbers(list(ties), say))
+    form = say["tied rule" if len(ties) == 1 else "tied rules"]
+    opening = form.format(rules=_numbers(list(ties), say))
     return [say["space"].join([opening, tie_text(tree, ties[min(ties)], say)])]

@@ -152,3 +152,31 @@ def test_one_cell_with_a_unit_is_not_taken_for_a_missing_value(file):
         pt.predict(tree, file([80000, "90K", 70000]))
     with pytest.raises(pt.PurtreeError, match=r"'9O'.* is not a number"):
         pt.predict(tree, file([80, "9O"]))
+
+
+def test_a_usual_unit_does_not_vouch_for_an_unusual_one(file):
+    with pytest.raises(pt.PurtreeError, match="is not a number"):
+        pt.dataset(file([80, 70, 60, "90K", "9O"]), "y", numeric=["x"])
+
+
+def test_a_unit_after_no_number_is_a_name(file):
+    cells = ["1.2.3K", "4.5.6K", "7.8.9K"]
+    assert pt.dataset(file(cells), "y").column("x") == cells
+
+
+def test_one_measure_among_many_words_earns_no_warning(saved):
+    cells = [*"abcdefghijk", "5 kg"] * 4
+    data = pt.dataset(saved("x,y\n" + "".join(f"{cell},no\n" for cell in cells)), "y")
+    assert data.column("x") == cells
+
+
+def test_a_sign_is_not_a_unit_in_words(file):
+    plain = pt.cart(pt.dataset(file(INCOMES), "y"))
+    assert pt.predict(plain, file(["$90"])).tolist() == ["yes"]
+    priced = pt.cart(pt.dataset(file(f"${n}" for n in INCOMES), "y"))
+    assert "x > 97.5 THEN" in pt.export.to_text(priced, style="plain")
+
+
+def test_zeros_alone_need_no_unit(file):
+    tree = pt.cart(pt.dataset(file(f"{n}K" for n in INCOMES), "y"))
+    assert pt.predict(tree, file(["0", "-"]), missing_values=["-"]).tolist() == ["no", "no"]

@@ -152,3 +152,39 @@ def test_a_settled_tie_is_said_without_flags(saved):
     assert "The classes 是, 否 tie" in text
     assert "--classes" not in text
     assert "青年 | 中年 | 老年" in run("explain", "--example", "loan", "--classes", "否,是").stdout
+
+
+def test_the_opening_says_only_what_the_working_uses():
+    assert "base 2" in pt.explain(examples.loan(), "id3")
+    assert "base 2" not in pt.explain(examples.loan(), "cart")
+    numbers = pt.explain(table(x=[1, 2], y=[3, 4], task="regression"), "cart")
+    assert "Branches are shown as (rows, mean)." in numbers
+
+
+def test_only_pep_calls_its_margin_a_standard_error():
+    tree = pt.from_counts([[(3, 0), (0, 1)], (0, 6)])
+    assert "Standard error" in pt.explain(tree, pruner=prune.pessimistic())
+    assert "Standard error" not in pt.explain(tree, pruner=prune.error_based())
+
+
+@pytest.mark.parametrize(("n", "ending"), [(8, "7, 8. "), (9, "7, 8, …. ")])
+def test_eight_empty_leaves_are_named(n, ending):
+    assert ending in export.to_html(pt.from_counts([*[(0, 0)] * n, (1, 0), (0, 1)]))
+
+
+def test_the_first_tie_is_the_one_that_is_spelled_out():
+    tree = pt.from_counts([(1, 1, 0), (0, 1, 1)], classes=list("abc"))
+    text = pt.explain(tree, pruner=prune.max_depth(1))
+    assert "rules 1, 2. The classes a, b tie" in text
+
+
+def test_a_margin_at_only_some_nodes_is_shown():
+    tree = pt.from_counts([[(3, 0), (0, 1)], (0, 6)])
+    pruner = prune.bottom_up(lambda site: site.errors, margin=lambda site, _: site.errors - 1)
+    assert "Margin" in pt.explain(tree, pruner=pruner)
+
+
+def test_the_loss_is_given_in_both_units():
+    text = pt.explain(examples.loan(), pruner=prune.cost_complexity(0.5), detail="full")
+    assert "15/15 × 0.971 + 0.5 × 1 = 1.471" in text
+    assert "15 × 0.971 + 7.5 × 1 = 22.064" in text  # 15·H(9/15) is 14.564.
