@@ -36,5 +36,5 @@ def test_a_tree_of_numbers_shows_rows_and_means():
 
 
 def test_with_an_event_a_leaf_has_its_rules_number_its_counts_and_its_share():
-    tree = pt.cart(table(x=[1, 1, 1, 2], y=list("aaab"), event="b"))
+    tree = pt.cart(pt.dataset({"x": [1, 1, 1, 2], "y": list("aaab")}, "y", event="b"))
     assert r"#1 · 0.0% · a\n3 a, 0 b\nn = 3 (75.0%)" in export.to_dot(tree)
