@@ -24,7 +24,7 @@ from purtree.induction.options import GrowOptions, make_recipe
 from purtree.selection.born_again import Member, convene, teachers, without_twins
 from purtree.selection.evidence import STRENGTHS, log_losses_saved, regression_evidence, vouched_for
 from purtree.selection.rates import choose_rates
-from purtree.selection.strategies import Draft, Drafter
+from purtree.selection.strategies import Draft, Drafter, price_unit
 from purtree.tree.losses import shrunk_losses
 from purtree.tree.record import Step, Tree, layout_of
 
@@ -33,6 +33,7 @@ _FEW_ROWS = 40  # Below this, cross-validation is mostly noise.
 _MANY_ROWS = 50_000  # Above this, one held-out fold is evidence enough.
 _MOST_COPIES = 200_000
 _TAUGHT_ROWS, _TAUGHT_COLUMNS = 5000, 250  # A committee adds little to more, and takes long.
+_MEMBERS, _UNSTEADY_ROWS = 20, 500  # Of a committee. On so few rows it needs twice as many.
 _TAUGHT_CLASSES = 40  # Each of its nodes holds a count for every class.
 _TAUGHT_OPTIONS = {"max_depth", "prefer", "threads", "round_to"}  # The others speak of real rows.
 
@@ -40,6 +41,7 @@ _TAUGHT_OPTIONS = {"max_depth", "prefer", "threads", "round_to"}  # The others s
 _PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
 _MEAN_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must gain a hundredth.
 _READING = 0.0002  # What a leaf must save in held-out error to be worth reading.
+_HEATS = 2  # The folds after which a way that is behind the taught one is given up.
 _STEP_DOUBT = 0.045  # For each step from a way's usual price.
 
 
@@ -59,6 +61,7 @@ class _Trial(NamedTuple):
     price: float
     strength: float
     evidence: float
+    running: Sequence[float]  # The least loss so far, after each fold.
 
 
 _WAYS = {"cautious": _Way(1, 0.11), "plain": _Way(4, 0.22), "taught": _Way(5, 0)}
@@ -184,7 +187,7 @@ def _ways(data: Dataset, options: Mapping[str, object]) -> list[str]:
     if not data.classes:
         return ["plain"]
     if _can_be_taught(data, options):
-        return ["cautious", "plain", "taught"]
+        return ["taught", "cautious", "plain"]
     return ["cautious", "plain"]
 
 
@@ -208,8 +211,15 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         data = without_twins(data, recipe.prefer)
     folds = deal_folds(data, _folds(data), seed)
     if "taught" in ways:
-        committee = convene(evolve(recipe, max_depth=None), folds, rng)
-    done = count(1)
+        members = 2 * _MEMBERS if len(data) <= _UNSTEADY_ROWS else _MEMBERS
+        committee = convene(evolve(recipe, max_depth=None), folds, rng, members)
+    done, steps = count(1), len(ways) * (tried + 1)
+    alphas = _PRICES * price_unit(stump(recipe, data))
+
+    def advance(drafts: int) -> None:
+        if progress:
+            for step in islice(done, drafts):
+                progress(step, steps)
 
     def draft(way: str, rows: Dataset, held_out: int | None) -> Draft:
         makers: dict[str, Callable[[], Draft]] = {
@@ -218,17 +228,15 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
             "taught": lambda: drafter.taught(rows, teachers(committee, held_out), rng),
         }
         made = makers[way]()
-        if progress:
-            progress(next(done), len(ways) * (tried + 1))
+        advance(1)
         return made
 
-    def judged(way: str) -> _Trial:
-        whole = draft(way, data, None)
+    def judged(way: str, rival: _Trial | None) -> _Trial | None:
         strengths = (0,) if data.classes else _MEAN_STRENGTHS
-        alphas = _PRICES * whole.unit
         losses = np.zeros((len(strengths), len(_PRICES)))
         saved = np.zeros((len(STRENGTHS), len(_PRICES)))
         weight = as_root = 0.0
+        running: list[float] = []
         for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
             part = draft(way, train, fold)
             path = ladder(part.tree, part.cost)
@@ -239,7 +247,12 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
             if data.classes:
                 saved += log_losses_saved(path, test, alphas)[0]
             del part, path  # With many classes, two trees at once are too large.
-        errors = losses / (weight * whole.unit or 1)
+            running.append(float(losses.min()))
+            if rival and len(running) >= _HEATS and running[-1] > rival.running[fold]:
+                advance(tried - fold)
+                return None
+        whole = draft(way, data, None)
+        errors = losses / (weight * price_unit(whole.tree) or 1)
         errors[1:] *= 1.01
         leaves = ladder(whole.tree, whole.cost).leaves(alphas)
         scores = errors + _leaf_prices(whole, errors, drafter.size) * leaves
@@ -250,9 +263,11 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
         else:
             evidence = regression_evidence(as_root, losses.min(), drafter.size)
         chosen = float(_PRICES[price]), strengths[strength]
-        return _Trial(float(scores.min()), way, whole, *chosen, evidence)
+        return _Trial(float(scores.min()), way, whole, *chosen, evidence, running)
 
-    trials = list(map(judged, ways))
+    trials: list[_Trial] = []
+    for way in ways:
+        trials += filter(None, [judged(way, trials[0] if committee and trials else None)])
     best = min(trials, key=lambda trial: trial.score)
     evidence = max(trial.evidence for trial in trials)
     tree = vouched_for(best.draft.finish(best.price), evidence, "error")
@@ -262,7 +277,7 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
 def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:
     """A tree that barely beats its root may be noise, so its leaves cost up to half a row more."""
     layout = layout_of(draft.tree)
-    at_root = layout.errors[0] / layout.weights[0] / (draft.unit or 1)
+    at_root = layout.errors[0] / layout.weights[0] / (price_unit(draft.tree) or 1)
     return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / n_rows)
 
 

@@ -27,11 +27,11 @@ from purtree.tree.record import Step, Tree, layout_of
 from purtree.tree.subset import Subset, all_rows
 from purtree.tree.traversal import Sprout, unfold
 
-_MEMBERS = 40
 _COLUMN_SHARE = 0.3  # Of the columns, those that a member may try at a node.
 _SWAP_CHANCE = 0.3  # That a cell of a made-up row comes from a second row.
 _REAL_SHARE = 0.25  # Of the weight that the imitating tree learns from.
-_MADE_UP = 8000
+_MADE_UP, _MADE_UP_EACH = 8000, 400  # Rows to label: at most, and for each member that votes.
+_MADE_UP_FOR_RATES = 4000
 
 
 @frozen
@@ -68,9 +68,7 @@ def among_random_columns(choose: Choose, rng: np.random.Generator) -> Choose:
     return among_few
 
 
-def convene(
-    recipe: Recipe, folds: Dealt, rng: np.random.Generator, size: int = _MEMBERS
-) -> list[Member]:
+def convene(recipe: Recipe, folds: Dealt, rng: np.random.Generator, size: int) -> list[Member]:
     """Trees that are each grown without two folds and with random columns at each node."""
     algorithm = evolve(recipe.algorithm, choose=among_random_columns(recipe.algorithm.choose, rng))
     random = evolve(recipe, algorithm=algorithm)
@@ -108,7 +106,8 @@ def _taught(recipe: Recipe, lesson: Dataset, committee: int) -> Tree:
 
 def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random.Generator) -> Tree:
     """A tree grown on the rows and on made-up ones that the trees label. It counts both kinds."""
-    values = _made_up(data, count := max(_MADE_UP, 2 * len(data)), rng)
+    count = max(min(_MADE_UP_EACH * len(trees), _MADE_UP), 2 * len(data))
+    values = _made_up(data, count, rng)
     weights = np.full(count, (1 - _REAL_SHARE) * data.weights.sum() / count)
     lesson = Dataset(
         unweighted(data.schema),
@@ -125,7 +124,7 @@ def imitate_rates(
     recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random.Generator
 ) -> Tree:
     """As `imitate`, but each row is shared among the classes by the trees' mean rates."""
-    values = np.hstack((data.values, _made_up(data, _MADE_UP // 2, rng)))
+    values = np.hstack((data.values, _made_up(data, _MADE_UP_FOR_RATES, rng)))
     shares, real = _vote(trees, data.schema, values), np.arange(len(data))
     shares[real] *= 1 - _REAL_SHARE
     shares[real, data.y.astype(np.intp)] += _REAL_SHARE

@@ -19,6 +19,12 @@ from purtree.tree.record import Tree, layout_of
 _CONFIDENCE = 0.05
 
 
+def price_unit(tree: Tree) -> float:
+    """What a price for a leaf is a share of: a mistake's cost, or the target's variance."""
+    layout = layout_of(tree)
+    return layout.unit_cost if tree.classes else layout.errors[0] / layout.weights[0]
+
+
 @frozen(eq=False)
 class Draft:
     """A tree within the budget, and what its leaves cost in cost-complexity pruning."""
@@ -27,14 +33,9 @@ class Draft:
     cost: NodeCost
     rows: Dataset
 
-    @property
-    def unit(self) -> float:
-        """What a price for a leaf is a share of: a mistake's cost, or the target's variance."""
-        layout = layout_of(self.tree)
-        return layout.unit_cost if self.tree.classes else layout.errors[0] / layout.weights[0]
-
     def finish(self, price: float) -> Tree:
-        pruned = prune.cost_complexity(float(f"{price * self.unit:.3g}"), cost=self.cost)(self.tree)
+        alpha = float(f"{price * price_unit(self.tree):.3g}")
+        pruned = prune.cost_complexity(alpha, cost=self.cost)(self.tree)
         return prune.collapse()(settle(pruned, self.rows))
 
 

@@ -14,7 +14,8 @@ def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it
     noise = np.random.default_rng(0).random((5, 60))
     data, lessons = quiet({**dict(zip("abcde", noise, strict=True)), "y": noise[0] > 0.5}), []
     folds = deal_folds(data, 5, 0)
-    members = convene(make_recipe(CART, data.schema.target, {}), folds, np.random.default_rng(0))
+    recipe = make_recipe(CART, data.schema.target, {})
+    members = convene(recipe, folds, np.random.default_rng(0), 40)
     assert len({member.tree.root.feature for member in members}) > 2
     assert {member.tree.root.weight for member in members} == {36}
 
