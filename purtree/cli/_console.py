@@ -168,6 +168,9 @@ def emit(result: str | bytes, path: str | None = None) -> None:
     if path in (None, "-"):
         if sys.stdout is None:
             raise OSError(0, "standard output is closed")
+        if not hasattr(sys.stdout, "buffer"):  # As in a notebook.
+            sys.stdout.write(result.decode("utf-8", "replace"))
+            return
         sys.stdout.flush()
         left = memoryview(result)
         while left:

@@ -292,7 +292,7 @@ def test_compare_exits_as_diff_does(cli):
     found = json.loads(
         cli("compare model.json edited.json weather.csv --event no --format json", 1)[0]
     )
-    assert found["swaps"] == [{"before": "no", "after": "yes", "rows": 2, "events": 2}]
+    assert found["swaps"] == [{"before": "no", "after": "yes", "rows": 2, "events": 2, "rate": 1}]
 
 
 def test_verify_passes_a_true_copy_and_fails_a_false_one(cli):

@@ -1,5 +1,7 @@
 """No command loses its input, and no odd stream or cache ends in a traceback."""
 
+import contextlib
+import io
 import os
 import shutil
 import subprocess
@@ -9,6 +11,7 @@ import pytest
 from support import need, run
 
 import purtree as pt
+from purtree.cli import main
 
 
 @pytest.fixture
@@ -80,3 +83,9 @@ def test_a_damaged_cache_is_made_again(shell, tmp_path):
             path.write_bytes(path.read_bytes()[:40])
         assert shell(line, NUMBA_CACHE_DIR=str(cache)).stdout == "['no']\n"
         assert min(path.stat().st_size for path in cache.rglob("*.nb?")) > 40
+
+
+def test_results_reach_a_stream_that_only_takes_text():
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        assert main(["fit", "--example", "loan", "--lang", "zh", "-q"]) == 0
+    assert "如果" in printed.getvalue()

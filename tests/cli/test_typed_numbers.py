@@ -75,4 +75,4 @@ def test_ctrl_c_during_the_imports_shows_no_traceback(tmp_path):
 
     done = run("-m", "purtree", "fit", "--help")
     assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
-    assert "Traceback" in run("-c", "import purtree").stderr
+    assert "Traceback" in run("-c", "from purtree import cart").stderr

@@ -129,6 +129,7 @@ def test_a_dataset_is_read_under_the_models_missing_code(saved):
     path = saved("x,y\n1,a\n2,a\n999,a\n7,b\n8,b\n")
     tree = pt.cart(quiet(path, missing_values=[999]))
     assert pt.predict(tree, quiet(path)).tolist() == list("aaabb")
+    assert pt.predict(tree, quiet(path, missing_values=[999])).tolist() == list("aaabb")
 
 
 def test_a_recoding_of_blanks_is_left_to_the_user(saved):

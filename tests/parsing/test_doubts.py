@@ -204,7 +204,7 @@ def test_printed_thresholds_have_decimals(saved, lang):
 DOUBTFUL = [
     *("p unless k = a", "y != p", "y += 1", "set y = p", "not p", "y is p", "y: p", "go or stay"),
     *(
-        "go and see",
+        "go and z",
         "go when ready",
         "go except on Sunday",
         "queue #1",
@@ -213,7 +213,7 @@ DOUBTFUL = [
         "go\ufe0f",
         "p #1",
     ),
-    *("tag #urgent", "go\t135", "go  135", "go (too young)", "go [1]", "go, then stop", "go; stop"),
+    *("tag #urgent", "go\t135", "go  135", "go (z is low)", "go [1]", "go, then stop", "go; stop"),
     *("go. Thanks", "go - risky", "go → stop", "go †", "go\u200b", "go\u3164", "go\u00a0on"),
     *("拒绝，除非有担保", "拒绝或转人工", "队列#1", "拒绝（太年轻）", "拒绝。谢谢"),
 ]
@@ -239,13 +239,14 @@ def test_a_conclusion_that_may_hold_more_needs_quotes(answer):
             for own in (" # why", "  #why", "\t#why", ". #1", " // why", " # 2 of 3")
         ),
         ("p #why", "p"),
+        *((own, own) for own in ("call and verify", "refer (manual)")),
     ],
 )
 def test_plain_conclusions_need_no_quotes(written, answer):
     assert typed(f"ELSE {written}")[0].conclusion == answer
 
 
-@pytest.mark.parametrize("answer", ["refer (manual)", "call or write"])
+@pytest.mark.parametrize("answer", ["refer, manually", "call or write"])
 def test_printed_text_may_lack_quotes_and_earns_a_warning(answer):
     with pytest.warns(pt.PurtreeWarning, match="line 2: all of .* is taken as one conclusion"):
         assert typed(f"{TITLE}ELSE action = {answer}")[0].conclusion == answer
