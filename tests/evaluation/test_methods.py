@@ -144,6 +144,7 @@ def test_folds_may_be_numbers_names_or_scikit_learns_pairs():
         ([([0, 1], [2, 3])], "exactly once"),
         ([([0], [2, 3]), ([2, 3], [0, 1])], "divide all the 4 rows"),
         ([[0, 1], [2, 3]], "divide all the 4 rows"),
+        ([([0, 1], [[2, 3]]), ([2, 3], [0, 1])], "divide all the 4 rows"),
         ([([0], [1], [2, 3])], "divide all the 4 rows"),
     ],
 )
