@@ -99,3 +99,24 @@ def test_the_side_of_a_typed_cut(side, branch, caplog):
 def test_a_side_that_does_not_exist_is_refused(side):
     with pytest.raises(pt.PurtreeError, match="missing"):
         edit.split_at(pt.cart(DATA), [], pt.Cuts("x", [2.5]), DATA, missing=side)
+
+
+def test_the_note_compares_them_with_the_branch_that_they_join(caplog):
+    data = quiet({"x": [1, 2, 2, 2, 2, None], "y": list("aaabbb")}, event="b")
+    with caplog.at_level("INFO", "purtree"):
+        edit.split_at(pt.cart(data), [], pt.Cuts("x", [1.5]), data, max_depth=0)
+    assert "branch, 1, whose other rows have 50.0% b. For another, give missing=0" in caplog.text
+
+
+def test_the_best_side_heeds_every_class():
+    data = quiet({"x": [1, 1, 2, 2, 2, 2, None, None], "y": list("abcccccc")})
+    tree = edit.split_at(pt.cart(data), [], pt.Cuts("x", [1.5]), data, missing="best", max_depth=0)
+    assert tree.root.test.missing == 1
+
+
+def test_an_edit_below_the_root_counts_them_there_and_nowhere_else():
+    rows = {"z": [0] * 4 + [1] * 4, "x": [1, 2, None, None] * 2, "y": list("abbbcccc")}
+    tree = pt.cart(quiet(rows))
+    other = quiet(rows | {"x": [1, 2, 2, 2, 1, 2, 2, None]})
+    edited = edit.split_at(tree, [1], pt.Cuts("x", [1.5], 1), other, max_depth=0)
+    assert (edited.at([0]).n_missing, edited.at([1]).n_missing) == (2, 1)

@@ -68,6 +68,11 @@ def test_a_campaign_and_a_loss():
     ("rows", "options", "words"),
     [
         (OTHER, {"max_rate": 0.005}, "lowest limit that one meets is 1.00%"),
+        (
+            {"x": [1], "y": ["bad"]},
+            {"max_rate": 0.01, "confidence": 0.9},
+            "with a confidence of 0.9",
+        ),
         (OTHER, {"share": 0.1}, "first takes 25.0%"),
         (ROWS, {"max_rate": 0.1, "confidence": 0.9}, "did not choose the tree"),
         (None, {"max_rate": 0.1, "confidence": 0.9}, "did not choose the tree"),
@@ -237,3 +242,14 @@ def test_an_amount_that_the_model_ignored_is_read_with_the_files_codes(tmp_path)
     tree = pt.cart(pt.dataset(path, "y", ignore=["amount"], missing_values=[999]))
     with pytest.raises(pt.PurtreeError, match="is missing in 3 of the 6 rows"):
         evaluation.totals(tree, path, amount="amount")
+
+
+def test_a_cut_off_that_breaks_even_is_taken():
+    assert approved(edit.cut_off(TREE, payoffs={"good": 1, "bad": -99})) == 1
+
+
+def test_a_regression_takes_names_and_no_actions():
+    tree = pt.cart(quiet({"x": [1, 2], "y": [0.5, 1.5]}, task="regression"))
+    assert [rule.name for rule in pt.to_rules(edit.assign(tree, [1], name="R1"))] == [None, "R1"]
+    with pytest.raises(pt.PurtreeError, match="A policy"):
+        edit.assign(tree, [1], 2)
