@@ -213,3 +213,11 @@ def test_a_loaded_model_is_warned_of_once(tmp_path):
     with pytest.warns(pt.PurtreeWarning, match="line 3: The branch 'a' has years without yearly"):
         model = load_text(with_branches("{a: {amount: 1, years: 2}}"), tmp_path)
     assert decide.solve(model).value == 1  # A second warning would be an error.
+
+
+@pytest.mark.parametrize("name", ["demand", '""'])
+def test_only_some_chances_may_have_probabilities(tmp_path, name):
+    known = "{chance: coin, branches: {heads: {probability: 1, amount: 2}}}"
+    unknown = f"{{chance: {name}, branches: {{good: 9, poor: 3}}}}"
+    model = load_text(with_branches(f"{{a: {known}, b: {unknown}}}"), tmp_path)
+    assert decide.solve(model, criterion="maximin").value == 3

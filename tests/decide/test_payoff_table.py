@@ -130,3 +130,21 @@ def test_what_is_in_doubt_is_kept_and_mentioned(read, text, words):
 def test_a_fault_is_placed(read, text, words):
     with pytest.raises(DataError, match=words):
         read(text)
+
+
+@pytest.mark.parametrize("row", ["P,0.2,0.3", "P,1,0", "P,3,-2"])
+def test_an_option_may_pay_little(read, row):
+    assert list(read(f"option,good,poor\nsmall,100,40\n{row}\n").payoffs) == ["small", "P"]
+
+
+def test_names_with_digits_need_no_note(read, caplog):
+    with caplog.at_level(logging.INFO, "purtree"):
+        assert list(read("option,good,poor\nA1,100,40\nA2,150,-10\n").payoffs) == ["A1", "A2"]
+    assert not caplog.text
+
+
+def test_a_model_file_may_have_an_encoding(tmp_path):
+    text = "tree: {decision: d, branches: {建厂: {chance: c, branches: {好: 5, 差: 1}}}}"
+    (tmp_path / "model.yaml").write_text(text, encoding="gbk")
+    found = decide.criteria(tmp_path / "model.yaml", encoding="gbk")
+    assert found.payoffs == {"建厂": {"好": 5, "差": 1}}
