@@ -1,12 +1,15 @@
 """Each column's best split at a node."""
 
 import math
+import re
 import shlex
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given
 from pytest import approx
+from scipy.stats import entropy
 from support import quiet, table
 from support.samples import loans
 from support.strategies import fitted
@@ -15,6 +18,7 @@ import purtree as pt
 from purtree import edit
 from purtree.cli import main
 from purtree.cli._nodes import split_in
+from purtree.data.notation import Notation
 from purtree.document.candidates import split_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
@@ -117,3 +121,56 @@ def test_what_the_command_prints_can_be_pasted(tmp_path, monkeypatch, capsys):
         assert pt.load("e.json").at([0]).test == each.split
     assert main(shlex.split("edit m.json --candidates 0.1 --data loans.csv")) == 2
     assert "The path 0.1 does not exist: the node at 0 is a leaf" in capsys.readouterr().err
+
+
+def test_a_held_out_gain_ratio_is_quinlans():
+    data = pt.examples.weather()
+    found = edit.candidates(pt.c45(data), [], data, data, resamples=0)[0]
+    assert (found.feature, found.held_out_gain) == ("Outlook", approx(0.156, abs=1e-3))
+
+
+def test_held_out_rows_may_lack_a_value_and_leave_a_branch_empty():
+    """Four of five rows are known and gain a bit, and the branches have 2, 2 and 1 unknown."""
+    data = table(x=list("pqr") * 3, y=list("aba") * 3)
+    test = {"x": [*"ppqq", None], "y": list("aabba")}
+    [found] = edit.candidates(pt.c45(data), [], data, test, resamples=0)
+    assert found.held_out_gain == approx(0.8 / entropy([2, 2, 1], base=2))
+
+
+@pytest.mark.parametrize(
+    ("notation", "cut", "typed"),
+    [({"decimal": ","}, 1.125, "1.1250"), ({"decimal": ","}, 1.25, "1.25"), ({}, 1.125, "1.125")],
+)
+def test_a_cut_is_printed_so_that_it_has_one_reading(notation, cut, typed):
+    feature = evolve(pt.Feature("x"), notation=Notation(**notation))
+    assert split_text(pt.Cuts("x", [cut], 1), feature) == f"x={typed} missing=1"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("a=b", ("a=b", None)),
+        ("x missing=best", ("x", "best")),
+        ("x=", (pt.Cuts("x", [], 1), None)),
+    ],
+)
+def test_a_split_may_be_typed_without_cuts(typed, expected):
+    data = quiet({"x": [1, 2, None], "a=b": [1, 2, 3], "y": list("aab")})
+    assert split_in(typed, pt.cart(data), data) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "heading"),
+    [({"task": "regression"}, "Mean"), ({"event": 1}, "Rate"), ({}, "Confidence")],
+)
+def test_the_table_names_what_it_gives_of_each_branch(options, heading):
+    data = quiet({"x": [1, 2] * 2, "y": [0, 1] * 2}, **options)
+    assert f"{heading}  Branch" in str(edit.candidates(pt.cart(data), [], data, resamples=0))
+
+
+@pytest.mark.parametrize("branches", [8, 10])
+def test_branches_beyond_eight_are_only_counted(branches):
+    data = table(x=list("abcdefghij"[:branches]) * 2, y=list("pq") * branches)
+    shown = str(edit.candidates(pt.id3(data), [], data, resamples=0))
+    assert shown.count("x = ") == 8
+    assert re.findall(r"(\d+) more", shown) == ["2"] * (branches > 8)
