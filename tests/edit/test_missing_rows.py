@@ -4,6 +4,7 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from support import quiet
@@ -120,3 +121,17 @@ def test_an_edit_below_the_root_counts_them_there_and_nowhere_else():
     other = quiet(rows | {"x": [1, 2, 2, 2, 1, 2, 2, None]})
     edited = edit.split_at(tree, [1], pt.Cuts("x", [1.5], 1), other, max_depth=0)
     assert (edited.at([0]).n_missing, edited.at([1]).n_missing) == (2, 1)
+
+
+def test_their_branch_counts_in_the_gain_of_a_multiway_split_that_has_an_empty_one():
+    column = pd.Categorical([*"uuvv", None, None], categories=list("uvw"))
+    data = quiet(pd.DataFrame({"k": column, "y": list("aabbcc")}))
+    tree = pt.id3(data, separate_missing=True)
+    [found] = edit.candidates(tree, [], data, resamples=0)
+    assert (tree.n_leaves, found.gain) == (3, approx(np.log2(3)))
+
+
+def test_plain_segments_show_no_currency(tmp_path):
+    (path := tmp_path / "loans.csv").write_text("x,y\n$1,good\n$2,bad\n,bad\n")
+    tree = pt.cart(pt.dataset(path, "y", event="bad"))
+    assert "x ≤ 1.5" in str(evaluation.segments(tree))

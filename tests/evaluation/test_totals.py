@@ -129,3 +129,21 @@ def test_sums_that_a_model_lacks_need_rows():
     for model, options in ((TREE, {"amount": "loan"}), (typed, {})):
         with pytest.raises(pt.PurtreeError, match="needs rows"):
             evaluation.totals(model, **options)
+
+
+@pytest.mark.parametrize("money", [{"amount": "loan"}, {"payoffs": PAYOFFS}])
+def test_either_kind_of_money_asks_compare_for_totals(money):
+    assert [x.rows for x in pt.compare(TREE, TREE, ROWS, **money).totals["new"]] == [8]
+    assert not pt.compare(TREE, TREE, ROWS).totals
+
+
+@pytest.mark.parametrize(("last", "shown"), [(992.5, " 999.5 "), (993, " 1,000 ")])
+def test_money_is_rounded_from_a_thousand_up(last, shown):
+    rows = ROWS | {"loan": [1] * 7 + [last]}
+    assert shown in str(evaluation.cutoffs(TREE, rows, amount="loan", event="bad"))
+
+
+@pytest.mark.parametrize(("rules", "end"), [(6, "5, 6"), (7, "5, 6 …")])
+def test_a_line_names_at_most_six_rules(rules, end):
+    lines = evaluation.cutoffs(pt.from_counts([(9, 1)] * rules), event=1)
+    assert f"{end}\n" in str(lines)
