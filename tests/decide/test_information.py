@@ -1,6 +1,7 @@
 """The worth of tests and of perfect knowledge."""
 
 import math
+import warnings
 from fractions import Fraction
 
 import pytest
@@ -154,3 +155,17 @@ def test_no_price_is_guessed_beyond_a_table_of_utility():
     found = decide.information(root, "die", utility={0: 0, 3: 0.5, 9: 1})
     assert found.price is None
     assert "the utility does not cover" in str(found)
+
+
+def test_the_price_where_risks_remain_and_a_rejected_one_would_ruin():
+    root = choice(bet=coin(200, coin(10, 90, "luck")), keep=coin(80, 120, "market"))
+    with warnings.catch_warnings(action="ignore", category=pt.PurtreeWarning):
+        price = decide.information(root, "coin", utility=math.log).price
+    assert 10 < price < 80
+    assert (200 - price) ** 2 * (80 - price) * (120 - price) == approx((80 * 120) ** 2)
+
+
+def test_under_a_straight_table_the_price_is_the_expected_gain():
+    root = choice(bet=coin(200, 0), keep=coin(80, 140, "market", p=0.25))
+    price = decide.information(root, "coin", utility={0: 0, 200: 1}).price
+    assert price == approx((200 + 125) / 2 - 125)

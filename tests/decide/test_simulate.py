@@ -259,3 +259,8 @@ def test_the_values_allow_for_later_decisions():
     found = decide.simulate(Model(root, {"x": 0}, uncertain={"x": "uniform(-1, 1)"}), 4000)
     assert found.values["wait"].min() == 0
     assert found.values["wait"].mean() == approx(0.25, abs=0.02)
+
+
+def test_without_a_first_decision_no_option_has_values():
+    model = Model(coin("x", 0), {"x": 1}, uncertain={"x": "uniform(0, 2)"})
+    assert decide.simulate(model, 10).values == {}
