@@ -52,7 +52,7 @@ def run():
         heading = ["`purtree fit credit-g.csv`", "Seconds", "The script, s", "Times as fast"]
         show(heading, ([name, time, script, script / time] for name, time in times.items()))
         rows = [
-            ("Python with `import purtree`", timed("-c", "import purtree")),
+            ("`purtree --help`", timed("-m", "purtree", "--help")),
             ("`purtree fit --example loan`", timed("-m", "purtree", "fit", "--example", "loan")),
             ("Compiling, once", compiling),
         ]
