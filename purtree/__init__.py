@@ -115,10 +115,12 @@ _HOMES = {
     "tree.traversal": "fold unfold walk",
     "worked.explain": "explain",
 }
+# These are not public, but programs could reach them after `import purtree`.
+_PARTS = "api audit data document engines induction models parsing rules selection sql tree worked"
 
 
 def _imported(name: str) -> object:
-    if name not in __all__:
+    if name not in __all__ and name not in _PARTS.split():
         raise AttributeError(f"module 'purtree' has no attribute {name!r}")
     for home, names in _HOMES.items():
         if name in names.split():

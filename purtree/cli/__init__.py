@@ -41,7 +41,7 @@ _EXAMPLES = """examples:
   purtree explain --example loan --lang zh
   purtree decide
 
-Each command has its own --help."""
+Each command has --help for its usual flags, and --help-all for all of them."""
 _MISTAKE = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -62,6 +62,7 @@ def _parser(loaded: Collection[str] = _COMMANDS) -> argparse.ArgumentParser:
         formatter_class=layout,
         allow_abbrev=False,
     )
+    parser.add_argument("--help-all", action="help", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"purtree {purtree.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():

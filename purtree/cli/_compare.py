@@ -11,7 +11,7 @@ from attrs import evolve
 
 import purtree as pt
 from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given, keywords
+from purtree.cli._flags import flag, given, keywords, share
 from purtree.data.options import reading
 from purtree.document.records import json_text
 from purtree.document.subjects import blocks_of
@@ -25,7 +25,7 @@ FLAGS = (
     flag("other", reads=True, metavar="NEW", help="another"),
     flag("rows", reads=True, nargs="?", metavar="FILE", help="rows to count the changes on"),
     flag("--by", choices=("answer", "rate"), default="answer", help="what must be the same"),
-    flag("--tolerance", type=float, metavar="X", help="rates this close are the same, as in 0.01"),
+    flag("--tolerance", type=share, metavar="X", help="rates this close are the same, as in 0.01"),
     *_models.MONEY,
     *_console.document_flags("text", "markdown", "json"),
     *_models.JUDGING,

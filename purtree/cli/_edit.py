@@ -19,7 +19,7 @@ import numpy as np
 import purtree as pt
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
-from purtree.cli._flags import Flag, flag, given, group, keywords, refuse
+from purtree.cli._flags import Flag, flag, given, group, keywords, refuse, share
 from purtree.cli._nodes import nodes_as_typed, path_in, split_in
 from purtree.cli._words import number
 from purtree.document.blocks import Block, written
@@ -55,11 +55,11 @@ def _change(name: str, *takes: str, help: str) -> Flag:
 
 _RESAMPLING = (
     flag("--resamples", type=int, metavar="N", help="in which to count each column's wins (30)"),
-    flag("--seed", type=int, metavar="N"),
+    flag("--seed", type=int, metavar="N", help="for the resamples (0)"),
 )
 _CUTTING = (
-    flag("--share", type=float, metavar="X", help="take at most this share of the rows"),
-    flag("--max-rate", type=float, metavar="X", help="keep their rate within this"),
+    flag("--share", type=share, metavar="X", help="take at most this share of the rows"),
+    flag("--max-rate", type=share, metavar="X", help="keep their rate within this"),
     _models.CONFIDENCE.but(help="with which --max-rate holds, such as 0.9"),
     *_models.MONEY,
     _models.HIGHEST_FIRST,

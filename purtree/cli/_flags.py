@@ -128,3 +128,8 @@ def refuse(arguments: Namespace, flags: Iterable[Flag | str], reason: str) -> No
     for name, value in given(arguments, flags).items():
         if value is not False:
             raise OptionError(f"--{name.replace('_', '-')} {reason}.")
+
+
+def share(text: str) -> float:
+    """A share as it is typed: 0.04, or 4%."""
+    return float(f"{text[:-1]}e-2") if text.endswith("%") else float(text)

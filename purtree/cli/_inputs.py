@@ -173,7 +173,7 @@ ROLES = (
         help="categories that rank",
     ),
     *_ORDERS,
-    flag("--task", choices=("classification", "regression")),
+    flag("--task", choices=("classification", "regression"), help="predict a class or a number"),
     flag("--groups", metavar="COLUMN", help="whose rows stay together in folds, such as a patient"),
 )
 

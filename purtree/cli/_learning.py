@@ -9,7 +9,7 @@ from attrs import evolve
 import purtree as pt
 from purtree import _checks
 from purtree.cli._console import log
-from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, switch
+from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, share, switch
 from purtree.cli._inputs import labelled
 from purtree.cli._words import items, listed, number, pairs, thresholds, usual_values
 from purtree.data.schema import Schema, require_name
@@ -82,7 +82,7 @@ _ALGORITHM = flag("-a", "--algorithm", choices=(*ALGORITHMS, "auto"))
 _PRE_PRUNE = switch("--pre-prune", "split only if the error on --valid falls; rep is usual")
 # Each but --pre-prune is a keyword of `id3`, `c45`, `cart` and `auto`.
 _GROW_OPTIONS = (
-    flag("--criterion", choices=list(CRITERIA)),
+    flag("--criterion", choices=list(CRITERIA), help="how splits are scored"),
     flag("--splits", choices=("binary", "multiway"), help="for categorical columns"),
     flag(
         "--cuts",
@@ -119,7 +119,7 @@ _GROW_OPTIONS = (
         metavar="COLUMN",
         help="give missing values their own branch, in these columns or all",
     ),
-    flag("--min-gain", type=float, metavar="X"),
+    flag("--min-gain", type=float, metavar="X", help="the least gain for which to split"),
     flag("--split-penalty", type=float, metavar="X", help="charge columns for their many splits"),
     flag("--prefer", parse=listed, metavar="COLUMN", help="columns that win ties", **LIST),
     _PRE_PRUNE,
@@ -146,7 +146,7 @@ _GROW_OPTIONS = (
         help="how the rate may move with it",
         **LIST,
     ),
-    flag("--min-share", type=float, metavar="X", help="the least share of the rows in a leaf"),
+    flag("--min-share", type=share, metavar="X", help="the least share of the rows in a leaf"),
     flag("--min-events", type=float, metavar="N", help="the least events in a leaf"),
     flag(
         "--round-to",
@@ -155,7 +155,7 @@ _GROW_OPTIONS = (
         help="make thresholds multiples; or auto",
         **LIST,
     ),
-    flag("--threads", type=int, metavar="N"),
+    flag("--threads", type=int, metavar="N", help="for large nodes; the tree is the same"),
 )
 GROWING = (_ALGORITHM, *_GROW_OPTIONS)
 PRUNING = (

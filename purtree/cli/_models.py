@@ -10,7 +10,7 @@ from purtree import _checks
 from purtree._encodings import decode
 from purtree._files import read_bytes
 from purtree.cli import _inputs, _learning
-from purtree.cli._flags import LIST, Flag, flag, given, group, switch
+from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import number, pairs
 from purtree.data.conform import conform
@@ -29,7 +29,7 @@ MODEL = flag("source", reads=True, metavar="MODEL", help="a saved model, or a fi
 ANY_MODEL = MODEL.but(help="a saved model, a file of rules, or a decision model")
 FACTORY = flag("--example", choices=FACTORIES)
 TRUE_RATES = switch("--true-rates", "give probabilities without class weights")
-CONFIDENCE = flag("--confidence", type=float, metavar="X", help="of the intervals (0.95)")
+CONFIDENCE = flag("--confidence", type=share, metavar="X", help="of the intervals (0.95)")
 
 
 def _payoffs(texts: list[str], _: Collection[str]) -> dict[str, float]:
@@ -110,7 +110,7 @@ def _saved(path: str, arguments: Namespace) -> pt.Tree | pt.RuleList | pt.decide
     if is_table(path):
         can_learn = _inputs.TARGET in arguments.flags
         advice = "Name its --target." if can_learn else "Make one with fit -o."
-        if hasattr(arguments, "criteria"):
+        if "criteria" in vars(arguments):
             advice += " For a payoff table, give --criteria."
         if path.lower().endswith(".txt"):
             advice += " If it holds rules that are not UTF-8, give --rules-encoding."

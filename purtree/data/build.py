@@ -13,7 +13,6 @@ from toolz import groupby
 from purtree import _checks
 from purtree.data import kinds
 from purtree.data.cells.deciding import read_columns
-from purtree.data.cells.numbers import is_worded
 from purtree.data.cells.written import refusal
 from purtree.data.dataset import Dataset, dataset_table
 from purtree.data.frames import memory_table
@@ -144,10 +143,9 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     wanted = {name: plan.declared.get(name) for name in (plan.target, *plan.features)}
     if plan.weights:
         wanted[plan.weights] = Feature(plan.weights)
-    columns = dict(read_columns(table, wanted))
+    columns = dict(read_columns(table, wanted, None if plan.regression else plan.target))
     labels = columns.pop(plan.target)
-    has_times = any(isinstance(level, dt.time) for level in labels.levels or ())
-    if has_times or (is_worded(labels.notation.unit) and not plan.regression):
+    if any(isinstance(level, dt.time) for level in labels.levels or ()):
         [(_, labels)] = read_columns(table, {plan.target: Feature(plan.target, "categorical")})
     weights = row_weights(table, plan.weights, columns)
     kept = np.flatnonzero(has_target(labels, plan.target) & (weights > 0))

@@ -1,5 +1,7 @@
 """How a column's cells were written in the file that a model learned from."""
 
+import re
+
 from attrs import asdict, evolve, frozen
 
 from purtree._frozen import Extended
@@ -33,6 +35,13 @@ class Notation(Extended):
         """What each of some cells is replaced with, which is nothing if it means missing."""
         swaps = dict(self.recode) | dict.fromkeys(self.missing_values, "")
         return {code: swaps.get(label, label) for code, label in self.labels} | swaps
+
+    def measure_in(self, text: str) -> float | None:
+        """The number in a value that is written with the column's own unit, as 36 months is."""
+        word = (self.unit or "").removesuffix("s")
+        found = re.fullmatch(rf"\s*(-?\d+(?:\.\d+)?) ?{re.escape(word)}s?\s*", text, re.ASCII)
+        is_plain = word[:1].isalpha() and self.decimal != ","
+        return float(found[1]) if found and is_plain else None
 
     def without_replacements(self) -> "Notation":
         return evolve(self, missing_values=(), recode=(), labels=())

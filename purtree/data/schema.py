@@ -80,6 +80,8 @@ class Feature(Extended):
                 return math.nan
         measure, wanted = _MEASURES[self.kind]
         number = measure(value)
+        if number is None and isinstance(value, str):
+            number = self.notation.measure_in(value)
         if number is None:
             raise DataError(f"Column {self.name!r} holds {wanted}, but got {short(value)}.")
         return number

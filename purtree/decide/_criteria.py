@@ -1,6 +1,6 @@
 """Choosing from a payoff table, by each of the criteria that need no tree."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any, TypeAlias, Unpack, get_args
 
 from attrs import field, frozen
@@ -74,7 +74,9 @@ def _ranking(table: Payoffs, value: Callable[[_Row], Number], pick: Callable[...
 
 
 def _shares(given: Probabilities, states: list[Any]) -> _Row:
-    if isinstance(given, Iterable) and not isinstance(given, Mapping | str):
+    if hasattr(given, "items"):  # A pandas Series, too, goes by its names.
+        given = dict(given.items())
+    elif isinstance(given, Iterable) and not isinstance(given, Set | str):
         listed = list(given)
         given = dict(zip(states, listed, strict=True)) if len(listed) == len(states) else {}
     if not isinstance(given, Mapping) or sorted(map(str, given)) != sorted(map(str, states)):

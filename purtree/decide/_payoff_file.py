@@ -22,8 +22,11 @@ _Numbers: TypeAlias = dict[str, dict[str, float]]
 _Shares: TypeAlias = dict[str, Number | str]
 
 _UNNAMED = "column 1"  # What the reader calls an empty corner.
-_PROBABILITY = re.compile(r"(?i)(\w+ )?(probabilit(y|ies)\b.*|probs?\.?)|.{0,6}[概機机]率.*")
-_SYMBOL = re.compile(r"(?i)(pr?(_?[ij])? ?([(（].*[)）])?)?")  # Such as P(state), or none at all.
+_PROBABILITY = re.compile(
+    r"(?i)(\w+ )?(probabilit(y|ies)\b.*|probs?\.?)|.{0,6}[概機机]率.*"
+    r"|(pr?(_?[ij])?|chance) ?[(（].*[)）]"
+)
+_SYMBOL = re.compile(r"(?i)(pr?(_?[ij])?|chance)?")  # Such as P, or no name at all.
 _IN_HEADING = re.compile(r"(?i)(.+?) ?[(（](?:p ?= ?|[概機]率 ?)?([\d.,/% ]+)[)）]")
 # What a solved exercise has beside its payoffs.
 _WORKING = re.compile(
@@ -50,7 +53,7 @@ def payoffs_in(path: FilePath, options: Mapping[str, Any]) -> tuple[_Numbers, _S
         raise DataError(f"{path} has no rows, and a payoff table needs one for each option.")
     corner, *headings = _columns(table, path)
     labels = _texts(table, corner)
-    if column := _named_probabilities(headings, path):
+    if column := _named_probabilities(headings, path) or _lettered(table, headings):
         headings.remove(column)
         rows = _rows(table, labels, _without_working(labels, path))
         cells = _texts(table, column)
@@ -163,9 +166,13 @@ def _shares(cells: Mapping[str, str], label: str, place: FilePath) -> _Shares:
     return shares
 
 
+def _are_shares(cells: Iterable[str]) -> bool:
+    return all(0 < (_share(cell) or 0) < 1 for cell in cells)
+
+
 def _sum_to_one(cells: Iterable[str]) -> bool:
     shares = [_share(cell) or 0 for cell in cells]
-    return sum(shares) == 1 and all(0 < share < 1 for share in shares)
+    return sum(shares) == 1 and all(0 <= share < 1 for share in shares)
 
 
 def _named_probabilities(names: Sequence[str], path: FilePath) -> str | None:
@@ -175,6 +182,12 @@ def _named_probabilities(names: Sequence[str], path: FilePath) -> str | None:
     return named[0] if named else None
 
 
+def _lettered(table: Table, headings: Sequence[str]) -> str | None:
+    """A column of probabilities that is only called P."""
+    likely = (name for name in headings if _SYMBOL.fullmatch(name))
+    return next((name for name in likely if _sum_to_one(_texts(table, name))), None)
+
+
 def _row_of_probabilities(
     labels: Sequence[str], lines: Sequence[Mapping[str, str]], path: FilePath
 ) -> int | None:
@@ -182,6 +195,9 @@ def _row_of_probabilities(
         return labels.index(named)
     likely = [row for row, line in enumerate(lines) if _sum_to_one(line.values())]
     if len(likely) != 1:
+        for label, line in zip(labels, lines, strict=True):
+            if label and _SYMBOL.fullmatch(label) and _are_shares(line.values()):
+                warn(f"{path}: {label!r} is taken for an option, since its row does not sum to 1.")
         return None
     label = labels[likely[0]]
     if _SYMBOL.fullmatch(label):
@@ -194,7 +210,11 @@ def _row_of_probabilities(
 def _shares_in_headings(states: Sequence[str], path: FilePath) -> _Shares | None:
     """As in "Good (0.7)"."""
     found = {state: match[2] for state in states if (match := _IN_HEADING.fullmatch(state))}
-    if len(found) < len(states) or not _sum_to_one(found.values()):
+    if len(found) < len(states):
+        return None
+    if not _sum_to_one(found.values()):
+        if _are_shares(found.values()):
+            warn(f"{path}: the shares in the headings do not sum to 1, and are left out.")
         return None
     note(f"{path}: took the probabilities from the headings.")
     return _shares(found, "", path)

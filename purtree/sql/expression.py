@@ -41,6 +41,8 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value | Non
             "These probabilities include the class weights, which the rates of segments leave out. "
             "For those rates, export edit.unweight(tree) (--true-rates)."
         )
+    if label is None:
+        note(f"The probability is that of {classes[1]!r}. label= (--label) names another class.")
     column = 1 if label is None else class_code(listed._labelled.target, label, "label")
     return list(shares[:, column].tolist())
 

@@ -165,6 +165,9 @@ class Blackboard:
             summed = some(list(map(fixed, gains)), " + ")
             mean = visit.least_gain + AVERAGE_GAIN_SLACK
             passing = [shown(c.test.feature) for c in visit.candidates if c.eligible]
+            if visit.unaveraged:
+                names = some(list(map(shown, visit.unaveraged)), self.say["list comma"])
+                yield self.say["not averaged"].format(names=names)
             yield self.say["average"]
             yield formula(f"({summed}) / {len(gains)} = {fixed(mean)}")
             yield self.say["passes"].format(names=some(passing, self.say["list comma"]))

@@ -60,6 +60,7 @@ class Visit:
     rows: Subset | None = None
     divisions: Mapping[str, Divisions] = pmap()
     averaged: Sequence[float] = ()
+    unaveraged: Sequence[str] = ()  # The columns with too many values to count in the average.
 
 
 def visited(recipe: Recipe, data: Dataset, most: int, full: bool) -> tuple[Tree, list[Visit], int]:
@@ -93,7 +94,9 @@ def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool)
     place = part.findings.places[part.node]
     names = [c.test.feature for c in visit.candidates]
     divisions = {name: found.divisions(place, data.schema.positions[name], False) for name in names}
-    gains = found.gain[place, without_many_values(found.search)]
+    counted = without_many_values(found.search)
+    gains = found.gain[place, counted]
+    visit = evolve(visit, unaveraged=[n for n in names if data.schema.positions[n] not in counted])
     return evolve(visit, divisions=divisions, averaged=gains[~np.isnan(gains)].tolist())
 
 

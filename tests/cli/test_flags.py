@@ -8,7 +8,7 @@ import pytest
 import purtree as pt
 from purtree import cli
 from purtree.cli import _inputs, _learning
-from purtree.cli._flags import flattened
+from purtree.cli._flags import flattened, share
 from purtree.data.options import ReadOptions
 from purtree.induction.options import GrowOptions
 
@@ -46,3 +46,20 @@ def test_the_help_is_short_and_the_whole_help_has_every_flag(command, capsys):
     declared = flattened(import_module(f"purtree.cli._{command}").FLAGS)
     assert 0 < len(listed("--help")) <= 13
     assert listed("--help-all") > {f.names[-1] for f in declared if f.names[0].startswith("-")}
+
+
+def test_a_share_may_be_typed_in_per_cent():
+    assert (share("7%"), share("0.07")) == (0.07, 0.07)
+
+
+def test_only_a_command_that_has_criteria_offers_it(saved, capsys):
+    assert cli.main(["export", str(saved("a,b\n1,2\n"))]) == 2
+    assert "--criteria" not in capsys.readouterr().err
+
+
+def test_predict_notes_blanks_in_a_column_that_had_none(saved, capsys):
+    model = str(saved("", "model.json"))
+    pt.save(pt.cart(pt.dataset({"x": [1, 2, 3, 4], "y": list("aabb")}, "y")), model)
+    for cell, is_noted in (("", True), ("2", False)):
+        assert cli.main(["predict", model, str(saved(f"x,z\n1,1\n{cell},1\n"))]) == 0
+        assert ("had none in training" in capsys.readouterr().err) == is_noted

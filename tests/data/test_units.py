@@ -180,3 +180,34 @@ def test_a_sign_is_not_a_unit_in_words(file):
 def test_zeros_alone_need_no_unit(file):
     tree = pt.cart(pt.dataset(file(f"{n}K" for n in INCOMES), "y"))
     assert pt.predict(tree, file(["0", "-"]), missing_values=["-"]).tolist() == ["no", "no"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["12 months", "36 months", "60 months"] * 2,
+        [f"{n}K" for n in (2, 4, 8, 16, 32)] * 2,
+        ["01m", "02m", "03m"],
+    ],
+)
+def test_a_few_values_that_recur_and_codes_stay_categories(file, cells):
+    assert pt.dataset(file(cells), "y").column("x") == cells
+
+
+def test_six_values_are_measures_however_often_they_recur(saved):
+    path = saved("x,y\n" + "".join(f"{n % 6} kg,{n % 2}\n" for n in range(60)))
+    assert pt.dataset(path, "y").column("x")[:6] == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("form", ["{}0 seconds", "1,{}00kg"])
+def test_no_unit_is_taken_from_classes(file, form):
+    cells = [form.format(n) for n in (1, 2, 3)]
+    assert pt.dataset(file(cells), "x").classes == tuple(cells)
+
+
+def test_a_frames_text_may_have_the_models_unit(file):
+    tree = pt.cart(pt.dataset(file(f"{n} months" for n in INCOMES), "y"))
+    rows = {"x": ["90 months", "1 month", "97.6months"]}
+    assert pt.predict(tree, rows).tolist() == ["yes", "no", "no"]
+    with pytest.raises(pt.PurtreeError, match="holds numbers"):
+        pt.predict(tree, {"x": "90 days"})

@@ -199,3 +199,13 @@ def test_the_working_of_costs():
         "small min(100, 40) = 40",
         "large 0.6 × (-10) + 0.4 × 150 = 54",
     } <= set(lines)
+
+
+def test_a_series_of_probabilities_goes_by_its_names_and_a_set_has_no_order():
+    import pandas as pd
+
+    table = {"small": {"good": 100, "poor": 40}}
+    found = decide.criteria(table, probabilities=pd.Series({"poor": 0.25, "good": 0.75}))
+    assert found["expected"].values == {"small": 85}
+    with pytest.raises(pt.PurtreeError, match="one for each"):
+        decide.criteria(table, probabilities={0.25, 0.75})

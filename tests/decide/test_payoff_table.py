@@ -49,6 +49,9 @@ def test_options_run_down_and_states_across(read, text):
         "option,good,poor\nsmall,1000,40.5\nlarge,1500,-10\nprob,0.7,rest\n",
         "option,good,poor\nPj,0.7,0.3\nsmall,1000,40.5\nlarge,1500,-10\n",
         "option,good,poor\n,0.7,0.3\nsmall,1000,40.5\nlarge,1500,-10\n",
+        "option,good,poor\nsmall,1000,40.5\nlarge,1500,-10\nChance (%),70,30\n",
+        "state,P(state),small,large\ngood,0.7,1000,1500\npoor,0.3,40.5,-10\n",
+        "state,p,small,large\ngood,0.7,1000,1500\npoor,0.3,40.5,-10\n",
         "state,probability,small,large\ngood,0.7,1000,1500\npoor,0.3,40.5,-10\n",
     ],
 )
@@ -98,6 +101,8 @@ def test_a_state_is_not_working_for_one_word_of_its_name(read):
     ("text", "words"),
     [
         ("option,good,poor\nsmall,100,40\nodds,0.7,0.3\n", "'odds' is taken for an option"),
+        ("option,good,poor\nsmall,100,40\nP,0.7,0.4\n", "does not sum to 1"),
+        ("option,good (0.7),poor (0.4)\nsmall,100,40\nlarge,9,9\n", "do not sum to 1"),
         ("option,good,poor\nsmall,100,40\nBest,100,40\n", "'Best' is taken for an option"),
         ("option,good,poor\nsmall,100,40\nMax,100,40\n", "'Max' is taken for an option"),
         ("option,good,poor\nsmall,100,40\nColumn max,100,40\n", "max' is taken for an option"),
@@ -132,7 +137,7 @@ def test_a_fault_is_placed(read, text, words):
         read(text)
 
 
-@pytest.mark.parametrize("row", ["P,0.2,0.3", "P,1,0", "P,3,-2"])
+@pytest.mark.parametrize("row", ["P,0.2,3", "P,1,0", "P,3,-2"])
 def test_an_option_may_pay_little(read, row):
     assert list(read(f"option,good,poor\nsmall,100,40\n{row}\n").payoffs) == ["small", "P"]
 

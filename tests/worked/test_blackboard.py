@@ -155,3 +155,9 @@ def test_tex_compiles_and_text_stays_text(engine, tmp_path):
             ["pdftotext", "t.pdf", "-"], cwd=tmp_path, errors="replace"
         )
         assert ("719" if number == 2 else "input{x}") in printed
+
+
+def test_a_column_that_the_average_leaves_out_is_named():
+    rows = {"many": list("aaabbbcccc"), "few": list("pppppqqqqq"), "y": list("nnnnnyyyyn")}
+    text = pt.explain(pt.dataset(rows, "y"), "c45", detail="full")
+    assert "for each training row: many." in text

@@ -26,7 +26,7 @@ Content: TypeAlias = Literal[
 
 SAMPLE = 1000  # The first rows, from which a file's layout and a column's shape are learned.
 _FEW_CODES = 10  # More distinct numbers than this are measurements, not a list of codes.
-_FEWEST_MEASURES = 3  # Two values, such as 36 months and 60 months, are just two kinds.
+_FEW_PLANS = 5  # So few values that recur, such as 12, 36 and 60 months, are kinds.
 _MANY_WORDS = 6  # So many different words among numbers are not just ways to say "missing".
 # A code that would lose its first or last digits as a float64, or a month such as 01.2024.
 _CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
@@ -43,12 +43,13 @@ _DECLARED: Mapping[str, Content] = {
 
 
 def read_columns(
-    table: Table, wanted: Mapping[str, Feature | None]
+    table: Table, wanted: Mapping[str, Feature | None], classes: str | None = None
 ) -> Iterator[tuple[str, Column]]:
     """Each named column in the kind that is wanted or, given None, that its cells show.
 
     A column with two readings, such as 1,234, comes last, since the other columns of numbers may
-    confirm its decimal mark. One refusal at the end names the faults of all the columns.
+    confirm its decimal mark. One refusal at the end names the faults of all the columns. In the
+    column of `classes`, 5 kg is a name.
     """
     faults: list[DataError] = []
     marks: set[str] = set()
@@ -57,7 +58,7 @@ def read_columns(
         names, waiting = waiting, []
         for name in names:
             try:
-                column = _read(table, name, wanted[name], neighbours)
+                column = _read(table, name, wanted[name], neighbours, has_units=name != classes)
                 column = durations.in_seconds(name, column, wanted[name])
                 column = _replaced(column, name, wanted[name], table.origin)
             except DataError as fault:
@@ -74,14 +75,18 @@ def read_columns(
 
 
 def _read(
-    table: Table, name: str, wanted: Feature | None, neighbours: Collection[str] | None
+    table: Table,
+    name: str,
+    wanted: Feature | None,
+    neighbours: Collection[str] | None,
+    has_units: bool,
 ) -> Column:
     found = table.column(name, wanted)
     if isinstance(found, Column):
         return _typed(found, name, wanted, table.origin) if table.origin else found
     assert isinstance(found, Cells) and table.origin
     column = tidied(name, found, wanted, table)
-    match _DECLARED[wanted.kind] if wanted else content_of(column):
+    match _DECLARED[wanted.kind] if wanted else content_of(column, has_units):
         case "numbers" if wanted and durations.are_clocked(column.filled[:SAMPLE]):
             return durations.read_durations(column)
         case "durations":
@@ -158,7 +163,7 @@ def _swapped(level: object, swaps: Mapping[str, str]) -> object:
     return new or None if number is None else number
 
 
-def content_of(column: Written) -> Content:
+def content_of(column: Written, has_units: bool) -> Content:
     """What a column holds. Where it only might hold numbers or times, a warning says so."""
     filled = column.filled
     head = filled[:SAMPLE]
@@ -178,12 +183,12 @@ def content_of(column: Written) -> Content:
         return "times"
     kinds = groupby(numbers.looks_numeric, filled)
     figures, words = kinds.get(True, []), kinds.get(False, [])
-    if _are_measures(figures, words):
+    known = len(column.codes) - column.counts.get("", 0)
+    if has_units and _are_measures(figures, words, known):
         if _have_one_unit(column, figures, words):
             return "numbers"
     elif not (_are_words(column, figures, words) if words else _are_codes(column)):
         return "numbers"
-    known = len(column.codes) - column.counts.get("", 0)
     return "text" if too_many_categories(len(filled), known) else "categories"
 
 
@@ -216,13 +221,15 @@ def _are_codes(column: Written) -> bool:
     return True
 
 
-def _are_measures(figures: list[Cell], words: list[Cell]) -> bool:
-    """Whether most of the cells are numbers with a well-known unit."""
-    head = words[:SAMPLE]
+def _are_measures(figures: list[Cell], words: list[Cell], n_rows: int) -> bool:
+    """Whether the cells vary as measurements do, and most are numbers with a well-known unit."""
+    size, head = len(figures) + len(words), words[:SAMPLE]
+    varies = size > _FEW_PLANS or size > max(n_rows / 2, 2)
+    if not (head and varies) or any(re.match(r"0\d", str(word)) for word in head):
+        return False
     found = filter(None, map(numbers.measure_in, head))
-    known = sum(units.is_known(measure.unit or "") for measure in found)
-    size = len(figures) + len(words)
-    return size >= _FEWEST_MEASURES and 2 * known * len(words) > size * len(head)
+    share_with_unit = sum(units.is_known(measure.unit or "") for measure in found) / len(head)
+    return share_with_unit * len(words) > size / 2
 
 
 def _have_one_unit(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
