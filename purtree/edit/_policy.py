@@ -1,7 +1,9 @@
 """A policy is a tree whose leaves have actions."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
+import numpy as np
 from attrs import evolve
 from toolz import valfilter
 
@@ -9,6 +11,7 @@ from purtree import _checks
 from purtree.data.values import TOLERANCE, as_text
 from purtree.edit._tree import replaced
 from purtree.errors import DataError, OptionError, warn
+from purtree.evaluation._chance import wilson
 from purtree.evaluation._ledger import Payoffs
 from purtree.evaluation._provenance import are_training_rows, is_too_alike
 from purtree.evaluation._totals import Cutoff, cutoffs
@@ -74,9 +77,37 @@ def assign(
     )
 
 
-def _highest_rate(line: Cutoff, confidence: float | None) -> float:
-    """The rate that was seen, or its bound. That of a two-sided interval is a one-sided one."""
-    return line.rate if confidence is None else line.high
+def _safest(lines: Sequence[Cutoff]) -> int:
+    """The position of the cut-off with the lowest bound, if the model's own rates came true."""
+    added = np.diff([line.rows for line in lines], prepend=0)
+    events = np.cumsum(added * [line.predicted for line in lines]).tolist()
+    bounds = [
+        wilson(min(own, line.rows), line.rows, line._confidence)[1]
+        for own, line in zip(events, lines, strict=True)
+    ]
+    return bounds.index(min(bounds))
+
+
+def _within(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) -> list[Cutoff]:
+    """The cut-offs that keep to a limit.
+
+    Of many bounds, one might pass by luck. So they are tried in an order that the outcomes do not
+    affect, up to the first that fails. The confidence then holds for all at once.
+    """
+    limit = max_rate + TOLERANCE
+    if confidence is None:
+        passing = [line for line in lines if line.rate <= limit]
+        lowest = min(line.rate for line in lines)
+    else:
+        tried = lines[_safest(lines) :]
+        passing, lowest = list(takewhile(lambda line: line.high <= limit, tried)), tried[0].high
+    if not passing:
+        sure = "" if confidence is None else f" with a confidence of {confidence:g}"
+        raise DataError(
+            f"No cut-off keeps the rate within {max_rate:.2%}{sure}. The lowest limit that one "
+            f"meets is {lowest:.2%}."
+        )
+    return passing
 
 
 def _chosen(
@@ -91,16 +122,7 @@ def _chosen(
                 f"No cut-off takes as little as {share:.1%}. The first takes {least:.1%}."
             )
     if max_rate is not None:
-        rates = [_highest_rate(line, confidence) for line in lines]
-        lines = [
-            line for line, rate in zip(lines, rates, strict=True) if rate <= max_rate + TOLERANCE
-        ]
-        if not lines:
-            sure = "" if confidence is None else f" with a confidence of {confidence:g}"
-            raise DataError(
-                f"No cut-off keeps the rate within {max_rate:.2%}{sure}. The lowest limit that one "
-                f"meets is {min(rates):.2%}."
-            )
+        lines = _within(lines, max_rate, confidence)
     if lines[0].profit is None:
         return lines[-1]
     best = max(lines, key=lambda line: line.profit or 0)

@@ -1,5 +1,7 @@
 """A policy is a tree with actions, and its rules may have names."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from attrs import evolve
@@ -94,6 +96,29 @@ def test_a_limit_with_a_confidence_is_seldom_broken():
     draws = ({"x": x, "y": np.where(rng.random(1200) < chances, "bad", "good")} for _ in range(150))
     taken = [approved(edit.cut_off(TREE, rows, max_rate=0.099, confidence=0.9)) for rows in draws]
     assert np.mean(np.array(taken) > 2) <= 0.11 and min(taken) == 2
+
+
+@MAY_BE_DOUBTED
+def test_many_cut_offs_just_past_the_limit_give_luck_no_more_chances():
+    rng, x = np.random.default_rng(0), np.repeat(np.arange(30), 100)
+
+    def draw():
+        return {"x": x, "y": np.where(rng.random(len(x)) < 0.201, "bad", "good")}
+
+    tree, broken = pt.cart(quiet(draw(), event="bad")), 0
+    for _ in range(200):
+        with contextlib.suppress(pt.errors.DataError):
+            broken += bool(edit.cut_off(tree, draw(), max_rate=0.2, confidence=0.9))
+    assert 5 <= broken <= 28  # 18 are expected, give or take 4.
+
+
+@MAY_BE_DOUBTED
+def test_a_small_first_segment_does_not_end_the_search():
+    """0 of 8 has the bound 0.17, 4 of 208 has 0.036, and 44 of 408 has 0.13."""
+    cells = [(1, 0, 4), (2, 2, 98), (3, 20, 80)]
+    rows = [{"x": x, "y": y} for x, bad, good in cells for y in ["bad"] * bad + ["good"] * good]
+    tree = pt.cart(quiet(rows, event="bad"))
+    assert approved(edit.cut_off(tree, rows * 2, max_rate=0.05, confidence=0.9)) == 2
 
 
 @pytest.fixture
