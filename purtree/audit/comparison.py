@@ -1,10 +1,11 @@
 """What changes between two models: over all possible rows, and for some real ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 from attrs import evolve, field, frozen
+from toolz import unique
 
 from purtree import _checks
 from purtree._display import Results, Tabled
@@ -138,6 +139,17 @@ def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
     return scores
 
 
+def _largest_first(swaps: Iterable[Swap], regions: Sequence[Difference]) -> list[Swap]:
+    """Swaps of one size keep the order of their regions."""
+    moves = unique((as_text(region.before), as_text(region.after)) for region in regions)
+    ranks = {move: rank for rank, move in enumerate(moves)}
+
+    def place(swap: Swap) -> tuple[float, int]:
+        return -swap.rows, ranks.get((as_text(swap.before), as_text(swap.after)), len(ranks))
+
+    return sorted(swaps, key=place)
+
+
 def _totals(
     models: Sequence[RuleList],
     trials: Trials | None,
@@ -241,7 +253,7 @@ def compare(
         regions.append(Difference(before[i], after[j], *numbers, size, events, parts, schema, by))
     if trials:
         regions.sort(key=lambda region: -(region.rows or 0))
-    swaps = sorted(trials.swaps(differ, by), key=lambda swap: -swap.rows) if trials else []
+    swaps = _largest_first(trials.swaps(differ, by), regions) if trials else []
     change = Comparison(
         Results(regions, Difference),
         Results(swaps, Swap),

@@ -69,7 +69,9 @@ def test_lists_that_blow_up_give_some_regions_and_all_swaps(monkeypatch):
 
 
 def test_what_cannot_be_decided_is_not_equivalent(monkeypatch):
-    old, new = (typed(f"IF {a} > 1 THEN q|IF {b} > 1 THEN q|ELSE p") for a, b in ("xz", "zx"))
+    old = typed("IF x > 1 THEN q|IF x <= 1 THEN q|ELSE p")
+    new = typed("IF x is not missing THEN q|ELSE p")
+    assert pt.compare(old, new).equivalent
     monkeypatch.setattr("purtree.rules.regions.MAX_PIECES", -1)
     with pytest.raises(pt.PurtreeError, match="limit"):
         pt.compare(old, new)
