@@ -21,6 +21,7 @@ _JOINED = re.compile(r"[\d.]*\d(?:,\d[\d.]*)+")
 # Python alone would also read 08.30 as 0.3 seconds past eight, and 2024-01-01-05 as five o'clock.
 _CLOCK = r"\d\d(:?\d\d(:?\d\d(\.\d+)?)?)? ?(Z|[+-]\d\d:?\d\d|(?<=:\d\d)[+-]\d\d)?"
 _MOMENT = re.compile(rf"\d{{4}}-?\d\d-?\d\d([Tt ]{_CLOCK})?")
+_BARE = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?")  # The usual case, which is quick to read.
 _PLAIN = Notation()
 WRITTEN = {
     "numeric": "a number such as 1234.5",
@@ -75,6 +76,8 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
     >>> typed_number("40,000"), typed_number("20.000,5", Notation(decimal=",")), typed_number("1 5")
     (40000.0, 20000.5, None)
     """
+    if _BARE.fullmatch(text) and not _has_decimal_comma(notation):
+        return float(text)
     refuse_brackets(text)
     digits = _digits(text.translate(_ASCII).strip(), notation.unit)
     number = value_of(digits, ".")

@@ -11,7 +11,6 @@ from purtree import _checks
 from purtree.data.values import TOLERANCE, as_text
 from purtree.edit._tree import replaced
 from purtree.errors import DataError, OptionError, warn
-from purtree.evaluation._chance import wilson
 from purtree.evaluation._ledger import Payoffs
 from purtree.evaluation._provenance import are_training_rows, is_too_alike
 from purtree.evaluation._totals import Cutoff, cutoffs
@@ -77,15 +76,20 @@ def assign(
     )
 
 
-def _safest(lines: Sequence[Cutoff]) -> int:
-    """The position of the cut-off with the lowest bound, if the model's own rates came true."""
-    added = np.diff([line.rows for line in lines], prepend=0)
-    events = np.cumsum(added * [line.predicted for line in lines]).tolist()
-    bounds = [
-        wilson(min(own, line.rows), line.rows, line._confidence)[1]
-        for own, line in zip(events, lines, strict=True)
-    ]
-    return bounds.index(min(bounds))
+def _surest(lines: Sequence[Cutoff], limit: float) -> int:
+    """The position of the cut-off most likely to pass, if the model's own rates came true."""
+    rows = np.array([line.rows for line in lines])
+    events = np.cumsum(np.diff(rows, prepend=0) * [line.predicted for line in lines])
+    return int(np.argmax((limit * rows - events) / np.sqrt(rows)))
+
+
+def _unmet(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) -> str:
+    refusal = f"No cut-off keeps the rate within {max_rate:.2%}"
+    if confidence is None:
+        lowest = min(line.rate for line in lines)
+        return f"{refusal}. The lowest limit that one meets is {lowest:.2%}."
+    bound = lines[_surest(lines, max_rate)].high
+    return f"{refusal} with a confidence of {confidence:g}. The surest has the bound {bound:.2%}."
 
 
 def _within(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) -> list[Cutoff]:
@@ -97,16 +101,11 @@ def _within(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) 
     limit = max_rate + TOLERANCE
     if confidence is None:
         passing = [line for line in lines if line.rate <= limit]
-        lowest = min(line.rate for line in lines)
     else:
-        tried = lines[_safest(lines) :]
-        passing, lowest = list(takewhile(lambda line: line.high <= limit, tried)), tried[0].high
+        tried = lines[_surest(lines, limit) :]
+        passing = list(takewhile(lambda line: line.high <= limit, tried))
     if not passing:
-        sure = "" if confidence is None else f" with a confidence of {confidence:g}"
-        raise DataError(
-            f"No cut-off keeps the rate within {max_rate:.2%}{sure}. The lowest limit that one "
-            f"meets is {lowest:.2%}."
-        )
+        raise DataError(_unmet(lines, max_rate, confidence))
     return passing
 
 

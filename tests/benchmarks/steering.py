@@ -11,6 +11,7 @@ import purtree as pt
 from purtree.errors import DataError
 
 SEEDS = range(100, 107)
+DRAWS = 20  # Of held-out rows, for each tree.
 LEAVES = (None, 8)
 LIMIT = 0.6  # Of the overall rate.
 CONFIDENCES = (0.9, None)
@@ -28,10 +29,15 @@ def candidate_times():
 
 
 def one_run(name, leaves, seed):
-    """The best cut-off's share of the rows; then for each confidence, a breach and the share."""
     truth, rng = world(name), np.random.default_rng(seed)
-    training, held_out = (truth.draw(len(truth.rows), rng) for _ in range(2))
-    tree, limit = pt.auto(training, leaves), LIMIT * truth.chances.mean()
+    tree = pt.auto(truth.draw(len(truth.rows), rng), leaves)
+    draws = (truth.draw(len(truth.rows), rng) for _ in range(DRAWS))
+    return np.mean([one_draw(truth, tree, held_out) for held_out in draws], axis=0)
+
+
+def one_draw(truth, tree, held_out):
+    """The best cut-off's share of the rows; then for each confidence, a breach and the share."""
+    limit = LIMIT * truth.chances.mean()
     rates = pt.predict_proba(tree, truth.rows)[:, tree.classes.index(tree.schema.event)]
     cuts = (rates <= rate for rate in np.unique(rates))
     found = [max((cut.mean() for cut in cuts if truth.chances[cut].mean() <= limit), default=0)]
