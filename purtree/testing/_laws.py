@@ -127,7 +127,7 @@ class _Examiner:
         if not isinstance(pruned, Tree):
             return f"law 6, that a pruner gives a tree: it returned {type(pruned).__name__}"
         if _shared_generators() != generators:  # Hypothesis seeds them, which hides their effect.
-            return "law 1, that nothing is mutated: it uses a global random generator, not its own"
+            return f"{_PURE}: it uses a global random generator, and should seed one of its own"
         if any(again != pruned for again in repeats):
             return f"{_PURE}: it gave another when it was called again"
         if not (fault := _misshapen(tree, pruned)):
