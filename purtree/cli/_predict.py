@@ -11,12 +11,16 @@ from collections.abc import Sequence
 import numpy as np
 
 import purtree as pt
+from purtree._checks import listing
 from purtree.cli import _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit
 from purtree.cli._flags import flag, refuse, switch
 from purtree.cli._words import items
+from purtree.data.conform import encode_rows
 from purtree.data.schema import require_name, unused
+from purtree.data.table import Table
 from purtree.data.values import Answers, as_text
+from purtree.errors import note
 from purtree.export._csv import csv_text
 from purtree.models import labelled_schema
 from purtree.rules.match import fired_for
@@ -41,6 +45,17 @@ FLAGS = (
 )
 
 
+def _note_new_blanks(model: pt.Tree | pt.RuleList, table: Table) -> None:
+    """No training row showed where these should go."""
+    complete = [name for name, f in model._tested.items() if f.complete and not f.is_discrete]
+    columns = encode_rows(table, model.schema, complete, {})[1] if complete else {}
+    if blank := [name for name, values in columns.items() if np.isnan(values).any()]:
+        note(
+            f"There are missing values in {listing(blank)}, which had none in training. "
+            "They follow the conditions marked †."
+        )
+
+
 def run(arguments: Namespace) -> None:
     if arguments.missing == "blend":
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
@@ -58,6 +73,7 @@ def run(arguments: Namespace) -> None:
 
     answers = pt.predict(model, table, missing=arguments.missing, unknown=arguments.unknown)
     add("prediction", answers)
+    _note_new_blanks(model, table)
     if arguments.proba:
         shares = pt.predict_proba(model, table, missing=arguments.missing)
         for label, column in zip(labelled_schema(model).classes, shares.T, strict=True):

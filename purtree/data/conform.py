@@ -80,11 +80,6 @@ def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Flo
     if feature.kind == "date" and (values % DAY > 0).any():
         note(f"Column {feature.name!r} has times of day. The model had whole days, from midnight.")
     if not feature.categories:
-        if feature.complete and np.isnan(values).any():
-            note(
-                f"Column {feature.name!r} has missing values, and had none in training. "
-                "They follow the conditions marked †."
-            )
         return values
     absent = np.flatnonzero(np.isnan(values))
     if len(absent) and (unknown := column.take(absent).used_levels()):

@@ -117,6 +117,8 @@ def test_dates_are_whole_days():
     assert pt.compare(apart, typed("IF d < 2024-01-04 † THEN p|ELSE q", d=days)).equivalent
     hours = typed("IF d < 2024-01-04 † THEN p|ELSE q", d=[dt.datetime(2024, 1, 1, 6)] * 3)
     assert [(r.before, r.after) for r in pt.compare(apart, hours).regions] == [("q", "p")]
+    three = "IF d is missing THEN p|IF d <= 2024-01-03 THEN p|IF d >= 2024-01-04 THEN q"
+    assert not pt.compare(typed(three, d=days), hours).equivalent
 
 
 def changes(old, new, rows=None, **options):

@@ -62,7 +62,8 @@ def test_right_answers_give_no_rows_and_each_fault_gives_some(wrong_rows):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "1; DROP TABLE loans", "SELECT 1 FROM t", "1) AS x FROM loans WHERE (1", "'a"]
+    "text",
+    ["", "1; DROP TABLE loans", "SELECT 1 FROM t", "1) AS x FROM loans WHERE (1", "'a", "1 AS x"],
 )
 def test_only_an_expression_is_put_in_the_script(text, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -11,6 +11,8 @@ from support.policies import models, typed
 from support.strategies import fitted
 
 import purtree as pt
+from purtree.audit.answers import cell_of
+from purtree.data.notation import Notation
 
 
 def nearby(bound):
@@ -274,3 +276,16 @@ def test_rules_that_overlap_too_much_earn_a_warning(monkeypatch):
     monkeypatch.setattr("purtree.audit.probing._PIECES", 0)
     with pytest.warns(pt.PurtreeWarning, match="could escape"):
         pt.witnesses(typed("IF x > 1 AND z > 1 THEN p|IF k = a THEN r|ELSE q"))
+
+
+def test_a_column_grouped_by_points_gets_no_cell_with_three_decimals():
+    grouped = pt.Feature("x", notation=Notation(decimal=",", thousands="."))
+    assert (cell_of(1.125, grouped), cell_of(1.125, pt.Feature("x"))) == ("1.1250", 1.125)
+
+
+def test_a_bound_that_a_later_rule_covers_is_tried_where_that_cover_ends():
+    data = pt.dataset({"x": [0, 5, 9], "y": list("pqq")}, "y")
+    text = "IF x > 3 AND x <= {} THEN p\nIF x > 5 THEN p\nELSE q"
+    right, wrong = (pt.parse_rules(text.format(bound), data) for bound in (8, 4))
+    rows = pt.witnesses(right)
+    assert pt.predict(right, rows).tolist() != pt.predict(wrong, rows).tolist()

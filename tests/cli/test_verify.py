@@ -119,3 +119,16 @@ def test_a_check_of_one_answer_earns_a_warning(cli):
     pt.save(pt.from_counts([(9, 1), (6, 4)]), "m.json")
     assert "no wrong condition" in cli("verify m.json -o check.sql")[1]
     assert "no wrong condition" not in cli("verify m.json -o check.sql --gives probability")[1]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:.2f}"])
+def test_an_input_named_as_an_output_is_told_from_answers_that_resemble_it(
+    cli, saved, tmp_path, spelling
+):
+    saved("prediction,y\n1.5,1.5\n2.5,7.5\n")
+    cli("fit table.csv -t y --task regression -a cart -o m.json")
+    cli("verify m.json -o rows.csv --decimals 1")
+    answered(tmp_path, lambda row: row["prediction"] and spelling.format(float(row["prediction"])))
+    assert main(["verify", "m.json", "answers.csv", "--decimals", "1"]) == 2
+    answered(tmp_path, lambda row: row["prediction"] if row["witness"] == "1" else 7.5)
+    assert main(["verify", "m.json", "answers.csv", "--decimals", "1"]) == 1

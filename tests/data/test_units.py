@@ -211,3 +211,8 @@ def test_a_frames_text_may_have_the_models_unit(file):
     assert pt.predict(tree, rows).tolist() == ["yes", "no", "no"]
     with pytest.raises(pt.PurtreeError, match="holds numbers"):
         pt.predict(tree, {"x": "90 days"})
+
+
+def test_units_in_only_half_of_the_cells_make_no_measurement(file):
+    cells = ["1 kg", "2 kg", "3 kg", "ten", "a few", "many"]
+    assert pt.dataset(file(cells), "y").column("x") == cells

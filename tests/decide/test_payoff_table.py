@@ -153,3 +153,12 @@ def test_a_model_file_may_have_an_encoding(tmp_path):
     (tmp_path / "model.yaml").write_text(text, encoding="gbk")
     found = decide.criteria(tmp_path / "model.yaml", encoding="gbk")
     assert found.payoffs == {"建厂": {"好": 5, "差": 1}}
+
+
+def test_a_probability_may_be_zero(read):
+    found = read("option,good,fair,poor\nsmall,100,70,40\nP,0.5,0.5,0\n")
+    assert found["expected"].values == {"small": 85}
+
+
+def test_an_option_called_p_may_pay_nothing(read):
+    assert list(read("option,good,poor\nsmall,100,40\nP,0,0.5\n").payoffs) == ["small", "P"]

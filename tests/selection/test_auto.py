@@ -140,3 +140,14 @@ def test_a_little_noise_seldom_gives_rules():
 def test_numpy_settings_can_be_saved(tmp_path):
     pt.save(pt.auto(examples.loan(), np.int64(2), np.int64(1)), tmp_path / "model.json")
     assert pt.load(tmp_path / "model.json").n_leaves == 2
+
+
+def test_a_regressions_tree_does_not_depend_on_its_unit():
+    rng = np.random.default_rng(0)
+    x = rng.random(300)
+    y = np.floor(4 * x) + rng.normal(0, 0.3, 300)
+    sizes = [
+        pt.auto(pt.dataset({"x": x, "y": y * unit}, "y", task="regression")).n_leaves
+        for unit in (1 / 1024, 1, 1024)
+    ]
+    assert sizes == [4, 4, 4]

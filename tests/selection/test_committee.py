@@ -1,13 +1,17 @@
 """The committee of trees that `auto` imitates."""
 
 import numpy as np
+import pytest
+from attrs import evolve
 from support import quiet
 
 import purtree as pt
 from purtree.evaluation._dealing import deal_folds
 from purtree.induction.cart import CART
 from purtree.induction.options import make_recipe
+from purtree.selection import born_again
 from purtree.selection.born_again import convene, imitate
+from purtree.selection.strategies import Drafter
 
 
 def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it(monkeypatch):
@@ -31,3 +35,42 @@ def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it
 def test_a_regression_that_fits_exactly_keeps_its_leaves():
     data = pt.dataset({"x": [0, 1] * 30, "y": [1.5, 4.5] * 30}, "y", task="regression")
     assert pt.auto(data).n_leaves == 2
+
+
+@pytest.mark.parametrize(("rows", "members"), [(500, 40), (501, 20)])
+def test_a_larger_table_gets_a_smaller_committee_and_a_whole_lesson(rows, members, monkeypatch):
+    x, lessons = np.arange(rows), []
+
+    def noting(recipe, lesson, committee):
+        lessons.append((committee, len(lesson)))
+        return taught(recipe, lesson, committee)
+
+    taught = born_again._taught
+    monkeypatch.setattr(born_again, "_taught", noting)
+    pt.auto(quiet({"x": x, "y": x > 100}))
+    assert lessons[-1] == (members, rows + 8000)
+
+
+@pytest.mark.parametrize(("misled", "drafts"), [("cautious", 2), ("taught", 6)])
+def test_a_way_is_given_up_only_while_it_is_behind(misled, drafts, monkeypatch):
+    """One way or the other is made to learn from labels that are turned round."""
+    x, made = np.arange(200), []
+    data = quiet({"x": x, "y": x >= 100})
+    cautious, taught = Drafter.cautious, Drafter.taught
+
+    def turned(rows, is_turned):
+        return evolve(rows, y=1 - rows.y) if is_turned else rows
+
+    def counted(self, rows):
+        made.append(rows)
+        return cautious(self, turned(rows, misled == "cautious"))
+
+    def perhaps_taught(self, rows, *rest):
+        if misled == "taught":
+            return cautious(self, turned(rows, True))
+        return taught(self, rows, *rest)
+
+    monkeypatch.setattr(Drafter, "cautious", counted)
+    monkeypatch.setattr(Drafter, "taught", perhaps_taught)
+    assert pt.auto(data).n_leaves == 2
+    assert len(made) == drafts

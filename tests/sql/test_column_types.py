@@ -293,3 +293,13 @@ def test_text_stays_readable_for_a_connection_in_utf8(database):
     database.load({"x": "VARCHAR(9)"}, [{"x": value} for value in values])
     assert "'好'" in pt.export.to_sql(tree, database.dialect, utf8=True)
     assert database.answers(tree, utf8=True) == ["好", "坏"]
+
+
+def test_text_serves_for_times_of_day_but_not_for_dates_where_only_those_are_text():
+    def tree(*values):
+        return pt.cart(table(x=list(values), y=list("ab")))
+
+    as_text = {"types": {"x": "varchar"}}
+    assert "WHEN" in pt.export.to_sql(tree(dt.time(8), dt.time(9)), "spark", **as_text)
+    with pytest.raises(pt.PurtreeError, match="would not be exact"):
+        pt.export.to_sql(tree(dt.date(2024, 1, 1), dt.date(2024, 1, 9)), "spark", **as_text)
