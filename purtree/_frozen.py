@@ -40,9 +40,13 @@ def read_only(array: NDArray[Any] | None) -> Any:
 
 
 def unlisted(value: Any) -> Any:
-    """A user's list, set or array as a tuple, and likewise those in it. Anything else stays."""
+    """A user's list, set or array as a tuple, a dict frozen, and likewise those in them."""
+    if isinstance(value, tuple):  # The usual case, such as a node's counts.
+        return value
     if isinstance(value, np.ndarray):
         value = value.tolist()
+    if isinstance(value, dict):
+        return FrozenDict({key: unlisted(own) for key, own in value.items()})
     return tuple(map(unlisted, value)) if isinstance(value, list | set) else value
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar, TypeAlias
 
 from attrs import field, frozen
 
-from purtree._frozen import Extended
+from purtree._frozen import Extended, unlisted
 from purtree.data.values import Value
 from purtree.tree.deep import Deep
 from purtree.tree.splits import Test
@@ -18,7 +18,7 @@ from purtree.tree.stats import Stats, class_counts, missing_of, weight_of
 class Leaf(Extended):
     """An end of a path. `label` overrides its prediction, and `name` is that of its rule."""
 
-    stats: Stats
+    stats: Stats = field(converter=unlisted)
     label: Value | None = None
     name: str | None = field(default=None, kw_only=True, repr=False)
     children: ClassVar[tuple["Node", ...]] = ()
@@ -45,7 +45,7 @@ class Split(Deep):
     """
 
     test: Test
-    stats: Stats
+    stats: Stats = field(converter=unlisted)
     children: tuple["Node", ...] = field(converter=_as_tuple)
 
     @property

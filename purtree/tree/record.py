@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -39,12 +39,18 @@ OUR_STEPS = frozenset({
 })  # fmt: skip
 
 
+def _settings(pairs: Any) -> Any:
+    """The pairs, with their values frozen too."""
+    are_pairs = isinstance(pairs, list | tuple)
+    return unlisted([list(p) if isinstance(p, tuple) else p for p in pairs] if are_pairs else pairs)
+
+
 @frozen
 class Step:
     """One thing that was done to make a tree, with its settings as plain data."""
 
     name: str
-    settings: tuple[tuple[str, object], ...] = field(default=(), converter=unlisted)
+    settings: tuple[tuple[str, object], ...] = field(default=(), converter=_settings)
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(f'{key}={value!r}' for key, value in self.settings)})"

@@ -110,7 +110,8 @@ def test_nothing_that_a_public_record_gives_out_can_be_changed():
 
 
 def test_the_walk_notices_what_can_be_changed():
-    step = pt.Step("mine", (("a", {}), ("b", np.zeros(1)), ("c", ([],))))
+    step, loose = pt.Step("mine"), (("a", {}), ("b", np.zeros(1)), ("c", ([],)))
+    object.__setattr__(step, "settings", loose)
     assert sum(can_change(value) for _, value in walked([step])) == 3
 
 
@@ -164,3 +165,14 @@ def test_rules_keep_none_of_the_lists_and_arrays_that_they_were_given():
     rules = attrs.evolve(pt.to_rules(pt.id3(examples.weather())), class_weight=[1, 2])
     assert [way for way, value in walked([rule, rules]) if can_change(value)] == []
     assert (rule.conditions[0].values, rule.stats) == (("a",), (1, 1))
+
+
+def test_what_is_built_by_hand_does_not_keep_the_callers_containers():
+    counts, options = [3, 1], {"depth": [1]}
+    leaf, step = pt.Leaf(counts), pt.Step("mine", (("options", options),))
+    split = pt.Split(pt.Cuts("x", [1]), counts, [leaf, leaf])
+    counts[0] = options["depth"][0] = 9
+    assert leaf.stats == split.stats == (3, 1)
+    assert step.settings == (("options", {"depth": (1,)}),)
+    with pytest.raises(TypeError):
+        step.settings[0][1]["depth"] = 2
