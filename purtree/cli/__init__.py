@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 import purtree
+from purtree._startup import INTERRUPTED
 from purtree.cli._streams import forgiving_streams, note
 from purtree.errors import PurtreeError
 
@@ -43,7 +44,6 @@ _EXAMPLES = """examples:
 
 Each command has --help for its usual flags, and --help-all for all of them."""
 _MISTAKE = 2
-_INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
@@ -98,7 +98,7 @@ def _status_of(argv: Sequence[str]) -> int:
         return int(stop.code or 0)
     except KeyboardInterrupt:
         note("Interrupted.")
-        return _INTERRUPTED
+        return INTERRUPTED
     except PurtreeError as error:
         note(f"error: {error}")
         return _MISTAKE

@@ -184,6 +184,7 @@ def cut_off(
     limits = {key: _checks.number(key, own, 0, 1) for key, own in limits.items() if own is not None}
     if confidence is not None and (max_rate is None or not 0.5 < confidence < 1):
         raise OptionError("A confidence is for max_rate, and lies between 0.5 and 1.")
+    # The top of a two-sided interval at this level is the one-sided bound.
     level = 0.95 if confidence is None else 2 * confidence - 1
     options = {"amount": amount, "payoffs": payoffs, "highest_first": highest_first, "event": event}
     lines = cutoffs(tree, rows, confidence=level, **options)  # type: ignore[arg-type]

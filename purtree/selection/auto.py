@@ -267,7 +267,9 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
 
     trials: list[_Trial] = []
     for way in ways:
-        trials += filter(None, [judged(way, trials[0] if committee and trials else None)])
+        taught = trials[0] if committee and trials else None
+        if trial := judged(way, taught):
+            trials.append(trial)
     best = min(trials, key=lambda trial: trial.score)
     evidence = max(trial.evidence for trial in trials)
     tree = vouched_for(best.draft.finish(best.price), evidence, "error")
