@@ -7,7 +7,6 @@ examples:
   purtree verify model.json -o check.sql --dialect postgres --against deployed.sql
 """
 
-import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -15,6 +14,7 @@ import purtree as pt
 from purtree import _checks
 from purtree._encodings import decode
 from purtree._files import read_bytes
+from purtree._guest import ignoring
 from purtree.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
 from purtree.audit.precision import decimals_of
 from purtree.audit.script import check_script
@@ -29,7 +29,7 @@ from purtree.data.table import Origin
 from purtree.data.values import Ints, plain
 from purtree.document.blocks import Block, Grid, written
 from purtree.document.phrases import preparation, shown
-from purtree.errors import OptionError, warn
+from purtree.errors import OptionError, PurtreeWarning, warn
 from purtree.export._csv import csv_text
 from purtree.rules.fingerprint import fingerprint
 from purtree.rules.match import fired_for
@@ -101,7 +101,7 @@ def _fired_on_file(rules: pt.RuleList, text: str) -> Ints:
     table = read_delimited(
         text.encode(), Origin("The test rows", Reading(delimiter=",")), rules._tested
     )
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring(PurtreeWarning):
         return fired_for(rules, table, {})
 
 

@@ -34,7 +34,7 @@ _THREADS = "COUNT(*), current_setting('threads') AS n"
 def reporting(engine: str) -> Iterator[None]:
     try:
         yield
-    except (PurtreeError, MemoryError):
+    except (PurtreeError, Warning, MemoryError):
         raise
     except Exception as cause:  # Each engine, and each bridge to it, has errors of its own.
         lines = [line.strip() for line in str(cause).splitlines() if line.strip()]

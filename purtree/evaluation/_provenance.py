@@ -1,6 +1,5 @@
 """What can be shown about whether a model has seen the rows that it is tested on."""
 
-import warnings
 from collections import Counter
 from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
@@ -8,12 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from attrs import evolve
 
+from purtree._guest import ignoring
 from purtree.data.build import open_table
 from purtree.data.conform import conform
 from purtree.data.dataset import Dataset
 from purtree.data.schema import find_name
 from purtree.data.values import Floats
-from purtree.errors import DataError
+from purtree.errors import DataError, PurtreeWarning
 from purtree.evaluation._chance import chance_of_likeness, chance_of_rise
 from purtree.evaluation._segments import rule_tally, training_counts
 from purtree.models import labelled_schema, to_rules
@@ -106,7 +106,7 @@ def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
     schema = labelled_schema(model)
     tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
     common = [name for name in schema.positions if all(find_name(name, t.names) for t in tables)]
-    with warnings.catch_warnings(action="ignore"), suppress(DataError):  # Of untested columns.
+    with ignoring(PurtreeWarning), suppress(DataError):  # Of untested columns.
         found = [conform(source, schema, common, "The table") for source in sources]
         unshared = [[name not in common] for name in schema.positions]
         return [evolve(rows, values=np.where(unshared, np.nan, rows.values)) for rows in found]

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import sys
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -258,3 +259,25 @@ def test_a_missing_extra_is_named(saved, monkeypatch, module, extra, suffix):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(pt.errors.MissingExtraError, match=rf"\[{extra}\]"):
         pt.dataset(saved("", f"t.{suffix}"), "y")
+
+
+def test_a_merged_cell_of_xls_holds_for_all_its_rows(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("s")
+    sheet.write(0, 0, "x")
+    sheet.write_merge(1, 2, 0, 0, "north")
+    for row, cell in enumerate("yab"):
+        sheet.write(row, 1, cell)
+    book.save(tmp_path / "t.xls")
+    assert columns(tmp_path / "t.xls")["x"] == ["north", "north"]
+
+
+@pytest.mark.parametrize("kind", [DeprecationWarning, PendingDeprecationWarning, FutureWarning])
+def test_a_deprecated_call_fails_the_tests_and_is_no_refusal(workbook, monkeypatch, kind):
+    def deprecated(*_, **__):
+        warnings.warn("This call will go.", kind, stacklevel=2)
+
+    path = workbook("xlsx", s=[["x", "y"], [1, "a"]])
+    monkeypatch.setattr(openpyxl, "load_workbook", deprecated)
+    with pytest.raises(kind, match="will go"):
+        pt.dataset(path, "y")

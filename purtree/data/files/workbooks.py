@@ -74,14 +74,17 @@ def _unescaped(value: object) -> object:
 def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
     calamine = optional("python_calamine", "excel", "Reading xls and ods")
     if zipfile.is_zipfile(io.BytesIO(content)):
-        checked_zip(origin.name, content).close()
+        with checked_zip(origin.name, content) as archive:
+            is_ods = "content.xml" in archive.namelist()
     else:
-        content = mended_xls(content)
+        content, is_ods = mended_xls(content), False
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def lines(title: str) -> list[Line]:
-        sheet = book.get_sheet_by_name(title)
-        spans = [(top, end, column) for (top, column), (end, _) in sheet.merged_cell_ranges or ()]
+        # calamine cannot find the merged cells of ods, and raises if it is asked for them.
+        sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
+        merged = () if is_ods else sheet.merged_cell_ranges
+        spans = [(top, end, column) for (top, column), (end, _) in merged]
         rows = [list(map(_clocked, row)) for row in sheet.to_python(skip_empty_area=False)]
         return _lines(rows, spans)
 
