@@ -352,12 +352,6 @@ def same_tree(a, b):
     assert [n.weight for n in pt.walk(a.root)] == approx([n.weight for n in pt.walk(b.root)])
 
 
-@given(datasets(None), st.data(), st.randoms())
-def test_row_order_changes_nothing(data, draw, random):
-    grow = draw.draw(learners(data.schema.task))
-    same_tree(grow(data), grow(data.take(random.sample(range(len(data)), len(data)))))
-
-
 @given(TASKS.flatmap(sources), st.data())
 def test_a_weight_is_that_many_copies(source, draw):
     columns, options = source

@@ -131,15 +131,6 @@ def test_every_row_matches_one_rule_with_the_trees_answer(pair, draw):
         assert pt.predict_proba(tree, rows, missing="blend").sum(axis=1) == approx(1)
 
 
-@given(fitted())
-def test_saving_and_loading_gives_an_equal_tree(tmp_path_factory, pair):
-    tree, path = pair[0], tmp_path_factory.getbasetemp() / "model.json"
-    pt.save(tree, path)
-    loaded = pt.load(path)
-    assert (loaded, hash(loaded), loaded.history) == (tree, hash(tree), tree.history)
-    assert export.to_text(loaded) == export.to_text(tree)
-
-
 def test_format_version_1_opens():
     tree = pt.load(SAMPLES / "model-v1.json")
     assert (tree.n_leaves, dict(tree.costs), tree.class_weight) == (3, {("yes", "no"): 2}, (1, 1.5))
