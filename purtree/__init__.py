@@ -6,33 +6,33 @@ from purtree import _startup  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from purtree import _supplied
+from purtree.base import supplied
 
 if TYPE_CHECKING:
     from purtree import decide, edit, errors, evaluation, examples, export, metrics, prune
-    from purtree.api import dataset, predict, predict_proba, why
-    from purtree.audit.comparison import Comparison, compare
-    from purtree.audit.witnesses import witnesses
-    from purtree.data.dataset import Dataset
-    from purtree.data.schema import Feature, Schema
-    from purtree.errors import PurtreeError, PurtreeWarning
-    from purtree.induction.c45 import c45
-    from purtree.induction.cart import cart
-    from purtree.induction.id3 import id3
-    from purtree.induction.proposal import Proposal
-    from purtree.models import generalize, load, save, shorten, to_rules
-    from purtree.parsing.rules import parse_rules
-    from purtree.rules.records import Rule, RuleList
-    from purtree.rules.why import Reason
-    from purtree.selection.auto import auto
-    from purtree.tree.conditions import Interval, IsMissing, OneOf
-    from purtree.tree.counts import from_counts
-    from purtree.tree.nodes import Leaf, Node, Split
-    from purtree.tree.record import Step, Tree
-    from purtree.tree.splits import Cuts, Groups
-    from purtree.tree.stats import Moments
-    from purtree.tree.traversal import fold, unfold, walk
-    from purtree.worked.explain import explain
+    from purtree.apps.answers import dataset, predict, predict_proba, why
+    from purtree.apps.audit.comparison import Comparison, compare
+    from purtree.apps.audit.witnesses import witnesses
+    from purtree.apps.auto.auto import auto
+    from purtree.apps.teach.explain import explain
+    from purtree.base.errors import PurtreeError, PurtreeWarning
+    from purtree.core.data.dataset import Dataset
+    from purtree.core.data.schema import Feature, Schema
+    from purtree.core.grow.c45 import c45
+    from purtree.core.grow.cart import cart
+    from purtree.core.grow.id3 import id3
+    from purtree.core.grow.proposal import Proposal
+    from purtree.core.rules.records import Rule, RuleList
+    from purtree.core.rules.why import Reason
+    from purtree.core.tree.conditions import Interval, IsMissing, OneOf
+    from purtree.core.tree.counts import from_counts
+    from purtree.core.tree.nodes import Leaf, Node, Split
+    from purtree.core.tree.record import Step, Tree
+    from purtree.core.tree.splits import Cuts, Groups
+    from purtree.core.tree.stats import Moments
+    from purtree.core.tree.traversal import fold, unfold, walk
+    from purtree.formats.models import generalize, load, save, shorten, to_rules
+    from purtree.formats.typed.rules import parse_rules
 
 __version__ = "0.1.0"
 
@@ -91,29 +91,29 @@ __all__ = [
 
 # Each name is imported when it is first used. One that is not here is a module.
 _HOMES = {
-    "api": "dataset predict predict_proba why",
-    "audit.comparison": "Comparison compare",
-    "audit.witnesses": "witnesses",
-    "data.dataset": "Dataset",
-    "data.schema": "Feature Schema",
-    "errors": "PurtreeError PurtreeWarning",
-    "induction.c45": "c45",
-    "induction.cart": "cart",
-    "induction.id3": "id3",
-    "induction.proposal": "Proposal",
-    "models": "generalize load save shorten to_rules",
-    "parsing.rules": "parse_rules",
-    "rules.records": "Rule RuleList",
-    "rules.why": "Reason",
-    "selection.auto": "auto",
-    "tree.conditions": "Interval IsMissing OneOf",
-    "tree.counts": "from_counts",
-    "tree.nodes": "Leaf Node Split",
-    "tree.record": "Step Tree",
-    "tree.splits": "Cuts Groups",
-    "tree.stats": "Moments",
-    "tree.traversal": "fold unfold walk",
-    "worked.explain": "explain",
+    "apps.answers": "dataset predict predict_proba why",
+    "apps.audit.comparison": "Comparison compare",
+    "apps.audit.witnesses": "witnesses",
+    "core.data.dataset": "Dataset",
+    "core.data.schema": "Feature Schema",
+    "base.errors": "PurtreeError PurtreeWarning",
+    "core.grow.c45": "c45",
+    "core.grow.cart": "cart",
+    "core.grow.id3": "id3",
+    "core.grow.proposal": "Proposal",
+    "formats.models": "generalize load save shorten to_rules",
+    "formats.typed.rules": "parse_rules",
+    "core.rules.records": "Rule RuleList",
+    "core.rules.why": "Reason",
+    "apps.auto.auto": "auto",
+    "core.tree.conditions": "Interval IsMissing OneOf",
+    "core.tree.counts": "from_counts",
+    "core.tree.nodes": "Leaf Node Split",
+    "core.tree.record": "Step Tree",
+    "core.tree.splits": "Cuts Groups",
+    "core.tree.stats": "Moments",
+    "core.tree.traversal": "fold unfold walk",
+    "apps.teach.explain": "explain",
 }
 # These are not public, but programs could reach them after `import purtree`.
 _PARTS = "api audit data document engines induction models parsing rules selection sql tree worked"
@@ -136,15 +136,15 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-@_supplied.displayed.supply
-def _in_form(subject: object, form: _supplied.Form) -> Any:
-    from purtree.export._forms import in_form
+@supplied.displayed.supply
+def _in_form(subject: object, form: supplied.Form) -> Any:
+    from purtree.formats.forms import in_form
 
     return in_form(subject, form)
 
 
-@_supplied.counted_in_engine.supply
+@supplied.counted_in_engine.supply
 def _as_counting(source: object) -> object:
-    from purtree.engines.labelled import as_counting
+    from purtree.apps.engines.labelled import as_counting
 
     return as_counting(source)

@@ -10,8 +10,8 @@ from typing import NoReturn
 
 import purtree
 from purtree._startup import INTERRUPTED
+from purtree.base.errors import PurtreeError
 from purtree.cli._streams import forgiving_streams, note
-from purtree.errors import PurtreeError
 
 __all__ = ["main"]
 

@@ -10,14 +10,14 @@ from argparse import Namespace
 from attrs import evolve
 
 import purtree as pt
+from purtree.apps.report.records import json_text
+from purtree.apps.report.subjects import blocks_of
+from purtree.base.errors import warn
+from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, keywords, share
-from purtree.data.options import reading
-from purtree.document.records import json_text
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import warn
-from purtree.models import RuleSource
+from purtree.formats.models import RuleSource
+from purtree.formats.tables.options import reading
 
 USUAL = "--by --tolerance --amount --payoffs --like --output --format --lang"
 FLAGS = (
@@ -39,7 +39,7 @@ def _without_replacements(model: RuleSource, arguments: Namespace) -> pt.RuleLis
         evolve(f, notation=options.over(f.notation.without_replacements(), f.name))
         for f in rules.schema.features
     ]
-    return rules._sound(schema=evolve(rules.schema, features=features))
+    return rules.vouched(schema=evolve(rules.schema, features=features))
 
 
 def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     old, new = _both(arguments)
     rules = pt.to_rules(old)
-    rows = arguments.rows and _inputs.table(arguments.rows, arguments, rules._tested, rules.schema)
+    rows = arguments.rows and _inputs.table(arguments.rows, arguments, rules.tested, rules.schema)
     change = pt.compare(
         old,
         new,

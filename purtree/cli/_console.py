@@ -13,15 +13,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from purtree._choices import Lang
-from purtree._files import write_atomically
+from purtree.apps.judge.dealing import Progress
+from purtree.apps.report.charts.chart import to_chart
+from purtree.base.blocks import Block, written
+from purtree.base.choices import Lang
+from purtree.base.errors import OptionError, PurtreeWarning
+from purtree.base.files import write_atomically
+from purtree.base.languages import language_choices
 from purtree.cli._flags import Flag, flag, given, switch
 from purtree.cli._streams import note
-from purtree.document.blocks import Block, written
-from purtree.document.languages import language_choices
-from purtree.errors import OptionError, PurtreeWarning
-from purtree.evaluation._dealing import Progress
-from purtree.export._chart import to_chart
 
 log = logging.getLogger("purtree")
 

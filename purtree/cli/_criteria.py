@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from purtree import decide
+from purtree.apps.decisions.criteria import Probabilities
+from purtree.apps.decisions.payoff_table import PayoffSource
+from purtree.base.errors import OptionError
 from purtree.cli import _inputs
 from purtree.cli._flags import LIST, flag, given, group, switch
 from purtree.cli._words import items, pairs
-from purtree.decide._criteria import Probabilities
-from purtree.decide._payoff_table import PayoffSource
-from purtree.errors import OptionError
 
 GOAL = flag("--goal", choices=("max", "min"), help="min if the amounts are costs")
 FLAGS = group(

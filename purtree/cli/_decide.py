@@ -19,22 +19,22 @@ from attrs import evolve
 
 import purtree as pt
 from purtree import decide
-from purtree._display import Results
+from purtree.apps.decisions.sensitivity import MAX_CASES, default_range
+from purtree.apps.report.records import json_text
+from purtree.apps.report.subjects import blocks_of, whole_solution
+from purtree.base.blocks import Block, written
+from purtree.base.display import Results
+from purtree.base.errors import OptionError, note
+from purtree.base.words import words
 from purtree.cli import _console, _criteria, _inputs, _models
 from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import items, numbers, pairs
-from purtree.data.files.formats import is_table
-from purtree.decide._arithmetic import evaluate, normal
-from purtree.decide._model import Criterion, configured
-from purtree.decide._parameters import parameter_values, setting
-from purtree.decide._resolve import chances_of
-from purtree.decide._sensitivity import MAX_CASES, default_range
-from purtree.document.blocks import Block, written
-from purtree.document.records import json_text
-from purtree.document.subjects import blocks_of, whole_solution
-from purtree.document.words import words
-from purtree.errors import OptionError, note
+from purtree.core.expected.arithmetic import evaluate, normal
+from purtree.core.expected.model import Criterion, configured
+from purtree.core.expected.parameters import parameter_values, setting
+from purtree.core.expected.resolve import chances_of
+from purtree.formats.tables.files.formats import is_table
 
 _STEPS = 10
 _MODEL_KEY = re.compile(rb"""\b(SilverDecisions|trees?)["']?\s*:""")

@@ -10,15 +10,15 @@ import math
 from argparse import Namespace
 
 import purtree as pt
-from purtree import _checks
+from purtree.apps.report.records import json_text
+from purtree.apps.report.subjects import blocks_of
+from purtree.base import checks
+from purtree.base.errors import OptionError, warn
+from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, switch
-from purtree.data.conform import perhaps_labelled
-from purtree.document.records import json_text
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import OptionError, warn
-from purtree.models import labelled_schema
+from purtree.formats.models import labelled_schema
+from purtree.formats.tables.conform import perhaps_labelled
 
 USUAL = "--limit --check-rates --confidence --encoding --output --format --lang"
 FLAGS = (
@@ -40,10 +40,10 @@ FLAGS = (
 def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     model = _models.learned_model(arguments)
-    limit = math.inf if arguments.limit is None else _checks.number("--limit", arguments.limit, 0)
-    table = _inputs.table(arguments.rows, arguments, model._tested, model.schema)
+    limit = math.inf if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
+    table = _inputs.table(arguments.rows, arguments, model.tested, model.schema)
     schema = _inputs.weighed(labelled_schema(model), arguments)
-    rows = perhaps_labelled(table, schema, model._tested, arguments.weights)
+    rows = perhaps_labelled(table, schema, model.tested, arguments.weights)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))
     if arguments.check_rates and all(math.isnan(s.rate_now) for s in found.segments):
         raise OptionError("--check-rates needs an event, and rows whose outcome is known.")

@@ -17,20 +17,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import purtree as pt
+from purtree.apps.report.subjects import blocks_of
+from purtree.base.blocks import Block, written
+from purtree.base.errors import OptionError
+from purtree.base.words import words
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
 from purtree.cli._flags import Flag, flag, given, group, keywords, refuse, share
 from purtree.cli._nodes import nodes_as_typed, path_in, split_in
 from purtree.cli._words import number
-from purtree.document.blocks import Block, written
-from purtree.document.outline import outline_blocks
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import OptionError
-from purtree.models import labelled_schema
-from purtree.rules.counting import counted
-from purtree.tree.losses import count_nodes
-from purtree.tree.record import layout_of
+from purtree.core.rules.counting import counted
+from purtree.core.rules.outline import outline_blocks
+from purtree.core.tree.losses import count_nodes
+from purtree.formats.models import labelled_schema
 
 _COUNTING = ("--move", "--split", "--refresh")
 
@@ -131,7 +130,7 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt
 def _require_training_rows(tree: pt.Tree, rows: object) -> None:
     """The outline shows the tree's own counts, which must not pass for those of other rows."""
     counts = count_nodes(tree, rows, "--data")[1][0]
-    trained = layout_of(tree).observed[0]
+    trained = tree.layout.observed[0]
     held_a_third_out = any(step.name == "reduced_error" for step in tree.history)
     if held_a_third_out and abs(counts.sum() * 2 / 3 - trained.sum()) <= 1:
         log.info("The figures are those of the two thirds of --data that the tree was grown on.")

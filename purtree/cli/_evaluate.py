@@ -14,17 +14,17 @@ from typing import Any, NamedTuple
 
 import purtree as pt
 from purtree import evaluation
+from purtree.apps.judge import score_tables as results
+from purtree.apps.judge.dealing import count_units
+from purtree.apps.report.records import json_text
+from purtree.apps.report.subjects import blocks_of
+from purtree.base.blocks import Block, written
+from purtree.base.errors import OptionError, note
+from purtree.base.words import words
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._flags import LIST, Flag, flag, given, keywords, refuse, switch
-from purtree.document import scores as results
-from purtree.document.blocks import Block, written
-from purtree.document.records import json_text
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import OptionError, note
-from purtree.evaluation._dealing import count_units
-from purtree.models import labelled_schema
-from purtree.tree.record import require_tree
+from purtree.core.tree.record import require_tree
+from purtree.formats.models import labelled_schema
 
 
 class _Outcome(NamedTuple):

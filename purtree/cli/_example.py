@@ -9,7 +9,7 @@ from argparse import Namespace
 from purtree.cli import _inputs
 from purtree.cli._console import OUTPUT, emit
 from purtree.cli._flags import flag
-from purtree.export._csv import csv_text
+from purtree.formats.csv import csv_text
 
 USUAL = "--output"
 FLAGS = (flag("name", metavar="NAME", help=", ".join(_inputs.EXAMPLES)), OUTPUT)

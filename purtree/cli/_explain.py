@@ -17,20 +17,20 @@ import numpy as np
 from attrs import evolve
 
 import purtree as pt
-from purtree import _checks
-from purtree._choices import AlgorithmName
+from purtree.apps.report.subjects import blocks_of
+from purtree.base import checks
+from purtree.base.blocks import written
+from purtree.base.checks import require_name, unused
+from purtree.base.choices import AlgorithmName
+from purtree.base.errors import OptionError
+from purtree.base.words import words
 from purtree.cli import _console, _criteria, _inputs, _learning, _models
 from purtree.cli._flags import LIST, Flag, flag, given, group, refuse
 from purtree.cli._words import pairs
-from purtree.data.files.grid import grid_table
-from purtree.data.files.header import Line
-from purtree.data.options import reading
-from purtree.data.schema import require_name, unused
-from purtree.data.table import Origin
-from purtree.document.blocks import written
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import OptionError
+from purtree.formats.tables.files.grid import grid_table
+from purtree.formats.tables.files.header import Line
+from purtree.formats.tables.options import reading
+from purtree.formats.tables.table import Origin
 
 USUAL = (
     "--example --target --algorithm --prune --valid --detail --row --data --output --format --lang"
@@ -62,7 +62,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             Line(2, [*(value for _, value in typed), "1"]),
         ]
         return grid_table(lines, Origin("--row", reading(_inputs.reading_options(arguments))), ())
-    table = _inputs.table(arguments.data, arguments, rules._tested, rules.schema)
+    table = _inputs.table(arguments.data, arguments, rules.tested, rules.schema)
     text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
@@ -94,7 +94,7 @@ def _worked(arguments: Namespace) -> str:
     prunes = _learning.prunes(arguments)
     if _inputs.wants_table(arguments):
         name = _learning.algorithm(arguments, "id3")
-        _checks.one_of("For explain, --algorithm", name, ("id3", "c45", "cart"))
+        checks.one_of("For explain, --algorithm", name, ("id3", "c45", "cart"))
         data = _inputs.training(arguments)
         valid = _learning.validation(arguments, data.schema)
         options = _learning.growth(arguments, data, valid)

@@ -16,15 +16,16 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 import purtree as pt
-from purtree import _checks, export
+from purtree import export
+from purtree.base import checks
+from purtree.base.errors import OptionError
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, on_terminal, room
 from purtree.cli._flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
 from purtree.cli._words import items, number, pairs
-from purtree.document.phrases import preparation
-from purtree.errors import OptionError
-from purtree.sql.dialects import DIALECTS
-from purtree.sql.expression import OUTPUTS
+from purtree.formats.sql.dialects import DIALECTS
+from purtree.formats.sql.expression import OUTPUTS
+from purtree.formats.stored_values import preparation
 
 
 class _Format(NamedTuple):
@@ -166,12 +167,12 @@ FLAGS = (
 
 def _format(arguments: Namespace) -> str:
     if arguments.format:
-        return str(_checks.one_of("--format", arguments.format.lower(), _FORMATS))
+        return str(checks.one_of("--format", arguments.format.lower(), _FORMATS))
     suffix = Path(arguments.output or "").suffix.lower()
     for name, form in _FORMATS.items():
         if not suffix or suffix in form.suffixes:
             return name
-    raise OptionError(f"Name the --format of {arguments.output}: {_checks.listing(_FORMATS)}.")
+    raise OptionError(f"Name the --format of {arguments.output}: {checks.listing(_FORMATS)}.")
 
 
 def _rules(arguments: Namespace, model: Any) -> pt.RuleList:

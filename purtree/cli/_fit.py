@@ -14,21 +14,21 @@ from argparse import Namespace
 from collections.abc import Mapping
 
 import purtree as pt
+from purtree.apps.auto.auto import advise_event
+from purtree.apps.judge.score_tables import score_table
+from purtree.apps.report.subjects import blocks_of
+from purtree.apps.teach.remarks import empty_note, tie_note
+from purtree.base.blocks import Block, Heading, written
+from purtree.base.errors import OptionError
+from purtree.base.phrases import amount, percent
+from purtree.base.words import words
 from purtree.cli import _holding, _inputs, _learning
 from purtree.cli._console import LANG, OUTPUT, emit, log, progress, room
 from purtree.cli._flags import refuse
-from purtree.document.blocks import Block, Heading, written
-from purtree.document.outline import outline_blocks
-from purtree.document.phrases import amount, percent
-from purtree.document.remarks import empty_note, tie_note
-from purtree.document.scores import score_table
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.errors import OptionError
-from purtree.induction.by_name import ALGORITHMS
-from purtree.induction.options import make_recipe
-from purtree.induction.stopping import reason_to_stop
-from purtree.selection.auto import advise_event
+from purtree.core.grow.by_name import ALGORITHMS
+from purtree.core.grow.options import make_recipe
+from purtree.core.grow.stopping import reason_to_stop
+from purtree.core.rules.outline import outline_blocks
 
 USUAL = (
     "--example --target --ignore --event --algorithm --prune --max-leaves --max-depth "

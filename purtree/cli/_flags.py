@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from purtree.errors import OptionError
+from purtree.base.errors import OptionError
 
 # Makes a keyword's value from what was typed and the names of the table's columns.
 Parse = Callable[[Any, Collection[str]], object]

@@ -11,21 +11,22 @@ import numpy as np
 from attrs import evolve
 
 import purtree as pt
+from purtree.apps.judge.dealing import train_test_split
+from purtree.base.checks import require_name
+from purtree.base.errors import DataError, OptionError, warn
+from purtree.base.values import DAY, Bools, Ints
 from purtree.cli import _inputs
 from purtree.cli._console import RAW, emit, log
 from purtree.cli._flags import Arguments, flag, group, refuse, switch
 from purtree.cli._words import pair
-from purtree.data.build import is_present, open_table, row_weights, table_feature
-from purtree.data.cells.deciding import read_columns
-from purtree.data.conform import conform
-from purtree.data.dataset import dataset_table
-from purtree.data.schema import Feature, require_name
-from purtree.data.table import Table
-from purtree.data.typed import threshold_in, typed_number
-from purtree.data.values import DAY, Bools, Ints
-from purtree.errors import DataError, OptionError, warn
-from purtree.evaluation._dealing import train_test_split
-from purtree.export._csv import csv_text
+from purtree.core.data.dataset import dataset_table
+from purtree.core.data.schema import Feature
+from purtree.formats.csv import csv_text
+from purtree.formats.tables.build import is_present, open_table, row_weights, table_feature
+from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.conform import conform
+from purtree.formats.tables.table import Table
+from purtree.formats.tables.typed import threshold_in, typed_number
 
 _FORMS = "a share between 0 and 1, such as 0.25, or COLUMN=LAST, such as opened=2024-12-31"
 _KEEP = switch("--keep-hold-out-column", "let the tree test that column too")

@@ -15,26 +15,27 @@ import numpy as np
 from attrs import evolve
 
 import purtree as pt
-from purtree import _checks
-from purtree._choices import Lang
+from purtree.apps.engines.dataset import EngineDataset
+from purtree.apps.engines.labelled import Labelled
+from purtree.apps.engines.relations import DuckRelation, Relation, reporting
+from purtree.base import checks
+from purtree.base.blocks import Block, Grid, written
+from purtree.base.checks import find_name
+from purtree.base.choices import Lang
+from purtree.base.errors import DataError, OptionError
+from purtree.base.languages import LANGUAGES
+from purtree.base.phrases import shown
 from purtree.cli._console import log
 from purtree.cli._flags import LIST, Flag, Group, flag, group, keywords, refuse
 from purtree.cli._words import items, line_numbers, listed, pairs
-from purtree.data.build import open_table
-from purtree.data.conform import conform
-from purtree.data.files.formats import is_table
-from purtree.data.options import FORMATS
-from purtree.data.schema import Schema, find_name, with_event
-from purtree.data.table import Table
-from purtree.data.weighting import checked_weighting
-from purtree.document.blocks import Block, Grid, written
-from purtree.document.languages import LANGUAGES
-from purtree.document.phrases import shown
-from purtree.engines.dataset import EngineDataset
-from purtree.engines.labelled import Labelled
-from purtree.engines.relations import DuckRelation, Relation, reporting
-from purtree.errors import DataError, OptionError
-from purtree.parsing.grammar import looks_like_rules
+from purtree.core.data.schema import Schema, with_event
+from purtree.core.data.weighting import checked_weighting
+from purtree.formats.tables.build import open_table
+from purtree.formats.tables.conform import conform
+from purtree.formats.tables.files.formats import is_table
+from purtree.formats.tables.options import FORMATS
+from purtree.formats.tables.table import Table
+from purtree.formats.typed.grammar import looks_like_rules
 
 _NOT_TABLES = ("cheat_new", "factory")
 EXAMPLES = tuple(name for name in pt.examples.__all__ if name not in _NOT_TABLES)
@@ -221,7 +222,7 @@ def _relation(pattern: str, arguments: Namespace) -> Any:
     files = [pattern] if Path(pattern).is_file() else sorted(found)
     if not files:
         raise DataError(f"No Parquet file matches {pattern}.")
-    duckdb = _checks.optional("duckdb", "duckdb", "--engine duckdb")
+    duckdb = checks.optional("duckdb", "duckdb", "--engine duckdb")
     with reporting("DuckDB, which --engine gives Parquet files,"):
         return _connection(duckdb).read_parquet(list(map(glob.escape, files)), union_by_name=True)
 
@@ -257,7 +258,7 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
     found = weights and find_name(weights, names)
     if weights and not found:
         if not second:
-            raise DataError(f"{path} has no column {weights!r}. {_checks.suggest(weights, names)}")
+            raise DataError(f"{path} has no column {weights!r}. {checks.suggest(weights, names)}")
         log.warning("warning: %s has no column %r, so each of its rows counts once.", path, weights)
     if not isinstance(rows, Table):
         return Labelled(rows, found).weighed_as(schema.sampling)
@@ -300,7 +301,7 @@ def wants_table(arguments: Namespace) -> bool:
 
 
 def example_named(name: str) -> pt.Dataset:
-    known = _checks.one_of("--example", name.replace("-", "_"), EXAMPLES)
+    known = checks.one_of("--example", name.replace("-", "_"), EXAMPLES)
     return cast(pt.Dataset, getattr(pt.examples, known)())
 
 
@@ -329,12 +330,10 @@ def training(arguments: Namespace) -> pt.Dataset:
         names = source.columns
     else:
         refuse(arguments, ["bins"], "goes with --engine")
-        source = table(arguments.source, arguments, _checks.names(arguments.target))
+        source = table(arguments.source, arguments, checks.names(arguments.target))
         names = source.names
     if arguments.target is None:
-        raise OptionError(
-            f"Name the column to predict with --target: {_checks.listing(names, 30)}."
-        )
+        raise OptionError(f"Name the column to predict with --target: {checks.listing(names, 30)}.")
     options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, WEIGHTING, _BINS), names)
     data: pt.Dataset = pt.dataset(source, **options)
     _summarise(data, "standard input" if arguments.source == "-" else arguments.source)
@@ -354,7 +353,7 @@ def _summarise(data: pt.Dataset | EngineDataset, name: str) -> None:
         return f"{feature.kind} ({detail})" if detail else feature.kind
 
     rows = [[shown(f.name), kind(f), f"{n:,}"] for f, n in zip(features, missing, strict=True)]
-    classes = f"classes {_checks.listing(data.classes)}" if data.classes else "numbers"
+    classes = f"classes {checks.listing(data.classes)}" if data.classes else "numbers"
     blocks: list[Block] = [
         f"Read {len(data):,} rows from {name}. The target {target.name!r} holds {classes}.",
         Grid(["Column", "Type", "Missing"], rows[:_LISTED], "<<>"),

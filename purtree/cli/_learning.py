@@ -7,18 +7,19 @@ from typing import Any
 from attrs import evolve
 
 import purtree as pt
-from purtree import _checks
+from purtree.apps.judge.dealing import Progress
+from purtree.apps.judge.methods import METHODS, Plan, named_pruners, plan_pruning
+from purtree.base import checks
+from purtree.base.checks import require_name
+from purtree.base.errors import OptionError
 from purtree.cli._console import log
 from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, share, switch
 from purtree.cli._inputs import labelled
 from purtree.cli._words import items, listed, number, pairs, thresholds, usual_values
-from purtree.data.schema import Schema, require_name
-from purtree.errors import OptionError
-from purtree.evaluation._dealing import Progress
-from purtree.evaluation._methods import METHODS, Plan, named_pruners, plan_pruning
-from purtree.induction.by_name import ALGORITHMS
-from purtree.induction.criteria import CRITERIA
-from purtree.induction.learning import learn
+from purtree.core.data.schema import Schema
+from purtree.core.grow.by_name import ALGORITHMS
+from purtree.core.grow.criteria import CRITERIA
+from purtree.core.grow.learning import learn
 
 ENGINE_DEPTH = 8  # Each level is a pass over all the rows.
 
@@ -183,7 +184,7 @@ def methods(arguments: Namespace) -> list[str]:
     """The pruners that were named, with a check that their options have one to serve."""
     named = [name.lower() for name in items(arguments.prune) if name.lower() != "none"]
     for name in named:
-        _checks.one_of("--prune", name, (*METHODS, "none"))
+        checks.one_of("--prune", name, (*METHODS, "none"))
     if "rep" not in named and not arguments.pre_prune:
         refuse(arguments, ["valid"], "goes with --prune rep or --pre-prune")
     if "ccp" not in named:

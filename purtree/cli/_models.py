@@ -6,22 +6,22 @@ from collections.abc import Collection
 from pathlib import Path
 
 import purtree as pt
-from purtree import _checks
-from purtree._encodings import decode
-from purtree._files import read_bytes
+from purtree.base import checks
+from purtree.base.encodings import decode
+from purtree.base.errors import ModelError, OptionError
+from purtree.base.files import read_bytes
 from purtree.cli import _inputs, _learning
 from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import number, pairs
-from purtree.data.conform import conform
-from purtree.data.files.formats import is_table
-from purtree.data.schema import with_event
-from purtree.errors import ModelError, OptionError
-from purtree.models import RuleSource, for_event, labelled_schema
-from purtree.parsing.columns import schema_in_table
-from purtree.parsing.rules import MAX_CHARACTERS, read_rules
-from purtree.parsing.shown import schema_in_text
-from purtree.tree.record import require_tree
+from purtree.core.data.schema import with_event
+from purtree.core.tree.record import require_tree
+from purtree.formats.models import RuleSource, for_event, labelled_schema
+from purtree.formats.tables.conform import conform
+from purtree.formats.tables.files.formats import is_table
+from purtree.formats.typed.columns import schema_in_table
+from purtree.formats.typed.rules import MAX_CHARACTERS, read_rules
+from purtree.formats.typed.shown import schema_in_text
 
 _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
 
@@ -76,11 +76,11 @@ def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource
     if not is_table(path):
         model = _saved(path, arguments)
         return pt.decide.solve(model) if isinstance(model, pt.decide.Model) else model
-    table = _inputs.table(path, arguments, _checks.names(arguments.target))
+    table = _inputs.table(path, arguments, checks.names(arguments.target))
     schema = schema_in_table(text, table, arguments.target, is_whole=True)
     if schema.target.name not in table.names:
         raise OptionError(
-            f"Name the outcome in {path} with --target: {_checks.listing(table.names)}."
+            f"Name the outcome in {path} with --target: {checks.listing(table.names)}."
         )
     return conform(table, schema, schema.positions, path, arguments.weights)
 
@@ -97,7 +97,7 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
             return pt.parse_rules(text, other)
         if not rows:
             return read_rules(text, schema_in_text(text))
-        table = _inputs.table(rows, arguments, _checks.names(arguments.target))
+        table = _inputs.table(rows, arguments, checks.names(arguments.target))
         return read_rules(text, schema_in_table(text, table, arguments.target, is_whole=False))
     except ModelError as fault:
         message = f"{path}: {fault}"

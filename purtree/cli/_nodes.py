@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from typing import cast
 
 import purtree as pt
+from purtree.apps.steer.missing import MissingSide
+from purtree.base.errors import OptionError, PurtreeError, warn
 from purtree.cli._words import pair, thresholds, usual_values
-from purtree.data.conform import conform
-from purtree.edit._missing import MissingSide
-from purtree.errors import OptionError, PurtreeError, warn
-from purtree.tree.splits import Test
+from purtree.core.tree.splits import Test
+from purtree.formats.tables.conform import conform
 
 _SIDE = re.compile(r"(?:^|[\s,])missing=(\w+)\s*$")
 _CATEGORY = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^",，|]*)\s*([,，|]|$)')

@@ -11,19 +11,18 @@ from collections.abc import Sequence
 import numpy as np
 
 import purtree as pt
-from purtree._checks import listing
+from purtree.base.checks import listing, require_name, unused
+from purtree.base.errors import note
+from purtree.base.values import Answers, as_text
 from purtree.cli import _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit
 from purtree.cli._flags import flag, refuse, switch
 from purtree.cli._words import items
-from purtree.data.conform import encode_rows
-from purtree.data.schema import require_name, unused
-from purtree.data.table import Table
-from purtree.data.values import Answers, as_text
-from purtree.errors import note
-from purtree.export._csv import csv_text
-from purtree.models import labelled_schema
-from purtree.rules.match import fired_for
+from purtree.core.rules.match import fired_for
+from purtree.formats.csv import csv_text
+from purtree.formats.models import labelled_schema
+from purtree.formats.tables.conform import encode_rows
+from purtree.formats.tables.table import Table
 
 USUAL = "--keep --proba --rule --encoding --output"
 FLAGS = (
@@ -47,7 +46,7 @@ FLAGS = (
 
 def _note_new_blanks(model: pt.Tree | pt.RuleList, table: Table) -> None:
     """No training row showed where these should go."""
-    complete = [name for name, f in model._tested.items() if f.complete and not f.is_discrete]
+    complete = [name for name, f in model.tested.items() if f.complete and not f.is_discrete]
     columns = encode_rows(table, model.schema, complete, {})[1] if complete else {}
     if blank := [name for name, values in columns.items() if np.isnan(values).any()]:
         note(
@@ -61,7 +60,7 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
     model = _models.rules_source(arguments)
     model = pt.to_rules(model) if isinstance(model, pt.decide.Solution) else model
-    table = _inputs.table(arguments.rows, arguments, model._tested, model.schema)
+    table = _inputs.table(arguments.rows, arguments, model.tested, model.schema)
     named = [
         require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)
     ]
@@ -82,7 +81,7 @@ def run(arguments: Namespace) -> None:
         rules = pt.to_rules(model)
         found = fired_for(rules, table, {})
         add("rule", np.array([rule.number for rule in rules])[found])
-        if rules._is_named:
+        if rules.is_named:
             add("name", np.array([rule.name for rule in rules], dtype=object)[found])
     text = csv_text([columns, *zip(*columns.values(), strict=True)], raw=arguments.raw)
     emit(text, arguments.output)

@@ -10,11 +10,11 @@ from argparse import Namespace
 from typing import Any
 
 import purtree as pt
+from purtree.base.words import words
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._fit import fitted
 from purtree.cli._flags import flag, given, keywords, refuse
-from purtree.document.words import words
-from purtree.models import labelled_schema
+from purtree.formats.models import labelled_schema
 
 USUAL = (
     "--example --target --data --test --earlier --title --owner --purpose --amount --payoffs "

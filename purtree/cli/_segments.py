@@ -13,11 +13,11 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree import export
+from purtree.apps.report.subjects import blocks_of
+from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, group, keywords, switch
-from purtree.document.subjects import blocks_of
-from purtree.document.words import words
-from purtree.models import labelled_schema
+from purtree.formats.models import labelled_schema
 
 USUAL = (
     "--event --cutoffs --amount --payoffs --highest-first --chart --encoding --output "

@@ -11,29 +11,30 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 import purtree as pt
-from purtree import _checks
-from purtree._encodings import decode
-from purtree._files import read_bytes
-from purtree._guest import ignoring
-from purtree.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
-from purtree.audit.precision import decimals_of
-from purtree.audit.script import check_script
+from purtree.apps.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
+from purtree.apps.audit.precision import decimals_of
+from purtree.apps.audit.script import check_script
+from purtree.base import checks
+from purtree.base.blocks import Block, Grid, written
+from purtree.base.checks import unused
+from purtree.base.encodings import decode
+from purtree.base.errors import OptionError, PurtreeWarning, warn
+from purtree.base.files import read_bytes
+from purtree.base.guest import ignoring
+from purtree.base.phrases import shown
+from purtree.base.values import Ints, plain
 from purtree.cli import _export, _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit, log, room
 from purtree.cli._flags import flag, group, keywords, refuse
 from purtree.cli._words import items, pair
-from purtree.data.files.delimited import read_delimited
-from purtree.data.options import Reading
-from purtree.data.schema import unused
-from purtree.data.table import Origin
-from purtree.data.values import Ints, plain
-from purtree.document.blocks import Block, Grid, written
-from purtree.document.phrases import preparation, shown
-from purtree.errors import OptionError, PurtreeWarning, warn
-from purtree.export._csv import csv_text
-from purtree.rules.fingerprint import fingerprint
-from purtree.rules.match import fired_for
-from purtree.sql.dialects import dialect_named
+from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.match import fired_for
+from purtree.formats.csv import csv_text
+from purtree.formats.sql.dialects import dialect_named
+from purtree.formats.stored_values import preparation
+from purtree.formats.tables.files.delimited import read_delimited
+from purtree.formats.tables.options import Reading
+from purtree.formats.tables.table import Origin
 
 _LISTED = 20  # Wrong answers.
 
@@ -82,11 +83,11 @@ def _decimals(texts: list[str] | None, rules: pt.RuleList) -> dict[str, int | No
 
 
 def _whole(rules: pt.RuleList, decimals: dict[str, int | None]) -> list[str]:
-    return [name for name in rules._tested if decimals.get(name) == 0]
+    return [name for name in rules.tested if decimals.get(name) == 0]
 
 
 def _assumed(whole: Sequence[str]) -> list[str]:
-    names = _checks.listing(whole, len(whole))
+    names = checks.listing(whole, len(whole))
     said = f"Taken as whole numbers or seconds: {names}. For others, give --decimals COLUMN=all."
     return [said] if whole else []
 
@@ -99,7 +100,7 @@ def _csv(rules: pt.RuleList, rows: Sequence[Row], key: str, *, raw: bool) -> str
 
 def _fired_on_file(rules: pt.RuleList, text: str) -> Ints:
     table = read_delimited(
-        text.encode(), Origin("The test rows", Reading(delimiter=",")), rules._tested
+        text.encode(), Origin("The test rows", Reading(delimiter=",")), rules.tested
     )
     with ignoring(PurtreeWarning):
         return fired_for(rules, table, {})
@@ -124,7 +125,7 @@ def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
     """A copy may read cells as the model does, or take them as prepared, but not each by turns."""
     rules, rows = answers.rules, answers.rows
     as_read, as_prepared = _fired_on_file(rules, text), fired_on(rules, rows)
-    as_exported = fired_on(rules, rows, pt.Feature._read)
+    as_exported = fired_on(rules, rows, pt.Feature.read)
     tries = ((answers.faults(found), found) for found in (as_read, as_exported, as_prepared))
     faults, found = min(tries, key=lambda each: len(each[0]))
     if faults:

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
-from purtree.data.dataset import Dataset
-from purtree.data.notation import Notation
-from purtree.data.schema import Feature, find_name
-from purtree.data.typed import require_apart, threshold_in, typed_number
-from purtree.errors import OptionError
+from purtree.base.checks import find_name
+from purtree.base.errors import OptionError
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.notation import Notation
+from purtree.core.data.schema import Feature
+from purtree.formats.tables.typed import require_apart, threshold_in, typed_number
 
 _ROOM = 3  # A number this many times as large as any usual one is not what was meant.
 

@@ -11,14 +11,14 @@ from typing import Any
 
 from attrs import evolve
 
-from purtree._choices import Lang
-from purtree._frozen import FrozenDict
-from purtree.data.build import build_dataset, open_table
-from purtree.data.dataset import Dataset
-from purtree.data.ordering import first_seen
+from purtree.base.choices import Lang
+from purtree.base.frozen import FrozenDict
+from purtree.base.languages import language_named
+from purtree.core.data.dataset import Dataset
 from purtree.decide import Model, load
-from purtree.document.languages import language_named
 from purtree.examples._home_loans import made_up_loans
+from purtree.formats.tables.build import build_dataset, open_table
+from purtree.formats.tables.ordering import first_seen
 
 __all__ = [
     "cheat_new",

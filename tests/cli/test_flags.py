@@ -9,8 +9,8 @@ import purtree as pt
 from purtree import cli
 from purtree.cli import _inputs, _learning
 from purtree.cli._flags import flattened, share
-from purtree.data.options import ReadOptions
-from purtree.induction.options import GrowOptions
+from purtree.core.grow.options import GrowOptions
+from purtree.formats.tables.options import ReadOptions
 
 
 def test_every_reading_option_has_a_flag():

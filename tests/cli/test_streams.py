@@ -75,7 +75,7 @@ def test_a_name_cannot_steer_the_terminal(saved):
 
 
 def test_a_damaged_cache_is_made_again(shell, tmp_path):
-    script = "import purtree.tree.router as r, purtree as pt; r._DESCEND.compiled(); "
+    script = "import purtree.core.tree.router as r, purtree as pt; r._DESCEND.compiled(); "
     script += "print(pt.predict(pt.load('m.json'), 't.csv'))"
     line, cache = f'"{sys.executable}" -c "{script}"', tmp_path / "cache"
     for suffix in ("none", "nbc", "nbi"):

@@ -22,8 +22,9 @@ import yaml
 from numba.core import event
 
 import purtree as pt
-from purtree import _compile, examples
-from purtree._guest import ignoring
+from purtree import examples
+from purtree.base import kernels as _compile
+from purtree.base.guest import ignoring
 
 
 def settings_of_the_process():

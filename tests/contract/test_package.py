@@ -41,7 +41,7 @@ def test_an_install_where_nothing_can_be_cached(tmp_path):
         Path(folder, "__pycache__").touch()
     nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(copy / "py.typed"))
     path = {"PYTHONPATH": str(copy.parent), "PYTHONSAFEPATH": "1"}
-    code = "import purtree._compile as k, purtree.cli as c; k._PATIENCE = 0; c.main()"
+    code = "import purtree.base.kernels as k, purtree.cli as c; k._PATIENCE = 0; c.main()"
     command = [sys.executable, "-c", code, "fit", "-", "-t", "y", "-a", "cart"]
     rows = "".join(f"{i},{'ab'[i > 30]}\n" for i in range(60))
     given = {"input": f"x,y\n{rows}", "env": os.environ | nowhere | path, "encoding": "utf-8"}

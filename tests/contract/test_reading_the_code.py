@@ -13,14 +13,14 @@ from support import need, quiet, surface
 from support.manual import ROOT
 
 import purtree as pt
-from purtree import _choices
-from purtree.document.languages import LANGUAGES, language_named
-from purtree.export._chart import _PANELS
-from purtree.induction.by_name import ALGORITHMS, algorithm_named
-from purtree.sql.dialects import _ALIASES, DIALECTS, dialect_named
-from purtree.sql.expression import OUTPUTS
-from purtree.testing._strategies import sources
-from purtree.tree.impurities import _IMPURITY_OF
+from purtree.apps.report.charts.chart import _PANELS
+from purtree.base import choices
+from purtree.base.languages import LANGUAGES, language_named
+from purtree.core.grow.by_name import ALGORITHMS, algorithm_named
+from purtree.core.tree.impurities import _IMPURITY_OF
+from purtree.formats.sql.dialects import _ALIASES, DIALECTS, dialect_named
+from purtree.formats.sql.expression import OUTPUTS
+from purtree.testing.strategies import sources
 
 
 def manuals_id3():
@@ -44,7 +44,7 @@ def test_the_plain_id3_of_the_manual_gives_the_same_tree(source):
     assert manuals_id3()(data, data.features) == nested(pt.id3(data))
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("purtree/induction/*.py")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("purtree/core/grow/*.py")), ids=lambda p: p.name)
 def test_the_top_of_induction_has_no_machinery(path):
     assert not re.search(
         r"\b(Any|Kernel|numba|purtree\.sql|purtree\.engines)\b", path.read_text("utf-8")
@@ -114,9 +114,9 @@ def test_strict_typing_passes_a_users_code_and_catches_each_misspelt_word(saved)
 @pytest.mark.parametrize(
     ("words", "meaning", "table"),
     [
-        (_choices.Lang, language_named, LANGUAGES),
-        (_choices.DialectName, dialect_named, DIALECTS.values()),
-        (_choices.AlgorithmName, algorithm_named, ALGORITHMS.values()),
+        (choices.Lang, language_named, LANGUAGES),
+        (choices.DialectName, dialect_named, DIALECTS.values()),
+        (choices.AlgorithmName, algorithm_named, ALGORITHMS.values()),
     ],
 )
 def test_the_types_name_all_that_there_is_and_nothing_else(words, meaning, table):
@@ -124,11 +124,11 @@ def test_the_types_name_all_that_there_is_and_nothing_else(words, meaning, table
 
 
 def test_the_types_have_every_spelling():
-    assert {name for own in LANGUAGES for name in own.names} <= set(get_args(_choices.Lang))
-    assert set(_ALIASES) <= set(get_args(_choices.DialectName))
-    assert set(OUTPUTS) == set(get_args(_choices.SqlOutput))
-    assert set(_IMPURITY_OF) == set(get_args(_choices.CriterionName))
-    assert set().union(*_PANELS.values()) == set(get_args(_choices.ChartKind))
+    assert {name for own in LANGUAGES for name in own.names} <= set(get_args(choices.Lang))
+    assert set(_ALIASES) <= set(get_args(choices.DialectName))
+    assert set(OUTPUTS) == set(get_args(choices.SqlOutput))
+    assert set(_IMPURITY_OF) == set(get_args(choices.CriterionName))
+    assert set().union(*_PANELS.values()) == set(get_args(choices.ChartKind))
 
 
 def test_an_option_whose_default_is_a_word_has_a_literal_type_unless_any_text_will_do():

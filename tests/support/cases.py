@@ -4,7 +4,7 @@ import random
 from functools import cache
 
 import purtree as pt
-from purtree.testing._strategies import AWKWARD
+from purtree.testing.strategies import AWKWARD
 from support import (
     quiet,
     reference,

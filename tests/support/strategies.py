@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import purtree as pt
 from purtree.testing import datasets
-from purtree.testing._strategies import CLOCKS, DATES, NUMBERS, TIMES, grown
+from purtree.testing.strategies import CLOCKS, DATES, NUMBERS, TIMES, grown
 
 counts = st.lists(st.integers(0, 50), min_size=2, max_size=5).filter(any)
 

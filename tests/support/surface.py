@@ -8,9 +8,9 @@ import purtree as pt
 import purtree.sklearn
 import purtree.testing
 from purtree import cli
-from purtree.data.options import ReadOptions
-from purtree.decide._model import Settings
-from purtree.induction.options import GrowOptions
+from purtree.core.expected.model import Settings
+from purtree.core.grow.options import GrowOptions
+from purtree.formats.tables.options import ReadOptions
 
 MODULES = [pt, pt.metrics, pt.prune, pt.edit, pt.evaluation, pt.export, pt.decide, pt.examples]
 MODULES += [pt.errors, purtree.sklearn, purtree.testing]

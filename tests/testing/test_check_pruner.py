@@ -11,7 +11,7 @@ from support import reference, table
 
 import purtree as pt
 from purtree import edit, prune, testing
-from purtree.testing._ancestry import no_pruning
+from purtree.testing.ancestry import no_pruning
 
 COUNT_BASED = [
     prune.pessimistic(),

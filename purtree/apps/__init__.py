@@ -1,0 +1,1 @@
+"""What is built on the core, each with its own results."""

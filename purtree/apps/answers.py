@@ -1,0 +1,213 @@
+"""The entry points that serve several kinds of source or model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, Unpack, cast, overload
+
+from attrs import evolve
+
+from purtree.apps.engines.answers import with_answers
+from purtree.apps.engines.dataset import EngineDataset
+from purtree.apps.engines.profile import engine_dataset
+from purtree.apps.engines.relations import Relation, as_relation
+from purtree.base import checks
+from purtree.base.choices import MissingRoute, Task
+from purtree.base.errors import OptionError
+from purtree.base.values import Answers, Floats
+from purtree.core.data.dataset import Dataset, label_array
+from purtree.core.data.schema import with_event
+from purtree.core.data.training import Weighting
+from purtree.core.data.unknown import Unknown
+from purtree.core.rules.match import class_shares, fired_for
+from purtree.core.rules.why import Reason, reason_for
+from purtree.core.tree.predict import tree_labels, tree_shares
+from purtree.core.tree.record import Tree, require_tree
+from purtree.formats.models import RuleSource, to_rules
+from purtree.formats.tables.build import build_dataset, open_table
+from purtree.formats.tables.options import ReadOptions
+from purtree.formats.tables.ordering import Order, in_table_order
+
+
+class _Relation(Protocol):
+    def sql_query(self) -> str: ...
+
+
+class _SparkFrame(Protocol):
+    def createOrReplaceTempView(self, name: str) -> None: ...
+
+
+@overload
+def dataset(source: _Relation | _SparkFrame, target: str, **options: object) -> EngineDataset: ...  # type: ignore[overload-overlap]
+@overload
+def dataset(
+    source: object,
+    target: str,
+    *,
+    ignore: Iterable[str] = (),
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    ordinal: Mapping[str, Iterable[object]] | None = None,
+    classes: Iterable[object] | None = None,
+    weights: str | None = None,
+    task: Task = "classification",
+    bins: int = 256,
+    event: object = None,
+    weighting: Weighting | None = None,
+    groups: str | None = None,
+    order: Order = "sorted",
+    **reading: Unpack[ReadOptions],
+) -> Dataset: ...
+def dataset(  # type: ignore[misc]
+    source: object,
+    target: str,
+    *,
+    ignore: Iterable[str] = (),
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    ordinal: Mapping[str, Iterable[object]] | None = None,
+    classes: Iterable[object] | None = None,
+    weights: str | None = None,
+    task: Task = "classification",
+    bins: int = 256,
+    event: object = None,
+    weighting: Weighting | None = None,
+    groups: str | None = None,
+    order: Order = "sorted",
+    **reading: Unpack[ReadOptions],
+) -> Dataset | EngineDataset:
+    """A table made ready for learning.
+
+    Rows without a target are dropped with a warning, and rows of weight zero silently. Classes and
+    categories are in declared order, or else sorted; the first wins a tie.
+
+    Args:
+        source: The path of a file, such as CSV, xlsx or Parquet, or "-" for standard input; a
+            pandas, Polars or Arrow frame; a dict of columns; a list of row dicts; or a DuckDB
+            relation or PySpark frame, whose rows then stay where they are.
+        target: The column to predict.
+        ignore: Columns to leave out.
+        categorical, numeric: Columns to read as that, whatever they look like.
+        ordinal: Columns whose categories rank, each with its categories in order.
+        classes: The classes in order, which may include ones without rows.
+        weights: The column that says how many rows each row counts as.
+        weighting: "counts" if a weight stands for that many like rows, or "sample" if its row is
+            one observation. Left out, it is inferred, and a note says which was taken.
+        groups: The column whose rows belong together, such as a patient's. No fold divides them.
+        order: "table" puts categories and classes in order of first appearance, as textbooks do.
+            `ordinal` and `classes` still hold.
+        task: "classification" or "regression".
+        event: The class whose rate is wanted, such as a loan that goes bad.
+        bins: In an engine, the most quantiles at which a numeric column may be cut.
+        reading: How to read a file: encoding, delimiter, decimal, thousands, missing_values, skip,
+            sheet, date_order, case, file_format, header, names, century and recode. A model
+            remembers how cells were read, as defaults for later files.
+
+    >>> import purtree as pt
+    >>> pt.dataset({"size": [1, 2, 8], "kind": ["cat", "cat", "dog"]}, target="kind")
+    Dataset(3 rows, 1 features, target='kind', task='classification')
+    """
+    roles = {"target": target, "ignore": ignore, "categorical": categorical, "numeric": numeric}
+    roles |= {"ordinal": ordinal, "classes": classes, "weights": weights, "task": task}  # type: ignore[dict-item]
+    roles |= {"weighting": weighting, "groups": groups}  # type: ignore[dict-item]
+    follows_table = checks.one_of("order", order, ("sorted", "table")) == "table"
+    if not reading and (rows := as_relation(source)):
+        if follows_table:
+            raise OptionError('order="table" (--order) needs the rows in memory, in their order.')
+        remote = engine_dataset(rows, bins, **roles)
+        return evolve(remote, schema=with_event(remote.schema, event))
+    data = build_dataset(open_table(source, reading, [str(target)]), **roles)
+    if follows_table:
+        data = in_table_order(data, () if classes is None else [data.schema.target.name])
+    return evolve(data, schema=with_event(data.schema, event))
+
+
+def _options(unknown: Unknown, reading: ReadOptions) -> Mapping[str, Any]:
+    if unknown == "route":
+        return reading
+    return {**reading, "unknown": checks.one_of("unknown", unknown, ("route", "warn", "error"))}
+
+
+def _remote(rows: object, blended: bool, unknown: Unknown) -> Relation | None:
+    if type(rows) is dict:
+        return None
+    remote = rows.source.rows if isinstance(rows, EngineDataset) else as_relation(rows)
+    if remote and blended:
+        raise OptionError('missing="blend" needs the rows in memory: in SQL, a row takes one path.')
+    if remote and unknown != "route":
+        raise OptionError(f"unknown={unknown!r} needs the rows in memory.")
+    return remote
+
+
+def _blended(model: RuleSource, missing: str) -> bool:
+    if missing == "route":
+        return False
+    checks.one_of("missing", missing, ("route", "blend"))
+    if not isinstance(model, Tree):
+        raise OptionError('missing="blend" needs a tree: in rules, a row takes one path.')
+    return True
+
+
+def predict(
+    model: RuleSource,
+    rows: object,
+    *,
+    missing: MissingRoute = "route",
+    unknown: Unknown = "route",
+    **reading: Unpack[ReadOptions],
+) -> Answers:
+    """The class or number that a tree or a rule list gives each row.
+
+    `rows` is a source as for `dataset`, a Dataset, or one dict. Columns are matched by name, and
+    only the tested ones are needed. A missing value or unknown category takes the branch recorded
+    in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in
+    C4.5. With `unknown="warn"` or `"error"`, an unknown category gives a warning or an error.
+    For rows in DuckDB or Spark, the result is those rows with a column "prediction" added.
+
+    >>> import purtree as pt
+    >>> tree = pt.id3(pt.examples.weather())
+    >>> pt.predict(tree, {"Outlook": "rain", "Windy": True, "Humidity": None})
+    array(['no'], dtype=object)
+    """
+    blended, options = _blended(model, missing), _options(unknown, reading)
+    if remote := _remote(rows, blended, unknown):
+        return cast(Answers, with_answers(to_rules(model), remote, probabilities=False))
+    if isinstance(model, Tree):
+        return tree_labels(model, rows, blended, options)
+    rules = to_rules(model)
+    conclusions = label_array([rule.conclusion for rule in rules])
+    return conclusions[fired_for(rules, rows, options)]
+
+
+def predict_proba(
+    model: RuleSource,
+    rows: object,
+    *,
+    missing: MissingRoute = "route",
+    unknown: Unknown = "route",
+    **reading: Unpack[ReadOptions],
+) -> Floats:
+    """For each row, the model's rate of each class, in the order of `tree.classes`.
+
+    These are the training shares in the row's leaf, with any class weights and shrinking.
+    """
+    blended, options = _blended(model, missing), _options(unknown, reading)
+    if remote := _remote(rows, blended, unknown):
+        return cast(Floats, with_answers(to_rules(model), remote, probabilities=True))
+    if isinstance(model, Tree):
+        tree = require_tree(model, "predict_proba", classification=True)
+        return tree_shares(tree, rows, blended, options)
+    rules = to_rules(model)
+    return class_shares(rules, "predict_proba")[fired_for(rules, rows, options)]
+
+
+def why(model: RuleSource, row: object) -> Reason:
+    """The rule that answers for one row, the values that it tested, and the evidence behind it.
+
+    This is about one row. `explain` works out how a whole tree is grown or pruned.
+
+    >>> import purtree as pt
+    >>> tree = pt.id3(pt.examples.weather())
+    >>> reason = pt.why(tree, {"Outlook": "rain", "Windy": True, "Humidity": "High"})
+    >>> reason.conclusion, reason.values, reason.rule.stats
+    ('no', {'Outlook': 'rain', 'Windy': True}, (2.0, 0.0))
+    """
+    return reason_for(to_rules(model), row, {})

@@ -1,0 +1,181 @@
+"""Test rows as a file, and the answers that a deployed copy gave to them."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from purtree.base import checks
+from purtree.base.checks import find_name
+from purtree.base.errors import DataError
+from purtree.base.values import (
+    Answer,
+    Floats,
+    Ints,
+    Value,
+    as_code,
+    as_number,
+    as_text,
+    as_truth,
+    plain,
+)
+from purtree.core.data.schema import Feature
+from purtree.core.rules.match import class_shares, fired, has_shares
+from purtree.core.rules.records import RuleList
+from purtree.formats.sql.expression import OUTPUTS, answers_of
+from purtree.formats.tables.table import Table, factorize
+
+CLOSE = 1e-9  # Of the size of a rate, or of a regression's answer.
+_SOURCES = 100  # Of one column's codes.
+
+Row: TypeAlias = Mapping[str, Answer]
+Read: TypeAlias = Callable[[Feature, object], float]
+
+
+class Output(NamedTuple):
+    """What each rule gives in one column of answers, and whether rounding may change that."""
+
+    answers: Sequence[Answer]
+    is_measured: bool
+
+
+class Fault(NamedTuple):
+    witness: int
+    output: str
+    given: object
+    expected: Answer
+
+
+def with_source_cells(rules: RuleList, rows: Sequence[Row]) -> list[Row]:
+    """A further row for each code or word for missing, where ignoring it would change the rule."""
+    columns, more = _columns(rules, rows, Feature.encode), []
+    answers = factorize(rule.conclusion for rule in rules)[0]
+    for name, feature in rules.tested.items():
+        for old, new in islice(feature.replacements(raw=True).items(), _SOURCES):
+            cell = old if feature.is_discrete else feature.decode(float(old))
+            ways = (np.full(len(rows), number) for number in (feature.encode(cell), new))
+            ignored, applied = (fired(rules, len(rows), {**columns, name: own}) for own in ways)
+            changes = (ignored != applied) * (1 + (answers[ignored] != answers[applied]))
+            more += [{**rows[int(changes.argmax())], name: cell}] if changes.any() else []
+    return [*rows, *more]
+
+
+def cell_of(value: Answer, feature: Feature) -> Answer:
+    """A value as it is written, such that a column with grouped digits cannot misread 1.125."""
+    text = as_text(value)
+    groups_by_points = feature.notation.thousands == "." and isinstance(value, float)
+    return f"{text}0" if groups_by_points and text[-4:-3] == "." and "e" not in text else value
+
+
+def _columns(rules: RuleList, rows: Sequence[Row], read: Read) -> dict[str, Floats]:
+    return {
+        name: np.array([read(feature, row[name]) for row in rows], dtype=np.float64)
+        for name, feature in rules.tested.items()
+    }
+
+
+def fired_on(rules: RuleList, rows: Sequence[Row], read: Read = Feature.encode) -> Ints:
+    """The rule that answers for each row. By default its values are taken as they are."""
+    return fired(rules, len(rows), _columns(rules, rows, read))
+
+
+def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
+    """The columns that `predict` and the exports can give, by their names."""
+    deployed = rules.vouched(origin="tree", class_weight=None)  # As they are, and without advice.
+    target = rules.schema.target
+    labels = Output([rule.conclusion for rule in rules], not target.is_discrete)
+    numbers = Output([rule.number for rule in rules], False)
+    found = {"prediction": labels, "rule": numbers}
+    found |= {f"predicted_{target.name}": labels, "node_id": numbers}
+    if rules.is_named:
+        found["name"] = Output([rule.name or "" for rule in rules], False)
+    if not has_shares(rules):
+        return found
+    target = rules._labelled.target
+    shares = class_shares(rules, "verify")
+    for label, own in zip(target.categories, shares.T.tolist(), strict=True):
+        found |= {f"{form}_{as_text(label)}": Output(own, True) for form in ("p", "probability")}
+    if is_pmml and not rules.outcome:  # There it is the probability of the class that is predicted.
+        codes = [target.codes[label] for label in labels.answers]
+        found["probability"] = Output(shares[range(len(rules)), codes].tolist(), True)
+    elif rules.schema.event is not None or len(target.categories) == 2:
+        found["probability"] = Output(answers_of(deployed, "probability", None), True)
+    return found
+
+
+def _agrees(given: object, expected: Answer, *, is_measured: bool) -> bool:
+    text = "" if plain(given) is None else as_text(given).strip()
+    if isinstance(expected, str):
+        return expected in (given, text, text.removeprefix("'"))
+    if isinstance(expected, bool):
+        return bool(as_truth({"t": "true", "f": "false"}.get(text, text)) == expected)
+    if not is_measured:
+        return bool(as_code(text) == expected)
+    number = as_number(text)
+    return number is not None and math.isclose(number, expected, rel_tol=CLOSE)
+
+
+class Answers:
+    """A table of answers: the test row that each line is for, and the columns that are outputs."""
+
+    def __init__(self, table: Table, key: str, rules: RuleList, rows: Sequence[Row]) -> None:
+        self.table, self.rules, self.rows = table, rules, rows
+        self.numbers = self._numbers(key)
+        names = (f"predicted_{rules.schema.target.name}", "node_id")
+        outputs = outputs_of(rules, is_pmml=any(map(self._column, names)))
+        columns = {name: self._column(name) for name in outputs}
+        self.outputs = {column: outputs[name] for name, column in columns.items() if column}
+        if not self.outputs:
+            usual = [name for name in OUTPUTS if name in outputs]
+            raise DataError(f"The answers need one of the columns {checks.listing(usual)}.")
+
+    def _numbers(self, key: str) -> list[int]:
+        found = find_name(key, self.table.names)
+        if found is None:
+            raise DataError(f"The answers need the column {key!r}, which numbers the test rows.")
+        numbers = [as_code(as_text(plain(cell)).strip()) for cell in self.table.cells(found)]
+        if strange := [n for n in numbers if n not in range(1, len(self.rows) + 1)]:
+            raise DataError(
+                f"There are {len(self.rows)} test rows, but the answers name "
+                f"{checks.listing(strange, 3)}. Were they written for another model, or with "
+                "other --decimals?"
+            )
+        return list(map(int, numbers))
+
+    def _column(self, output: str) -> str | None:
+        """An output that is named as an input gets a _, but only where that input stands too."""
+        inputs = list(self.rules.schema.positions)
+        names = (find_name(output + "_" * n, self.table.names) for n in (2, 1, 0))
+        for name in filter(None, names):
+            if (feature := find_name(name, inputs)) is None or not self._repeats(name, feature):
+                return name
+        return None
+
+    def _repeats(self, name: str, feature: str) -> bool:
+        """Whether a column only repeats an input. Times may be spelled in any way."""
+        values = (self.rows[number - 1][feature] for number in self.numbers)
+        pairs = [
+            pair for pair in zip(self.table.cells(name), values, strict=True) if pair[1] is not None
+        ]
+        return all(
+            as_text(cell) == as_text(value) or _agrees(cell, value, is_measured=True)
+            for cell, value in pairs
+            if isinstance(value, Value)
+        )
+
+    def faults(self, found: Ints) -> list[Fault]:
+        """`found` has the position of the rule that should answer for each test row."""
+        return sorted(self._faults(found.tolist()), key=lambda fault: fault.witness)
+
+    def _faults(self, found: Sequence[int]) -> Iterator[Fault]:
+        for name, (answers, is_measured) in self.outputs.items():
+            for number, cell in zip(self.numbers, self.table.cells(name), strict=True):
+                if not _agrees(
+                    cell, expected := answers[found[number - 1]], is_measured=is_measured
+                ):
+                    yield Fault(number, name, cell, expected)
+        name, output = next(iter(self.outputs.items()))
+        for number in set(range(1, len(found) + 1)) - set(self.numbers):
+            yield Fault(number, name, None, output.answers[found[number - 1]])

@@ -1,0 +1,273 @@
+"""What changes between two models: over all possible rows, and for some real ones."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+from attrs import evolve, field, frozen
+from toolz import unique
+
+from purtree.apps.audit.joint import on_common_columns
+from purtree.apps.audit.overlay import Differ, disagreements, examples
+from purtree.apps.audit.swaps import Swap, Trial, Trials
+from purtree.apps.judge.ledger import Payoffs
+from purtree.apps.judge.scores import Score, event_schema, score
+from purtree.apps.judge.totals import Total, totals
+from purtree.base import checks
+from purtree.base.checks import find_name
+from purtree.base.display import Results, Tabled
+from purtree.base.errors import OptionError
+from purtree.base.frozen import Extended, FrozenDict
+from purtree.base.values import Answer, as_text
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.notation import Notation
+from purtree.core.data.schema import Feature, Schema, event_code, with_event
+from purtree.core.rules.match import class_shares, has_shares
+from purtree.core.rules.records import RuleList
+from purtree.core.rules.regions import Region, TooManyPiecesError
+from purtree.core.tree.conditions import Condition, rejoined
+from purtree.formats.models import RuleSource, to_rules
+from purtree.formats.tables.build import open_table
+from purtree.formats.tables.conform import perhaps_labelled
+from purtree.formats.tables.table import factorize
+
+_ROUNDING = 1e-12
+
+
+@frozen
+class Difference:
+    """A region whose answer changes, the rules that answer there, and any rows and events in it."""
+
+    before: Answer
+    after: Answer
+    old_rule: int
+    new_rule: int
+    rows: float | None
+    events: float | None
+    _parts: tuple[Region, ...] = field(repr=False, eq=False)
+    _schema: Schema = field(repr=False, eq=False)
+    _by: str = field(repr=False, eq=False)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return rejoined(condition for part in self._parts for condition in part.values())
+
+
+@frozen(repr=False)
+class Comparison(Tabled, Extended):
+    """The disjoint regions where two models differ and, given some `rows`, the swap set.
+
+    Where the regions are too many to list, they are `partial`. `read_differently` names the
+    columns in which the models give one cell of a file two values. `entered` and `left` name those
+    that only the new model tests, and only the old. `scores` and `totals` are on the rows, by
+    "old" and "new".
+    `rates_differ` says that equivalent answers come with other rates.
+    """
+
+    regions: Results[Difference]
+    swaps: Results[Swap]
+    rows: float | None
+    _schema: Schema
+    _by: str
+    partial: bool = field(default=False, kw_only=True)
+    entered: tuple[str, ...] = field(default=(), kw_only=True)
+    left: tuple[str, ...] = field(default=(), kw_only=True)
+    scores: Mapping[str, Score] = field(default=FrozenDict(), kw_only=True, hash=False)
+    rates_differ: bool = field(default=False, kw_only=True)
+    totals: Mapping[str, Results[Total]] = field(default=FrozenDict(), kw_only=True, hash=False)
+    readings: Mapping[str, tuple[Notation, Notation]] = field(
+        default=FrozenDict(), kw_only=True, hash=False
+    )
+    _tolerance: float = field(default=0, kw_only=True)
+
+    @property
+    def read_differently(self) -> tuple[str, ...]:
+        return tuple(self.readings)
+
+    @property
+    def equivalent(self) -> bool:
+        return not (self.regions or self.swaps or self.partial or self.readings)
+
+    def __repr__(self) -> str:
+        return f"Comparison(equivalent={self.equivalent}, {len(self.regions)} regions)"
+
+
+def _rates(rules: RuleList, event: object) -> list[Answer]:
+    code = event_code(with_event(rules._labelled, event), "Comparing rates")
+    return [float(f"{rate:.12g}") for rate in class_shares(rules, "Comparing rates")[:, code]]
+
+
+def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float = 0) -> Differ:
+    if tolerance:
+        old, new = np.array(before), np.array(after)
+        return lambda i, j: abs(old[i] - new[j]) > tolerance + _ROUNDING
+    codes = factorize(map(as_text, [*before, *after]))[0]
+    return lambda i, j: codes[i] != codes[len(before) + j]
+
+
+def _rates_differ(old: RuleList, new: RuleList) -> bool:
+    """Whether some row is shown to get other rates, or the rate of another event."""
+    if not (has_shares(old) and has_shares(new)):
+        return False
+    events = {as_text(r.schema.event) for r in (old, new) if r.schema.event is not None}
+
+    def rates(rules: RuleList) -> Iterator[Answer]:
+        for shares in class_shares(rules, "compare").round(12).tolist():
+            pairs = zip(map(as_text, rules._labelled.classes), shares, strict=True)
+            yield sorted(pair for pair in pairs if pair[1] and pair[0] in (events or pair[:1]))
+
+    differ = _differ(list(rates(old)), list(rates(new)))
+    return len(events) > 1 or bool(examples(old, new, differ, 1).overlaps)
+
+
+def _readings(old: RuleList, new: RuleList) -> dict[str, tuple[Notation, Notation]]:
+    """The two notations of each column that both models test, where they differ."""
+    both = (name for name in old.tested if name in new.tested)
+    pairs = {name: (old.tested[name].notation, new.tested[name].notation) for name in both}
+    return {name: (a, b) for name, (a, b) in pairs.items() if a.decisive() != b.decisive()}
+
+
+def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
+    scores = {}
+    for name, trial, size in zip(("old", "new"), (trials.old, trials.new), sizes, strict=True):
+        data, rules = trial.data, trial.rules
+        known = ~np.isnan(data.y) & (data.weights > 0)
+        is_target = rules.schema.target.name == data.schema.target.name
+        is_judged = rules.concludes == ("class" if data.classes else "number") and is_target
+        if is_judged and known.any():
+            event = data.schema.event if data.schema.event in rules.schema.classes else None
+            scores[name] = evolve(score(rules, data.take(known), event=event), n_leaves=size)
+    return scores
+
+
+def _largest_first(swaps: Iterable[Swap], regions: Sequence[Difference]) -> list[Swap]:
+    """Swaps of one size keep the order of their regions."""
+    moves = unique((as_text(region.before), as_text(region.after)) for region in regions)
+    ranks = {move: rank for rank, move in enumerate(moves)}
+
+    def place(swap: Swap) -> tuple[float, int]:
+        return -swap.rows, ranks.get((as_text(swap.before), as_text(swap.after)), len(ranks))
+
+    return sorted(swaps, key=place)
+
+
+def _totals(
+    models: Sequence[RuleList],
+    trials: Trials | None,
+    rows: object,
+    weights: str | None,
+    amount: str | None,
+    payoffs: Payoffs | None,
+) -> dict[str, Results[Total]]:
+    """Where a model has actions, or where money is asked about."""
+    is_asked = amount is not None or payoffs is not None
+    if trials is None or not trials.old.data.classes or np.isnan(trials.old.data.y).all():
+        if is_asked:
+            raise OptionError("amount and payoffs need rows whose class is known.")
+        return {}
+    if not (is_asked or any(rules.outcome for rules in models)):
+        return {}
+    found, schema = {}, trials.old.data.schema
+    for name, rules, trial in zip(("old", "new"), models, (trials.old, trials.new), strict=True):
+        if rules._labelled.target.name == schema.target.name and 0 not in (
+            rules.class_weight or ()
+        ):
+            data = trial.data
+            if amount is not None:
+                named = [] if find_name(amount, data.features) else [Feature(amount)]
+                wider = evolve(data.schema, features=data.schema.features.extend(named))
+                data = perhaps_labelled(rows, wider, wider.positions, weights)
+            known = data.take(~np.isnan(data.y))
+            found[name] = totals(rules, known, amount=amount, payoffs=payoffs, event=schema.event)
+    return found
+
+
+def compare(
+    old: RuleSource,
+    new: RuleSource,
+    rows: object = None,
+    *,
+    by: Literal["answer", "rate"] = "answer",
+    event: object = None,
+    weights: str | None = None,
+    tolerance: float = 0,
+    amount: str | None = None,
+    payoffs: Payoffs | None = None,
+) -> Comparison:
+    """Whether any possible row tells two models apart, and where. Missing and unseen values count.
+
+    Given `rows`, which need no target, the regions with most of them come first. Events are counted
+    where the rows have outcomes. With `by="rate"`, each model's rate of its event is compared.
+    Rates, or a regression's answers, that are within `tolerance` are the same. `amount` and
+    `payoffs` are for the totals by action, as in `evaluation.totals`.
+
+    To see which nodes of a tree were changed, whatever the effect on its answers, use `edit.diff`.
+
+    >>> import purtree as pt
+    >>> data = pt.examples.weather()
+    >>> change = pt.compare(pt.id3(data), pt.id3(data, max_depth=1), data, event="no")
+    >>> change.equivalent, change.swaps[0]
+    (False, Swap(before='no', after='yes', rows=2.0, events=2.0))
+    """
+    given = to_rules(old), to_rules(new)
+    for rules in given:
+        rules.by_priority("compare")
+    old, new = both = on_common_columns(*given)
+    labelled = max(old._labelled, new._labelled, key=lambda schema: schema.event is not None)
+    schema = event_schema(labelled, event, rows)
+    if checks.one_of("by", by, ("answer", "rate")) == "rate":
+        own = (r.schema.event if event is None else None for r in both)
+        before, after = map(_rates, both, (schema.event if e is None else e for e in own))
+    else:
+        before, after = ([rule.conclusion for rule in rules] for rules in both)
+    tolerance = checks.number("tolerance", tolerance, 0)
+    if tolerance and by != "rate" and any(rules.concludes != "number" for rules in both):
+        raise OptionError(
+            'A tolerance is for numbers. To compare rates, give by="rate" (--by rate).'
+        )
+    differ = _differ(before, after, tolerance)
+    overlaps, partial = disagreements(old, new, differ)
+    if partial and not overlaps and rows is None:
+        raise TooManyPiecesError
+    has_one_answer = len(set(map(as_text, [*before, *after]))) == 1
+    readings = {} if has_one_answer else _readings(*given)
+
+    trials = None
+    if rows is not None:
+        rows = table = (
+            rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions, schema)
+        )
+
+        def read(rules: RuleList) -> Dataset:
+            own = evolve(schema, features=rules.schema.features)
+            return perhaps_labelled(table, own, schema.positions, weights, numbers_too=True)
+
+        data = read(old)
+        trials = Trials(
+            Trial(old, data, before), Trial(new, read(new) if readings else data, after)
+        )
+    regions = []
+    for overlap in overlaps:
+        i, j, parts = overlap
+        size, events = trials.in_region(overlap) if trials else (None, None)
+        numbers = old.rules[i].number, new.rules[j].number
+        regions.append(Difference(before[i], after[j], *numbers, size, events, parts, schema, by))
+    if trials:
+        regions.sort(key=lambda region: -(region.rows or 0))
+    swaps = _largest_first(trials.swaps(differ, by), regions) if trials else []
+    change = Comparison(
+        Results(regions, Difference),
+        Results(swaps, Swap),
+        float(trials.old.data.weights.sum()) if trials else None,
+        schema,
+        by,
+        partial=partial,
+        entered=tuple(name for name in given[1].tested if name not in given[0].tested),
+        left=tuple(name for name in given[0].tested if name not in given[1].tested),
+        scores=FrozenDict(_scores(trials, list(map(len, given))) if trials else {}),
+        readings=FrozenDict(readings),
+        tolerance=tolerance,
+        totals=FrozenDict(_totals(given, trials, rows, weights, amount, payoffs)),
+    )
+    is_unsaid = change.equivalent and by == "answer"
+    return evolve(change, rates_differ=is_unsaid and _rates_differ(old, new))

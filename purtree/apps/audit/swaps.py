@@ -1,0 +1,94 @@
+"""What two models make of the same real rows."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import field, frozen
+
+from purtree.apps.audit.overlay import Differ, Overlap
+from purtree.apps.judge.segments import ratio
+from purtree.base.frozen import Extended
+from purtree.base.values import Answer, Floats, Ints
+from purtree.core.data.dataset import Dataset
+from purtree.core.rules.match import fired
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.conditions import holds
+from purtree.formats.tables.conform import event_weights
+from purtree.formats.tables.table import factorize
+
+
+@frozen
+class Swap(Extended):
+    """The rows that move from one answer to another, the events among them, and their rate."""
+
+    before: Answer
+    after: Answer
+    rows: float
+    events: float | None
+    rate: float | None = field(default=None, repr=False, eq=False, kw_only=True)
+    _by: str = field(default="answer", repr=False, eq=False, kw_only=True)
+
+
+@frozen(eq=False)
+class Trial:
+    """One model, the rows as it reads them, and what each of its rules answers."""
+
+    rules: RuleList
+    data: Dataset
+    answers: Sequence[Answer]
+
+    @cached_property
+    def columns(self) -> dict[str, Floats]:
+        return dict(zip(self.data.features, self.data.values, strict=True))
+
+    @cached_property
+    def fired(self) -> Ints:
+        return fired(self.rules, len(self.data), self.columns)
+
+
+def _rows_by(keys: Ints) -> dict[int, Ints]:
+    order = keys.argsort(kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
+@frozen(eq=False)
+class Trials:
+    old: Trial
+    new: Trial
+
+    @cached_property
+    def _events(self) -> Floats | None:
+        return event_weights(self.old.data)
+
+    @cached_property
+    def _by_rules(self) -> dict[int, Ints]:
+        return _rows_by(self.old.fired * len(self.new.rules) + self.new.fired)
+
+    def _totals(self, rows: Ints) -> tuple[float, float | None]:
+        events = None if self._events is None else float(self._events[rows].sum())
+        return float(self.old.data.weights[rows].sum()), events
+
+    def in_region(self, overlap: Overlap) -> tuple[float, float | None]:
+        """The rows and the events there."""
+        rows = self._by_rules.get(overlap[0] * len(self.new.rules) + overlap[1])
+        if rows is None:
+            return 0.0, None if self._events is None else 0.0
+        for name, condition in overlap[2][0].items():
+            feature = self.old.data.schema.feature(name)
+            rows = rows[holds(condition, feature, self.old.columns[name][rows])]
+        return self._totals(rows)
+
+    def swaps(self, differ: Differ, by: str) -> Iterator[Swap]:
+        data = self.old.data
+        moved = np.flatnonzero(differ(self.old.fired, self.new.fired) & (data.weights > 0))
+        (was, before), (now, after) = factorize(self.old.answers), factorize(self.new.answers)
+        moves = was[self.old.fired[moved]] * len(after) + now[self.new.fired[moved]]
+        for move, places in _rows_by(moves).items():
+            rows = moved[places]
+            size, events = self._totals(rows)
+            known = self._totals(rows[~np.isnan(data.y[rows])])[0]
+            rate = None if events is None else ratio(events, known)
+            i, j = divmod(move, len(after))
+            yield Swap(before[i], after[j], size, events, rate=rate, by=by)

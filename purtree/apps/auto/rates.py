@@ -1,0 +1,143 @@
+"""Choosing a tree for the rate of an event, by held-out log loss."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from itertools import count, islice
+from typing import NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from purtree import prune
+from purtree.apps.auto.born_again import (
+    Member,
+    convene,
+    imitate_rates,
+    settle,
+    teachers,
+    without_twins,
+)
+from purtree.apps.auto.evidence import STRENGTHS, log_losses_saved, vouched_for
+from purtree.apps.auto.strategies import Drafter
+from purtree.apps.judge.curves import ladder
+from purtree.apps.judge.dealing import Progress, deal_folds
+from purtree.apps.judge.ranking import against_the_rest, surprises
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import event_code
+from purtree.core.grow.cart import CART
+from purtree.core.grow.learning import grow_tree
+from purtree.core.grow.options import Recipe, make_recipe
+from purtree.core.tree.record import Tree
+
+_DEPTH = 8  # A segment with more conditions is not read, and rests on few events.
+_MEMBERS = 80  # Of the committee. A steady rate takes more trees than a steady label.
+_PRICES = np.array([0, 1, 2, 4, 8, 16, 32, 64])  # The bits that a leaf must save in training.
+_USUAL_STRENGTH, _USUAL_PRICE = 2, 0  # As positions.
+_READING = 0.0003  # The share of the root's log loss that a leaf must save in held-out rows.
+_STEP_DOUBT = 0.1  # The same for each step from what is usual, over the root of the rows,
+_WAY_DOUBTS = {"cautious": 0.5, "taught": 0.0}  # and for each way.
+
+
+class _Trial(NamedTuple):
+    score: float
+    way: str
+    tree: Tree
+
+
+def _two_sided(data: Dataset, options: Mapping[str, object]) -> Dataset:
+    """The rows with every class but the event made one, unless an option needs them."""
+    if (
+        len(data.classes) < 3
+        or options.get("class_weight")
+        or options.get("validation") is not None
+    ):
+        return data
+    event = event_code(data.schema, "auto")
+    return evolve(data, y=np.where(data.y == event, event, float(event == 0)))
+
+
+def _recipe(rows: Dataset, least: float, unit: float, options: Mapping[str, object]) -> Recipe:
+    """Entropy, with a charge for each column's many splits, which rare events make dangerous."""
+    usual = {
+        "criterion": "gain",
+        "split_penalty": unit,
+        "max_depth": _DEPTH,
+        "min_samples_split": 2 * unit,
+        "min_samples_leaf": least * unit,
+    }
+    return make_recipe(CART, rows.schema.target, {**usual, **options})
+
+
+def _root_loss(tree: Tree) -> float:
+    counts = against_the_rest(tree.layout.stats[:1], event_code(tree.schema, "auto"))
+    return float(surprises(counts, counts / counts.sum()).sum())
+
+
+def choose_rates(
+    whole: Dataset,
+    drafter: Drafter,
+    n_folds: int | None,
+    tried: int,
+    taught: bool,
+    seed: int,
+    progress: Progress,
+) -> tuple[str, Tree]:
+    """The way and the tree that do best. Without folds, the usual settings are taken."""
+    data = _two_sided(whole, drafter.options)
+    rng = np.random.default_rng(seed)
+    done = count(1)
+    unit = drafter.unit
+    ways = ["cautious", "taught"] if taught else ["cautious"]
+    event_and_rest = partial(against_the_rest, code=event_code(data.schema, "auto"))
+    committee: list[Member] = []
+    if taught:
+        data = without_twins(data, make_recipe(CART, data.schema.target, drafter.options).prefer)
+    folds = None if n_folds is None else deal_folds(data, n_folds, seed)
+    if taught and folds:
+        rate = float(np.average(data.y == event_code(data.schema, "auto"), weights=data.weights))
+        least = min(3 / max(min(rate, 1 - rate), 1e-9), drafter.size / 20)
+        members = convene(_recipe(data, least, unit, drafter.options), folds, rng, _MEMBERS)
+        committee = [evolve(member, tree=prune.shrink()(member.tree)) for member in members]
+
+    def draft(way: str, some: Dataset, held_out: int | None) -> Tree:
+        size = float(some.weights.sum()) / unit
+        options = drafter.options_for(some)
+        if way == "taught":
+            recipe = _recipe(some, size / 200, unit, {"split_penalty": 0, **options})
+            tree = imitate_rates(recipe, some, teachers(committee, held_out), rng)
+        else:
+            tree = grow_tree(_recipe(some, max(math.isqrt(int(size)), 1), unit, options), some)
+        if drafter.budget is not None:
+            tree = prune.max_leaves(drafter.budget, cost="entropy")(tree)
+        if progress:
+            progress(next(done), len(ways) * (tried + 1))
+        return settle(tree, some) if way == "taught" else tree
+
+    def judged(way: str) -> _Trial:
+        tree = draft(way, data, None)
+        alphas = _PRICES * unit / tree.root.weight
+        strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
+        if folds:
+            saved = np.zeros((len(STRENGTHS), len(_PRICES)))
+            as_root = 0.0
+            for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
+                path = ladder(draft(way, train, fold), "entropy")
+                own, root = log_losses_saved(path, test, alphas, event_and_rest)
+                saved += own
+                as_root += root
+            losses = as_root - saved
+            steps = np.abs(np.indices(losses.shape).T - [strength, price]).sum(axis=-1).T
+            scores = losses / (_root_loss(tree) * tried / folds.count or 1)
+            scores += _READING * ladder(tree, "entropy").leaves(alphas)
+            scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(drafter.size)
+            strength, price = divmod(int(scores.argmin()), len(_PRICES))
+            score = float(scores.min())
+            earned = saved[strength, price] / drafter.row_weight(tree) * folds.count / tried
+        pruned = prune.cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
+        pruned = vouched_for(pruned, earned, "entropy")
+        shrunk = prune.shrink(STRENGTHS.item(strength))(settle(pruned, whole))
+        return _Trial(score, way, shrunk)
+
+    best = min(map(judged, ways), key=lambda trial: trial.score)
+    return best.way, best.tree

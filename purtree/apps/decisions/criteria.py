@@ -1,0 +1,142 @@
+"""Choosing from a payoff table, by each of the criteria that need no tree."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from typing import Any, TypeAlias, Unpack, get_args
+
+from attrs import field, frozen
+
+from purtree.apps.decisions.payoff_table import Payoffs, PayoffSource, payoff_table
+from purtree.base import checks
+from purtree.base.display import Tabled
+from purtree.base.errors import ModelError, OptionError
+from purtree.base.frozen import FrozenDict, frozen_dict
+from purtree.core.expected.arithmetic import Expression, Number, divide, tidy, tied
+from purtree.core.expected.attitude import expectation
+from purtree.core.expected.beliefs import shares_of
+from purtree.core.expected.model import Goal
+from purtree.core.expected.parameters import setting
+from purtree.formats.tables.options import ReadOptions
+
+Probabilities: TypeAlias = Mapping[Any, Expression] | Iterable[Expression]
+_Row: TypeAlias = Mapping[Any, Number]
+
+
+@frozen
+class Ranking:
+    """Each option's value by one criterion, and the best options: several if they tie."""
+
+    values: Mapping[Any, Number] = field(converter=frozen_dict)
+    best: tuple[Any, ...]
+
+
+def _frozen_rows(table: Payoffs) -> Payoffs:
+    return FrozenDict({option: FrozenDict(row) for option, row in table.items()})
+
+
+class _NoCriterionError(OptionError, KeyError):
+    __str__ = OptionError.__str__
+
+
+@frozen
+class Criteria(Tabled, Mapping[str, Ranking]):
+    """A ranking under each criterion's name, with the tables that they were worked out from.
+
+    The names are "maximin", "maximax", "hurwicz", "laplace", "regret" and, given probabilities,
+    "expected". A regret is what an option falls short of the best one in the same state.
+    """
+
+    rankings: Mapping[str, Ranking] = field(converter=frozen_dict)
+    payoffs: Payoffs = field(converter=_frozen_rows)
+    regrets: Payoffs = field(converter=_frozen_rows)
+    probabilities: Mapping[Any, Number] = field(converter=frozen_dict)
+    optimism: Number
+    goal: Goal
+
+    def __getitem__(self, name: str) -> Ranking:
+        if name in self.rankings:
+            return self.rankings[name]
+        if name == "expected":
+            raise _NoCriterionError("An expected value needs probabilities (--probabilities).")
+        advice = checks.suggest(name, self.rankings)
+        raise _NoCriterionError(f"There is no criterion {name!r}. {advice}")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rankings)
+
+    def __len__(self) -> int:
+        return len(self.rankings)
+
+
+def _ranking(table: Payoffs, value: Callable[[_Row], Number], pick: Callable[..., Any]) -> Ranking:
+    values = {option: tidy(value(row)) for option, row in table.items()}
+    top = pick(values.values())
+    return Ranking(values, tuple(option for option in values if tied(values[option], top)))
+
+
+def _shares(given: Probabilities, states: list[Any]) -> _Row:
+    if hasattr(given, "items"):  # A pandas Series, too, goes by its names.
+        given = dict(given.items())
+    elif isinstance(given, Iterable) and not isinstance(given, Set | str):
+        listed = list(given)
+        given = dict(zip(states, listed, strict=True)) if len(listed) == len(states) else {}
+    if not isinstance(given, Mapping) or sorted(map(str, given)) != sorted(map(str, states)):
+        raise OptionError(f"probabilities needs one for each of {checks.listing(states)}.")
+    try:
+        shares = shares_of(((str(state), share) for state, share in given.items()), {})
+    except ModelError as cause:
+        raise OptionError(f"In the payoff table, {cause}.") from None
+    return {state: shares[str(state)] for state in states}
+
+
+def criteria(
+    table: PayoffSource,
+    optimism: Expression = 0.5,
+    probabilities: Probabilities | None = None,
+    *,
+    goal: Goal | None = None,
+    **options: Unpack[ReadOptions],
+) -> Criteria:
+    """The best options by maximin, maximax, Hurwicz, Laplace, least regret and expected value.
+
+    `table` is `{option: {state: payoff}}`; a file with a row for each option, a column for each
+    state and perhaps a row named "probability"; or a model of one decision and then one chance.
+    `optimism` is the weight that Hurwicz gives to the best case. With `goal="min"` the payoffs are
+    costs, so that an option's worst case is its highest.
+
+    This is for one decision under one uncertainty, and sets all the criteria side by side. For a
+    tree of several decisions, use `solve` with one `criterion`.
+
+    >>> import purtree as pt
+    >>> table = {"small": {"good": 100, "poor": 40}, "large": {"good": 150, "poor": -10}}
+    >>> found = pt.decide.criteria(table, optimism=0.6)
+    >>> found["hurwicz"].values, found["regret"].best
+    ({'small': 76, 'large': 86}, ('small', 'large'))
+    """
+    hope = setting("optimism", optimism, {})
+    if not 0 <= hope <= 1:
+        raise OptionError(f"optimism must be from 0 to 1, not {optimism}.")
+    payoffs, own_shares, own_goal = payoff_table(table, options)
+    aim = checks.one_of("goal", own_goal if goal is None else goal, get_args(Goal))
+    best, worst = (max, min) if aim == "max" else (min, max)
+    states = list(next(iter(payoffs.values())))
+    given = own_shares if probabilities is None else probabilities
+    shares = {} if given is None else _shares(given, states)
+
+    ideal = {state: best(row[state] for row in payoffs.values()) for state in states}
+    regrets = {
+        option: {s: tidy(max(ideal[s] - row[s], row[s] - ideal[s])) for s in states}
+        for option, row in payoffs.items()
+    }
+    values: dict[str, Callable[[_Row], Number]] = {
+        "maximin": lambda row: worst(row.values()),
+        "maximax": lambda row: best(row.values()),
+        "hurwicz": lambda row: hope * best(row.values()) + (1 - hope) * worst(row.values()),
+        "laplace": lambda row: divide(sum(row.values()), len(row)),
+    }
+    rankings = {name: _ranking(payoffs, value, best) for name, value in values.items()}
+    rankings["regret"] = _ranking(regrets, lambda row: max(row.values()), min)
+    if shares:
+        rankings["expected"] = _ranking(
+            payoffs, lambda row: expectation([(row[s], shares[s]) for s in states]), best
+        )
+    return Criteria(rankings, payoffs, regrets, shares, hope, aim)

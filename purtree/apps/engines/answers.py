@@ -1,0 +1,37 @@
+"""A model's answers as new columns of rows that stay in an engine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from purtree.apps.engines.queries import located
+from purtree.apps.engines.relations import Relation
+from purtree.base.checks import unused
+from purtree.base.values import as_text
+from purtree.core.rules.records import RuleList
+from purtree.formats.sql.columns import Family, SqlColumn
+from purtree.formats.sql.expression import answers_of, case_sql
+from purtree.formats.sql.spelling import name_sql
+
+_FAMILIES: Mapping[str, Family] = {
+    "integer": "integer",
+    "truth": "truth",
+    "text": "text",
+    "date": "day",
+    "timestamp": "naive",
+    "moment": "zoned",
+}
+
+
+def with_answers(rules: RuleList, rows: Relation, *, probabilities: bool) -> Any:
+    """The engine's own kind of table, with a column prediction or a column p_… for each class."""
+    types, columns = rows.types(), {}
+    for name in rules.tested:
+        column, kind = located(rows, types, name)
+        columns[name] = SqlColumn(column, _FAMILIES.get(kind))
+    added: dict[str, str] = {}
+    for label in rules._labelled.classes or [None] if probabilities else [None]:
+        name = unused(f"p_{as_text(label)}" if probabilities else "prediction", [*types, *added])
+        answers = answers_of(rules, "probability" if probabilities else "prediction", label)
+        added[name] = case_sql(rules, answers, columns, rows.sql)
+    named = (f"{case} AS {name_sql(name, rows.sql)}" for name, case in added.items())
+    return rows.select("*", *named).native

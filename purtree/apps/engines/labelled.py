@@ -1,0 +1,98 @@
+"""Labelled rows in an engine, encoded and counted under a model's schema."""
+
+from collections.abc import Iterable
+
+from attrs import evolve, frozen
+
+from purtree.apps.engines.queries import count, encoded, located, routing
+from purtree.apps.engines.relations import Relation, as_relation
+from purtree.base.checks import listing
+from purtree.base.errors import DataError, warn
+from purtree.base.values import Value
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Feature, Schema
+from purtree.core.data.training import Sampling
+from purtree.core.tree.losses import Counting
+from purtree.core.tree.nodes import Split
+from purtree.core.tree.record import Tree
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import Stats
+from purtree.formats.tables.conform import weights_column
+
+OTHER_CLASSES = "(other)"
+
+
+@frozen(eq=False)
+class Labelled:
+    """Rows in an engine, and the column of their weights."""
+
+    rows: Relation
+    weights: str | None = None
+    is_sample: bool = False
+    is_squared: bool = False
+    is_weighed: bool = False  # Its weights, or its lack of any, are settled.
+
+    def weighed_as(self, trained: Sampling) -> "Labelled":
+        if self.is_weighed:
+            return self
+        name = self.weights or weights_column(list(self.rows.types()), trained)
+        is_sample = bool(name) and trained.weighting == "sample"
+        return evolve(self, weights=name, is_sample=is_sample, is_weighed=True)
+
+    def squared(self) -> "Labelled | None":
+        return evolve(self, is_squared=True) if self.is_sample else None
+
+    def present(self, target: str) -> str:
+        column, kind = located(self.rows, self.rows.types(), target)
+        known = f"{column} IS NOT NULL"
+        return f"{known} AND NOT isnan({column})" if kind == "number" else known
+
+    def weight(self) -> str:
+        if not self.weights:
+            return "1"
+        weight = encoded(self.rows, self.rows.types(), Feature(self.weights))
+        return f"POWER({weight}, 2)" if self.is_squared else weight
+
+    def kept(self, target: str) -> Relation:
+        present = self.present(target)
+        return self.rows.where(f"{present} AND {self.weight()} > 0" if self.weights else present)
+
+    def coded(
+        self, schema: Schema, names: Iterable[str]
+    ) -> tuple[Relation, dict[str, tuple[str, Feature]]]:
+        """The encoded target as y, weight as w and some features; and those features' aliases.
+
+        A class that the schema lacks comes after its own.
+        """
+        rows, types = self.kept(schema.target.name), self.rows.types()
+        aliases = {name: (f"c{schema.positions[name]}", schema.feature(name)) for name in names}
+        y = f"COALESCE({encoded(rows, types, schema.target)}, {len(schema.classes)}) AS y"
+        columns = [f"{encoded(rows, types, f)} AS {alias}" for alias, f in aliases.values()]
+        return rows.select(y, f"{self.weight()} AS w", *columns), aliases
+
+    def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
+        layout, classes = tree.layout, tree.classes
+
+        def below(index: int) -> tuple[Test, range] | int:
+            node = layout.nodes[index]
+            return (node.test, layout.children[index]) if isinstance(node, Split) else index
+
+        rows, aliases = self.coded(tree.schema, tree.tested)
+        node = routing(rows, aliases, 0, below)
+        cells = count(rows, node, len(classes) + bool(classes), layout.labels.tolist())
+        if not len(cells.y):
+            raise DataError(f"No row in the engine has a value of {tree.schema.target.name!r}.")
+        if classes and cells.y.min() == len(classes):
+            raise DataError(f"No row in the engine has one of the classes {listing(classes)}.")
+        if classes and cells.y.max() == len(classes):
+            warn(f"Classes other than {listing(classes)} count as errors, under {OTHER_CLASSES!r}.")
+            classes = (*classes, OTHER_CLASSES)
+        return classes, cells.stats(len(classes), cells.node, len(layout.nodes))
+
+
+def as_counting(source: object) -> Counting | None:
+    if isinstance(source, Dataset):
+        return None
+    if relation := as_relation(source):
+        return Labelled(relation)
+    return source if isinstance(source, Counting) else None

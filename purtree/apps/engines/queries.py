@@ -1,0 +1,234 @@
+"""The one query builder: encoding columns, routing rows to nodes, and counting them in bins."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import starmap
+from typing import TypeVar
+
+import numpy as np
+from attrs import astuple, evolve, frozen
+
+from purtree.apps.engines.relations import Relation, Type
+from purtree.base.checks import find_name, suggest
+from purtree.base.errors import DataError, OptionError
+from purtree.base.values import Floats, Ints, as_text
+from purtree.core.data.schema import Feature
+from purtree.core.tree.conditions import Condition, Interval, OneOf, branch_conditions, comparisons
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import Moments, Stats
+from purtree.core.tree.traversal import fold
+from purtree.formats.sql.spelling import name_sql, number_sql, value_sql
+
+N = TypeVar("N")
+
+MAX_DEPTH = 100  # The CASE that routes a row is nested as deep as the tree.
+TEMPORAL = ("date", "timestamp", "moment")
+NUMBERS = ("integer", "number")
+_KNOWN = (*TEMPORAL, *NUMBERS, "time", "truth", "text")
+
+
+def located(rows: Relation, types: Mapping[str, Type], name: str) -> tuple[str, Type]:
+    """A column's name in SQL, and its type."""
+    found = find_name(name, list(types))
+    if found is None:
+        raise DataError(f"The rows have no column {name!r}. {suggest(name, types)}")
+    if types[found] not in _KNOWN:
+        raise DataError(f"Column {found!r} has the type {types[found]}. Cast it or ignore it.")
+    return name_sql(found, rows.sql), types[found]
+
+
+def as_text_sql(rows: Relation, column: str) -> str:
+    """Whatever the column's collation, letter case then counts."""
+    return rows.sql.text.format(x=f"CAST({column} AS STRING)")
+
+
+def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
+    """A column as the doubles that the feature gives to its values, with NULL for missing."""
+    number = _encoded(rows, types, feature)
+    if not feature.replaced:
+        return number
+    stored = (
+        as_text_sql(rows, located(rows, types, feature.name)[0]) if feature.is_discrete else number
+    )
+    results = (
+        "NULL" if new != new else number_sql(float(new), rows.sql)
+        for new in feature.replaced.values()
+    )
+    pairs = zip(feature.replaced, results, strict=True)
+    cases = (f"WHEN {value_sql(old, rows.sql)} THEN {result}" for old, result in pairs)
+    return f"CASE {stored} {' '.join(cases)} ELSE {number} END"
+
+
+def _encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
+    column, kind = located(rows, types, feature.name)
+    if feature.is_discrete:
+        example = feature.categories[0] if feature.categories else None
+        if example is None:
+            return "CAST(NULL AS DOUBLE)"
+        long = any(type(value) is int and abs(value) >= 2**53 for value in feature.categories)
+        if isinstance(example, str) or (kind == "integer" and long):
+            texts = (value_sql(as_text(value), rows.sql) for value in feature.categories)
+            known, column = rows.form("array", ", ".join(texts)), as_text_sql(rows, column)
+        else:
+            known = _numbers(rows, map(float, feature.categories))
+            column = f"TRY_CAST({column} AS BOOLEAN)" if isinstance(example, bool) else column
+            column = f"TRY_CAST({column} AS DOUBLE)"
+        return f"CAST(NULLIF({rows.form('position', known, column)}, 0) - 1 AS DOUBLE)"
+    timed = kind in (*TEMPORAL, "time")
+    if feature.is_temporal != timed or (feature.kind == "time") != (kind == "time"):
+        wanted = {"numeric": "numbers", "time": "times of day"}.get(feature.kind, "dates")
+        raise DataError(f"Column {feature.name!r} must hold {wanted}. Cast it.")
+    number = f"CAST({rows.form(kind, column) if timed else column} AS DOUBLE)"
+    return f"NULLIF({number}, CAST('NaN' AS DOUBLE))" if kind in ("number", "text") else number
+
+
+def _numbers(rows: Relation, numbers: Iterable[float]) -> str:
+    return rows.form("numbers", ",".join(map(repr, numbers)).replace("inf", "Infinity"))
+
+
+def spread(rows: Relation, kept: Sequence[str], columns: Sequence[str]) -> Relation:
+    """A row for each of some columns, with the column's position as col and its value as v."""
+    return rows.select(
+        *kept, rows.form("spread", rows.form("array", ", ".join(columns)), len(columns))
+    )
+
+
+def _within(rows: Relation, alias: str, condition: Condition, tops: Floats | None) -> str:
+    """The least SQL for an encoded column, since Java leaves long methods uncompiled."""
+    if not isinstance(condition, Interval):
+        return f"{alias} IS NULL"
+
+    def term(sign: str, bound: float) -> str:
+        if tops is None:
+            return f"{alias} {sign} {number_sql(bound, rows.sql)}"
+        first_above = tops.searchsorted(bound, "right" if sign in ("<=", ">") else "left")
+        return f"{alias} {'<' if '<' in sign else '>='} {first_above}"
+
+    return " AND ".join(starmap(term, comparisons(condition))) or f"{alias} IS NOT NULL"
+
+
+def routing(
+    rows: Relation,
+    features: Mapping[str, tuple[str, Feature]],
+    root: N,
+    below: Callable[[N], tuple[Test, Sequence[N]] | int | None],
+    bins: Mapping[str, Floats] | None = None,
+) -> str:
+    """An expression on encoded columns that gives each row a number, or NULL.
+
+    `below` gives a node's test and children, or its number. `features` has each column's alias.
+    Where the columns hold the numbers of bins, `bins` has the value that stands for each.
+    """
+
+    def children(place: tuple[N, int]) -> list[tuple[N, int]]:
+        found = below(place[0])
+        if place[1] > MAX_DEPTH:
+            raise OptionError(f"In an engine a tree has a depth of at most {MAX_DEPTH}.")
+        return [(child, place[1] + 1) for child in found[1]] if isinstance(found, tuple) else []
+
+    def combine(place: tuple[N, int], results: tuple[str, ...]) -> str:
+        found = below(place[0])
+        if not isinstance(found, tuple):
+            return "NULL" if found is None else str(found)
+        test, cases = found[0], []
+        (alias, feature), other = features[test.feature], results[test.missing or 0]
+        for condition, result in zip(branch_conditions(test, feature), results, strict=True):
+            if condition is None or result == other:
+                continue
+            if isinstance(condition, OneOf):
+                term = f"{alias} IN ({', '.join(str(feature.codes[v]) for v in condition.values)})"
+            else:
+                term = _within(rows, alias, condition, bins[feature.name] if bins else None)
+            cases.append(f"WHEN {term} THEN {result}")
+        return f"CASE {' '.join(cases)} ELSE {other} END" if cases else other
+
+    return fold(combine, (root, 0), children)
+
+
+@frozen(eq=False)
+class CountTable:
+    """A count table, in order of node, column, bin and class. The last bin, `width`, is missing.
+
+    For regression `y` is a cell's mean, `squares` its summed squared deviations, and `low` and
+    `high` its extremes.
+    """
+
+    node: Ints
+    column: Ints
+    bin: Ints
+    y: Floats
+    weight: Floats
+    squares: Floats
+    low: Floats
+    high: Floats
+
+    def take(self, index: object) -> "CountTable":
+        return CountTable(*(part[index] for part in astuple(self, recurse=False)))
+
+    def stats(self, n_classes: int, groups: Ints, n_groups: int) -> list[Stats]:
+        """The statistics of groups of cells."""
+        if n_classes:
+            places = groups * n_classes + self.y.astype(np.intp)
+            counts = np.bincount(places, self.weight, n_groups * n_classes).astype(np.float64)
+            return list(map(tuple, counts.reshape(n_groups, n_classes).tolist()))
+        weights = np.bincount(groups, self.weight, n_groups).astype(np.float64)
+        low, high, filled = np.full(n_groups, np.inf), np.full(n_groups, -np.inf), weights > 0
+        np.minimum.at(low, groups, self.low)
+        np.maximum.at(high, groups, self.high)
+        low, high, divisor = np.where(filled, low, 0), np.where(filled, high, 0), weights + ~filled
+        means = np.clip(np.bincount(groups, self.weight * self.y, n_groups) / divisor, low, high)
+        between = self.weight * (self.y - means[groups]) ** 2
+        variances = np.bincount(groups, self.squares + between, n_groups) / divisor
+        return list(map(Moments, weights.tolist(), means.tolist(), variances.tolist()))
+
+
+def added(tables: Sequence[CountTable]) -> CountTable:
+    """The sum of some tables of classes, without empty cells and those of node -1."""
+    fields = zip(*(astuple(table, recurse=False) for table in tables), strict=True)
+    cells = CountTable(*map(np.concatenate, fields))
+    cells = cells.take(np.flatnonzero(cells.node >= 0))
+    places = (cells.node, cells.column, cells.bin, cells.y.astype(np.intp))
+    keys = np.ravel_multi_index(places, [int(part.max(initial=0)) + 1 for part in places])
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    sums = np.bincount(groups, cells.weight).astype(np.float64)
+    return evolve(cells.take(firsts), weight=sums).take(sums > 0)
+
+
+def count(
+    rows: Relation,
+    node: str,
+    n_classes: int,
+    centres: Sequence[float],
+    columns: Sequence[str] = (),
+    width: int = 0,
+) -> CountTable:
+    """One aggregate query over rows with a target y, a weight w and columns of bins.
+
+    Without columns there is a cell for each node and class. A numeric target is summed as its
+    distance from the node's centre, which keeps the variance precise.
+    """
+    label = "CAST(y AS INT) AS y" if n_classes else "y"
+    rows = rows.select(f"CAST({node} AS BIGINT) AS node", label, "w", *columns).where("node >= 0")
+    key, sizes = "node", (len(columns) or 1, width + 1, n_classes or 1)
+    if columns:
+        rows = spread(rows, ("node", "y", "w"), columns)
+        key = f"(node * {len(columns)} + col) * {width + 1} + COALESCE(CAST(v AS INT), {width})"
+    if n_classes:
+        rows = rows.select(f"({key}) * {n_classes} + y AS cell", "w")
+        table = rows.grouped(["cell"], "SUM(w) AS weight").fetch()
+    else:
+        centre = rows.form("item", _numbers(rows, centres), "node")
+        rows = rows.select(f"{key} AS cell", "y", "w", f"y - {centre} AS d")
+        sums = "SUM(w) AS weight", "SUM(w * d) AS first", "SUM(w * d * d) AS second"
+        table = rows.grouped(["cell"], *sums, "MIN(y) AS low", "MAX(y) AS high").fetch()
+    order = table["cell"].argsort()
+    table = {name: values[order] for name, values in table.items()}
+    nodes, rest = np.divmod(table["cell"].astype(np.int64), np.prod(sizes))
+    positions, bins, labels = np.unravel_index(rest, sizes)
+    weight = table["weight"].astype(np.float64)
+    if n_classes:
+        y = labels.astype(np.float64)
+        return CountTable(nodes, positions, bins, y, weight, np.zeros(len(y)), y, y)
+    shift, low, high = table["first"] / weight, table["low"], table["high"]
+    squares = np.maximum(table["second"] - weight * shift**2, 0) * (low < high)
+    means = np.clip(np.asarray(centres)[nodes] + shift, low, high)
+    return CountTable(nodes, positions, bins, means, weight, squares, low, high)

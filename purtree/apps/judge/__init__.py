@@ -1,0 +1,1 @@
+"""Judging a model on rows: scores, segments, totals, drift and cross-validation."""

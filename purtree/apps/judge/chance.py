@@ -1,0 +1,61 @@
+"""What chance alone can do to a rate."""
+
+import math
+
+import numpy as np
+
+from purtree.base.values import Floats
+
+
+def wilson(events: float, rows: float, confidence: float) -> tuple[float, float]:
+    """The score interval for a rate (Wilson, 1927)."""
+    from statistics import NormalDist
+
+    if not rows:
+        return 0.0, 1.0
+    z = NormalDist().inv_cdf(0.5 + confidence / 2)
+    middle = (events + z * z / 2) / (rows + z * z)
+    half = z * math.sqrt(max(events * (rows - events), 0) / rows + z * z / 4) / (rows + z * z)
+    return middle - half if events else 0.0, middle + half if events < rows else 1.0
+
+
+def chance_of_rise(then: float, rows_then: float, now: float, rows_now: float) -> float:
+    """The chance of a rate as high as `now` or higher, if nothing has changed since `then`.
+
+    This is Fisher's exact test (1935), one-sided. Counts need not be whole, and a rate that has
+    not risen gives 1.
+    """
+    if not now > then:
+        return 1.0
+    a, b = now * rows_now, (1 - now) * rows_now
+    c, d = then * rows_then, (1 - then) * rows_then
+    margins = sum(math.lgamma(total + 1) for total in (a + b, c + d, a + c, b + d))
+    cells = sum(math.lgamma(count + 1) for count in (a, b, c, d, a + b + c + d))
+    # Each further table moves one event from then to now. Ten deviations on, none counts.
+    moved = np.arange(min(int(min(b, c) + 1e-9), 50 + int(10 * math.sqrt(min(a, b, c, d)))))
+    ratios = (b - moved) * (c - moved) / ((a + moved + 1) * (d + moved + 1))
+    return min(math.exp(margins - cells) * float(1 + ratios.cumprod().sum()), 1.0)
+
+
+def chance_of_change(
+    then: tuple[float, float], rows_then: float, now: float, rows_now: float
+) -> float:
+    """As `chance_of_rise`, but either way, from a rate that lay anywhere in a range."""
+    lowest, highest = then
+    rise = chance_of_rise(highest, rows_then, now, rows_now)
+    fall = chance_of_rise(1 - lowest, rows_then, 1 - now, rows_now)
+    return min(2 * min(rise, fall), 1.0)
+
+
+def chance_of_likeness(first: Floats, second: Floats) -> float:
+    """The chance that two independent samples' counts are as nearly in proportion as these.
+
+    This is the lower tail of Pearson's statistic, by Wilson and Hilferty's cube root (1931).
+    """
+    table = np.array([first, second])[:, first + second > 0]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    freedom = table.shape[1] - 1
+    if freedom < 1 or not expected.all():
+        return 1.0
+    statistic, spread = float(((table - expected) ** 2 / expected).sum()), 2 / (9 * freedom)
+    return math.erfc((1 - spread - math.cbrt(statistic / freedom)) / math.sqrt(2 * spread)) / 2

@@ -1,0 +1,165 @@
+"""What can be shown about whether a model has seen the rows that it is tested on."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from attrs import evolve
+
+from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
+from purtree.apps.judge.segments import rule_tally, training_counts
+from purtree.base.checks import find_name
+from purtree.base.errors import DataError, PurtreeWarning
+from purtree.base.guest import ignoring
+from purtree.base.values import Floats
+from purtree.core.data.dataset import Dataset
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.costs import observed
+from purtree.core.tree.losses import in_engine
+from purtree.core.tree.record import OUR_STEPS, Tree
+from purtree.core.tree.stats import as_matrix
+from purtree.core.tree.subset import all_rows, recount
+from purtree.formats.models import labelled_schema, to_rules
+from purtree.formats.tables.build import open_table
+from purtree.formats.tables.conform import conform
+
+Verdict: TypeAlias = Literal[
+    "training",  # They have the counts that the model was made with.
+    "overlapping",  # More of them are in the data than chance explains.
+    "alike",  # Some are in the data, whose own rows repeat as often.
+    "apart",  # None is in the data, but the model may have seen more than the data.
+    "held out",  # None is in the data, which is all that the model has seen.
+    "unknown",
+]
+
+_BEYOND_CHANCE = 0.001
+_TELLING = 6  # With fewer counts, being in proportion to those of training shows nothing.
+
+
+class Provenance(NamedTuple):
+    """Of so many test `rows`, `shared` are equal to a row of the data."""
+
+    verdict: Verdict
+    shared: int = 0
+    rows: int = 0
+
+
+def _agree(trained: Floats, counted: Floats, *, has_classes: bool, repeated: bool) -> bool:
+    """Whether each rule has the rows that it had in training, or else one multiple of them."""
+    if trained.shape != counted.shape:
+        return False
+    sizes = slice(None) if has_classes else slice(1)
+    times = counted[:, sizes].sum() / (trained[:, sizes].sum() or 1)
+    if repeated and times > 1 and np.count_nonzero(trained[:, sizes]) >= _TELLING:
+        counted = counted.copy()
+        counted[:, sizes] /= times
+    filled = trained[:, sizes].any(axis=1)
+    is_near = np.isclose(trained, counted, rtol=1e-6, atol=1e-9 * np.abs(trained).max(axis=0))
+    return bool(is_near[filled].all() and not counted[~filled, sizes].any())
+
+
+def _has_counts(model: Tree | RuleList, rows: object, repeated: bool) -> bool:
+    rules, has_classes = to_rules(model), bool(labelled_schema(model).classes)
+    if isinstance(model, Tree) and model.fractional and isinstance(rows, Dataset):
+        if rows.classes != model.classes:
+            return False
+        root = recount(model.root, all_rows(model, rows), True, follow_heaviest=False)
+        trained, counted = (tree.layout.stats for tree in (model, evolve(model, root=root)))
+        if _agree(trained, counted, has_classes=has_classes, repeated=repeated):
+            return True
+    if not (stats := [rule.stats for rule in rules if rule.stats]) or len(stats) < len(rules):
+        return False
+    trained = observed(as_matrix(stats), rules.class_weight) * [[r.support > 0] for r in rules]
+    counted = rule_tally(model, rules, rows).counts
+    if rules.class_weight and counted.shape == trained.shape:
+        counted = counted * (np.array(rules.class_weight) > 0)
+    return _agree(trained, counted, has_classes=has_classes, repeated=repeated)
+
+
+def are_training_rows(model: Tree | RuleList, source: object, *, repeated: bool = True) -> bool:
+    """Whether some rows have the model's own counts, with their weights or without.
+
+    With `repeated`, a multiple of those counts will do.
+    """
+    if in_engine(source) is not None:
+        return _has_counts(model, source, repeated)
+    rows = conform(source, labelled_schema(model), model.tested, "The table")
+    unweighted = evolve(rows, weights=np.ones(len(rows)))
+    return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
+
+
+def is_too_alike(model: Tree | RuleList, rows: object) -> bool:
+    """Whether some rows' counts follow those of training more closely than a new sample's would.
+
+    Most of the training rows do, and so does a table that is mostly made of them.
+    """
+    rules = to_rules(model)
+    trained, counted = training_counts(rules), rule_tally(model, rules, rows).counts
+    if trained is None or trained.shape != counted.shape:
+        return False
+    return chance_of_likeness(trained.ravel(), counted.ravel()) < _BEYOND_CHANCE
+
+
+def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
+    """Tables with those of the model's columns that they all have. The rest are left missing."""
+    schema = labelled_schema(model)
+    tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
+    common = [name for name in schema.positions if all(find_name(name, t.names) for t in tables)]
+    with ignoring(PurtreeWarning), suppress(DataError):  # Of untested columns.
+        found = [conform(source, schema, common, "The table") for source in sources]
+        unshared = [[name not in common] for name in schema.positions]
+        return [evolve(rows, values=np.where(unshared, np.nan, rows.values)) for rows in found]
+    return []
+
+
+def _keys(rows: Dataset) -> list[bytes]:
+    """Equal rows get equal bytes, whatever the sign of a zero or of a NaN."""
+    cells = np.column_stack([*rows.values, rows.y]) + 0.0
+    return [row.tobytes() for row in np.where(np.isnan(cells), np.nan, cells)]
+
+
+def _overlap(data: Dataset, test: Dataset) -> Provenance:
+    """New rows equal a row of the data about as often as one of its rows equals another."""
+    is_tallied = data.schema.sampling.weighting == "counts"
+    copies: dict[bytes, float] = {}
+    keys = _keys(data)
+    for key, weight in zip(keys, data.weights.tolist(), strict=True):
+        if weight:
+            copies[key] = copies.get(key, 0) + (weight if is_tallied else 1)
+    tested = _keys(test)
+    shared, size = sum(key in copies for key in tested), sum(copies.values())
+    if not shared:
+        return Provenance("apart", 0, len(test))
+    repeated = sum(count for count in copies.values() if count > 1) / size
+    is_beyond = chance_of_rise(repeated, size, shared / len(test), len(test)) < _BEYOND_CHANCE
+    is_beyond |= not repeated and shared > len(test) / 10  # Too few rows for the test of chance.
+    is_beyond |= Counter(keys) == Counter(tested)
+    return Provenance("overlapping" if is_beyond else "alike", shared, len(test))
+
+
+def _has_seen_only(model: Tree | RuleList, data: object) -> bool:
+    """A list keeps no history, and a group's rows may be on both sides without being equal."""
+    if not isinstance(model, Tree) or model.schema.sampling.groups:
+        return False
+    for step in model.history:
+        if step.name not in OUR_STEPS:  # A user's own pruner may have looked at any rows.
+            return False
+        settings = dict(step.settings)
+        if step.name in ("refresh", "reduced_error") or settings.keys() & {
+            "other_rows",
+            "validation",
+        }:
+            return False
+    return are_training_rows(model, data)
+
+
+def provenance(model: Tree | RuleList, test: object, data: object = None) -> Provenance:
+    """The model's counts can give its training rows away. Only the `data` can clear other rows."""
+    found = Provenance("unknown")
+    in_memory = data is not None and in_engine(data) is None and in_engine(test) is None
+    if in_memory and (tables := _comparable(model, data, test)):
+        found = _overlap(*tables)
+    if found.verdict == "apart" and _has_seen_only(model, data):
+        return found._replace(verdict="held out")
+    return found._replace(verdict="training") if are_training_rows(model, test) else found

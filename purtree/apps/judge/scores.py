@@ -1,0 +1,261 @@
+"""How well a model answers labelled rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+from attrs import field, frozen
+
+from purtree.apps.judge.ranking import (
+    Bucket,
+    against_the_rest,
+    area_under_roc,
+    buckets_of,
+    squared_error,
+    surprises,
+    widest_gap,
+)
+from purtree.base import checks
+from purtree.base.choices import MissingRoute
+from purtree.base.display import Tabled
+from purtree.base.errors import OptionError
+from purtree.base.frozen import FrozenDict
+from purtree.base.values import Floats, Ints, Value
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Schema, event_code, with_event
+from purtree.core.rules.checking import checked_rules
+from purtree.core.rules.match import class_shares, fired, has_shares
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.costs import cost_matrix, losses
+from purtree.core.tree.losses import count_nodes, in_engine, leaves_of
+from purtree.core.tree.predict import tree_labels, tree_shares
+from purtree.core.tree.record import Tree
+from purtree.core.tree.stats import Moments, as_matrix, merge, tally
+from purtree.formats.tables.conform import conform
+
+
+class Sums(NamedTuple):
+    """What the further scores are made from: the log loss and absolute error in all, and more."""
+
+    buckets: tuple[Bucket, ...] = ()
+    surprise: float = math.nan
+    absolute: float = math.nan
+    target: Moments | None = None
+
+
+@frozen
+class Score(Tabled):
+    """A model's results on rows of this total weight.
+
+    `confusion[actual][predicted]` follows the order of `classes`; regression has neither. `cost`
+    is the summed cost of mistakes under the model's cost matrix, or the summed squared error.
+    `n_leaves` is the model's size: for a rule list, its rules.
+
+    `auc`, `ks`, `brier` and `log_loss` judge the rate of the `event`. Two classes need none to be
+    named. A figure that the rows cannot give, such as the AUC of one class, is NaN.
+    """
+
+    weight: float
+    cost: float
+    n_leaves: float
+    classes: tuple[Value, ...] = ()
+    confusion: tuple[tuple[float, ...], ...] = ()
+    event: Value | None = field(default=None, kw_only=True, repr=False)
+    _sums: Sums = field(factory=Sums, kw_only=True, repr=False, eq=False)
+
+    def _matrix(self, name: str) -> Floats:
+        if not self.classes:
+            raise OptionError(f"A regression has no {name}; see rmse.")
+        return np.array(self.confusion)
+
+    @property
+    def errors(self) -> float:
+        """The weight of the rows that got a wrong class."""
+        matrix = self._matrix("errors")
+        return float(matrix[~np.eye(len(matrix), dtype=bool)].sum())
+
+    @property
+    def error(self) -> float:
+        """The share of rows that got a wrong class, or for regression the mean squared error."""
+        return (self.errors if self.classes else self.cost) / self.weight
+
+    @property
+    def accuracy(self) -> float:
+        return float(self._matrix("accuracy").trace()) / self.weight
+
+    @property
+    def mean_cost(self) -> float:
+        return self.cost / self.weight
+
+    @property
+    def rmse(self) -> float:
+        if self.classes:
+            raise OptionError("A classification has no rmse; see accuracy.")
+        return math.sqrt(self.cost / self.weight)
+
+    @property
+    def precision(self) -> Mapping[Value, float]:
+        """For each class, the share of its predictions that were right: NaN if there were none."""
+        return self._right(self._matrix("precision").sum(axis=0))
+
+    @property
+    def recall(self) -> Mapping[Value, float]:
+        """For each class, the share of its rows that were found: NaN if there were none."""
+        return self._right(self._matrix("recall").sum(axis=1))
+
+    def _buckets(self, name: str) -> tuple[Bucket, ...]:
+        self._matrix(name)
+        if not self._sums.buckets:
+            raise OptionError(f"{name} needs a model with rates, and of several classes an event.")
+        return self._sums.buckets
+
+    @property
+    def auc(self) -> float:
+        """The chance that an event has a higher rate than another row, a tie counting half."""
+        return area_under_roc(self._buckets("auc"))
+
+    @property
+    def ks(self) -> float:
+        """The widest gap between the distributions of the rate among events and among others."""
+        return widest_gap(self._buckets("ks"))
+
+    @property
+    def brier(self) -> float:
+        return squared_error(self._buckets("brier")) / self.weight
+
+    @property
+    def log_loss(self) -> float:
+        """In nats: of the event against the rest, or without one of all the classes."""
+        self._matrix("log_loss")
+        return self._sums.surprise / self.weight
+
+    @property
+    def r2(self) -> float:
+        if self._sums.target is None:
+            raise OptionError("A classification has no r2; see accuracy.")
+        variance = self._sums.target.variance
+        return 1 - self.error / variance if variance else math.nan
+
+    @property
+    def mae(self) -> float:
+        """The mean absolute error, which needs rows in memory."""
+        if self.classes:
+            raise OptionError("A classification has no mae; see accuracy.")
+        return self._sums.absolute / self.weight
+
+    def _right(self, totals: Floats) -> Mapping[Value, float]:
+        right = np.diagonal(self.confusion) / np.where(totals > 0, totals, np.nan)
+        return FrozenDict(zip(self.classes, right.tolist(), strict=True))
+
+
+class Answered(NamedTuple):
+    """Groups of labelled rows: each one's statistics, and the label and rates that it got."""
+
+    classes: Sequence[Value]
+    stats: Floats
+    labels: Floats
+    shares: Floats | None
+    absolute: float = math.nan
+
+
+def _rate_sums(groups: Answered, schema: Schema) -> Sums:
+    if groups.shares is None:
+        return Sums()
+    counts, shares = groups.stats, groups.shares
+    shares = np.pad(shares, ((0, 0), (0, counts.shape[1] - shares.shape[1])))
+    used = np.flatnonzero(shares.any(axis=0) | counts.any(axis=0)).tolist()
+    sides = [0, 1] if len(schema.classes) == 2 else used  # A declared class may have no rows.
+    if schema.event is None and len(sides) != 2:
+        return Sums(surprise=float(surprises(counts, shares).sum()))
+    code = sides[1] if schema.event is None else event_code(schema, "score")
+    counts, shares = against_the_rest(counts, code), against_the_rest(shares, code)
+    return Sums(buckets_of(shares[:, 0], *counts.T), float(surprises(counts, shares).sum()))
+
+
+def _score(groups: Answered, model: Tree | RuleList, schema: Schema) -> Score:
+    classes, stats, labels = groups[:3]
+    cost = float(losses(stats, labels, cost_matrix(schema.target, model.costs)).sum())
+    size = model.n_leaves if isinstance(model, Tree) else len(model)
+    if not classes:
+        target = cast(Moments, merge(list(map(Moments, *stats.T.tolist()))))
+        return Score(target.weight, cost, size, sums=Sums(absolute=groups.absolute, target=target))
+    confusion = np.zeros((len(classes), len(classes)))
+    np.add.at(confusion.T, labels.astype(np.intp), stats)
+    table, sums = tuple(map(tuple, confusion.tolist())), _rate_sums(groups, schema)
+    return Score(
+        float(stats.sum()), cost, size, tuple(classes), table, event=schema.event, sums=sums
+    )
+
+
+def _counted(tree: Tree, rows: object) -> Answered:
+    """From the counts in the leaves alone: those of training, or an engine's."""
+    layout = tree.layout
+    classes, stats = (
+        (tree.classes, layout.observed) if rows is None else count_nodes(tree, rows, "The test set")
+    )
+    ends = layout.is_leaf
+    return Answered(
+        classes, stats[ends], layout.labels[ends], layout.shares[ends] if classes else None
+    )
+
+
+def _answered(model: Tree | RuleList, rows: object, blended: bool) -> Answered:
+    data, target = conform(rows, model.schema, model.tested, "The test set"), model.schema.target
+    groups: Ints
+    if isinstance(model, RuleList):
+        groups = fired(model, len(data), dict(zip(data.features, data.values, strict=True)))
+        labels = np.array([target.encode(rule.conclusion) for rule in model], dtype=np.float64)
+        shares = class_shares(model, "score") if has_shares(model) else None
+    elif blended:
+        groups, answers = np.arange(len(data)), tree_labels(model, data, True, {})
+        labels = np.array(list(map(target.encode, answers.tolist())), dtype=np.float64)
+        shares = tree_shares(model, data, True, {}) if model.classes else None
+    else:
+        ends, groups = np.unique(leaves_of(model, data), return_inverse=True)
+        labels = model.layout.labels[ends]
+        shares = model.layout.shares[ends] if model.classes else None
+    stats = as_matrix(tally(data.schema.target, data.y, data.weights, groups, len(labels)))
+    return Answered(
+        data.classes, stats, labels, shares, float(data.weights @ abs(data.y - labels[groups]))
+    )
+
+
+def score(
+    model: Tree | RuleList,
+    rows: object = None,
+    *,
+    missing: MissingRoute = "route",
+    event: object = None,
+) -> Score:
+    """The results of a tree or a rule list on labelled rows, or a tree's on its training counts.
+
+    `event` is by default the model's, or else that of the rows.
+
+    >>> import purtree as pt
+    >>> result = pt.evaluation.score(pt.cart(pt.examples.cheat_train()), pt.examples.cheat_test())
+    >>> result.errors, result.confusion
+    (1.0, ((4.0, 1.0), (0.0, 1.0)))
+    """
+    blended = checks.one_of("missing", missing, ("route", "blend")) == "blend"
+    on_counts = isinstance(model, Tree) and not blended and (rows is None or in_engine(rows))
+    if not on_counts and (
+        not isinstance(model, Tree if blended else Tree | RuleList) or rows is None
+    ):
+        raise OptionError(
+            "score takes a tree, or rows with a rule list; blending needs a tree and rows."
+        )
+    model = model if isinstance(model, Tree) else checked_rules(model)
+    if isinstance(model, RuleList) and model.concludes == "action":
+        raise OptionError(
+            "These rules conclude actions, which are not right or wrong. See segments."
+        )
+    groups = _counted(cast(Tree, model), rows) if on_counts else _answered(model, rows, blended)
+    return _score(groups, model, event_schema(model.schema, event, rows))
+
+
+def event_schema(schema: Schema, event: object, rows: object) -> Schema:
+    """The schema with the event that was asked for, or its own, or else that of a dataset."""
+    if event is None and schema.event is None and isinstance(rows, Dataset):
+        event = rows.schema.event
+    return with_event(schema, event)

@@ -1,0 +1,214 @@
+"""Each rule as a segment: how many rows it has, and how often the event happens there."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+
+from purtree.apps.judge.chance import wilson
+from purtree.apps.judge.scores import event_schema
+from purtree.base.checks import checked_confidence
+from purtree.base.display import Results
+from purtree.base.errors import OptionError
+from purtree.base.frozen import Extended, FrozenDict
+from purtree.base.values import Floats
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import event_code
+from purtree.core.data.weighting import design_of
+from purtree.core.rules.counting import missing_in
+from purtree.core.rules.extract import leaf_regions
+from purtree.core.rules.match import fired
+from purtree.core.rules.records import Rule, RuleList
+from purtree.core.tree.costs import observed, require_observed
+from purtree.core.tree.losses import count_nodes, in_engine, labelled, node_units
+from purtree.core.tree.record import Tree
+from purtree.core.tree.stats import as_matrix, counts_of, missing_of, tally, unit_of
+from purtree.formats.models import for_event, to_rules
+from purtree.formats.tables.conform import conform
+
+# What an interval rests on: rows that did not choose the rules; or those that did, with or without
+# an allowance for that.
+Basis: TypeAlias = Literal["other rows", "calibrated", "flattered"]
+
+
+@frozen
+class Segment(Extended):
+    """The rows that a rule answers for, and the rate of the event among them.
+
+    `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
+    rate is from `low` to `high`. `lift` is the rate over that of all rows. `captured` is the share
+    of all events that are in this segment or one before it. What needs rows is NaN without any.
+    """
+
+    rule: Rule
+    rows: float
+    share: float
+    events: float
+    rate: float
+    low: float
+    high: float
+    lift: float
+    captured: float
+    predicted: float
+    _rules: RuleList = field(repr=False)
+    _confidence: float = field(repr=False)
+    _basis: Basis = field(default="other rows", repr=False, kw_only=True)
+    _missing: Mapping[str, float] = field(default=FrozenDict(), repr=False, eq=False, kw_only=True)
+
+
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+def counted_rules(model: Tree | RuleList, user: str) -> RuleList:
+    """The rules of a model whose figures are true counts."""
+    if not isinstance(model, Tree | RuleList):
+        raise OptionError(f"{user} takes a tree or a rule list, not {type(model).__name__}.")
+    rules = to_rules(model)
+    rules.by_priority(user)
+    require_observed(rules.class_weight, user)
+    return rules
+
+
+def training_counts(rules: RuleList) -> Floats | None:
+    """The rows of each class that each rule was made with, if all the rules have counts."""
+    if not all(isinstance(rule.stats, tuple) for rule in rules):
+        return None
+    counts = observed([counts_of(rule.stats or ()) for rule in rules], rules.class_weight)
+    return np.asarray(counts * [[rule.support > 0] for rule in rules])
+
+
+class Tally(NamedTuple):
+    """For each rule, the weight of each class, and the weight of an independent row."""
+
+    counts: Floats
+    units: Floats
+
+
+def training_units(rules: RuleList) -> Floats:
+    return np.array([unit_of(rule.stats) or 1.0 for rule in rules])
+
+
+def rule_tally(model: Tree | RuleList, rules: RuleList, source: object) -> Tally:
+    """What each rule gets of some labelled rows."""
+    if isinstance(model, Tree):
+        rows = labelled(source, model.schema, model.tested, "The table")
+        leaves = [leaf for leaf, _ in leaf_regions(model)]
+        counts = count_nodes(model, rows, "The table")[1]
+        return Tally(counts[leaves], np.nan_to_num(node_units(model, rows)[leaves], nan=1))
+    if in_engine(source) is not None:
+        raise OptionError(
+            "An engine counts rows for a tree. For a rule list, read them into memory."
+        )
+    data = conform(source, rules._labelled, rules.tested, "The table")
+    found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
+    counts = as_matrix(tally(data.schema.target, data.y, data.weights, found, len(rules)))
+    units = design_of(data).units(np.arange(len(data)), found, len(rules))
+    return Tally(counts, np.nan_to_num(units, nan=1))
+
+
+def _missing(rules: RuleList, rows: object) -> list[Mapping[str, float]]:
+    if not isinstance(rows, Dataset):
+        return [FrozenDict()] * len(rules)
+    found = fired(rules, len(rows), dict(zip(rows.features, rows.values, strict=True)))
+    return list(map(FrozenDict, missing_in(rules, rows, found)))
+
+
+def are_training_counts(counts: Floats, rules: RuleList) -> bool:
+    trained = training_counts(rules)
+    return trained is not None and trained.shape == counts.shape and np.allclose(trained, counts)
+
+
+def training_basis(rules: RuleList) -> Basis:
+    if rules.origin == "written" or len(rules) == 1:
+        return "other rows"
+    return "calibrated" if all(r._outlook and r._outlook.calibrated for r in rules) else "flattered"
+
+
+def model_rate(rule: Rule, rules: RuleList, code: int) -> float:
+    """A rule's rate according to the model, without any class weights."""
+    if rule._outlook:
+        return rule._outlook.expected[code]
+    if not isinstance(own := rule.shares or rule.stats, tuple):
+        return math.nan
+    counts = observed(own, rules.class_weight)
+    return ratio(counts.item(code), float(counts.sum()))
+
+
+def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:
+    """The span of Wilson's intervals about some rates, for so many independent rows."""
+    lows, highs = zip(*(wilson(rate * size, size, confidence) for rate in rates), strict=True)
+    return min(lows), max(highs)
+
+
+def plausible_rates(rule: Rule, rate: float, code: int) -> list[float]:
+    """A rule's training rate, and those that it may have had without the luck of being chosen."""
+    if rule._outlook:
+        return [rate, rule._outlook.expected[code], rule._outlook.doubted[code]]
+    return [rate]
+
+
+def segments(
+    model: Tree | RuleList, rows: object = None, *, event: object = None, confidence: float = 0.95
+) -> Results[Segment]:
+    """A segment for each rule, in order of the model's rate, the highest first.
+
+    The figures are those of training, or of some labelled `rows`. `event` is by default the
+    model's. Rules that were never counted are put in order of the rate in these rows.
+
+    The interval is Wilson's, by the effective size of sampled or grouped rows. On the training rows
+    of `auto`'s tree it is wider, since those rows chose the segments.
+
+    For a regression, or for how often each rule's own answer is right, use `score_rules`.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
+    >>> found = pt.evaluation.segments(tree, event="bad")
+    >>> [(s.rule.number, s.rate, round(s.lift, 2)) for s in found]
+    [(2, 0.3, 3.0), (1, 0.05, 0.5)]
+    """
+    rules = counted_rules(model, "segments")
+    confidence = checked_confidence(confidence)
+    schema = event_schema(rules._labelled, event, rows)
+    code = event_code(schema, "segments")
+    missing = [missing_of(rule.stats if rule.support else None) for rule in rules]
+    if rows is not None:
+        rows = labelled(rows, rules._labelled, rules.tested, "The table")
+        counts, units = rule_tally(model, rules, rows)
+        missing = _missing(rules, rows)
+    elif (trained := training_counts(rules)) is not None:
+        counts, units = trained, training_units(rules)
+    else:
+        raise OptionError("These rules have no counts of their own, so segments needs rows.")
+    basis = training_basis(rules) if are_training_counts(counts, rules) else "other rows"
+    sizes = counts.sum(axis=1).tolist()
+    events = counts[:, code].tolist()
+    rates = list(map(ratio, events, sizes))
+    predicted = [model_rate(rule, rules, code) for rule in rules]
+    ranks = np.array(rates if np.isnan(predicted).all() else predicted)
+    order = np.argsort(-ranks, kind="stable").tolist()
+    named = for_event(rules, schema.classes[code])
+    total, all_events = sum(sizes), sum(events)
+
+    def segment(i: int, so_far: float) -> Segment:
+        centres = plausible_rates(rules[i], rates[i], code) if basis == "calibrated" else [rates[i]]
+        return Segment(
+            rules[i],
+            sizes[i],
+            ratio(sizes[i], total),
+            events[i],
+            rates[i],
+            *interval(centres, sizes[i] / units.item(i), confidence),
+            ratio(rates[i], ratio(all_events, total)),
+            min(ratio(so_far, all_events), 1),
+            predicted[i],
+            named,
+            confidence,
+            basis=basis,
+            missing=missing[i],
+        )
+
+    return Results(map(segment, order, accumulate(events[i] for i in order)))

@@ -1,0 +1,135 @@
+"""What a committee is told of a model besides its rules, as blocks of a document."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from purtree.apps.judge.segments import Segment, ratio
+from purtree.base.blocks import Block, Grid, Heading
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.values import as_text
+from purtree.core.constraints.base import Demand
+from purtree.core.constraints.kinds import constraints_of
+from purtree.core.data.schema import event_code
+from purtree.core.rules.extract import rule_numbers
+from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.match import has_classes
+from purtree.core.rules.plain import grouped
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.phrases import path_text, weights_note
+from purtree.core.tree.record import Step, Tree
+from purtree.formats.models import to_rules
+
+_NAMED = 8  # Rules in a sentence.
+
+
+def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
+    """What the segments that the model puts above the average hold, if it puts any there."""
+    rows, events = sum(s.rows for s in found), sum(s.events for s in found)
+    rates = [s.rate if math.isnan(s.predicted) else s.predicted for s in found]
+    mean = sum(rate * s.share for rate, s in zip(rates, found, strict=True) if s.rows)
+    top = [s for rate, s in zip(rates, found, strict=True) if rate > mean * (1 + 1e-9) and s.rows]
+    size, caught, rules = sum(s.rows for s in top), sum(s.events for s in top), found[0]._rules
+    numbers = [f"#{s.rule.number}" for s in top[:_NAMED]]
+    if len(top) > _NAMED:
+        numbers.append("…")
+    sentence = say["answer rates"].format(
+        rules=", ".join(numbers),
+        share=percent(size / rows),
+        captured=percent(ratio(caught, events)),
+        event=f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}",
+        rate=percent(ratio(caught, size)),
+        rest=percent(ratio(events - caught, rows - size)),
+    )
+    return [sentence] if top and events else []
+
+
+def _demand_text(demand: Demand, tree: Tree, say: Mapping[str, str]) -> str:
+    schema, event = tree.schema, ""
+    if tree.classes and demand.key.startswith("monotone"):
+        event = shown(tree.classes[event_code(schema, "monotone")])
+    return say.get(demand.key, f"{demand.key} {{name}} {{n}}").format(
+        name=shown(demand.column),
+        n=grouped(as_text(demand.amount)),
+        target=shown(schema.target.name),
+        event=event,
+    )
+
+
+def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
+    heading = Heading(say["constraints"])
+    if not isinstance(model, Tree):
+        return [heading, say["list constraints"]]
+    if not (constraints := constraints_of(model)):
+        return [heading, say["no constraints"]]
+    status = {True: say["met"], False: say["unmet"], None: say["unchecked"]}
+    rows = [
+        [status[demand.met], _demand_text(demand, model, say)]
+        for constraint in constraints
+        for demand in constraint.demands(model)
+    ]
+    if not rows:
+        return [heading, say["idle constraints"]]
+    limits = model.constraints
+    is_shared = model.fractional and (model.layout.rows % 1).any()
+    notes = {
+        "directions known": limits.monotone,
+        "rates not actions": limits.monotone and model.actions,
+        "sizes shared": is_shared and (limits.min_share or limits.min_events),
+    }
+    table = Grid([say["status"], say["constraint"]], rows, "<<")
+    return [heading, table, *(say[key] for key, applies in notes.items() if applies)]
+
+
+def _cut_off_terms(step: Step, later: Sequence[Step], say: Mapping[str, str]) -> Iterator[str]:
+    """What a cut-off was chosen by."""
+    for name, value in step.settings:
+        if form := say.get(f"cut_off {name}"):
+            yield form.format(f"{amount(100 * value, 4)}%" if isinstance(value, float) else "")
+    if any(each.name != "name" for each in later):
+        yield say["edited after cut_off"]
+
+
+def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
+    layout, target = tree.layout, tree.schema.target
+    for index, number in rule_numbers(tree).items():
+        if index in layout.overrides:
+            own, given = (
+                shown(target.decode(c[index])) for c in (layout.own_labels, layout.labels)
+            )
+            yield say["overridden"].format(n=number, given=given, own=own)
+    for position, step in enumerate(tree.history, 1):
+        if form := say.get(f"edit {step.name}"):
+            settings = dict(step.settings)
+            path = settings.get("path")
+            place = path_text(path if isinstance(path, tuple) else ())
+            sentences = [form.format(path=place, to=shown(settings.get("to")))]
+            if step.name == "cut_off":
+                sentences += _cut_off_terms(step, tree.history[position:], say)
+            yield say["space"].join(sentences)
+            if settings.get("other_rows"):
+                yield say["other rows"].format(path=place)
+
+
+def override_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Block]:
+    has_actions = to_rules(model).concludes == "action"
+    heading = Heading(say["actions and edits" if has_actions else "overrides"])
+    if isinstance(model, Tree):
+        return [heading, *(list(_edits(model, say)) or [say["no edits"]])]
+    return [heading, say["by hand" if model.origin == "written" else "list edits"]]
+
+
+def cost_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:
+    if not has_classes(rules):
+        return []
+    rows = [[shown(a), shown(b), amount(cost, 4)] for (a, b), cost in rules.costs.items()]
+    table = Grid([say["actual"], say["predicted"], say["price"]], sorted(rows), "<<>")
+    prices: list[Block] = [table, say["other costs"]] if rows else []
+    prices += weights_note(rules.schema.classes, rules.class_weight, "weighted counts", say)
+    return [Heading(say["costs"]), *(prices or [say["equal costs"]])]
+
+
+def signature_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:
+    blank = "_" * 14
+    rows = [[say[role], blank, blank] for role in ("prepared by", "approved by")]
+    table = Grid(["", say["signature"], say["date"]], rows, "<<<")
+    return [Heading(say["sign off"]), say["hash"].format(hash=fingerprint(rules)), table]

@@ -1,0 +1,105 @@
+"""Drawing how well a model does on Matplotlib axes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from purtree.apps.judge.curves import Point
+from purtree.apps.judge.ranking import Bucket, area_under_roc, buckets_of, roc_curve
+from purtree.apps.judge.segments import Segment
+from purtree.apps.judge.totals import Cutoff
+from purtree.base.phrases import amount
+from purtree.formats.pictures.sketch import COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def draw_curve(axes: "Axes", points: Sequence[Point], say: Mapping[str, str]) -> None:
+    sizes = [p.n_leaves for p in points]
+    held = [p.held_out for p in points]
+    marker = "o" if len(points) < 40 else ""
+    axes.plot(sizes, [p.training for p in points], marker=marker, label=say["training"])
+    axes.plot(sizes, held, marker=marker, label=say["held"])
+    spreads = [p.standard_error or 0 for p in points]
+    low, high = ([y + sign * e for y, e in zip(held, spreads, strict=True)] for sign in (-1, 1))
+    axes.fill_between(sizes, low, high, color=COLOURS[1], alpha=0.2, linewidth=0)
+    axes.set(xlabel=say["leaves"], ylabel=say["error"], title=say["curve"])
+    if max(sizes) > 30:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.tick_params(which="minor", labelbottom=False)
+    else:
+        axes.locator_params(axis="x", integer=True)
+
+
+def _as_percent(share: float, _: object) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def _square(axes: "Axes", titles: Sequence[str], top: float = 1) -> None:
+    """Axes of shares, with the diagonal."""
+    axes.plot([0, top], [0, top], color="#9aa5b1", linewidth=0.8, linestyle="--")
+    axes.set(title=titles[0], xlabel=titles[1], ylabel=titles[2], aspect="equal")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(_as_percent)
+
+
+def _buckets(found: Sequence[Segment]) -> tuple[Bucket, ...]:
+    rates = [-n if math.isnan(s.predicted) else s.predicted for n, s in enumerate(found)]
+    return buckets_of(rates, [s.events for s in found], [s.rows - s.events for s in found])
+
+
+def draw_gains(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> None:
+    buckets = _buckets(found)
+    rows = np.cumsum([0, *(bucket.events + bucket.others for bucket in buckets)])
+    _square(axes, [say["gains"], say["share of rows"], say["share of events"]])
+    axes.plot(rows / rows[-1], roc_curve(buckets)[1], marker="o", markersize=4)
+
+
+def draw_roc(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> None:
+    title = f"ROC ({say['auc']} {area_under_roc(_buckets(found)):.3f})"
+    _square(axes, [title, say["share of others"], say["share of events"]])
+    axes.plot(*roc_curve(_buckets(found)), marker="o", markersize=4)
+
+
+def draw_calibration(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> None:
+    filled = [s for s in found if s.rows]
+    top = max(max(s.high, s.predicted) for s in filled)
+    _square(axes, [say["calibration"], say["model rate"], say["observed rate"]], top)
+    bars = [[max(s.rate - s.low, 0) for s in filled], [max(s.high - s.rate, 0) for s in filled]]
+    points = [s.predicted for s in filled], [s.rate for s in filled]
+    axes.errorbar(*points, bars, fmt="o", markersize=4, elinewidth=0.9)
+
+
+def _by_share_taken(
+    axes: "Axes", lines: Sequence[Cutoff], title: str, say: Mapping[str, str]
+) -> tuple[list[Cutoff], list[float], str]:
+    """The lines that take some rows, their shares, and a marker if there is room for one."""
+    axes.set(title=title, xlabel=say["share taken"], xlim=(0, 1.03))
+    axes.xaxis.set_major_formatter(_as_percent)
+    filled = [line for line in lines if line.rows]
+    return filled, [line.share for line in filled], "o" if len(filled) < 40 else ""
+
+
+def draw_cutoff_rates(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
+    lines, shares, marker = _by_share_taken(axes, lines, say["rate taken"], say)
+    rates, lows, highs = ([getattr(c, name) for c in lines] for name in ("rate", "low", "high"))
+    level = say["interval"].format(level=amount(100 * lines[0]._confidence))
+    axes.plot(shares, rates, marker=marker, markersize=4, label=say["rate"])
+    axes.vlines(shares, lows, highs, color=COLOURS[0], alpha=0.35, linewidth=3, label=level)
+    if lines[0].amount is not None:
+        by_amount = np.array([line.amount_rate for line in lines])
+        axes.plot(shares, by_amount, "--", marker=marker, markersize=3, label=say["amount rate"])
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(_as_percent)
+
+
+def draw_profits(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
+    lines, shares, marker = _by_share_taken(axes, lines, say["profit"], say)
+    profits = np.array([line.profit for line in lines])
+    axes.axhline(0, color="#9aa5b1", linewidth=0.8)
+    axes.plot(shares, profits, marker=marker, markersize=4, color=COLOURS[2])
+    axes.yaxis.set_major_formatter("{x:,.12g}")

@@ -1,0 +1,76 @@
+"""What the report of a decision holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from purtree import decide
+from purtree.apps.decisions.sensitivity import usual_values
+from purtree.apps.decisions.uncertainty import (
+    bayes_blocks,
+    payoff_blocks,
+)
+from purtree.apps.report.charts.chart import chart_blocks
+from purtree.apps.report.subjects import blocks_of
+from purtree.base.blocks import Block, Picture
+from purtree.base.choices import Lang
+from purtree.base.display import Results
+from purtree.base.errors import ModelError, OptionError
+from purtree.base.words import words
+from purtree.core.expected import text as decisions
+from purtree.core.expected.resolve import lacks_probabilities
+from purtree.formats.pictures.svg import to_svg
+
+_LISTED = 20  # Strategies.
+_VARIED = 3  # The parameters with the widest swing get a chart and their breakpoints.
+_ANALYSED = 2_000  # A model with more nodes gets no analysis that solves it many times.
+
+
+def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
+    say = words(lang)
+    model = solution.model
+    yield f"{decisions.worth_name(solution, say)}{say['colon']}{decisions.money(solution.value)}"
+    yield from (*decisions.discount_note(solution, say), Picture(to_svg(solution, lang=lang)))
+    yield from decisions.policy_blocks(solution, say)
+    yield from (*payoff_blocks(solution, say), *bayes_blocks(solution, say))
+    strategies = (solution.strategy,)
+    with suppress(ModelError):  # There are too many to list.
+        strategies = decide.strategies(model)  # type: ignore[assignment]
+    yield from blocks_of(strategies[:_LISTED], say)
+    if len(strategies) > _LISTED:
+        yield say["cut short"].format(n=len(strategies) - _LISTED)
+    has_probabilities = not lacks_probabilities(model)
+    if has_probabilities:
+        yield from chart_blocks(strategies, lang)
+    if len(solution.nodes) > _ANALYSED:
+        return
+    with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.
+        table = decide.frontier(model)
+        yield from (*blocks_of(table, say), *chart_blocks(table, lang))
+    if model.uncertain and has_probabilities:
+        found = decide.simulate(model, criterion="expected")
+        yield from (
+            *blocks_of(found, say),
+            *(chart_blocks(found, lang) if found.best else ()),
+        )
+    swings = decide.tornado(model)
+    if swings:
+        yield from blocks_of(swings, say)
+        yield from chart_blocks(swings, lang)
+    changes: list[decide.Breakpoint] = []
+    charts = []
+    for name in (swing.parameter for swing in swings[:_VARIED]):
+        with suppress(ModelError, OptionError):  # Years, say, cannot take every value.
+            changes += decide.breakpoints(model, name)
+            charts += chart_blocks(
+                decide.sensitivity(model, {name: usual_values(model, name, 40)}), lang
+            )
+    yield from (
+        (*blocks_of(Results(changes, decide.Breakpoint), say), *dict.fromkeys(charts))
+        if charts
+        else ()
+    )
+    names = dict.fromkeys(node.name for node in solution.nodes if node.kind == "chance")
+    if not has_probabilities:
+        return
+    for number, name in enumerate(list(names)[:_LISTED]):
+        yield from blocks_of(decide.information(model, name), say)[bool(number) :]

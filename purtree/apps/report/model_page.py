@@ -1,0 +1,293 @@
+"""What the report of a model holds: first what a committee approves, then the method."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+
+from attrs import evolve, frozen
+
+from purtree.apps.audit.comparison import Comparison, compare
+from purtree.apps.judge import score_tables as results
+from purtree.apps.judge import shortfalls
+from purtree.apps.judge.curves import choose_alpha
+from purtree.apps.judge.dealing import Progress, count_units
+from purtree.apps.judge.importance import importance
+from purtree.apps.judge.ledger import Payoffs
+from purtree.apps.judge.methods import compare_pruners
+from purtree.apps.judge.provenance import provenance
+from purtree.apps.judge.rule_scores import score_rules
+from purtree.apps.judge.scores import Score, event_schema, score
+from purtree.apps.judge.segments import Segment, rule_tally, segments, training_counts
+from purtree.apps.judge.totals import Total, totals
+from purtree.apps.report import approval, opening
+from purtree.apps.report.charts.chart import chart_blocks
+from purtree.apps.report.subjects import blocks_of
+from purtree.apps.teach.remarks import empty_note
+from purtree.base.blocks import Alert, Block, Heading, Picture
+from purtree.base.choices import Lang
+from purtree.base.frozen import FrozenDict
+from purtree.base.values import Floats
+from purtree.base.words import words
+from purtree.core.data.schema import with_event
+from purtree.core.data.weighting import design_of
+from purtree.core.grow.by_name import recorded_recipe, was_scored
+from purtree.core.grow.learning import grow_tree
+from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.losses import in_engine
+from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
+from purtree.core.tree.steps import step_text
+from purtree.formats.models import for_event, labelled_schema, to_rules
+from purtree.formats.pictures.sketch import sketch
+from purtree.formats.pictures.svg import svg_of, svg_size
+from purtree.formats.stored_values import preparation
+from purtree.formats.tables.conform import conform
+
+_PAPER = (680, 900)  # Pixels within the margins of A4.
+
+
+@frozen(eq=False)
+class Figures:
+    """What is counted of a model, on the `test` rows if there are any."""
+
+    model: Tree | RuleList
+    data: object
+    test: object
+    earlier: Tree | RuleList | None = None
+    amount: str | None = None
+    payoffs: Payoffs | None = None
+
+    @cached_property
+    def rules(self) -> RuleList:
+        return to_rules(self.model)
+
+    @property
+    def has_actions(self) -> bool:
+        return self.rules.concludes == "action"
+
+    @property
+    def is_priced(self) -> bool:
+        return self.amount is not None or self.payoffs is not None
+
+    @cached_property
+    def trained(self) -> Floats | None:
+        """A view may lack rules, and a class weight of 0 leaves no true counts."""
+        is_partial = self.rules.match == "view" or 0 in (self.model.class_weight or ())
+        return None if is_partial else training_counts(self.rules)
+
+    @cached_property
+    def rows(self) -> object:
+        """None stands for the model's own counts, which have no amounts and no earlier model."""
+        is_paired = self.earlier is not None and (self.has_actions or self.is_priced)
+        is_counted = any(rule.stats for rule in self.rules)
+        needs_rows = is_paired or self.amount is not None or not is_counted
+        return self.data if self.test is None and needs_rows else self.test
+
+    @cached_property
+    def change(self) -> Comparison | None:
+        if self.earlier is None:
+            return None
+        rows = self.data if self.test is None else self.test
+        if rows is None or not (self.has_actions or self.is_priced):
+            return compare(self.earlier, self.model, rows)
+        return compare(self.earlier, self.rated, rows, amount=self.amount, payoffs=self.payoffs)
+
+    @cached_property
+    def totals(self) -> tuple[Sequence[Total], Sequence[Total]]:
+        """The model's, and the earlier model's where the two were counted on the same rows."""
+        if self.rows is not None and self.change and len(both := self.change.totals) == 2:
+            return both["new"], both["old"]
+        return totals(self.rated, self.rows, amount=self.amount, payoffs=self.payoffs), ()
+
+    @cached_property
+    def counts(self) -> Floats | None:
+        if self.rows is None:
+            return self.trained
+        return rule_tally(self.model, self.rules, self.rows).counts
+
+    @cached_property
+    def rated(self) -> Tree | RuleList:
+        """The model with an event. Of two classes and none, that is the rarer."""
+        schema = event_schema(labelled_schema(self.model), None, self.rows)
+        counts = self.counts if self.trained is None else self.trained
+        if schema.event is None and len(schema.classes) == 2 and counts is not None:
+            rarer = 1 - int(counts.sum(axis=0)[1::-1].argmin())
+            schema = with_event(schema, schema.classes[rarer])
+        return for_event(self.model, None if 0 in (self.model.class_weight or ()) else schema.event)
+
+    @cached_property
+    def segments(self) -> Sequence[Segment]:
+        if self.counts is None or self.rated.schema.event is None:
+            return ()
+        return segments(self.rated, self.rows)
+
+    @cached_property
+    def training_score(self) -> Score | None:
+        return score(self._scored) if isinstance(self.model, Tree) else None
+
+    @cached_property
+    def test_score(self) -> Score | None:
+        if self.test is None or (self.has_actions and not isinstance(self.model, Tree)):
+            return None
+        return score(self._scored, self.test)
+
+    @property
+    def _scored(self) -> Tree | RuleList:
+        """A policy is scored by its rates."""
+        return self.rated if self.has_actions else self.model
+
+
+def _shortfalls(figures: Figures) -> Iterator[shortfalls.Shortfall]:
+    """A model of an event is judged by its rates, and any other by its answers."""
+    model, scores = figures.model, (figures.training_score, figures.test_score)
+    has_rates = bool(figures.segments) and figures.trained is not None
+    is_of_rates = figures.has_actions or (has_rates and model.schema.event is not None)
+    if has_rates:
+        trained, unit = segments(figures.rated), 1.0
+        if in_engine(figures.test) is None:
+            unit = design_of(conform(figures.test, labelled_schema(model), (), "The test")).unit()
+        yield from shortfalls.of_ranking(trained, figures.segments, scores, unit)
+        yield from shortfalls.of_rates(trained, figures.segments) if is_of_rates else ()
+    if figures.test_score and not figures.test_score.classes:
+        yield from shortfalls.of_numbers(figures.training_score, figures.test_score)
+    elif figures.test_score and not is_of_rates:
+        yield from shortfalls.of_labels(figures.training_score, figures.test_score, figures.rules)
+
+
+def _basis(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Block:
+    """Which rows the figures are from."""
+    model = figures.model
+    if figures.test is not None:
+        found = provenance(model, figures.test, figures.data)
+        if found.verdict == "held out" and any(s.role == "valid" for s in cover.sources):
+            found = found._replace(verdict="apart")
+        return opening.provenance_block(found, say)
+    if not any(rule.stats for rule in figures.rules):
+        return say["on nothing" if figures.rows is None else "on data"]
+    if figures.rows is not None and provenance(model, figures.rows).verdict != "training":
+        return say["on data"]
+    if isinstance(model, Tree) and has_mixed_counts(model):
+        return Alert(say["warning"] + say["on mixed"])
+    return say["on counted" if figures.rules.origin == "written" else "on training"]
+
+
+def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Iterator[Block]:
+    """Any warnings, and then what the model does."""
+    basis, rules = _basis(figures, cover, say), to_rules(figures.rated)
+    if isinstance(basis, Alert):
+        yield basis
+    if figures.test is not None:
+        yield from opening.shortfall_alert(list(_shortfalls(figures)), say)
+    notes: list[Block] = []
+    if rules.concludes == "number" and not figures.is_priced:
+        yield opening.range_answer(rules, say)
+    elif figures.is_priced or (figures.counts is not None and figures.counts.any()):
+        lines, earlier = figures.totals
+        table = opening.totals_table(lines, earlier, say)
+        yield from (*table.before, table.grid)
+        notes += table.after
+        notes += opening.rate_range(figures.segments, say) if len(lines) == 1 else ()
+    is_erased = 0 in (rules.class_weight or ())
+    last = figures.test_score or (None if is_erased else figures.training_score)
+    has_rates = figures.model.schema.event is not None and figures.segments
+    if last and not (has_rates or figures.has_actions):
+        notes.append(opening.score_answer(last, say))
+    if notes:
+        yield say["space"].join(map(str, notes))
+    if not isinstance(basis, Alert):
+        yield basis
+
+
+def _shrinking_on_paper(svg: str) -> float:
+    across, down = svg_size(svg)
+    return max(across / _PAPER[0], down / _PAPER[1], 1)
+
+
+def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
+    say, found, rated = words(lang), figures.segments, figures.rated
+    if found:
+        yield Heading(say["segments"])
+        yield from approval.rate_answer(found, say) if figures.rules.concludes == "class" else ()
+        yield from blocks_of(found, say)
+    elif figures.test_score and in_engine(figures.test) is None and not figures.has_actions:
+        yield Heading(say["segments"])
+        yield results.rule_score_table(score_rules(figures.rules, figures.test), say).grid
+    if isinstance(rated, Tree):
+        drawing = sketch(rated, None, 120, lang, "plain", in_report=True)
+        pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
+        yield from (Heading(say["tree"]), Picture(min(pictures, key=_shrinking_on_paper)))
+    if figures.model.schema.event is not None and sum(s.events for s in found) > 0:
+        yield from chart_blocks(found, lang)
+
+
+def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
+    """Where two models of an event give the same answers, their rates are compared."""
+    model, earlier, change = figures.model, figures.earlier, figures.change
+    if earlier is None or change is None:
+        return
+    yield from (
+        Heading(say["earlier"]),
+        say["earlier hash"].format(hash=fingerprint(to_rules(earlier))),
+    )
+    events = {own.schema.event for own in (earlier, model)} - {None}
+    if (
+        change.rates_differ
+        and events
+        and all(events <= set(m.schema.classes) for m in (earlier, model))
+    ):
+        rows = figures.data if figures.test is None else figures.test
+        change = compare(earlier, model, rows, by="rate")
+        if not change.equivalent:
+            yield say["other rates"]
+    is_at_the_top = figures.rows is not None and len(change.totals) == 2
+    yield from blocks_of(evolve(change, totals=FrozenDict()) if is_at_the_top else change, say)
+
+
+def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
+    told = [s for s in tree.history if f"step {s.name}" in say or s.name not in OUR_STEPS]
+    steps = [step_text(step, say) for step in told]
+    reshaping = {step.name for step in tree.history} - {"assign", "cut_off"}
+    if steps and any(f"edit {name}" in say for name in reshaping):
+        steps.append(say["edited since"])
+    yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])
+    if tree.depth:
+        yield results.importance_table(importance(tree), say).grid
+
+
+def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[Block]:
+    """All that is signed."""
+    say, model, rules = words(lang), figures.model, figures.rules
+    yield from _opening(figures, cover, say)
+    yield from opening.cover_blocks(cover, say)
+    yield from _segments(figures, lang)
+    yield from (Heading(say["rules"]), *blocks_of(rules, say))
+    yield from empty_note(model, say) if isinstance(model, Tree) else ()
+    yield from preparation(rules, lang)
+    scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}
+    if known := {name: each for name, each in scores.items() if each}:
+        tabled = results.rate_score_table if figures.has_actions else results.with_confusion
+        yield from (Heading(say["scores"]), *tabled(known, say).blocks)
+    yield from approval.constraint_blocks(model, say)
+    yield from approval.override_blocks(model, say)
+    yield from approval.cost_blocks(rules, say)
+    yield from _changes(figures, say)
+    yield from _method(model, say) if isinstance(model, Tree) else ()
+    yield from approval.signature_blocks(rules, say)
+
+
+def pruner_page(
+    tree: Tree, data: object, folds: int, seed: int, lang: Lang, progress: Progress
+) -> Iterator[Block]:
+    """The appendix, which is about other trees than the one that is signed."""
+    say = words(lang)
+    yield Heading(say["appendix"])
+    if tree.criterion == "custom" or was_scored(tree):
+        yield say["own criterion"]
+        return
+    rows = conform(data, tree.schema, tree.schema.positions, "The data")
+    weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
+    recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
+    learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))
+    compared = compare_pruners(rows, learn, folds, seed, progress=progress)
+    yield say["space"].join([say["not signed"].format(n=folds), step_text(recipe.step(), say)])
+    yield results.pruner_table(compared, say).grid
+    yield from chart_blocks(choose_alpha(learn, rows, folds, seed), lang)

@@ -1,0 +1,303 @@
+"""Changing a tree's tests and labels by hand."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from attrs import evolve
+
+from purtree.apps.steer.missing import MissingSide, note_side, with_side
+from purtree.base import checks
+from purtree.base.errors import DataError, OptionError, warn
+from purtree.base.values import as_text
+from purtree.core.constraints.kinds import require_kept, warn_of_unmet
+from purtree.core.constraints.monotone import without_broken_directions
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.profiles import profiled
+from purtree.core.data.schema import Feature, class_code
+from purtree.core.grow.by_name import recorded_recipe
+from purtree.core.grow.learning import best_test, regrow
+from purtree.core.grow.options import GrowOptions
+from purtree.core.tree.losses import sized
+from purtree.core.tree.missing import with_missing
+from purtree.core.tree.nodes import Leaf, Node, Split, with_children
+from purtree.core.tree.policy import as_leaf, sizes_by_action
+from purtree.core.tree.record import (
+    Step,
+    Tree,
+    require_tree,
+    without_class_weights,
+)
+from purtree.core.tree.router import intervals
+from purtree.core.tree.splits import Cuts, Groups, Test, branches_of
+from purtree.core.tree.stats import Stats, as_matrix, merge
+from purtree.core.tree.subset import Subset, all_rows, heaviest, recount
+from purtree.core.tree.traversal import fold
+from purtree.core.tree.validate import fault_of_test
+from purtree.formats.tables.conform import conform
+from purtree.formats.tables.typed import require_apart, threshold_in
+
+
+def _alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:
+    rows = as_matrix([first, second])
+    return np.allclose(rows[0], rows[1], rtol=tolerance, atol=0)
+
+
+def replaced(tree: Tree, path: Sequence[int], node: Node, name: str, **settings: object) -> Tree:
+    layout, index = tree.layout, tree.index_of(path)
+    if node == layout.nodes[index]:
+        return tree
+    recounted = not _alike(node.stats, layout.nodes[index].stats)
+    if not _alike(node.stats, layout.nodes[index].stats, 1e-3):
+        settings["other_rows"] = True
+    while index:
+        parent = layout.parents[index]
+        above: Any = layout.nodes[parent]
+        children = list(above.children)
+        children[index - layout.children[parent].start] = node
+        stats = merge([child.stats for child in children]) if recounted else above.stats
+        node, index = Split(above.test, stats, tuple(children)), parent
+    step = Step(name, (("path", tuple(map(int, path))), *settings.items()))
+    edited = require_kept(tree.changed(node, step), name)
+    warn_of_unmet(tree, edited, name)
+    return edited
+
+
+def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
+    """The tree with a leaf at the path.
+
+    >>> import purtree as pt
+    >>> pt.edit.prune_at(pt.from_counts([(6, 3), [(3, 2), (0, 2)]]), [1]).root.children
+    (Leaf(stats=(6.0, 3.0), label=None), Leaf(stats=(3.0, 4.0), label=None))
+    """
+    node = require_tree(tree, "prune_at").at(path)
+    if not node.children:
+        return tree
+    return replaced(tree, path, _merged(tree, path), "prune_at")
+
+
+def _merged(tree: Tree, path: Sequence[int]) -> Leaf:
+    index = tree.index_of(path)
+    if len(sizes_by_action(tree, index)) > 1:
+        warn(f"The leaves under {list(path)} had several actions. All now take that of most rows.")
+    return as_leaf(tree, index)
+
+
+def _inheriting(node: Node, old: Leaf) -> Node:
+    """A new subtree whose leaves keep the action and the name of what it replaces."""
+
+    def combine(own: Node, children: tuple[Node, ...]) -> Node:
+        return with_children(own, children) if children else evolve(old, stats=own.stats)
+
+    return fold(combine, node) if old.label or old.name else node
+
+
+def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
+    """The tree in which the leaf at the path predicts `label`. Its counts stay as they are.
+
+    Under a direction, an answer that a row could then lose or gain against it is refused.
+
+    This sets one leaf's class, or its number in a regression. For classes, prefer `assign`, which
+    also takes other actions, names and whole subtrees.
+    """
+    node = require_tree(tree, "relabel").at(path)
+    if not isinstance(node, Leaf):
+        raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
+    if tree.actions:
+        raise OptionError(
+            "This tree is a policy, whose leaves have actions. Use assign (--assign)."
+        )
+    if tree.classes:
+        label = tree.classes[class_code(tree.schema.target, label, "relabel")]
+    else:
+        label = checks.number("label", label, -1e100, 1e100)
+    same = label == tree.prediction(path)
+    return tree if same else replaced(tree, path, evolve(node, label=label), "relabel")
+
+
+def training_rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
+    data = conform(source, tree.schema, list(needed), "The data")
+    if data.classes != tree.classes:
+        new = checks.listing(data.classes[len(tree.classes) :])
+        raise DataError(f"The data has classes that the tree lacks: {new}.")
+    subset = all_rows(tree, data)
+    if not subset.weights.any():
+        raise DataError("The data has no row with a weight above zero.")
+    return subset
+
+
+def rows_at(tree: Tree, path: Sequence[int], subset: Subset) -> Subset:
+    node = tree.root
+    for branch in path:
+        assert isinstance(node, Split)
+        subset, node = subset.divide(node.test, tree.fractional)[branch], node.children[branch]
+    if not subset.weights.any():
+        raise DataError(f"No row of the data reaches the node at {list(path)}.")
+    return subset
+
+
+def _recounted(node: Node, subset: Subset, fractional: bool) -> Node:
+    """A subtree with the counts of some rows, which shares every part whose counts stay."""
+
+    def shared(pair: tuple[Node, Node], children: tuple[Node, ...]) -> Node:
+        old, new = pair
+        return with_children(old if _alike(old.stats, new.stats, 1e-12) else new, children)
+
+    fresh = recount(node, subset, fractional, follow_heaviest=False)
+    return fold(shared, (node, fresh), lambda p: zip(p[0].children, p[1].children, strict=True))
+
+
+def _moved(test: Test, feature: Feature, threshold: object) -> Test:
+    given = threshold if isinstance(threshold, list | tuple) else [threshold]
+    if isinstance(threshold, str) and isinstance(test, Cuts) and len(test.cuts) > 1:
+        require_apart(threshold)
+    values = [threshold_in(each, feature) for each in given]
+    if not values or any(map(math.isnan, values)) or isinstance(threshold, bool):
+        raise OptionError(f"{checks.short(threshold)} is no value of {feature.name!r}.")
+    if isinstance(test, Groups):
+        bounds, branches = intervals(test, feature)
+        if feature.kind != "ordinal" or len(bounds) != 1 or test.n_branches != 2 or values[1:]:
+            raise OptionError(f"This split of {feature.name!r} has no one threshold. See split_at.")
+        end = int(values[0]) + 1
+        sides = feature.categories[:end], feature.categories[end:]
+        return evolve(test, groups=sides[:: -1 if branches[0] else 1])
+    if len(values) == 1 and test.cuts:
+        nearest = min(test.cuts, key=lambda cut: abs(cut - values[0]))
+        values = [values[0] if cut == nearest else cut for cut in test.cuts]
+    if len(values) != len(test.cuts):
+        raise OptionError(f"This split has {len(test.cuts)} thresholds, not {len(values)}.")
+    return evolve(test, cuts=tuple(values))
+
+
+def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dataset) -> Tree:
+    """The tree with another threshold at the path. All below it stays, and is recounted.
+
+    Missing values keep their side. Of several thresholds the nearest moves, unless a list gives
+    them all. For an ordinal column, give the last category of the lower side.
+
+    `split_at` can also set a threshold, but it discards what was below and grows it again.
+
+    >>> import purtree as pt
+    >>> data = pt.dataset({"age": [20, 30, 40, 50], "y": [0, 0, 1, 1]}, "y")
+    >>> pt.edit.move_threshold(pt.cart(data), [], 40, data).root.children[0]
+    Leaf(stats=(2.0, 1.0), label=None)
+    """
+    node = require_tree(tree, "move_threshold").at(path)
+    if not isinstance(node, Split):
+        raise OptionError(f"The node at {list(path)} is a leaf, so it has no threshold.")
+    feature = tree.schema.feature(node.feature)
+    test = _moved(node.test, feature, threshold)
+    if fault := fault_of_test(test, feature):
+        raise OptionError(f"This threshold cannot be used: {fault}.")
+    subset = rows_at(tree, path, training_rows(tree, data, tree.tested))
+    moved = _recounted(Split(test, node.stats, node.children), subset, tree.fractional)
+    if not _alike(moved.stats, node.stats, 1e-3):
+        warn(f"These are not the training rows, so only the counts under {list(path)} are theirs.")
+    edited = replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
+    if edited is not tree:
+        edited = with_missing(sized(edited, subset.data), subset.data, path)
+    if edited.n_leaves < tree.n_leaves:
+        warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
+    return edited
+
+
+def split_at(
+    tree: Tree,
+    path: Sequence[int],
+    split: Test | str,
+    data: Dataset,
+    *,
+    missing: MissingSide | None = None,
+    **options: Unpack[GrowOptions],
+) -> Tree:
+    """The tree with this split at the path, and subtrees regrown below it from the data.
+
+    `split` is a `Cuts` or a `Groups`, or a column's name for that column's best split. The tree's
+    own growing settings are used unless `options` override them, and what is regrown is not
+    pruned. `max_depth=0` regrows nothing.
+
+    Missing values take the split's own branch for them, or else the largest. `missing` may instead
+    give a branch's number, "best" for the one where they gain most, or "apart" for their own.
+
+    >>> import purtree as pt
+    >>> data = pt.examples.cheat_train()
+    >>> below_85 = pt.Cuts("Income", [85], closed="left")
+    >>> pt.edit.split_at(pt.cart(data), [], below_85, data, max_depth=0).root.children[0]
+    Leaf(stats=(3.0, 0.0), label=None)
+    """
+    node = require_tree(tree, "split_at").at(path)
+    recipe = recorded_recipe(tree, options)
+    subset = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
+    if isinstance(split, str):
+        test = best_test(recipe, tree, subset, tree.schema.position(split))
+        if test is None:
+            raise DataError(f"{split!r} cannot split the rows at {list(path)}.")
+    else:
+        test = _completed(split, subset)
+    is_unsaid = not isinstance(split, str) and split.missing is None
+    if missing is not None:
+        test = with_side(test, missing, subset, recipe.criterion)
+    elif is_unsaid:
+        note_side(tree, test, subset)
+    children = regrow(recipe, tree, test, subset, path)
+    stats = subset.stats()
+    if _alike(stats, node.stats):
+        stats = node.stats
+    grown = _inheriting(Split(test, stats, children), _merged(tree, path))
+    edited = replaced(tree, path, grown, "split_at")
+    return edited if edited is tree else with_missing(sized(edited, subset.data), subset.data, path)
+
+
+def _completed(split: Test, subset: Subset) -> Test:
+    """The user's test in the column's own values, with a branch for missing ones."""
+    if not isinstance(split, Cuts | Groups):
+        raise OptionError(f"split must be a Cuts, a Groups or a column's name, not {split!r}.")
+    schema = subset.data.schema
+    feature = schema.feature(split.feature)
+    test: Test = evolve(split, feature=feature.name, missing=split.missing or 0)
+    if isinstance(test, Cuts) and not feature.is_discrete:
+        test = evolve(test, cuts=tuple(threshold_in(cut, feature) for cut in test.cuts))
+    elif isinstance(test, Groups) and feature.is_discrete:
+        own = {value: feature.decode(feature.encode(value)) for value in test.branches}
+        test = evolve(
+            test, groups=[[v if own[v] is None else own[v] for v in g] for g in test.groups]
+        )
+    if fault := fault_of_test(test, feature):
+        raise OptionError(f"This split cannot be used: {fault}.")
+    if split.missing is not None:
+        return test
+    values = subset.data.values[schema.position(feature.name)][subset.rows]
+    branches = branches_of(
+        evolve(test, missing=-1) if isinstance(test, Groups) else test, feature, values, -1
+    )
+    weights = np.bincount(branches + 1, subset.weights, test.n_branches + 1)[1:]
+    return evolve(test, missing=heaviest(weights.tolist()))
+
+
+def refresh(tree: Tree, data: Dataset) -> Tree:
+    """The same tests with the counts of new rows, and so perhaps new predictions."""
+    subset = training_rows(require_tree(tree, "refresh"), data, tree.tested)
+    root = _recounted(tree.root, subset, tree.fractional)
+    rows, trained = subset.data, tree.schema.sampling
+    weights = rows.schema.sampling.weights or trained.weights  # Later tables may have them again.
+    sampling = evolve(rows.schema.sampling, weights=weights, binding=trained.binding)
+    if root is tree.root and sampling.is_plain == trained.is_plain:
+        return tree
+    schema = profiled(evolve(tree.schema, sampling=sampling), rows, tree.tested)
+    refreshed = sized(evolve(tree, schema=schema).changed(root, Step("refresh")), rows)
+    return require_kept(with_missing(refreshed, rows), "refresh")
+
+
+def unweight(tree: Tree) -> Tree:
+    """The tree without its class weights, so that its probabilities are the true rates.
+
+    The weights become costs, which give the same labels. With three classes or more, a direction
+    that held for the weighted rates may fail for the true ones. It is then dropped, with a warning.
+
+    >>> import purtree as pt
+    >>> tree = pt.cart(pt.examples.weather(), class_weight="balanced", max_depth=0)
+    >>> tree.root.stats, pt.edit.unweight(tree).root.stats
+    ((7.0, 7.0), (5.0, 9.0))
+    """
+    return without_broken_directions(without_class_weights(require_tree(tree, "unweight")))

@@ -1,0 +1,116 @@
+"""The working of a rollback."""
+
+from collections.abc import Iterator, Mapping
+from typing import cast
+
+from attrs import evolve
+
+from purtree.apps.decisions.uncertainty import bayes_blocks, payoff_blocks
+from purtree.apps.teach.notation import some
+from purtree.base.blocks import Block, Formula, Grid, Heading, formula
+from purtree.base.phrases import amount, shown
+from purtree.core.expected.arithmetic import Number
+from purtree.core.expected.model import Amount, Branch, Outcome
+from purtree.core.expected.payments import payments_of
+from purtree.core.expected.resolve import path_to
+from purtree.core.expected.solve import Solution
+from purtree.core.expected.text import (
+    SIGNS,
+    branches_of,
+    discount_note,
+    money,
+    policy_blocks,
+    probability,
+    signed,
+    utility_text,
+    worth_name,
+)
+from purtree.core.tree.traversal import walk
+
+
+def _payment(solution: Solution, branch: Branch, paid: Number) -> str:
+    """A branch's amount, worked out from the problem's figures where they make it up."""
+    payments = payments_of(solution.model, solution.parameters)
+    once = payments.weighted(branch.amount)
+    years = payments.span(branch)
+    if isinstance(branch.yearly, tuple):
+        if payments.present_value(evolve(branch, then=Outcome()), 0)[0] != paid:
+            return money(paid)
+        terms = [money(once)] if once else []
+        for year, flow in enumerate(branch.yearly, 1):
+            discount = f"/{amount(1 + payments.rate, 4)}^{year}" if payments.rate else ""
+            terms.append(signed(payments.weighted(flow)) + discount)
+        return f"{some(terms, ' + ')} = {money(paid)}"
+    yearly = payments.weighted(cast(Amount, branch.yearly))
+    if not yearly or once + yearly * years != paid:
+        return money(paid)
+    first = f"{money(once)} + " if once else ""
+    return f"{first}{signed(yearly)} × {years} = {money(paid)}"
+
+
+def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[Block]:
+    nodes = solution.nodes
+    model = solution.model
+
+    branches = branches_of(solution)
+    last_first = walk(0, lambda index: nodes[index].children[::-1])
+    forks = [index for index in last_first if nodes[index].children][::-1]
+    yield Heading(say["rollback"], 1)
+    yield from (
+        *discount_note(solution, say),
+        *payoff_blocks(solution, say),
+        *bayes_blocks(solution, say),
+    )
+    by_utility = worth_name(solution, say) == say["worth utility"]
+    for index in forks[-most:]:
+        node = nodes[index]
+        where = " > ".join(map(shown, path_to(nodes, index))) or say["root"]
+        yield Heading(f"{SIGNS[node.kind]} {shown(node.name)}{say['colon']}{where}")
+        options = [nodes[child] for child in node.children]
+        rows = [
+            [
+                shown(o.branch),
+                _payment(solution, branches[child], o.amount),
+                money(o.value),
+                money(o.branch_value),
+            ]
+            for child, o in zip(node.children, options, strict=True)
+        ]
+        keys = ["branch", "amount", "afterwards", "worth"]
+        if by_utility:
+            keys += ["total", "utility"]
+            rows = [
+                [*row, money(o.total), utility_text(solution, o.total)]
+                for row, o in zip(rows, options, strict=True)
+            ]
+        yield Grid([say[key] for key in keys], rows, "<" + ">" * (len(keys) - 1))
+        if by_utility and node.kind == "chance":
+            parts = (
+                f"{probability(o.probability or 0)} × {row[-1]}"
+                for o, row in zip(options, rows, strict=True)
+            )
+            yield formula(
+                f"EU = {' + '.join(parts)} = {utility_text(solution, node.total)}".replace(
+                    "× -", "× −"
+                )
+            )
+        worths = ", ".join(money(option.branch_value) for option in options)
+        terms = " + ".join(
+            f"{probability(o.probability or 0)} × {signed(o.branch_value)}" for o in options
+        )
+        if node.kind == "decision":
+            working = f"{model.goal}({worths})"
+        elif model.criterion != "expected":
+            least = (model.criterion == "maximin") == (model.goal == "max")
+            working = f"{'min' if least else 'max'}({worths})"
+        else:
+            working = f"CE({terms})" if by_utility else terms
+        text = f"{working} = {money(node.value)}"
+        yield Formula(text, ("\\" if text.startswith("m") else "") + text.replace("×", r"\times"))
+        if node.best:
+            names = [shown(nodes[child].branch) for child in node.best]
+            tie = [say["tie"].format(names=say["comma"].join(names))] if len(names) > 1 else []
+            yield say["space"].join([*tie, say["choose"].format(option=names[0])])
+    if len(forks) > most:
+        yield say["cut short"].format(n=len(forks) - most)
+    yield from policy_blocks(solution, say)

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, checks, values, tables of results, and words."""

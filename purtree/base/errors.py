@@ -1,0 +1,55 @@
+"""The exceptions and the warning that purtree raises."""
+
+import logging
+import re
+import sys
+import warnings
+
+
+def _printable(message: str) -> str:
+    """A name from a user's file must not steer the terminal that shows it."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda c: repr(c[0])[1:-1], message)
+
+
+class PurtreeError(Exception):
+    """The base of every error that a user can cause."""
+
+    def __str__(self) -> str:
+        return _printable(super().__str__())
+
+
+class DataError(PurtreeError, ValueError):
+    """A table cannot be read, or does not suit the task or the model."""
+
+
+class OptionError(PurtreeError, ValueError):
+    """An argument has a value that cannot be used."""
+
+
+class ModelError(PurtreeError, ValueError):
+    """A tree, a rule list, a decision model or the file of one is not valid."""
+
+
+class EngineError(PurtreeError, RuntimeError):
+    """DuckDB or Spark failed to run a query."""
+
+
+class MissingExtraError(PurtreeError, ImportError):
+    """An optional package is not installed."""
+
+
+class PurtreeWarning(UserWarning):
+    """Input is legal but suspicious."""
+
+
+def note(message: str) -> None:
+    """Log what was done unasked. The command line shows it unless it is told to be quiet."""
+    logging.getLogger("purtree").info("%s", _printable(message))
+
+
+def warn(message: str) -> None:
+    """Issue a PurtreeWarning that points at the first caller outside the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("purtree."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(_printable(message), PurtreeWarning, stacklevel=level)

@@ -1,0 +1,44 @@
+"""Every leaf with rows has so many events."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from attrs import frozen
+
+from purtree.base import checks
+from purtree.base.errors import OptionError
+from purtree.base.values import Bools
+from purtree.core.constraints.base import Constraint, Demand, Splits, each_has, of_each_leaf
+from purtree.core.data.schema import Schema, event_code
+from purtree.core.tree.record import Tree
+
+
+@frozen
+class MinEvents(Constraint):
+    value: float
+    name = "min_events"
+
+    @classmethod
+    def checked(cls, given: object, schema: Schema) -> Self:
+        if least := checks.number(cls.name, given, 0):
+            event_code(schema, cls.name)
+        return cls(least)
+
+    def allows(self, splits: Splits) -> Bools:
+        events = splits.counts[..., event_code(splits.schema, self.name)]
+        return each_has(self.value, events, splits.rows)
+
+    def demands(self, tree: Tree) -> Iterable[Demand]:
+        events = tree.layout.observed[:, event_code(tree.schema, self.name)]
+        yield of_each_leaf(self.name, self.value, events, tree)._replace(amount=self.value)
+
+    def require_room(self, stump: Tree) -> None:
+        events = stump.layout.observed[0, event_code(stump.schema, self.name)]
+        if events < 2 * self.value:
+            raise OptionError(
+                f"min_events={self.value:g} leaves nothing to split: there are only "
+                f"{events:g} events for two leaves."
+            )
+
+    def for_fold(self, share: float) -> Self:
+        return type(self)(self.value * share)

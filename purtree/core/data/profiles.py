@@ -1,0 +1,62 @@
+"""How each column's values are spread, so that later rows can be held against them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from attrs import evolve
+
+from purtree.base.frozen import FrozenDict
+from purtree.base.values import Floats
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Feature, Schema
+from purtree.core.data.training import Profile
+from purtree.core.data.weighting import Design
+
+_BINS = 10
+_DECILES = np.arange(1, _BINS) / _BINS
+_SORTED = 10_000  # The deciles of a longer table come from so many of its rows.
+
+
+def binned(feature: Feature, marks: Floats, values: Floats, weights: Floats) -> Floats:
+    """The weight of the values in each bin of a profile."""
+    if feature.is_discrete:
+        places = np.full(len(feature.categories) + 1, len(marks))
+        places[marks.astype(np.intp)] = np.arange(len(marks))
+        bins = places[np.fmax(values, -1).astype(np.intp)]
+    else:
+        bins = (values > marks[:, None]).sum(axis=0, dtype=np.uint8)
+    bins[np.isnan(values)] = len(marks) + 1
+    return np.bincount(bins, weights, len(marks) + 2).astype(np.float64)
+
+
+def _marks(feature: Feature, values: Floats, weights: Floats) -> Floats:
+    known = ~np.isnan(values)
+    values, weights = values[known], weights[known]
+    if not len(values):
+        return values
+    if feature.is_discrete:
+        sizes = np.bincount(values.astype(np.intp), weights)
+        return np.sort(np.argsort(-sizes, kind="stable")[:_BINS]).astype(np.float64)
+    order = values.argsort()
+    below = weights[order].cumsum()
+    return np.unique(values[order[below.searchsorted(_DECILES * below[-1])]])
+
+
+def independent_weights(data: Dataset) -> Floats:
+    """The weights in independent rows. A column may be the same throughout a group."""
+    return data.weights if data.schema.sampling.is_plain else data.weights / Design(data, 1).unit()
+
+
+def profiled(schema: Schema, data: Dataset, names: Iterable[str]) -> Schema:
+    """The schema with the profiles of some columns in these rows, and no others."""
+    weights = independent_weights(data)
+    some = np.arange(len(data))
+    if len(data) > _SORTED:
+        some = np.random.default_rng(0).integers(len(data), size=_SORTED)
+    profiles = {}
+    for name in names:
+        feature, values = data.encoded(name)
+        marks = _marks(feature, values[some], weights[some])
+        counts = binned(feature, marks, values, weights)
+        profiles[name] = Profile(tuple(marks.tolist()), tuple(counts.tolist()))
+    return evolve(schema, profiles=FrozenDict(profiles))

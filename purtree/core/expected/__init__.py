@@ -1,0 +1,1 @@
+"""Expected-value trees: their records, their rollback, and the rules of the best policy."""

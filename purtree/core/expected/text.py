@@ -1,0 +1,170 @@
+"""A solved decision model and its analyses as blocks of a document."""
+
+import math
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import cast
+
+from purtree.base.blocks import Block, Grid, Heading
+from purtree.base.phrases import amount, shown
+from purtree.core.expected.arithmetic import Number, tied
+from purtree.core.expected.attitude import utility_of
+from purtree.core.expected.model import Amount, Branch, Fork, Outcome
+from purtree.core.expected.parameters import setting
+from purtree.core.expected.payments import payments_of
+from purtree.core.expected.policy import policy_rules
+from purtree.core.expected.solve import Choice, Solution
+from purtree.core.expected.utility import UtilityTable
+from purtree.core.rules.text import rule_table
+from purtree.core.tree.traversal import indented
+
+SIGNS = {"decision": "□", "chance": "○", "outcome": ""}
+_SHORT = 9  # The characters of a fraction that is worth showing.
+_TINY = 1e-9
+_YEARS = 5  # The yearly amounts that a picture lists.
+
+
+def decimals_for(size: Number, digits: int) -> int:
+    """The decimals that show so many significant digits of a number."""
+    if not size or not math.isfinite(size):
+        return 0
+    return digits - 1 - math.floor(math.log10(math.fabs(size)))
+
+
+def probability(number: Number) -> str:
+    """To four decimals, or four significant digits if that is more."""
+    return "-" if math.isnan(number) else rounded(number, max(4, decimals_for(number, 4)))
+
+
+def rounded(number: Number, decimals: int) -> str:
+    if 0 < math.fabs(number) < _TINY:
+        return f"{float(number):.{max(decimals - decimals_for(number, 0), 1)}g}"
+    return amount(number, decimals)
+
+
+def money(number: Number) -> str:
+    if isinstance(number, int):
+        return str(number)
+    return amount(number, 2) if math.fabs(number) >= 100 else probability(number)
+
+
+def signed(number: Number) -> str:
+    """As a term of a sum or a product."""
+    return f"({money(number)})" if number < 0 else money(number)
+
+
+def exactly(number: Number) -> str:
+    """With its fraction, if that is short and the decimals are not the whole of it."""
+    text = probability(number)
+    is_short = isinstance(number, Fraction) and len(str(abs(number))) <= _SHORT
+    return f"{number} ≈ {text}" if is_short and Fraction(text) != number else text
+
+
+def utility_text(solution: Solution, total: Number) -> str:
+    utility = utility_of(solution.model, solution.parameters, total)
+    return probability(utility)
+
+
+def worth_name(solution: Solution, say: Mapping[str, str]) -> str:
+    model = solution.model
+    by_utility = model.utility is not None or model.risk_tolerance is not None
+    return say[f"worth {'utility' if by_utility else model.criterion}"]
+
+
+def discount_note(solution: Solution, say: Mapping[str, str]) -> list[Block]:
+    rate = setting("discount", solution.model.discount, solution.parameters)
+    return [say["discounted"].format(rate=f"{amount(100 * rate, 4)}%")] if rate else []
+
+
+def standing(solution: Solution, index: int) -> str:
+    """Whether the branch into a node is a "rejected" option, a "tied" one, or neither."""
+    best = solution.nodes[solution.nodes[index].parent].best if index else ()
+    return "" if not best or index == best[0] else "tied" if index in best else "rejected"
+
+
+def branches_of(solution: Solution) -> list[Branch]:
+    """For each node, the model's branch into it."""
+    found = [Branch("", solution.model.root)]
+    for index, node in enumerate(solution.nodes):
+        if isinstance(fork := found[index].then, Fork):
+            named = {branch.name: branch for branch in fork.branches}
+            found += [named[solution.nodes[child].branch] for child in node.children]
+    return found
+
+
+def terms_of(solution: Solution, branch: Branch, paid: Number, say: Mapping[str, str]) -> list[str]:
+    """What a branch pays, in the problem's own figures, and then `paid` if their sum differs."""
+    payments = payments_of(solution.model, solution.parameters)
+    once, years = payments.weighted(branch.amount), payments.span(branch)
+    last = payments.weighted(branch.then.value) if isinstance(branch.then, Outcome) else 0
+    terms = [_with_sign(once)] if once else []
+    if isinstance(branch.yearly, tuple):
+        flows = list(map(payments.weighted, branch.yearly))
+        listed = [*map(money, flows[:_YEARS]), *(["…"] if flows[_YEARS:] else [])]
+        terms.append(say["year by year"].format(amounts=", ".join(listed)))
+    else:
+        flows = [payments.weighted(cast(Amount, branch.yearly))] * years
+        if any(flows):
+            key = "for one year" if years == 1 else "a year"
+            terms.append(say[key].format(amount=money(flows[0]), n=years))
+    terms += [_with_sign(last)] if last else []
+    if tied(once + sum(flows) + last, paid):
+        return terms
+    return [*terms, say["worth now" if payments.rate else "on average"].format(amount=money(paid))]
+
+
+def _with_sign(number: Number) -> str:
+    return f"+{money(number)}" if number > 0 else money(number)
+
+
+def solution_blocks(solution: Solution, say: Mapping[str, str], sunk: bool = False) -> list[Block]:
+    nodes = solution.nodes
+
+    rows = []
+    for index, lead in indented(0, lambda index: nodes[index].children):
+        node, status = nodes[index], standing(solution, index)
+        parts = ["✗"] if status == "rejected" else []
+        if index:
+            parts.append(shown(node.branch))
+        if status:
+            parts.append(f"({say[status]})")
+        parts += [SIGNS[node.kind], shown(node.name) if node.name else ""]
+        rows.append(
+            [
+                money(node.total if sunk else node.branch_value),
+                money(node.amount) if node.amount else "",
+                "" if node.probability is None else probability(node.probability),
+                lead + " ".join(filter(None, parts)),
+            ]
+        )
+    header = [say["total" if sunk else "worth"], say["amount"], say["probability"], say["branch"]]
+    blocks: list[Block] = [Heading(shown(solution.model.name), 1)] if solution.model.name else []
+    blocks += [f"{worth_name(solution, say)}{say['colon']}{money(solution.value)}"]
+    if isinstance(solution.model.utility, UtilityTable):
+        order = (index for index, _ in indented(0, lambda index: nodes[index].children))
+        header = [say["utility"], *header]
+        rows = [
+            [utility_text(solution, nodes[i].total), *row]
+            for i, row in zip(order, rows, strict=True)
+        ]
+    blocks.append(Grid(header, rows, ">" * (len(header) - 1) + "<"))
+    if not sunk:
+        blocks.append(say["legend"])
+    return [*blocks, *discount_note(solution, say), *policy_blocks(solution, say)]
+
+
+def policy_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
+    return [Heading(say["policy"]), *rule_table(policy_rules(solution), say).blocks]
+
+
+def plan(choices: Iterable[Choice]) -> str:
+    """A strategy in a line: each option, after the results that lead to it."""
+    made: set[tuple[str, ...]] = set()
+    parts = []
+    for choice in choices:
+        path = choice.path
+        results = [name for n, name in enumerate(path, 1) if path[:n] not in made]
+        made.add((*path, choice.option))
+        option = shown(choice.option)
+        parts.append(f"{', '.join(map(shown, results))} → {option}" if results else option)
+    return "; ".join(parts) or "-"

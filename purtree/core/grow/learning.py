@@ -1,0 +1,250 @@
+"""From a training set and options to the rows that growing starts with, and on to the tree."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+from attrs import evolve
+
+from purtree.base import checks
+from purtree.base.errors import DataError, OptionError, note, warn
+from purtree.base.kernels import available_threads
+from purtree.base.values import Floats
+from purtree.core.constraints.base import Band
+from purtree.core.constraints.kinds import checked_constraints, constraints_of, require_room
+from purtree.core.constraints.limits import Limits, limits_of
+from purtree.core.constraints.round_to import rounded_up, roundest, usual_units
+from purtree.core.data.dataset import Dataset, require_dataset
+from purtree.core.data.profiles import profiled
+from purtree.core.data.schema import Feature, Schema
+from purtree.core.grow.algorithm import Algorithm
+from purtree.core.grow.grow import grow, step
+from purtree.core.grow.held_out import HeldOut
+from purtree.core.grow.options import Recipe, make_recipe
+from purtree.core.grow.partition import Root
+from purtree.core.grow.rows import Attribute, CountedSource, Rows, Search
+from purtree.core.grow.search.rows import presort
+from purtree.core.grow.stopping import reason_to_stop
+from purtree.core.tree.constraints import Constraints
+from purtree.core.tree.costs import checked_costs, class_factors, cost_matrix
+from purtree.core.tree.losses import in_engine, sized
+from purtree.core.tree.missing import with_missing
+from purtree.core.tree.nodes import Leaf, Node, Split
+from purtree.core.tree.record import Tree, as_path
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import counts_of
+from purtree.core.tree.subset import Subset, all_rows
+from purtree.formats.tables.conform import conform, unweighted
+
+TrainingSet: TypeAlias = Dataset | CountedSource
+
+
+def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]) -> Tree:
+    if not isinstance(data, CountedSource):
+        require_dataset(data)
+    recipe = make_recipe(algorithm, data.schema.target, options)
+    for name in ("min_samples_leaf", "min_samples_split"):
+        fraction = 0 < (least := getattr(recipe, name)) < 1 and not algorithm.rules.share_missing
+        if fraction and isinstance(data, Dataset) and data.weights.min(initial=1) >= 1:
+            warn(f"{name}={least} limits nothing: it is a number of rows, not a share of them.")
+    if any(recipe.constraints.values()):
+        require_room(stump(recipe, data))
+    tree = with_profiles(grow_tree(recipe, data), data)
+    _note_small_leaves(tree, recipe)
+    unforced = not reason_to_stop(recipe, tree.root.stats, 0)
+    if not tree.root.children and unforced and tree.constraints != Constraints():
+        given = ", ".join(constraint.name for constraint in constraints_of(tree))
+        warn(f"The tree is one leaf: no split was found within {given}. Try looser constraints.")
+    return tree
+
+
+def _note_small_leaves(tree: Tree, recipe: Recipe) -> None:
+    if not tree.class_weight or recipe.min_samples_leaf <= recipe.algorithm.min_samples_leaf:
+        return
+    layout = tree.layout
+    fewest = layout.rows[layout.is_leaf & (layout.rows > 0)].min()
+    if tree.depth and fewest < recipe.min_samples_leaf:
+        note(
+            f"min_samples_leaf counts rows with their class weights, so a leaf has only "
+            f"{fewest:.4g} rows. To limit the rows themselves, give min_share= (--min-share)."
+        )
+
+
+def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
+    with start(recipe, data) as (tree, root):
+        grown = evolve(tree, root=grow(recipe, root, step))
+    return sized(grown, data)
+
+
+def with_profiles(tree: Tree, data: TrainingSet) -> Tree:
+    """The tree with a record of how its training rows' values were spread, and were missing."""
+    if isinstance(data, Dataset):
+        return with_missing(evolve(tree, schema=profiled(tree.schema, data, data.features)), data)
+    return evolve(tree, schema=evolve(tree.schema, profiles=data.profiles))
+
+
+def stump(recipe: Recipe, data: TrainingSet) -> Tree:
+    """A tree of one leaf that records the recipe."""
+    if isinstance(data, Dataset) and not len(data):
+        raise DataError("The dataset is empty: it has no rows.")
+    target = data.schema.target
+    stats = Subset.of(data).stats() if isinstance(data, Dataset) else data.stats
+    factors = class_factors(target, recipe.class_weight, stats)
+    return Tree(
+        Leaf(tuple(np.multiply(factors, counts_of(stats)).tolist()) if factors else stats),
+        data.schema,
+        recipe.criterion.impurity_name,
+        recipe.algorithm.rules.share_missing,
+        checked_costs(target, recipe.costs),
+        factors,
+        (recipe.step(),),
+        constraints=_constraints(recipe, data),
+    )
+
+
+def _constraints(recipe: Recipe, data: TrainingSet) -> Constraints:
+    units = recipe.constraints.get("round_to")
+    given = {data.schema.feature(name).name for name, c in recipe.cuts if not isinstance(c, int)}
+    if units and not isinstance(data, Dataset):
+        raise OptionError("round_to needs the rows in memory. In an engine, give cuts= instead.")
+    if isinstance(units, str) and isinstance(data, Dataset):
+        checks.one_of("round_to, if not a dict,", units, ("auto",))
+        units = {name: unit for name, unit in usual_units(data).items() if name not in given}
+    checked = checked_constraints(data.schema, {**recipe.constraints, "round_to": units})
+    if both := given & dict(checked.round_to).keys():
+        raise OptionError(f"cuts and round_to both name {checks.listing(sorted(both))}.")
+    return checked
+
+
+@contextmanager
+def start(recipe: Recipe, data: TrainingSet) -> Iterator[tuple[Tree, Root]]:
+    """A tree that has yet to be grown, and the rows to grow it from."""
+    tree = stump(recipe, data)
+    held_out = _held_out(recipe, tree)
+    opened: AbstractContextManager[Rows]
+    if isinstance(data, Dataset):
+        search, rounded = _search_in_memory(recipe, tree, data)
+        opened = nullcontext(presort(search, all_rows(tree, rounded)))
+    else:
+        search = _search(recipe, tree, tree.root.weight, data.distinct)
+        opened = data.root(search, tree.class_weight)
+    with opened as rows:
+        yield tree, Root(rows, as_path(()), held_out, limits_of(tree))
+
+
+def _band_at(tree: Tree, path: Sequence[int], limits: Limits | None) -> Band:
+    node, band = tree.root, Band()
+    for branch in path:
+        if limits and isinstance(node, Split):
+            band = limits.bands(band, node.test, [child.stats for child in node.children])[branch]
+        node = node.children[branch]
+    return band
+
+
+def regrow(recipe: Recipe, tree: Tree, test: Test, rows: Subset, path: Sequence[int]) -> list[Node]:
+    """A subtree for each branch of a test of the rows at a path."""
+    (search, rounded), limits = _search_in_memory(recipe, tree, rows.data), limits_of(tree)
+    parts, band = rows.divide(test, tree.fractional), _band_at(tree, path, limits)
+    bands = limits.bands(band, test, [p.stats() for p in parts]) if limits else [band] * len(parts)
+
+    def subtree(branch: int, part: Subset) -> Node:
+        sorted_rows, place = presort(search, evolve(part, data=rounded)), as_path([*path, branch])
+        return grow(recipe, Root(sorted_rows, place, None, limits, bands[branch]), step)
+
+    return [
+        subtree(b, part) if part.weights.any() else Leaf(part.stats())
+        for b, part in enumerate(parts)
+    ]
+
+
+def node_to_search(recipe: Recipe, tree: Tree, rows: Subset, path: Sequence[int]) -> Root:
+    """The rows at a path, as growing would have them there."""
+    (search, rounded), limits = _search_in_memory(recipe, tree, rows.data), limits_of(tree)
+    sorted_rows = presort(search, evolve(rows, data=rounded))
+    return Root(sorted_rows, as_path(path), None, limits, _band_at(tree, path, limits))
+
+
+def best_test(recipe: Recipe, tree: Tree, rows: Subset, column: int) -> Test | None:
+    """One column's best split of some rows."""
+    shallow = evolve(recipe, max_depth=1, min_gain=0, stop=None)
+    search, rounded = _search_in_memory(shallow, tree, rows.data)
+    sorted_rows = presort(evolve(search, order=np.array([column])), evolve(rows, data=rounded))
+    root = grow(shallow, Root(sorted_rows, as_path(()), None, limits_of(tree)), step)
+    return root.test if isinstance(root, Split) else None
+
+
+def _held_out(recipe: Recipe, tree: Tree) -> HeldOut | None:
+    if recipe.validation is None:
+        return None
+    if in_engine(recipe.validation) is not None:
+        raise OptionError("validation= needs rows in memory. Use prune.reduced_error instead.")
+    data = conform(
+        recipe.validation, unweighted(tree.schema), tree.schema.positions, "The validation set"
+    )
+    return HeldOut(all_rows(tree, data), cost_matrix(tree.schema.target, tree.costs))
+
+
+def _search_in_memory(recipe: Recipe, tree: Tree, data: Dataset) -> tuple[Search, Dataset]:
+    """The search, and the rows as it must see them."""
+    data = rounded_up(data, dict(tree.constraints.round_to))
+
+    def distinct(column: int) -> Floats:
+        values = data.values[column]
+        return np.unique(values[~np.isnan(values)])
+
+    return _search(recipe, tree, float(tree.weights_of(data).sum()), distinct), data
+
+
+def _search(recipe: Recipe, tree: Tree, weight: float, distinct: Callable[[int], Floats]) -> Search:
+    algorithm, schema, units = recipe.algorithm, tree.schema, dict(tree.constraints.round_to)
+
+    def threshold(attribute: Attribute, low: float, high: float) -> float:
+        unit = units.get(attribute.feature.name)
+        return roundest(low, high, unit) if unit else algorithm.threshold(attribute, low, high)
+
+    cuts = {schema.position(name): _intervals(schema.feature(name), c) for name, c in recipe.cuts}
+    attributes = [
+        Attribute(feature, partial(distinct, column), cuts.get(column))
+        for column, feature in enumerate(schema.features)
+    ]
+    preferred = dict.fromkeys([*map(schema.position, recipe.prefer), *range(len(attributes))])
+    return Search(
+        schema=schema,
+        attributes=attributes,
+        weight=weight,
+        order=np.array(list(preferred), dtype=np.int64),
+        impurity=recipe.criterion.impurity,
+        multiway=recipe.splits == "multiway",
+        least_leaf=recipe.min_samples_leaf,
+        split_penalty=recipe.split_penalty,
+        rules=algorithm.rules,
+        gaps=np.array(
+            [0.0 if a.feature.is_discrete else algorithm.least_gap(a) for a in attributes]
+        ),
+        threshold=threshold if units else algorithm.threshold,
+        wants_split_information=recipe.criterion.as_ratio,
+        threads=recipe.threads or available_threads(),
+        apart=_apart(recipe, schema),
+    )
+
+
+def _apart(recipe: Recipe, schema: Schema) -> list[int]:
+    """The columns whose missing values may get a branch of their own."""
+    named = recipe.separate_missing
+    columns = range(len(schema.features)) if named is True else map(schema.position, named or ())
+    return [column for column in columns if not schema.features[column].complete]
+
+
+def _intervals(feature: Feature, given: int | tuple[object, ...]) -> int | tuple[float, ...]:
+    if feature.is_discrete:
+        raise OptionError(f"cuts names {feature.name!r}, which holds categories.")
+    if isinstance(given, int):
+        return given
+    cuts = tuple(map(feature.encode, given))
+    if not cuts or not all(map(math.isfinite, cuts)) or any(a >= b for a, b in pairwise(cuts)):
+        raise OptionError(f"cuts[{feature.name!r}] must be finite and rising, not {given!r}.")
+    return cuts

@@ -1,0 +1,91 @@
+"""What the step sees of a node: its rows' statistics, and the best split that was found."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from typing import Literal, NamedTuple, TypeAlias
+
+from attrs import frozen
+
+from purtree.base.values import Floats
+from purtree.core.constraints.base import Band
+from purtree.core.constraints.limits import Limits
+from purtree.core.grow.algorithm import Winners
+from purtree.core.grow.held_out import HeldOut
+from purtree.core.grow.rows import Candidates, Rows, Searched
+from purtree.core.tree.record import Path
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import Stats
+
+StopReason: TypeAlias = Literal[
+    "empty", "pure", "max_depth", "too_few", "no_split", "min_gain", "validation", "stop"
+]
+
+
+@frozen(eq=False)
+class Level:
+    """The nodes at one depth: their rows, and what each brings down from the root."""
+
+    rows: Rows
+    paths: Sequence[Path]
+    held_out: Sequence[HeldOut | None]
+    limits: Limits | None
+    bands: Sequence[Band]
+
+    @property
+    def depth(self) -> int:
+        return len(self.paths[0])
+
+
+@frozen(eq=False)
+class Findings:
+    """What the search of a level found. Its tables have a row for each of `nodes`."""
+
+    level: Level
+    searched: Searched
+    nodes: Sequence[int]
+    candidates: Candidates
+    scores: Floats
+    winners: Winners
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        return {node: place for place, node in enumerate(self.nodes)}
+
+
+class Partition(NamedTuple):
+    """The rows at one node, which is number `node` of its level.
+
+    `settled` is why it was not even searched. `best` is the winning split, if there is one, and
+    `score` its value under the criterion.
+    """
+
+    path: Path
+    stats: Stats
+    held_out: HeldOut | None
+    settled: StopReason | None
+    best: Test | None
+    score: float
+    findings: Findings
+    node: int
+
+    def branches(self, test: Test) -> tuple[Stats, ...]:
+        """The statistics of the children that a test would make."""
+        return tuple(self.findings.searched.divide({self.node: test}).stats)
+
+    def children(self, test: Test) -> list["Child"]:
+        return list(product((self,), (test,), range(test.n_branches)))
+
+
+# A node that is yet to be grown: the rows of its parent that take one branch of a test.
+Child: TypeAlias = tuple[Partition, Test, int]
+
+
+class Root(NamedTuple):
+    """The node at which growing starts, and its place in the whole tree."""
+
+    rows: Rows
+    path: Path
+    held_out: HeldOut | None = None
+    limits: Limits | None = None
+    band: Band = Band()

@@ -1,0 +1,1 @@
+"""Pruners: pure functions from tree to tree. Each method has a file."""

@@ -1,0 +1,110 @@
+"""Error-based pruning with subtree raising: a split's heaviest child may take its place."""
+
+from collections.abc import Iterator
+from operator import mul
+from typing import NamedTuple
+
+from attrs import evolve
+
+from purtree.base.values import C45_EPSILON
+from purtree.core.metrics import upper_errors
+from purtree.core.prune.sweeps import report_override
+from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
+from purtree.core.tree.nodes import Leaf, Node, Split, with_children
+from purtree.core.tree.record import Path, Tree, as_path
+from purtree.core.tree.stats import counts_of
+from purtree.core.tree.subset import Subset, recount
+from purtree.core.tree.traversal import Again, fold, walk
+
+MARGIN = 0.1 + C45_EPSILON  # C4.5 prefers the smaller tree until it is this much worse.
+
+
+class _Place(NamedTuple):
+    node: Node
+    rows: Subset
+    path: Path
+
+
+def _holds_override(node: Node) -> bool:
+    return any(
+        isinstance(end, Leaf) and (end.label, end.name) != (None, None) for end in walk(node)
+    )
+
+
+def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain: bool) -> Pruned:
+    verdicts: list[Verdict] = []
+    layout, codes = tree.layout, tree.schema.target.codes
+    prices = (layout.cost_matrix.T / layout.unit_cost).tolist()
+
+    training = evolve(training, rows=training.rows.copy(), weights=training.weights.copy())
+
+    def errors(node: Node) -> float:
+        counts = counts_of(node.stats)
+        if isinstance(node, Leaf) and node.label is not None and not tree.actions:
+            return float(sum(map(mul, counts, prices[codes[node.label]])))
+        if tree.costs:
+            return float(min(sum(map(mul, counts, price)) for price in prices))
+        return sum(counts) - max(counts)
+
+    def estimate(node: Node) -> float:
+        weight = node.weight
+        return upper_errors(weight, errors(node), confidence) if weight >= C45_EPSILON else 0.0
+
+    def below(place: _Place) -> Iterator[_Place]:
+        node, rows, path = place
+        deep = [(b, child) for b, child in enumerate(node.children) if child.children]
+        if isinstance(node, Split) and deep:  # Leaves need no rows, and no visit.
+            subsets = rows.divide_in_place(node.test, tree.fractional)
+            for b, child in deep:
+                yield _Place(child, subsets[b], path.append(b) if explain else path)
+
+    def combine(
+        place: _Place, parts: tuple[tuple[Node, float], ...]
+    ) -> tuple[Node, float] | Again[_Place]:
+        node, rows, path = place
+        leaf = estimate(node)
+        if isinstance(node, Leaf):
+            return node, leaf
+        visited = iter(parts)
+        results = [next(visited) if c.children else (c, estimate(c)) for c in node.children]
+        children, costs = zip(*results, strict=True)
+        subtree, most = sum(costs), 0.0
+        for child in children:  # The last of the heaviest, as in J48.
+            if child.weight > most - C45_EPSILON:
+                lifted, most = child, child.weight
+        raised = leaf
+        if lifted.children:
+            lifted = recount(lifted, rows, tree.fractional)
+            raised = sum(estimate(end) for end in walk(lifted) if not end.children)
+        action: Action = "kept"
+        if leaf < subtree + MARGIN and leaf < raised + MARGIN:
+            action = "pruned"
+        elif raised < subtree + MARGIN:
+            action = "raised"
+        if action != "kept" and _holds_override(node):
+            report_override("error_based", removed=False)
+            action = "kept"
+        if explain:
+            numbers = leaf, subtree, MARGIN
+            terms = tuple(Term(n, errors(n), c) for n, c in [(Leaf(node.stats), leaf), *results])
+            verdicts.append(
+                Verdict(
+                    "error_based",
+                    path,
+                    action,
+                    *numbers,
+                    node.test,
+                    node.stats,
+                    raised,
+                    terms=terms,
+                )
+            )
+        if action == "raised":
+            return Again(_Place(lifted, rows, path))
+        return (
+            (Leaf(node.stats), leaf)
+            if action == "pruned"
+            else (with_children(node, children), subtree)
+        )
+
+    return Pruned(fold(combine, _Place(tree.root, training, as_path(())), below)[0], verdicts)

@@ -1,0 +1,89 @@
+"""A tree as an outline: a line for each branch, with each condition once."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+from purtree.apps.judge.segments import ratio
+from purtree.base.blocks import Block, Grid, aligned, width
+from purtree.base.phrases import amount, percent, shown, whole
+from purtree.core.rules.extract import arriving_condition, node_regions, rule_numbers
+from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
+from purtree.core.tree.phrases import MARK, path_text, predicate
+from purtree.core.tree.record import Tree, observed_rates
+from purtree.core.tree.stats import missing_of
+from purtree.core.tree.traversal import indented
+
+_FEWEST = 3  # However narrow the page, a set shows this many entries before it is wrapped.
+
+
+def _figures(tree: Tree, say: Mapping[str, str]) -> dict[str, Callable[[int], str]]:
+    layout = tree.layout
+    columns: dict[str, Callable[[int], str]] = {say["n rows"]: lambda i: whole(layout.rows.item(i))}
+    if tree.event is not None:
+        rates = observed_rates(tree)
+        columns[say["rate"]] = lambda i: percent(rates[i]) if layout.rows[i] else "-"
+    elif tree.classes:
+        right = layout.observed[np.arange(len(layout.nodes)), layout.labels.astype(np.intp)]
+        columns[say["confidence"]] = lambda i: (
+            percent(ratio(right[i], layout.rows[i])) if layout.is_leaf[i] else ""
+        )
+    return columns
+
+
+def outline_blocks(
+    tree: Tree, say: Mapping[str, str], style: str, room: int | None, *, paths: bool = False
+) -> list[Block]:
+    layout = tree.layout
+    regions = dict(node_regions(tree))
+    numbers = rule_numbers(tree)
+    plain = is_plain(style)
+    target = tree.schema.target
+    columns = {"#": lambda i: str(numbers.get(i, "")), **_figures(tree, say)}
+    if paths:
+        columns = {say["node"]: lambda i: path_text(layout.paths[i]), **columns}
+    cells = {index: [write(index) for write in columns.values()] for index in regions}
+    taken = width(aligned(Grid(list(columns), list(cells.values()), ">" * len(columns)))[0]) + 2
+    left = room - taken if room else math.inf
+    conditions = {i: c for i in regions if i and (c := arriving_condition(tree, i, regions[i]))}
+
+    telling = tree.event is None or len(set(map(tree.answer_at, numbers))) > 1
+
+    def held(index: int) -> Held:
+        return Held(layout.rows.item(index), missing_of(layout.nodes[index].stats))
+
+    def line(index: int, lead: str) -> str:
+        label = tree.answer_at(index)
+        answer = amount(label, 4) if plain and not tree.classes else shown(label)
+        tail = f" → {answer}" if index in numbers and telling else ""
+        tail += f" [{shown(layout.names[index])}]" if index in layout.names else ""
+        if not index:
+            return say["all rows"] + tail
+        condition = conditions[index]
+        phrase = partial(plain_predicate, held=held(index)) if plain else predicate
+        feature = tree.tested[condition.feature]
+        sizes = range(min(len(feature.categories), int(left) // 3), _FEWEST - 1, -1) if room else ()
+        for most in (None, *(sizes if plain else ())):
+            text = lead + phrase(condition, feature, say, shown(feature.name), most) + tail
+            if width(text) <= left:
+                break
+        return text
+
+    def below(index: int) -> list[int]:
+        return [child for child in layout.children[index] if child in regions]
+
+    lines = indented(0, below, max(int(left) - 26, 0) // 3) if room else indented(0, below)
+    rows = [[*cells[index], line(index, lead)] for index, lead in lines]
+    align = ("<" if paths else ">") + ">" * (len(columns) - 1) + "<"
+    subject = shown(target.name) + (f" = {shown(tree.event)}" if tree.event is not None else "")
+    if plain:
+        notes = plain_notes(
+            (c for i, own in conditions.items() for c in uncounted([own], held(i))),
+            tree.tested,
+            say,
+        )
+    else:
+        notes = [say["footnote"]] if any(MARK in row[-1] for row in rows) else []
+    return [Grid([*columns, subject], rows, align), *notes]

@@ -1,0 +1,116 @@
+"""Costs of mistakes and weights of classes, and the labels that follow from them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyrsistent import pmap
+from pyrsistent.typing import PMap
+
+from purtree.base import checks
+from purtree.base.errors import OptionError
+from purtree.base.values import TOLERANCE, Floats, Ints, Value
+from purtree.core.data.schema import Feature, class_code
+from purtree.core.tree.stats import Moments, Stats
+
+Costs: TypeAlias = PMap[tuple[Value, Value], float]
+# As users give them, keyed by classes of whatever type.
+ByClass: TypeAlias = Mapping[Any, float]
+GivenCosts: TypeAlias = Mapping[Any, float]
+
+_FEW_CLASSES = 30  # With more, multiplying by a matrix of ones is worth avoiding.
+
+
+def frozen_costs(costs: Mapping[tuple[Value, Value], float]) -> Costs:
+    return pmap(costs)
+
+
+def checked_costs(target: Feature, costs: GivenCosts | None) -> Costs:
+    checked = {}
+    if costs is not None and not isinstance(costs, Mapping):
+        raise OptionError("costs must be a dict whose keys are (actual, predicted) pairs.")
+    for pair, cost in (costs or {}).items():
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise OptionError(f"A key of costs must be (actual, predicted), not {pair!r}.")
+        actual, predicted = (target.categories[class_code(target, c, "costs")] for c in pair)
+        checked[actual, predicted] = checks.number(f"costs[{pair!r}]", cost, 0, 1e100)
+    return pmap(checked)
+
+
+def class_factors(
+    target: Feature, given: ByClass | str | None, counts: Stats
+) -> tuple[float, ...] | None:
+    """The weight of each class, for training rows with these counts."""
+    if given is None:
+        return None
+    if isinstance(counts, Moments):
+        raise OptionError("class_weight needs classes, and the target is numeric.")
+    if not isinstance(given, Mapping):
+        checks.one_of("class_weight, if not a dict,", given, ("balanced",))
+        even = sum(counts) / sum(count > 0 for count in counts)
+        return tuple(even / count if count else 1.0 for count in counts)
+    factors = [1.0] * len(counts)
+    for label, factor in given.items():
+        code = class_code(target, label, "class_weight")
+        factors[code] = checks.number(f"class_weight[{label!r}]", factor, 0, 1e100)
+    if not np.dot(factors, counts):
+        raise OptionError("class_weight leaves no row with a weight above zero.")
+    return tuple(factors)
+
+
+def observed(counts: ArrayLike, class_weight: Sequence[float] | None) -> Floats:
+    """Counts without the class weights that steered learning. A class of weight 0 has left none."""
+    weighted = np.asarray(counts, dtype=np.float64)
+    if class_weight is None:
+        return weighted
+    true = weighted / np.where(np.array(class_weight) > 0, class_weight, 1)
+    return np.where(np.isclose(true, true.round(), rtol=TOLERANCE, atol=0), true.round(), true)
+
+
+def require_observed(class_weight: Sequence[float] | None, user: str) -> None:
+    if class_weight and min(class_weight) == 0:
+        raise OptionError(f"{user} needs the true counts, and a class weight of 0 has erased some.")
+
+
+def cost_matrix(target: Feature, costs: Costs) -> Floats:
+    """Rows are actual classes and columns predictions. An unlisted mistake costs 1."""
+    matrix = 1 - np.eye(len(target.categories))
+    for (actual, predicted), cost in costs.items():
+        matrix[target.codes[actual], target.codes[predicted]] = cost
+    return matrix
+
+
+def unit_cost(matrix: Floats) -> float:
+    """What the average mistake costs. Estimates of error count cost in this unit."""
+    mistakes = matrix[~np.eye(len(matrix), dtype=bool)]
+    return float(mistakes.mean()) if mistakes.any() else 1.0
+
+
+def first_least(values: Floats, sizes: Floats | None = None) -> Ints:
+    """In each row, the first position whose value ties with the least.
+
+    A tie is judged by the sizes of the two values alone, or of the terms that were summed to them.
+    """
+    sizes, best = np.abs(values) if sizes is None else sizes, values.argmin(axis=-1, keepdims=True)
+    least, its_size = (np.take_along_axis(table, best, axis=-1) for table in (values, sizes))
+    return np.asarray((values <= least + TOLERANCE * np.maximum(sizes, its_size)).argmax(axis=-1))
+
+
+def labels_of(stats: Floats, matrix: Floats) -> Floats:
+    """For each row of statistics the cheapest class, or given no classes the mean."""
+    if len(matrix) > _FEW_CLASSES and (matrix == 1 - np.eye(len(matrix))).all():
+        commonest = stats >= stats.max(axis=-1, keepdims=True) * (1 - TOLERANCE)
+        return np.asarray(commonest.argmax(axis=-1), dtype=np.float64)
+    return first_least(stats @ matrix).astype(np.float64) if len(matrix) else stats[:, 1].copy()
+
+
+def losses(stats: Floats, labels: Floats, matrix: Floats) -> Floats:
+    """What it costs to give each row of statistics its label: summed costs or squared errors.
+
+    Columns past the matrix are classes that the model lacks; missing one costs 1.
+    """
+    if not len(matrix):
+        return stats[:, 0] * (stats[:, 2] + (stats[:, 1] - labels) ** 2)
+    known = (stats[:, : len(matrix)] * matrix.T[labels.astype(np.intp)]).sum(axis=1)
+    return np.asarray(known + stats[:, len(matrix) :].sum(axis=1))

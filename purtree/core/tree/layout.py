@@ -1,0 +1,197 @@
+"""A tree's nodes numbered level by level, so that facts about them can be held in arrays."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from attrs import frozen
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from purtree.base.values import Floats, Ints, Value
+from purtree.core.data.schema import Feature, Schema
+from purtree.core.tree.costs import labels_of, losses, observed, unit_cost
+from purtree.core.tree.nodes import Leaf, Node
+from purtree.core.tree.stats import Stats, as_matrix, merge, unit_of
+
+
+@frozen(eq=False)
+class Layout:
+    """The root is node 0, and the children of node i are `children[i]`."""
+
+    nodes: Sequence[Node]
+    children: Sequence[range]
+    target: Feature
+    cost_matrix: Floats
+    class_weight: Sequence[float] | None
+    shrinkage: float
+    shrinks_by_units: bool
+    is_policy: bool
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return [-1, *(parent for parent, below in enumerate(self.children) for _ in below)]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        depths = [0]
+        for parent in self.parents[1:]:
+            depths.append(depths[parent] + 1)
+        return depths
+
+    @cached_property
+    def levels(self) -> list[tuple[int, int]]:
+        """Where the nodes of each depth below the root start and end."""
+        starts = (np.flatnonzero(np.diff(self.depths)) + 1).tolist()
+        return list(pairwise([*starts, len(self.nodes)]))
+
+    @cached_property
+    def paths(self) -> list[PVector[int]]:
+        paths: list[PVector[int]] = [pvector()]
+        for parent, below in enumerate(self.children):
+            paths += [paths[parent].append(branch) for branch in range(len(below))]
+        return paths
+
+    @cached_property
+    def stats(self) -> Floats:
+        return as_matrix([node.stats for node in self.nodes])
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.stats.sum(axis=1) if self.target.is_discrete else self.stats[:, 0]
+
+    @cached_property
+    def is_leaf(self) -> np.typing.NDArray[np.bool_]:
+        return np.array([not below for below in self.children])
+
+    @cached_property
+    def evidence(self) -> Ints:
+        """Whose statistics speak for each node: its own, or its nearest ancestor's with rows."""
+        evidence = np.arange(len(self.nodes))
+        for index in np.flatnonzero(self.weights[1:] <= 0).tolist():
+            evidence[index + 1] = evidence[self.parents[index + 1]]
+        return evidence
+
+    @cached_property
+    def own_labels(self) -> Floats:
+        """What each node's statistics would have it predict, encoded."""
+        labels = labels_of(self.stats, self.cost_matrix)[self.evidence]
+        if self.shrinkage:
+            discrete = self.target.is_discrete
+            labels = labels_of(self.shares, self.cost_matrix) if discrete else self._shrunk(labels)
+        return labels
+
+    @cached_property
+    def labels(self) -> Floats:
+        """What each node predicts as a leaf: its own label, or one that it was given."""
+        labels = self.own_labels.copy()
+        for index, label in self.overrides.items():
+            labels[index] = self.target.encode(label)
+        return labels
+
+    @cached_property
+    def _given(self) -> dict[int, Leaf]:
+        leaves = ((i, n) for i, n in enumerate(self.nodes) if isinstance(n, Leaf))
+        return {i: leaf for i, leaf in leaves if leaf.label is not None or leaf.name is not None}
+
+    @cached_property
+    def overrides(self) -> dict[int, Value]:
+        """The labels that leaves have been given in place of their own."""
+        given = () if self.is_policy else self._given.items()
+        return {i: leaf.label for i, leaf in given if leaf.label is not None}
+
+    @cached_property
+    def actions(self) -> dict[int, Value]:
+        """In a policy those labels are actions, and leave the classes as they were."""
+        given = self._given.items() if self.is_policy else ()
+        return {i: leaf.label for i, leaf in given if leaf.label is not None}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {i: leaf.name for i, leaf in self._given.items() if leaf.name is not None}
+
+    @cached_property
+    def overridden(self) -> set[int]:
+        """The leaves that have been given a label or a name, and all the nodes above them."""
+        found = set(self._given)
+        for index in reversed(range(1, max(found, default=0) + 1)):
+            if index in found:
+                found.add(self.parents[index])
+        return found
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The model's rate of each class at each node."""
+        shares = (self.stats / np.maximum(self.weights, 1e-300)[:, None])[self.evidence]
+        return self._shrunk(shares) if self.shrinkage else np.asarray(shares)
+
+    @cached_property
+    def observed(self) -> Floats:
+        """The statistics without class weights."""
+        return observed(self.stats, self.class_weight)
+
+    @cached_property
+    def rows(self) -> Floats:
+        return self.weights if self.class_weight is None else self.observed.sum(axis=1)
+
+    @cached_property
+    def units(self) -> Floats:
+        """The weight of an independent row at each node, or at the nearest above that has one."""
+        units = [unit_of(self.nodes[0].stats) or 1.0]
+        for node, parent in zip(self.nodes[1:], self.parents[1:], strict=True):
+            units.append(unit_of(node.stats) or units[parent])
+        return np.array(units)
+
+    def _shrunk(self, values: Floats) -> Floats:
+        """Each step down the tree is taken by rows / (rows + shrinkage) of the node above.
+
+        This is hierarchical shrinkage (Agarwal and others, 2022). A node's result is a weighted
+        mean of its own value and its ancestors'.
+        """
+        shrunk, parents = values.copy(), np.array(self.parents)
+        rows = self.rows / self.units if self.shrinks_by_units else self.rows
+        trust = (rows / (rows + self.shrinkage)).reshape(-1, *[1] * (values.ndim - 1))
+        for start, end in self.levels:
+            above = parents[start:end]
+            shrunk[start:end] = shrunk[above] + (values[start:end] - values[above]) * trust[above]
+        return np.clip(shrunk, values.min(axis=0), values.max(axis=0))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Each node's training error as a leaf: the cost of its mistakes, or its squared error."""
+        return losses(self.stats, self.labels, self.cost_matrix)
+
+    @cached_property
+    def unit_cost(self) -> float:
+        return unit_cost(self.cost_matrix)
+
+    def gathered(self, leaves: Sequence[Stats]) -> Floats:
+        """Statistics for every node, from a list in which those of the leaves are right."""
+        stats = as_matrix(leaves) if self.target.is_discrete else list(leaves)
+        for index in reversed(np.flatnonzero(~self.is_leaf).tolist()):
+            below = slice(self.children[index].start, self.children[index].stop)
+            if isinstance(stats, list):
+                stats[index] = merge(stats[below])
+            else:
+                stats[index] = stats[below].sum(axis=0)
+        return as_matrix(stats) if isinstance(stats, list) else stats
+
+
+def lay_out(
+    root: Node,
+    schema: Schema,
+    cost_matrix: Floats,
+    class_weight: Sequence[float] | None,
+    shrinkage: float,
+    is_policy: bool,
+) -> Layout:
+    nodes, children, none = [root], [], range(0)
+    for node in nodes:
+        below = node.children
+        children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
+        nodes += below
+    binding = schema.sampling.binding
+    return Layout(
+        nodes, children, schema.target, cost_matrix, class_weight, shrinkage, binding, is_policy
+    )

@@ -1,0 +1,92 @@
+"""The nodes of a tree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import is_
+from typing import ClassVar, TypeAlias
+
+from attrs import field, frozen
+
+from purtree.base.frozen import Extended, unlisted
+from purtree.base.values import Value
+from purtree.core.tree.deep import Deep
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import Stats, class_counts, missing_of, weight_of
+
+
+@frozen
+class Leaf(Extended):
+    """An end of a path. `label` overrides its prediction, and `name` is that of its rule."""
+
+    stats: Stats = field(converter=unlisted)
+    label: Value | None = None
+    name: str | None = field(default=None, kw_only=True, repr=False)
+    children: ClassVar[tuple["Node", ...]] = ()
+
+    @property
+    def weight(self) -> float:
+        return weight_of(self.stats)
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        """The weight of each class: `stats`, for a tree that is known to have classes."""
+        return class_counts(self.stats)
+
+
+def _as_tuple(children: Iterable["Node"]) -> tuple["Node", ...]:
+    return tuple(children)
+
+
+@frozen(eq=False, repr=False)
+class Split(Deep):
+    """A test, with one child for each of its branches.
+
+    Comparing, hashing, pickling and copying work at any depth.
+    """
+
+    test: Test
+    stats: Stats = field(converter=unlisted)
+    children: tuple["Node", ...] = field(converter=_as_tuple)
+
+    @property
+    def feature(self) -> str:
+        return self.test.feature
+
+    @property
+    def weight(self) -> float:
+        return weight_of(self.stats)
+
+    @property
+    def counts(self) -> tuple[float, ...]:
+        """The weight of each class: `stats`, for a tree that is known to have classes."""
+        return class_counts(self.stats)
+
+    @property
+    def n_missing(self) -> float:
+        """How many of its training rows lacked its column, as far as the tree records that."""
+        return missing_of(self.stats).get(self.feature, 0.0)
+
+    def __repr__(self) -> str:
+        return f"Split({self.test!r}, weight={self.weight:g}, {len(self.children)} children)"
+
+    def _shell(self) -> tuple[object, ...]:
+        return self.test, self.stats
+
+
+Node: TypeAlias = Leaf | Split
+
+
+def with_children(node: Node, children: Sequence[Node]) -> Node:
+    """The node over these children: itself, if they are the ones it has."""
+    if isinstance(node, Leaf) or all(map(is_, node.children, children)):
+        return node
+    return Split(node.test, node.stats, children)
+
+
+def _leaf(stats: Stats, _children: tuple[Node, ...]) -> Node:
+    return Leaf(stats)
+
+
+def builder(test: Test | None, stats: Stats) -> Callable[[tuple[Node, ...]], Node]:
+    """What `unfold` needs to make a split, or without a test a leaf."""
+    return partial(_leaf, stats) if test is None else partial(Split, test, stats)

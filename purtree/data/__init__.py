@@ -1,1 +1,0 @@
-"""Reading tables into typed, encoded, read-only columns."""

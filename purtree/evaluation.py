@@ -1,0 +1,38 @@
+"""Judging trees: scores, cross-validation, and choosing how far to prune."""
+
+from purtree.apps.judge.curves import AlphaChoice, Point, choose_alpha, error_curve
+from purtree.apps.judge.dealing import train_test_split
+from purtree.apps.judge.drift import ColumnDrift, Drift, SegmentDrift, drift
+from purtree.apps.judge.importance import importance
+from purtree.apps.judge.methods import compare_pruners
+from purtree.apps.judge.resampling import CrossValidation, cross_validate
+from purtree.apps.judge.rule_scores import RuleScore, score_rules
+from purtree.apps.judge.scores import Score, score
+from purtree.apps.judge.segments import Segment, segments
+from purtree.apps.judge.totals import Cutoff, Total, cutoffs, totals
+
+__all__ = [
+    "AlphaChoice",
+    "ColumnDrift",
+    "CrossValidation",
+    "Cutoff",
+    "Drift",
+    "Point",
+    "RuleScore",
+    "Score",
+    "Segment",
+    "SegmentDrift",
+    "Total",
+    "choose_alpha",
+    "compare_pruners",
+    "cross_validate",
+    "cutoffs",
+    "drift",
+    "error_curve",
+    "importance",
+    "score",
+    "score_rules",
+    "segments",
+    "totals",
+    "train_test_split",
+]

@@ -1,0 +1,1 @@
+"""To and from the outside: tables, model files, typed rules, SQL, Python, PMML and pictures."""

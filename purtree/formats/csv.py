@@ -1,0 +1,48 @@
+"""Rules and results as CSV, for spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from purtree.apps.report.subjects import table_of
+from purtree.base.choices import Lang
+from purtree.base.values import as_text, plain
+from purtree.base.words import words
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
+_SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")
+
+
+def _cell(value: object, raw: bool) -> str:
+    value = plain(value)
+    text = "" if value is None else as_text(value)
+    live = isinstance(value, str) and _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text)
+    return f"'{text}" if live and not raw else text
+
+
+def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False, delimiter: str = ",") -> str:
+    """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=delimiter)  # Its line end makes it quote CR and LF.
+    lines = []
+    for row in rows:
+        writer.writerow([_cell(value, raw) for value in row])
+        lines.append(buffer.getvalue()[:-2] + "\n")
+        buffer.seek(0)
+        buffer.truncate()
+    return "".join(lines)
+
+
+def to_csv(rules: object, *, lang: Lang = "en") -> str:
+    """A row for each rule, or each row of a result, unrounded. No cell can run as a formula.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_csv(pt.cart(pt.examples.weather_numeric(), max_depth=1)))
+    #,Conditions,Play,Support,Confidence
+    1,Outlook = overcast,yes,4,1
+    2,"Outlook in {rainy, sunny} (or missing)",no,10,0.5
+    <BLANKLINE>
+    """
+    table = table_of(rules, words(lang))
+    return csv_text([table.headings, *zip(*table.data.values(), strict=True)])

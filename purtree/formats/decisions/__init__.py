@@ -1,0 +1,1 @@
+"""The files of decision models and payoff tables."""

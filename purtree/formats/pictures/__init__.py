@@ -1,0 +1,1 @@
+"""Trees as SVG, PNG, DOT, Mermaid and LaTeX."""

@@ -1,0 +1,61 @@
+"""A tree as a Mermaid flowchart."""
+
+import re
+from collections.abc import Iterable
+
+from purtree.base.choices import Lang, Orientation, TextStyle
+from purtree.base.errors import OptionError
+from purtree.core.expected.solve import Solution
+from purtree.core.tree.record import Tree
+from purtree.core.tree.traversal import walk
+from purtree.formats.pictures.sketch import Sketch, numbered, runs_down, sketch
+
+_MOST_TEXT, _MOST_EDGES = 50_000, 500  # Past these, Mermaid draws only an error.
+_MERMAID_SHAPES = {"leaf": '("{}")', "chance": '(("{}"))', "outcome": '>"{}"]'}
+
+
+def _mermaid(lines: Iterable[str]) -> str:
+    special = re.compile(r"[!-+/:-<>-@\[-`{-~]")  # Mermaid reads HTML, Markdown and $$ in labels.
+    return "<br>".join(special.sub(lambda c: f"#{ord(c[0])};", line) for line in lines if line)
+
+
+def to_mermaid(
+    tree: Tree | Solution,
+    *,
+    pruned: Tree | None = None,
+    max_nodes: int = 200,
+    lang: Lang = "en",
+    direction: Orientation = "right",
+    style: TextStyle = "plain",
+) -> str:
+    """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
+    while True:
+        drawing = sketch(tree, pruned, max_nodes, lang, style)
+        text = _flowchart(drawing, direction)
+        size = sum(1 for _ in walk(drawing.root))
+        if len(text.encode("utf-16-le", "replace")) <= 2 * _MOST_TEXT and size <= _MOST_EDGES:
+            return text
+        if max_nodes <= 3:
+            raise OptionError(f"The names alone pass Mermaid's limit of {_MOST_TEXT:,} characters.")
+        max_nodes = max(min(max_nodes, size) * 4 // 5, 3)
+
+
+def _flowchart(drawing: Sketch, direction: str) -> str:
+    lines = []
+    for number, parent, shape in numbered(drawing.root):
+        form = _MERMAID_SHAPES.get(shape.kind, '["{}"]')
+        lines.append(f"n{number}{form.format(_mermaid(shape.lines))}")
+        if shape.faded:
+            lines.append(f"style n{number} fill:#f5f5f5,stroke:#bbb,color:#888")
+        elif shape.fill:
+            lines.append(f"style n{number} fill:{shape.fill},stroke:{shape.fill[:7]}")
+        if parent is not None:
+            label = _mermaid([*shape.edge, "✗" if shape.struck else ""])
+            link = "-.-" if shape.faded else "---"
+            if label:
+                link += f'|"{label}"|'
+            lines.append(f"n{parent} {link} n{number}")
+    for note in drawing.notes:
+        lines += [f'note["{_mermaid([note])}"]', "style note fill:none,stroke:none"]
+    way = "TD" if runs_down(direction) else "LR"
+    return f"flowchart {way}\n" + "".join(f"  {line}\n" for line in lines)

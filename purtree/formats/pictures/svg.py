@@ -1,0 +1,65 @@
+"""A tree as SVG."""
+
+import re
+
+from purtree.base.choices import Lang, Orientation, TextStyle
+from purtree.core.expected.solve import Solution
+from purtree.core.tree.record import Tree
+from purtree.formats.pictures.sketch import Sketch, colour_of, runs_down, sketch
+from purtree.formats.pictures.svg_layouts import drawn_downward, drawn_rightward
+from purtree.formats.pictures.svg_shapes import INK, LEAD, SOFT, label_lines, text_at, text_span
+
+_FONTS = (
+    "system-ui,'Segoe UI',Helvetica,Arial,'PingFang SC','Microsoft YaHei',"
+    "'Noto Sans CJK SC',sans-serif"
+)
+
+
+def svg_of(drawing: Sketch, direction: str) -> str:
+    right, bottom, parts = (drawn_downward if runs_down(direction) else drawn_rightward)(
+        drawing.root
+    )
+    right = max(right, 420 if drawing.notes else 0)
+    x, y = 12.0, bottom + 14
+    for number, name in enumerate(drawing.classes):
+        lines = label_lines(name, 60)[:1]
+        span = text_span(lines) + 30
+        x, y = (12.0, y + 18) if x > 12 and x + span > right else (x, y)
+        swatch = f'x="{x:.0f}" y="{y + 1:.0f}" width="11" height="11" fill="{colour_of(number)}"'
+        parts.append(f"<rect {swatch}/>{text_at(x + 16, y, lines)}")
+        x += span
+        right = max(right, x)
+    if drawing.classes:
+        y += 20
+    notes = [line for note in drawing.notes for line in label_lines(note, int(right / 6.4))]
+    parts.append(text_at(12, y, notes, f' font-size="11" fill="{SOFT}"'))
+    across, down = f"{right + 12:.0f}", f"{y + LEAD * len(notes) + 6:.0f}"
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" '
+        f'viewBox="0 0 {across} {down}" font-family="{_FONTS}" font-size="12" fill="{INK}" '
+        f'role="img">\n<rect width="100%" height="100%" fill="#fff"/>\n{"".join(parts)}\n</svg>\n'
+    )
+
+
+def svg_size(svg: str) -> tuple[int, int]:
+    across, down = re.findall(r'="(\d+)"', svg[:200])[:2]
+    return int(across), int(down)
+
+
+def to_svg(
+    tree: Tree | Solution,
+    *,
+    pruned: Tree | None = None,
+    max_nodes: int = 120,
+    lang: Lang = "en",
+    direction: Orientation = "right",
+    style: TextStyle = "plain",
+) -> str:
+    """A picture of a tree, with class counts, or of a solution, with rejected options struck out.
+
+    A tree with an event is shaded by its rate. `direction` is "right" or "down". With
+    `style="exact"`, † marks where a missing value would go even in a column that had none.
+    Given `pruned`, what a pruner removed from the tree is greyed out. A large tree shows its
+    `max_nodes` heaviest nodes and counts the rest. Notebooks draw trees and solutions this way.
+    """
+    return svg_of(sketch(tree, pruned, max_nodes, lang, style), direction)

@@ -1,0 +1,78 @@
+"""Rules as SQL: one expression, a query or a view."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+
+from purtree.base import checks
+from purtree.base.checks import unused
+from purtree.base.choices import DialectName, SqlOutput
+from purtree.base.errors import note
+from purtree.formats.models import RuleSource, to_rules
+from purtree.formats.sql.columns import Names, sql_columns, table_alias
+from purtree.formats.sql.dialects import dialect_named
+from purtree.formats.sql.expression import answers_of, case_sql, statement, warn_if_long
+from purtree.formats.sql.spelling import comment
+from purtree.formats.stored_values import export_notes
+
+
+def to_sql(
+    rules: RuleSource,
+    dialect: DialectName = "duckdb",
+    *,
+    output: SqlOutput | Sequence[SqlOutput] = "prediction",
+    label: object = None,
+    types: Mapping[str, str] | None = None,
+    columns: Names = None,
+    table: str | None = None,
+    view: str | None = None,
+    raw: bool = False,
+    utf8: bool = False,
+) -> str:
+    """One flat CASE expression that gives every row the model's answer, NULLs and NaNs included.
+
+    Args:
+        dialect: "sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark", "tsql",
+            "bigquery", "snowflake", "oracle", "hive", "trino", "redshift" or "databricks".
+        output: The "prediction", the number of the "rule", its "name", or the "probability" of
+            `label`, which defaults to the event, or else to the second of two classes. A list of
+            these gives a column for each.
+        types: The SQL types of some columns, such as {"rate": "real", "paid": "boolean"}.
+        columns: The names that columns have in the database: a dict, "lower" or "upper".
+        table: Write a whole SELECT, which adds the answer to this table's columns.
+        view: With `table`, write CREATE VIEW with this name.
+        raw: Take a value that is both a code and a category, say, as the code.
+        utf8: The connection is in UTF-8, so PostgreSQL and MySQL get Chinese as it is written.
+            Otherwise text beyond ASCII is escaped for them, which serves every client.
+
+    >>> import purtree as pt
+    >>> tree = pt.cart(pt.dataset({"Age": [20, 30], "adult": [0, 1]}, "adult"))
+    >>> print(pt.export.to_sql(tree, "bigquery", columns="lower", table="people"))
+    SELECT t.*,
+    CASE /* purtree model ... */
+      WHEN (`age` <= 25 OR `age` IS NULL OR IS_NAN(`age`)) THEN 0
+      ELSE 1
+    END AS `prediction`
+    FROM `people` t
+    """
+    listed = to_rules(rules)
+    chosen = evolve(dialect_named(dialect), is_utf8=utf8)
+    found = sql_columns(listed.schema, listed.tested, chosen, columns, types)
+    outputs, cases = checks.names(output), {}
+    for each in outputs or [""]:
+        own = label if each == "probability" or "probability" not in outputs else None
+        name = unused(
+            each,
+            [*listed.schema.positions, listed.schema.target.name, listed._labelled.target.name],
+        )
+        cases[name] = case_sql(listed, answers_of(listed, each, own), found, chosen, raw=raw)
+    query = statement(cases, table, table_alias(found.values()), view, chosen)
+    text = comment(export_notes(listed, raw=raw), chosen) + query
+    warn_if_long(text, chosen)
+    untyped = [n for n, f in listed.tested.items() if f.kind == "numeric" and not found[n].family]
+    if untyped and chosen.narrow:
+        note(
+            f"If any of {checks.listing(untyped, 4)} is stored in four bytes, as REAL often is, "
+            "give its type with types= (--types NAME=TYPE), or rows on a threshold may differ."
+        )
+    return text

@@ -1,0 +1,104 @@
+"""A rule list as one CASE expression, and as a whole statement."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from purtree.base import checks
+from purtree.base.errors import OptionError, note, warn
+from purtree.base.values import Value
+from purtree.core.data.schema import class_code
+from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.match import class_shares
+from purtree.core.rules.records import RuleList, per_condition
+from purtree.formats.sql.columns import SqlColumn
+from purtree.formats.sql.dialects import Dialect
+from purtree.formats.sql.reading import stored_terms
+from purtree.formats.sql.spelling import as_double, joined, name_sql, value_sql
+
+OUTPUTS = ("prediction", "probability", "rule", "name")
+_TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
+
+
+def answers_of(listed: RuleList, output: str, label: object) -> list[Value | None]:
+    """What each rule gives."""
+    classes = listed._labelled.classes
+    if checks.one_of("output", output, OUTPUTS) != "probability":
+        if label is not None:
+            raise OptionError('label goes with output="probability".')
+        fields = {"prediction": "conclusion", "rule": "number", "name": "name"}
+        return [getattr(rule, fields[output]) for rule in listed]
+    shares = class_shares(listed, "A probability")
+    label = listed.schema.event if label is None else label
+    if label is None and len(classes) != 2:
+        raise OptionError(f"Name the class with label= (--label): {checks.listing(classes)}.")
+    if listed.origin == "shortened":
+        warn(
+            "A shortened list keeps the tree's labels, but each of its probabilities pools "
+            "several leaves. For the tree's own probabilities, export it without shortening."
+        )
+    if listed.class_weight:
+        note(
+            "These probabilities include the class weights, which the rates of segments leave out. "
+            "For those rates, export edit.unweight(tree) (--true-rates)."
+        )
+    if label is None:
+        note(f"The probability is that of {classes[1]!r}. label= (--label) names another class.")
+    column = 1 if label is None else class_code(listed._labelled.target, label, "label")
+    return list(shares[:, column].tolist())
+
+
+def case_sql(
+    listed: RuleList,
+    answers: Sequence[Value | None],
+    columns: Mapping[str, SqlColumn],
+    dialect: Dialect,
+    *,
+    raw: bool = False,
+) -> str:
+    """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
+    terms = stored_terms(listed.tested, listed.schema._profiles, columns, dialect, raw=raw)
+    spell = per_condition(listed, terms)
+    ordered = listed.by_priority("to_sql")
+    lines = []
+    result = ""
+    for rule, answer in zip(ordered, answers[:: -1 if listed.match == "last" else 1], strict=True):
+        result = "NULL" if answer is None else value_sql(answer, dialect)
+        lines.append(f"  WHEN {joined(list(map(spell, rule.conditions)), 'AND')} THEN {result}")
+        if not rule.conditions:
+            break
+    size = dialect.longest_case or len(lines)
+    for start in reversed(range(0, len(lines) - 1, size)):
+        result = "\n".join(["CASE", *lines[:-1][start : start + size], f"  ELSE {result}", "END"])
+    stamp = f" /* purtree model {fingerprint(listed)} */"
+    result = result.replace("CASE", f"CASE{stamp}", 1) if lines[1:] else result + stamp
+    return as_double(result, dialect) if isinstance(answers[0], float) else result
+
+
+def statement(
+    cases: Mapping[str, str], table: str | None, alias: str, view: str | None, dialect: Dialect
+) -> str:
+    """Expressions alone, or by their names as new last columns of a table, or that as a view."""
+    added = ",\n".join(f"{case} AS {name_sql(name, dialect)}" for name, case in cases.items())
+
+    def qualified(dotted: str) -> str:
+        return ".".join(name_sql(part, dialect) for part in str(dotted).split("."))
+
+    if table is None:
+        if view is not None:
+            raise OptionError("A view needs the table that it reads: give table= (--table).")
+        return added if len(cases) > 1 else next(iter(cases.values()))
+    query = f"SELECT {alias}.*,\n{added}\nFROM {qualified(table)} {alias}"
+    return query if view is None else f"CREATE VIEW {qualified(view)} AS\n{query}"
+
+
+def warn_if_long(sql: str, dialect: Dialect) -> None:
+    if dialect.longest_statement and len(sql.encode(errors="replace")) > dialect.longest_statement:
+        warn(
+            f"This SQL is longer than the {dialect.longest_statement:,} bytes that "
+            f"{dialect.spelling} usually accepts. Shorten the rules, or prune the tree."
+        )
+    elif dialect.most_tests and len(_TEST.findall(sql)) > dialect.most_tests:
+        warn(
+            f"This SQL has more than {dialect.most_tests:,} comparisons, which {dialect.spelling} "
+            "may fail to compile. Shorten the rules, or prune the tree."
+        )

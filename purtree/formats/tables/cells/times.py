@@ -1,0 +1,146 @@
+"""Dates and times of day as files write them."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from attrs import frozen
+
+from purtree.base.errors import note
+from purtree.formats.tables.cells.written import CellError, Written, only, stray
+from purtree.formats.tables.options import remedy
+from purtree.formats.tables.table import Cell, Column
+
+_CLOCK = r"([上下]午)? ?(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([AaPp])?(?(4)\.?[Mm]\.?)"
+_TIME = re.compile(_CLOCK)
+_STAMP = re.compile(
+    r"(?:(\d{1,4})(?:([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)|年(\d\d?)月(\d\d?)日)"
+    r"|(\d\d?[ -][A-Za-z]{3,9}[ -]\d\d(?:\d\d)?|[A-Za-z]{3,9}\.? \d\d?,? \d{4}))"
+    r"(?:(?:T|,? +)([上下午\d][^Z+-]*?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_POSIX_CENTURY = 1969
+_DISPUTED = range(30, 69)  # Two-digit years that spreadsheets and POSIX put in different centuries.
+
+
+def is_clock_shaped(cell: Cell) -> bool:
+    return bool(_TIME.fullmatch(str(cell).replace("：", ":")))
+
+
+def time_in(cell: Cell) -> dt.time | None:
+    if found := _TIME.fullmatch(str(cell).replace("：", ":")):
+        hour = int(found[2])
+        half = (found[1] or found[4] or "").lower()
+        if half and hour > 12:
+            return None
+        if half:
+            hour %= 12
+        if half in ("p", "下午"):
+            hour += 12
+        with suppress(ValueError):
+            return dt.time.fromisoformat(f"{hour:02}{found[3]}")
+    return None
+
+
+def read_times(column: Written) -> Column:
+    times = {cell: time_in(cell) for cell in column.filled}
+    if strays := [cell for cell, time in times.items() if time is None]:
+        raise stray(column, strays, "a time of day")
+    return column.column(times, only(column.notation))
+
+
+@frozen
+class Stamp:
+    """A cell that is shaped like a date, with the order of its parts if the shape tells."""
+
+    parts: tuple[str, str, str]
+    order: str | None
+    time: dt.time | None
+    zone: str
+
+    def year(self, order: str) -> str:
+        return self.parts[(self.order or order).index("y")]
+
+    def read(self, order: str, century: int) -> dt.datetime | None:
+        named = dict(zip(self.order or order, map(int, self.parts), strict=True))
+        if self.time is None or len(self.year(order)) not in (2, 4):
+            return None
+        year = named["y"] if len(self.year(order)) == 4 else century + (named["y"] - century) % 100
+        try:
+            day = dt.date(year, named["m"], named["d"])
+            return dt.datetime.fromisoformat(f"{day}T{self.time}{self.zone}")
+        except ValueError:
+            return None
+
+
+def stamp_in(cell: Cell) -> Stamp | None:
+    found = _STAMP.fullmatch(str(cell))
+    if not found:
+        return None
+    first, mark, second, third, month, day, worded, clock, zone = found.groups()
+    if clock and not is_clock_shaped(clock):
+        return None
+    time = time_in(clock) if clock else dt.time()
+    zone = (zone or "").replace("UTC", "Z")
+    if worded:
+        *words, year = re.split(r"[ ,.-]+", re.sub(r"(?i)\bsept\b", "Sep", worded))
+        for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+            with suppress(ValueError):  # 2000 stands in for the year, since it has every day.
+                date = dt.datetime.strptime(" ".join([*words, "2000"]), form)
+                return Stamp((year, str(date.month), str(date.day)), "ymd", time, zone)
+        return None
+    parts = (first, second or month, third or day)
+    if len(first) == 4:
+        return Stamp(parts, "ymd", time, zone)
+    # Without a four-digit year, 1.2.10 and 3-4-5 are more often versions and codes.
+    padded = len(first) == len(parts[1]) == len(parts[2]) == 2
+    dated = len(parts[2]) == 4 or padded or (mark == "/" and len(parts[2]) == 2)
+    return Stamp(parts, None, time, zone) if dated and len(first) < 3 else None
+
+
+def read_dates(column: Written) -> Column:
+    found = {cell: stamp_in(cell) for cell in column.filled}
+    stamps = {cell: stamp for cell, stamp in found.items() if stamp}
+    given = column.origin.options.date_order
+    century = column.notation.century
+    unordered = any(stamp.order is None for stamp in stamps.values())
+    readings = {
+        order: {
+            c: stamp and stamp.read(order, century or _POSIX_CENTURY) for c, stamp in found.items()
+        }
+        for order in ([given] if given else ["dmy", "mdy", "ymd"] if unordered else ["ymd"])
+    }
+    sound = [order for order, dates in readings.items() if None not in dates.values()]
+    if not sound:
+        nearest = min(readings.values(), key=lambda dates: list(dates.values()).count(None))
+        raise stray(column, [cell for cell, date in nearest.items() if date is None], "a date")
+    if column.notation.date_order in sound:
+        sound = [column.notation.date_order]
+    order, *others = sound
+    for cell in stamps if others else ():
+        if any(readings[other][cell] != readings[order][cell] for other in others):
+            choices = " or ".join(remedy("date_order", each) for each in sound)
+            raise CellError(column, [cell], "is ambiguous in day and month", f"Give {choices}.")
+    years = {cell: stamp.year(order) for cell, stamp in stamps.items()}
+    short_years = {cell: int(year) for cell, year in years.items() if len(year) == 2}
+    if short_years and century is None:
+        _check_century(column, short_years)
+    notation = only(
+        column.notation,
+        date_order=order if unordered and not others else None,
+        century=century if short_years else None,
+    )
+    return column.column(readings[order], notation)
+
+
+def _check_century(column: Written, years: Mapping[Cell, int]) -> None:
+    if disputed := [cell for cell, year in years.items() if year in _DISPUTED]:
+        advice = (
+            f"Name the first of the hundred years that are meant: {remedy('century', 1930)} "
+            f"for 1930 to 2029, or {remedy('century', 2000)} for 2000 to 2099."
+        )
+        raise CellError(column, disputed, "has a two-digit year, whose century is unclear", advice)
+    note(
+        f"Two-digit years in column {column.name!r} are read as 1969 to 2029. "
+        f"For others, name the first of the hundred years, as in {remedy('century', 1900)}."
+    )

@@ -1,0 +1,201 @@
+"""One column of a file with its cells tidied, and the faults that can be found in it."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+from toolz import concat, groupby, unique
+
+from purtree.base.checks import listing, short
+from purtree.base.errors import DataError
+from purtree.base.values import Ints, as_text
+from purtree.core.data.notation import Notation
+from purtree.core.data.schema import Feature
+from purtree.formats.tables.options import recoding, remedy
+from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table, factorize
+
+MISSING = ("?", r"\N")  # In any column.
+MISSING_MEASURES = frozenset({"", "na", "n/a", "nan", "null", "none"})  # Among numbers and dates.
+
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
+
+_NO_VALUE = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-/.0: ]+")  # The last as in 0000-00-00.
+_OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|以[上下])")
+_DIVIDES_A_FLAG = re.compile("[,，=]")
+_MOST_GRADES = 12
+_NAMED = 30  # The most columns, cells or lines that a message lists.
+
+
+def tidy(text: str) -> str:
+    text = text.strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text).strip("\u200b\ufeff")
+
+
+@frozen(eq=False)
+class Written:
+    """A column's distinct cells, each row's position among them, and how they are to be read.
+
+    A cell that means missing is empty.
+    """
+
+    name: str
+    cells: Sequence[Cell]
+    codes: Ints
+    notation: Notation
+    origin: Origin
+    table: Table
+
+    @cached_property
+    def counts(self) -> dict[Cell, int]:
+        counts = np.bincount(self.codes, minlength=len(self.cells)).tolist()
+        return dict(zip(self.cells, counts, strict=True))
+
+    @cached_property
+    def filled(self) -> list[Cell]:
+        """The cells that would have to be values in a column of numbers or dates."""
+        return [
+            c for c in self.cells if not isinstance(c, str) or c.lower() not in MISSING_MEASURES
+        ]
+
+    def row_of(self, cell: Cell) -> int:
+        return int(np.argmax(self.codes == self.cells.index(cell)))
+
+    def line_of(self, cell: Cell) -> int:
+        return self.origin.line(self.row_of(cell)) if self.origin.line else self.row_of(cell) + 1
+
+    def about(self, cell: Cell) -> str:
+        where = f"{self.origin.name}, line {self.line_of(cell)}"
+        return f"{where}: {short(cell)} in column {self.name!r}"
+
+    def column(self, values: Mapping[Cell, object], notation: Notation) -> Column:
+        return Column(self.codes, [values.get(cell) for cell in self.cells], notation=notation)
+
+    @property
+    def as_categories(self) -> str:
+        return remedy("categorical", [self.name])
+
+
+def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Written:
+    """The cells without outer spaces, recoded, and empty where they mean missing."""
+    origin = table.origin
+    assert origin
+    notation = origin.notation(name, wanted)
+    known = wanted.codes if wanted else {}
+    absent = [*(word for word in MISSING if word not in known), *notation.missing_values]
+    swaps = {tidy(old): new for old, new in notation.recode} | dict.fromkeys(map(tidy, absent), "")
+
+    def tidy_cell(cell: Cell) -> Cell:
+        if isinstance(cell, str):
+            return swaps.get(text := tidy(cell), text)
+        return swaps.get(as_text(cell), cell)
+
+    merged, distinct = factorize(map(tidy_cell, cells.distinct))
+    if any(type(cell) is str and cell.strip(" ") not in (cell, "") for cell in cells.distinct):
+        notation = evolve(notation, trimmed=True)
+    return Written(name, distinct, merged[cells.codes], notation, origin, table)
+
+
+Advice: TypeAlias = Callable[[Sequence["CellError"]], str]
+
+
+class CellError(DataError):
+    """Some cells of a column cannot be read. Columns with one problem share one piece of advice."""
+
+    def __init__(self, column: Written, cells: Sequence[Cell], problem: str, advice: Advice | str):
+        self.column = column
+        self.cells = cells
+        self.problem = problem
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return refusal([self])
+
+
+def refusal(faults: Sequence[DataError]) -> str:
+    """One message for all the faults, with a line for each kind."""
+    lines = [str(fault) for fault in faults if not isinstance(fault, CellError)][:_NAMED]
+    in_cells = (fault for fault in faults if isinstance(fault, CellError))
+    for first, *others in groupby(lambda fault: fault.problem, in_cells).values():
+        parts = [f"{first.column.about(first.cells[0])} {first.problem}."]
+        if others:
+            named = [f"{short(f.cells[0])} in {f.column.name!r}" for f in others[:_NAMED]]
+            more = f" and {len(others) - _NAMED} more columns" if len(others) > _NAMED else ""
+            parts.append(f"The same holds for {', '.join(named)}{more}.")
+        advice = first.advice if isinstance(first.advice, str) else first.advice([first, *others])
+        lines.append(" ".join([*parts, advice]))
+    return "\n".join(lines)
+
+
+def keep_as_categories(faults: Sequence[CellError]) -> str:
+    return remedy("categorical", [fault.column.name for fault in faults])
+
+
+def stray(column: Written, cells: Sequence[Cell], kind: str) -> CellError:
+    """The fault of cells that are not what the rest of their column is."""
+    return CellError(column, cells, f"is not {kind}", _advice_on_strays)
+
+
+def _advice_on_strays(faults: Sequence[CellError]) -> str:
+    words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
+    options = faults[0].column.origin.options
+    advice: dict[Literal["missing", "skip", "categories"], str] = {
+        "missing": f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
+        "categories": f"For categories, give {keep_as_categories(faults)}.",
+    }
+    likeliest: Literal["missing", "skip", "categories"] = "missing"
+    if all(map(_are_grades, faults)):
+        likeliest = "categories"
+    if all(sum(f.column.counts[cell] for cell in f.cells) <= 3 for f in faults):
+        places = [(fault.column, cell) for fault in faults for cell in fault.cells]
+        lines = {column.line_of(cell) for column, cell in places}
+        advice["skip"] = f"For a line of units, totals or notes, give {options.skipping(lines)}."
+        rows = {column.row_of(cell) for column, cell in places}
+        last = len(faults[0].column.codes) - 1
+        at_an_end = all(row < len(rows) or row > last - len(rows) for row in rows)
+        is_wordy = len(words) > len(rows) or len(words[0]) > 12
+        good = (own.table.is_like_others(own.row_of(cell), own.name) for own, cell in places)
+        if at_an_end and is_wordy and not any(good):
+            likeliest = "skip"
+    return " ".join([advice.pop(likeliest), *advice.values()])
+
+
+def _as_missing(faults: Sequence[CellError]) -> str:
+    """The option that empties these cells, and none in a column where they are values."""
+    own = {fault.column.name: list(map(as_text, fault.cells[:_NAMED])) for fault in faults}
+    words = list(unique(concat(own.values())))
+    if any(map(_DIVIDES_A_FLAG.search, words)):
+        return " and ".join(recoding(name, dict.fromkeys(own[name], "")) for name in own)
+    table = faults[0].column.table
+    others = (_texts(table, name) for name in table.names if name not in own)
+    is_safe = all(map(set(words).isdisjoint, others))
+    return remedy("missing_values", words[:_NAMED] if is_safe else own)
+
+
+def _texts(table: Table, name: str) -> Iterator[str]:
+    with suppress(DataError):  # Such a column must be ignored anyway.
+        if isinstance(found := table.column(name, None), Cells):
+            yield from (tidy(cell) for cell in found.distinct if isinstance(cell, str))
+
+
+def _are_grades(fault: CellError) -> bool:
+    """Whether the cells are steps of a short scale, as 3+ is after 1 and 2, and not slips."""
+    column = fault.column
+    return len(column.filled) <= _MOST_GRADES and all(
+        any(map(str.isdigit, word))
+        and not _NO_VALUE.fullmatch(word)
+        and (column.counts[word] > 1 or _OPEN_ENDED.fullmatch(word))
+        for word in map(as_text, fault.cells)
+    )
+
+
+def only(notation: Notation, **own: object) -> Notation:
+    """The part of a notation that holds for every kind of column, with a kind's own part."""
+    shared = Notation(
+        missing_values=notation.missing_values, recode=notation.recode, labels=notation.labels
+    )
+    return evolve(shared, **own)  # type: ignore[arg-type]

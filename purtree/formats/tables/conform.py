@@ -1,0 +1,242 @@
+"""Reading new rows under the schema of a model, whose column types and notations rule."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from purtree.base.checks import find_name, listing, loosely, short, suggest
+from purtree.base.errors import DataError, OptionError, note, warn
+from purtree.base.values import DAY, Floats, Ints, as_text
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.notation import SECONDS
+from purtree.core.data.schema import Feature, Schema, event_code
+from purtree.core.data.training import Sampling
+from purtree.core.data.units import is_multiple, is_worded
+from purtree.core.data.unknown import Unknown, report_categories, report_labels
+from purtree.core.data.weighting import with_meaning
+from purtree.formats.tables.build import (
+    has_target,
+    is_present,
+    open_table,
+    row_groups,
+    row_names,
+    row_weights,
+)
+from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.reminder import LayoutError, reminding
+from purtree.formats.tables.table import Column, Table
+
+_MANY = 5  # Rows.
+
+
+def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[str, Column]:
+    """The table's column for each feature, under the feature's name."""
+    found = {feature: find_name(feature.name, table.names) for feature in features}
+    if absent := [feature.name for feature, name in found.items() if name is None]:
+        advice = suggest(absent[0], table.names)
+        fault = f"The rows have no column {listing(absent)}, which the model needs. {advice}"
+        if table.origin is None or any(find_name(name, table.names) for name in model.positions):
+            raise DataError(fault)
+        with reminding(model._layout, table.origin.options):
+            raise LayoutError(fault)
+    read = dict(read_columns(table, {name or "": feature for feature, name in found.items()}))
+    columns = {feature.name: read[name or ""] for feature, name in found.items()}
+    for feature in found:
+        if columns[feature.name].notation.unit == SECONDS != feature.notation.unit:
+            raise DataError(
+                f"Column {feature.name!r} holds durations, but the model had numbers. "
+                "Convert it to their unit."
+            )
+    _check_units([f for f in found if f.kind == "numeric" and table.origin], columns)
+    return columns
+
+
+def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> None:
+    """Refuse a unit other than the model's. Where it had none, 8.5% might mean 8.5 or 0.085."""
+    faults = []
+    for feature in features:
+        column = columns[feature.name]
+        own = column.notation.unit
+        learned = feature.notation.unit
+        if own and own != learned and (learned or own == "%" or is_worded(own)):
+            had = short(learned) if learned else "plain numbers"
+            faults.append(f"Column {feature.name!r} is in {short(own)}, but the model had {had}.")
+        elif learned == "%" and not own and 0 < np.fmax.reduce(abs(column.encode(feature))) < 1:
+            warn(
+                f"Column {feature.name!r} holds only fractions, but the model reads 8.5% as 8.5. "
+                "If these are shares of 1, multiply them by 100."
+            )
+        elif learned and not own and is_multiple(learned):
+            note(f"Column {feature.name!r} has no unit, and is taken to be in {short(learned)}.")
+    if faults:
+        raise DataError(" ".join([*faults, "Convert it, and save it as plain numbers."]))
+
+
+def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Floats:
+    values = column.encode(feature)
+    if feature.kind == "date" and (values % DAY > 0).any():
+        note(f"Column {feature.name!r} has times of day. The model had whole days, from midnight.")
+    if not feature.categories:
+        return values
+    absent = np.flatnonzero(np.isnan(values))
+    if len(absent) and (unknown := column.take(absent).used_levels()):
+        nothing_else = len(unknown) > 1 and len(absent) == len(values) >= _MANY
+        report_categories(feature, unknown, policy, nothing_else=nothing_else)
+    return values
+
+
+def _is_read_as(data: Dataset, schema: Schema) -> bool:
+    """Whether a dataset has a model's columns, and no code that the model would yet replace."""
+    own, wanted = data.schema.features, schema.features
+    return own is wanted or (
+        own == wanted
+        and all(
+            a.notation == b.notation or not b.replaced for a, b in zip(own, wanted, strict=True)
+        )
+    )
+
+
+def encode_rows(
+    source: Any, schema: Schema, tested: Collection[str], options: Mapping[str, Any]
+) -> tuple[int, dict[str, Floats]]:
+    """The number of rows and the encoded columns that a model tests.
+
+    `options` are those for reading, and "unknown" for what to do about unknown categories.
+    """
+    if isinstance(source, Dataset) and _is_read_as(source, schema):
+        return len(source), {name: source.values[schema.positions[name]] for name in tested}
+    reading = dict(options)
+    policy: Unknown = reading.pop("unknown", "route")
+    table = open_table(source, reading, tested, schema)
+    if table.blank_lines:
+        warn(f"Lines with only empty cells get no answer: {listing(table.blank_lines)}.")
+    if not table.n_rows:
+        return 0, {name: np.empty(0) for name in tested}
+    columns = _columns(table, map(schema.feature, tested), schema)
+    return table.n_rows, {n: _encoded(columns[n], schema.feature(n), policy) for n in tested}
+
+
+def _outcomes(labels: Column, target: Feature, what: str) -> tuple[Feature, Floats]:
+    """The target with any class that it lacks added after its own, and the encoded labels."""
+    y = np.array(labels.encode(target))
+    if target.is_discrete and (unseen := np.isnan(y)).any():
+        labels = labels.leveled()
+        codes, y[unseen] = np.unique(labels.values[unseen], return_inverse=True)
+        y[unseen] += len(target.categories)
+        new = [as_text((labels.levels or ())[code]) for code in codes]
+        report_labels(target, new, what, nothing_else=bool(unseen.all()))
+        target = evolve(target, categories=(*target.categories, *new))
+    return target, y
+
+
+def perhaps_labelled(
+    source: object,
+    schema: Schema,
+    needed: Collection[str],
+    weights: str | None,
+    *,
+    numbers_too: bool = False,
+) -> Dataset:
+    """As `conform`, but for all rows: the target is NaN where its class is not known yet."""
+    table = open_table(source, {}, needed, schema)
+    target = schema.target
+    if not table.n_rows:
+        raise DataError("The table has no rows.")
+    labelled = (target.is_discrete or numbers_too) and find_name(target.name, table.names)
+    columns = _columns(
+        table, [*map(schema.feature, needed), *([target] if labelled else [])], schema
+    )
+    values = np.full((len(schema.features), table.n_rows), np.nan)
+    y = np.full(table.n_rows, np.nan)
+    for name in needed:
+        values[schema.positions[name]] = _encoded(columns[name], schema.feature(name))
+    if labelled and len(known := np.flatnonzero(is_present(columns[target.name]))):
+        target, y[known] = _outcomes(columns[target.name].take(known), target, "The table")
+    data = Dataset(evolve(schema, target=target), values, y, np.ones(table.n_rows))
+    return _weighed(data, source, table, np.arange(table.n_rows), weights)
+
+
+def weights_column(names: Sequence[str], remembered: Sampling) -> str | None:
+    """The column of a table that holds the weights, if a model was trained with any."""
+    if remembered.weights is None:
+        return None
+    found = find_name(remembered.weights, names)
+    if found is None:
+        note(
+            f"The model was trained with the weights in {remembered.weights!r}. These rows have no "
+            "such column, so each counts once."
+        )
+    return found
+
+
+def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str | None) -> Dataset:
+    """Some rows of a table with their weights and groups, in the model's columns unless `named`."""
+    if isinstance(source, Dataset):
+        schema = evolve(data.schema, sampling=source.schema.sampling)
+        groups = None if source.groups is None else source.groups[kept]
+        return evolve(data, schema=schema, weights=source.weights[kept], groups=groups)
+    trained = data.schema.sampling
+    name = named or weights_column(table.names, trained)
+    columns = _columns(table, [Feature(name)] if name else [], data.schema)
+    if name and not named and not is_present(columns[name]).any():
+        note(f"The model's column of weights, {name!r}, is empty here, so each row counts once.")
+        name = None
+    weights = row_weights(table, name, columns)[kept]
+    grouping = find_name(trained.groups, table.names) if trained.groups else None
+    is_same = loosely(name or "") == loosely(trained.weights or "")
+    meaning = trained.weighting if is_same and (name or table.weights is not None) else None
+    if meaning == "counts" and (weights % 1).any():
+        meaning = None
+    data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
+    return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
+
+
+def unweighted(schema: Schema) -> Schema:
+    """A schema under which a table's rows count once each, as a pruner's rows always have."""
+    return evolve(schema, sampling=Sampling())
+
+
+def event_weights(data: Dataset) -> Floats | None:
+    """The weight with which each row is an event, if there is one and some outcomes are known."""
+    if not data.classes or np.isnan(data.y).all():
+        return None
+    try:
+        return np.asarray(data.weights * (data.y == event_code(data.schema, "Counting events")))
+    except OptionError as advice:
+        note(str(advice))
+        return None
+
+
+def conform(
+    source: object, schema: Schema, needed: Collection[str], what: str, weights: str | None = None
+) -> Dataset:
+    """Labelled rows under the schema, with any class that it lacks added after its own.
+
+    Features that are not needed are left missing.
+    """
+    if (
+        isinstance(source, Dataset)
+        and len(source)
+        and evolve(source.schema, event=schema.event) == schema
+        and _is_read_as(source, schema)
+    ):
+        return evolve(source, schema=evolve(schema, sampling=source.schema.sampling))
+    target = schema.target
+    features = list(map(schema.feature, needed))
+    table = open_table(source, {}, [target.name], schema)
+    if not table.n_rows:
+        raise DataError(f"{what} has no rows.")
+    columns = _columns(table, [target, *features], schema)
+    rows = np.flatnonzero(has_target(columns[target.name], target.name))
+    if not len(rows):
+        raise DataError(f"{what} has no rows with a value of {target.name!r}.")
+    target, y = _outcomes(columns[target.name].take(rows), target, what)
+    values = np.full((len(schema.features), len(rows)), np.nan)
+    for feature in features:
+        values[schema.positions[feature.name]] = _encoded(columns[feature.name], feature)[rows]
+    used = [*schema.positions, target.name, weights or schema.sampling.weights or ""]
+    names = source.names_of(rows) if isinstance(source, Dataset) else row_names(table, used, rows)
+    data = Dataset(evolve(schema, target=target), values, y, np.ones(len(rows)), (), names)
+    return _weighed(data, source, table, rows, weights)

@@ -1,0 +1,99 @@
+"""From text to a whole rule list."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+from pyrsistent import pmap
+from toolz import concat, unique
+
+from purtree.apps.engines.dataset import EngineDataset
+from purtree.base import checks
+from purtree.base.errors import ModelError, OptionError, warn
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Feature, Schema
+from purtree.core.rules.checking import idle_rules, regions_of, require_whole
+from purtree.core.rules.counting import counted
+from purtree.core.rules.records import Rule, RuleList
+from purtree.core.rules.regions import Regions, joined_regions
+from purtree.core.tree.record import Tree
+from purtree.formats.models import RuleSource, labelled_schema, to_rules
+from purtree.formats.typed.conclusions import conclusions_of
+from purtree.formats.typed.grammar import Statement, statements
+from purtree.formats.typed.lines import is_printed
+from purtree.formats.typed.premises import premises_of
+from purtree.formats.typed.reading import as_read
+
+MAX_CHARACTERS = 64 << 20
+_NAMED = 10  # Rules that can never fire, in a warning.
+
+
+def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleList:
+    """The rules in a text, as a model in which the first match wins.
+
+    It reads what `to_text` writes in any language, and what a person types. A condition fails on
+    a missing value unless † follows it. `data` is a dataset, on which the rules are counted, or a
+    model, for its columns alone. Conclusions that are no class of the target are actions.
+
+    >>> import purtree as pt
+    >>> text = "IF Outlook = sunny AND Humidity > 75 THEN stay home\\nOTHERWISE go"
+    >>> [(r.conclusion, r.stats) for r in pt.parse_rules(text, pt.examples.weather_numeric())]
+    [('stay home', (3.0, 0.0)), ('go', (2.0, 9.0))]
+    """
+    if not isinstance(data, Dataset | EngineDataset | RuleSource):
+        raise OptionError(f"parse_rules needs a dataset or a model, not {type(data).__name__}.")
+    if isinstance(data, Dataset):
+        return read_rules(text, data.schema, rows=data)
+    if isinstance(data, EngineDataset):
+        return read_rules(text, data.schema)
+    model = data if isinstance(data, Tree) and not data.actions else to_rules(data)
+    rules = read_rules(text, labelled_schema(model), model.schema.target)
+    return rules if rules.outcome else rules.vouched(costs=model.costs)
+
+
+def read_rules(
+    text: str, schema: Schema, answers: Feature | None = None, rows: Dataset | None = None
+) -> RuleList:
+    """`answers` are those that are known already, where they are not the target's."""
+    checks.instance("text", text, str, "To use a file, read it first.")
+    if len(text) > MAX_CHARACTERS:
+        raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
+    schema = as_read(schema, text)
+    features = {feature.name: feature for feature in schema.features}
+    found = statements(text, features, answers or schema.target)
+    exact = is_printed(text)
+    premises = premises_of(found, schema, exact)
+    conclusions, actions = conclusions_of(found, schema, answers or schema.target, exact)
+    sources = [source for source, own in enumerate(premises) for _ in own]
+    made = [
+        Rule(n, premise, conclusions[source], 0.0, name=found[source].name)
+        for n, (source, premise) in enumerate(zip(sources, concat(premises), strict=True), 1)
+    ]
+    rules = RuleList(
+        made,
+        evolve(schema, target=actions or schema.target),
+        pmap(),
+        "last" if found[0].is_first else "first",
+        "policy" if found[0].is_first else "written",
+        outcome=schema.target if actions else None,
+    ).vouched()
+    regions = regions_of(made, features)
+    joined = joined_regions(regions.values(), features)
+    require_whole(Regions(joined, features))
+    if joined == [{}] and rules.match == "first":
+        rules = rules.vouched(match="one")
+    rules = rules if rows is None else counted(rules, rows)
+    _warn_of_idle(found, sources, idle_rules(rules, regions))
+    return rules
+
+
+def _warn_of_idle(
+    found: Sequence[Statement], sources: Sequence[int], idle: Mapping[int, str]
+) -> None:
+    """Each rule comes from the statement at its source, which is idle if all its rules are."""
+    firing = {source for position, source in enumerate(sources) if position not in idle}
+    never = [p for p in unique(idle, sources.__getitem__) if sources[p] not in firing]
+    for position in never[:_NAMED]:
+        line = found[sources[position]].place.line
+        warn(f"line {line}: rule {position + 1} can never fire: {idle[position]}.")
+    if len(never) > _NAMED:
+        warn(f"{len(never) - _NAMED:,} more rules can never fire.")
