@@ -14,13 +14,9 @@ from hypothesis import strategies as st
 
 import purtree as pt
 from purtree.testing import datasets
-<<<<<<< HEAD
-from purtree.testing._strategies import CLOCKS, DATES, NUMBERS, TIMES, grown, learners, sources
+from purtree.testing.strategies import CLOCKS, DATES, NUMBERS, TIMES, grown, learners, sources
 
 RANKS = [0.25, 1.5, 2.75, 4.0, 5.25]
-=======
-from purtree.testing.strategies import CLOCKS, DATES, NUMBERS, TIMES, grown
->>>>>>> moved
 
 counts = st.lists(st.integers(0, 50), min_size=2, max_size=5).filter(any)
 
