@@ -1,9 +1,9 @@
 """The process of the command line, which both `purtree` and `python -m purtree` start."""
 
 import gc
+import sys
 
-from purtree.cli import main
-
+_INTERRUPTED = 130  # The status that a shell gives.
 _COLLECT_AFTER = 100_000  # New objects. Python's own threshold is 700, or from 3.13 on 2,000.
 _LARGE_BLOCK = 30_000_000  # Bytes, just below the 32 MiB up to which glibc adapts.
 
@@ -21,9 +21,15 @@ def _keep_freed_memory() -> None:
 
 def run() -> int:
     """Tune a process that is the command's own, and run it. Other programs call `cli.main`."""
-    _collect_seldom()
-    _keep_freed_memory()
-    return main()
+    try:
+        from purtree.cli import main
+
+        _collect_seldom()
+        _keep_freed_memory()
+        return main()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return _INTERRUPTED
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import NoReturn
 
 import purtree
-from purtree._startup import INTERRUPTED
 from purtree.base.errors import PurtreeError
 from purtree.cli._streams import forgiving_streams, note
 
@@ -96,9 +95,6 @@ def _status_of(argv: Sequence[str]) -> int:
         return int(arguments.run(arguments) or 0)
     except SystemExit as stop:
         return int(stop.code or 0)
-    except KeyboardInterrupt:
-        note("Interrupted.")
-        return INTERRUPTED
     except PurtreeError as error:
         note(f"error: {error}")
         return _MISTAKE

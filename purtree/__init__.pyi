@@ -1,0 +1,54 @@
+# The public names. lazy_loader reads this file, and imports each name when it is first used.
+
+from . import decide as decide
+from . import edit as edit
+from . import errors as errors
+from . import evaluation as evaluation
+from . import examples as examples
+from . import export as export
+from . import metrics as metrics
+from . import prune as prune
+from .apps.answers import dataset as dataset
+from .apps.answers import predict as predict
+from .apps.answers import predict_proba as predict_proba
+from .apps.answers import why as why
+from .apps.audit.comparison import Comparison as Comparison
+from .apps.audit.comparison import compare as compare
+from .apps.audit.witnesses import witnesses as witnesses
+from .apps.auto.auto import auto as auto
+from .apps.teach.explain import explain as explain
+from .base.errors import PurtreeError as PurtreeError
+from .base.errors import PurtreeWarning as PurtreeWarning
+from .core.data.dataset import Dataset as Dataset
+from .core.data.schema import Feature as Feature
+from .core.data.schema import Schema as Schema
+from .core.grow.c45 import c45 as c45
+from .core.grow.cart import cart as cart
+from .core.grow.id3 import id3 as id3
+from .core.grow.proposal import Proposal as Proposal
+from .core.rules.records import Rule as Rule
+from .core.rules.records import RuleList as RuleList
+from .core.rules.why import Reason as Reason
+from .core.tree.conditions import Interval as Interval
+from .core.tree.conditions import IsMissing as IsMissing
+from .core.tree.conditions import OneOf as OneOf
+from .core.tree.counts import from_counts as from_counts
+from .core.tree.nodes import Leaf as Leaf
+from .core.tree.nodes import Node as Node
+from .core.tree.nodes import Split as Split
+from .core.tree.record import Step as Step
+from .core.tree.record import Tree as Tree
+from .core.tree.splits import Cuts as Cuts
+from .core.tree.splits import Groups as Groups
+from .core.tree.stats import Moments as Moments
+from .core.tree.traversal import fold as fold
+from .core.tree.traversal import unfold as unfold
+from .core.tree.traversal import walk as walk
+from .formats.models import generalize as generalize
+from .formats.models import load as load
+from .formats.models import save as save
+from .formats.models import shorten as shorten
+from .formats.models import to_rules as to_rules
+from .formats.typed.rules import parse_rules as parse_rules
+
+__version__: str
