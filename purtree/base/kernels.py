@@ -9,7 +9,6 @@ import os
 import threading
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -93,7 +92,7 @@ def _checksum(folder: Path) -> int:
 
 
 class _Compiled:
-    """A loop compiled by Numba, which no fault in the cache on disk can stop."""
+    """A loop compiled by Numba. After any fault in the cache on disk, it does without one."""
 
     def __init__(self, loop: Callable[..., Any], name: str) -> None:
         _register_helpers()
@@ -102,63 +101,33 @@ class _Compiled:
         try:
             self.jitted = _jit(loop, cached=True)
         except (RuntimeError, OSError):  # Neither the install nor the user's folder is writable.
-            self.jitted = _uncached(loop)
+            self._do_without_cache()
             return
-        _load_quickly(self.jitted)
         if not any(Path(self.jitted.stats.cache_path).glob(f"*.{name}-*.nbc")):
-            _announce_compiling()
+            _say_once("Compiling the fast loops. This happens once and takes a few seconds.")
 
     def __call__(self, *arguments: object) -> object:
         """Numba reads and writes its cache before the loop starts, so a second try is safe."""
-        jitted = self.jitted
         try:
-            return jitted(*arguments)
+            return self.jitted(*arguments)
         except MemoryError:
             raise
         except Exception:  # Unpickling a damaged file can raise anything.
-            with _lock:
-                if self.jitted is jitted:
-                    self.jitted = self._mended(arguments)
+            self._do_without_cache()
         return self.jitted(*arguments)
 
-    def _mended(self, arguments: tuple[object, ...]) -> Any:
-        import numba
-
-        signature = tuple(map(numba.typeof, arguments))
-        if signature in self.jitted.signatures:  # It was compiled, and only saving it failed.
-            return self.jitted
-        _announce_compiling()
-        try:
-            jitted = _jit(self._loop, cached=True)
-            jitted.recompile()  # Empties the cache.
-            jitted.compile(signature)
-        except Exception:
-            return _uncached(self._loop)
-        return jitted
+    def _do_without_cache(self) -> None:
+        _say_once(
+            "Compiling the fast loops, whose cache cannot be used. To keep them, set "
+            "NUMBA_CACHE_DIR to an empty folder."
+        )
+        self.jitted = _jit(self._loop, cached=False)
 
 
 def _jit(loop: Callable[..., Any], *, cached: bool) -> Any:
     import numba
 
     return numba.njit(nogil=True, error_model="numpy", cache=cached)(loop)
-
-
-def _uncached(loop: Callable[..., Any]) -> Any:
-    _log.debug("Compiled kernels cannot be cached; set NUMBA_CACHE_DIR.")
-    _announce_compiling()
-    return _jit(loop, cached=False)
-
-
-def _load_quickly(jitted: Any) -> None:
-    """Before it reads its cache, Numba loads all that compiling needs, which takes half a second.
-
-    Skipping that needs private names. Without them, loading is only slower.
-    """
-    with suppress(ImportError, AttributeError, TypeError):
-        from numba.core.runtime import rtsys
-
-        rtsys.initialize(jitted.targetctx)
-        jitted._cache.load_overload = jitted._cache._load_overload
 
 
 def _register_helpers() -> None:
@@ -216,8 +185,8 @@ def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -
 
 
 @cache
-def _announce_compiling() -> None:
-    _log.info("Compiling the fast loops. This happens once and takes a few seconds.")
+def _say_once(message: str) -> None:
+    _log.info(message)
 
 
 def available_threads() -> int:

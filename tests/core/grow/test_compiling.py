@@ -1,7 +1,5 @@
 """A compiled loop runs whatever has become of its cache, or of Numba's private names."""
 
-import sys
-
 import numba
 import numpy as np
 import pytest
@@ -30,15 +28,17 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_damaged_cache_is_made_again(cache, suffix):
-    assert run_afresh() == "compiled"
+def test_a_damaged_cache_is_done_without(cache, suffix, caplog):
+    assert (run_afresh(), run_afresh()) == ("compiled", "loaded")
     [path] = cache.rglob(f"*.{suffix}")
     path.write_bytes(path.read_bytes()[:40])
-    assert run_afresh() == "compiled"
-    assert run_afresh() == "loaded"
+    _compile._say_once.cache_clear()
+    with caplog.at_level("INFO", "purtree"):
+        assert run_afresh() == "compiled"
+    assert "NUMBA_CACHE_DIR" in caplog.text
 
 
-def test_a_cache_that_can_be_neither_read_nor_emptied_is_done_without(cache):
+def test_a_cache_that_cannot_be_read_is_done_without(cache):
     run_afresh()
     [index] = cache.rglob("*.nbi")
     index.unlink()
@@ -52,13 +52,6 @@ def test_a_full_disk_does_not_stop_the_loop(monkeypatch):
 
     monkeypatch.setattr(caching.Cache, "save_overload", refuse)
     assert run_afresh() == "compiled"
-
-
-def test_the_cache_is_read_without_the_private_names(monkeypatch):
-    run_afresh()
-    monkeypatch.delattr(sys.modules["numba.core.runtime"], "rtsys")
-    assert run_afresh() == "loaded"
-    assert "load_overload" not in vars(_compile.Kernel(double, double).compiled().jitted._cache)
 
 
 @pytest.mark.parametrize("is_gone", [False, True])
