@@ -11,7 +11,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD
@@ -71,9 +71,7 @@ _NAMED = _pattern(
 )
 _STARTS = _pattern(f"{_OPENING.pattern}|{_NAMED.pattern}")
 _JOINT = _pattern(rf",?\s*(?:(?P<and>{KEYWORDS.and_})|(?:{KEYWORDS.then})(?::(?!\S))?)")
-_RANGE = re.compile(r"(?:(-?[\d.]+) ([<≤]) )?([^<>=≤≥≠\"]+) ([<>]=?|[≤≥]) (-?[\d.]+)( †)?")
-_ASCII = {"≤": "<=", "≥": ">="}
-_NEXT_JOINT = re.compile(f" (?:(?P<and>{KEYWORDS.printed_and})|{KEYWORDS.printed_then}) ")
+_NEXT_JOINT = re.compile(f" (?:{KEYWORDS.printed_and}|{KEYWORDS.printed_then}) ")
 _MARKED, _EITHER, _EQUALS, _COMMA = map(_pattern, (_MARK, _OR, "==?", ","))
 _REST, _STOP, _OPEN = map(_pattern, (rf",?\s*(?:{_END})", rf"[.;,]?\s*(?:{_END})", r"[{(\[]"))
 _CONDITION = _pattern(f"{KEYWORDS.sign_of_conditions}|[<>≤≥]")
@@ -99,6 +97,9 @@ class Clause(NamedTuple):
     @property
     def is_range(self) -> bool:
         return self.brackets in ("(]", "[)")
+
+
+_Link: TypeAlias = tuple[tuple[Clause, ...], bool]  # A condition, and whether AND follows it.
 
 
 class Statement(NamedTuple):
@@ -129,7 +130,7 @@ class _Reader:
         )
         self.subjects = Vocabulary([target.name] if target else [])
         self.answers = Vocabulary(map(as_text, target.categories if target else ()))
-        self.seen: dict[str, tuple[Clause, ...]] = {}  # A tree's rules repeat most conditions.
+        self.links: dict[str, _Link] = {}
         self.named: dict[str, int] = {}  # The line of each name.
         self.endings: dict[str, tuple[Word | None, Word]] = {}
 
@@ -173,44 +174,26 @@ class _Reader:
 
     def premise(self) -> list[Clause]:
         found: list[Clause] = []
-        while self.skim(found):
-            scan, start = self.scan, (self.scan.number, self.scan.at)
-            ahead, clauses = _NEXT_JOINT.search(scan.line, scan.at), self.clauses()
-            if ahead and (scan.number, scan.at) == (start[0], ahead.start() + 1):
-                self.seen[scan.line[start[1] : ahead.start()]] = clauses
+        more = True
+        while more:
+            clauses, more = self.link()
             found += clauses
-            if not self.joint():
-                break
         return found
 
-    def skim(self, found: list[Clause]) -> bool:
-        """Take the clauses that were read before or are plain ranges, and say if more follow."""
-        line, at, more = self.scan.line, self.scan.at, True
-        for ahead in _NEXT_JOINT.finditer(line, at):
-            text = line[at : ahead.start()]
-            if not (clauses := self.seen.get(text) or self.plain_range(text, at)):
-                break
-            self.seen[text] = clauses
-            at = ahead.end()
-            more = bool(ahead["and"])
-            found += clauses
-            if not more:
-                break
-        self.scan.move_to(at)
-        return more
-
-    def plain_range(self, text: str, at: int) -> tuple[Clause, ...]:
-        """As `clauses`, but five times as fast, for the form that a long list is made of."""
-        found = _RANGE.fullmatch(text)
-        if not found or found[3] not in self.names.exact:
-            return ()
-        low, name, end = (
-            Word(found[n], Place(self.scan.number, at + found.start(n) + 1)) for n in (1, 3, 5)
-        )
-        last = Clause(name, _ASCII.get(found[4], found[4]), (end,), bool(found[6]))
-        if not found[1]:
-            return (last,)
-        return Clause(name, ">" if found[2] == "<" else ">=", (low,), last.marked), last
+    def link(self) -> _Link:
+        """A condition and the word after it. A tree's rules repeat most, so each is read once."""
+        scan, line = self.scan, self.scan.number
+        ahead = _NEXT_JOINT.search(scan.line, scan.at)
+        if not ahead:
+            return self.clauses(), self.joint()
+        text = scan.line[scan.at : ahead.end()]
+        if text in self.links:
+            scan.move_to(ahead.end())
+            return self.links[text]
+        link = self.clauses(), self.joint()
+        if (scan.number, scan.at) == (line, ahead.end()):
+            self.links[text] = link
+        return link
 
     def joint(self) -> bool:
         """Whether AND follows, and not THEN."""
