@@ -10,8 +10,9 @@ from purtree.base.checks import find_name
 from purtree.base.errors import OptionError
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
+from purtree.core.data.readings import require_apart
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.typed import require_apart, threshold_in, typed_number
+from purtree.formats.tables.typed import threshold_in, typed_number
 
 _ROOM = 3  # A number this many times as large as any usual one is not what was meant.
 

@@ -15,6 +15,7 @@ from purtree.core.constraints.kinds import require_kept, warn_of_unmet
 from purtree.core.constraints.monotone import without_broken_directions
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import profiled
+from purtree.core.data.readings import require_apart
 from purtree.core.data.schema import Feature, class_code
 from purtree.core.grow.by_name import recorded_recipe
 from purtree.core.grow.learning import best_test, regrow
@@ -36,7 +37,7 @@ from purtree.core.tree.subset import Subset, all_rows, heaviest, recount
 from purtree.core.tree.traversal import fold
 from purtree.core.tree.validate import fault_of_test
 from purtree.formats.tables.conform import conform
-from purtree.formats.tables.typed import require_apart, threshold_in
+from purtree.formats.tables.typed import threshold_in
 
 
 def _alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:

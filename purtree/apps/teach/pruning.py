@@ -14,6 +14,7 @@ from purtree.core.metrics import _normal_bound
 from purtree.core.prune.cost_complexity import CostComplexity
 from purtree.core.prune.error_based import ErrorBased
 from purtree.core.prune.minimum_error import MinimumError
+from purtree.core.prune.own import OwnPruner
 from purtree.core.prune.pessimistic import Pessimistic
 from purtree.core.prune.pruner import Chain, Pruner
 from purtree.core.prune.reduced_error import ReducedError
@@ -40,7 +41,9 @@ def _rule(pruner: object, has_margin: bool) -> str:
         return "how within error"
     if has_margin:
         return "how within margin"
-    prunes_ties = getattr(getattr(pruner, "sweep", pruner), "prune_ties", True)
+    prunes_ties = getattr(
+        pruner.own if isinstance(pruner, OwnPruner) else pruner, "prune_ties", True
+    )
     return "how" if prunes_ties else "how strictly"
 
 

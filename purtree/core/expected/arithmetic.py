@@ -17,9 +17,9 @@ import numpy as np
 from purtree.base.checks import short, suggest
 from purtree.base.errors import ModelError
 from purtree.base.values import TOLERANCE
+from purtree.core.data.readings import DoubtError, refuse_brackets, require_apart
 from purtree.core.expected.draws import Draws, are_draws, greatest, least
 from purtree.core.tree.traversal import fold
-from purtree.formats.tables.typed import DoubtError, refuse_brackets, require_apart
 
 Number: TypeAlias = int | Fraction | float
 Expression: TypeAlias = Number | Decimal | str

@@ -9,8 +9,8 @@ from typing import Any, cast
 from purtree.base.checks import short
 from purtree.base.errors import ModelError
 from purtree.base.values import as_text
+from purtree.core.data.readings import DoubtError, require_apart
 from purtree.core.tree.traversal import fold
-from purtree.formats.tables.typed import DoubtError, require_apart
 
 MAX_NESTING = 900  # The parser itself stops at 1,000.
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)

@@ -2,22 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable
 
 from purtree.base.checks import short
 from purtree.base.errors import OptionError
 from purtree.base.values import as_clock, as_microseconds, as_text
 from purtree.core.data.notation import Notation
+from purtree.core.data.readings import PLAIN_SIGNS, DoubtError, has_decimal_comma, refuse_brackets
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.numbers import measure_in, value_of
 
-_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans(
-    "。−–’\u00a0\u202f\u2009", ".--'   "
-)
-_IN_BRACKETS = re.compile(r"\(\s*([^\w\s+-]?\s*\d[\d.,' ]*%?)\s*\)")
-
-_GROUPED = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
-_JOINED = re.compile(r"[\d.]*\d(?:,\d[\d.]*)+")
 # Python alone would also read 08.30 as 0.3 seconds past eight, and 2024-01-01-05 as five o'clock.
 _CLOCK = r"\d\d(:?\d\d(:?\d\d(\.\d+)?)?)? ?(Z|[+-]\d\d:?\d\d|(?<=:\d\d)[+-]\d\d)?"
 _MOMENT = re.compile(rf"\d{{4}}-?\d\d-?\d\d([Tt ]{_CLOCK})?")
@@ -30,23 +23,12 @@ WRITTEN = {
     "timestamp": "a time such as 2024-12-31 08:30",
 }
 
-# Whether a list could be meant to hold these items, which it does if its commas group digits.
-Plausible = Callable[[list[str]], bool]
-
-
-class DoubtError(OptionError):
-    """What was typed has a second reading. The message says how to write each."""
-
-
-def _has_decimal_comma(notation: Notation) -> bool:
-    return notation.decimal == "," or notation.thousands == "."
-
 
 def _digits(text: str, unit: str | None) -> str:
     """The sign and the digits, without the column's unit before or after them."""
     if (measure := measure_in(text)) and measure.unit == unit:
         return measure.digits
-    own = re.escape((unit or "").translate(_ASCII))
+    own = re.escape((unit or "").translate(PLAIN_SIGNS))
     found = re.fullmatch(
         rf"([+-]?) ?(?:{own} ?(.+)|(.+?) ?{own})" if own else "([+-]?) ?(.+)", text
     )
@@ -60,14 +42,6 @@ def _spelled(number: float) -> str:
     return f"{text}0" if text[-4:-3] == "." else text
 
 
-def refuse_brackets(text: str) -> None:
-    if found := _IN_BRACKETS.fullmatch(text.translate(_ASCII).strip()):
-        raise DoubtError(
-            f"{short(text)} has two readings, since accountants put a loss in brackets. "
-            f"Write -{found[1]} or {found[1]}."
-        )
-
-
 def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False) -> float | None:
     """The number, with a decimal point or as its column writes numbers; or None if it is none.
 
@@ -76,13 +50,13 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
     >>> typed_number("40,000"), typed_number("20.000,5", Notation(decimal=",")), typed_number("1 5")
     (40000.0, 20000.5, None)
     """
-    if _BARE.fullmatch(text) and not _has_decimal_comma(notation):
+    if _BARE.fullmatch(text) and not has_decimal_comma(notation):
         return float(text)
     refuse_brackets(text)
-    digits = _digits(text.translate(_ASCII).strip(), notation.unit)
+    digits = _digits(text.translate(PLAIN_SIGNS).strip(), notation.unit)
     number = value_of(digits, ".")
     is_printed = exact and number is not None and as_text(number) == digits
-    if _has_decimal_comma(notation) and not is_printed:
+    if has_decimal_comma(notation) and not is_printed:
         own = value_of(digits, ",")
         if number is not None and own is not None and own != number:
             raise DoubtError(
@@ -95,7 +69,7 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
 
 def typed_value(text: str, feature: Feature, *, exact: bool = False) -> float | None:
     """The number that stands for some text in a column of numbers, dates or times."""
-    plain = text.translate(_ASCII).strip()
+    plain = text.translate(PLAIN_SIGNS).strip()
     if feature.kind == "time":
         return as_clock(plain) if re.fullmatch(_CLOCK, plain) else None
     if feature.is_temporal:
@@ -110,22 +84,3 @@ def threshold_in(given: object, feature: Feature) -> float:
     if (number := typed_value(given, feature)) is None:
         raise OptionError(f"{feature.name!r} needs {WRITTEN[feature.kind]}, not {short(given)}.")
     return number
-
-
-def require_apart(
-    text: str, notation: Notation = _PLAIN, plausible: Plausible = lambda _: True
-) -> None:
-    """Refuse a list, given without its brackets, in which a comma may be part of a number."""
-    plain = text.translate(_ASCII).replace("、", ", ").strip()
-    if not (joined := _JOINED.search(plain)):
-        return
-    grouped = _GROUPED.sub(lambda run: run[0].replace(",", ""), plain)
-    if (
-        _has_decimal_comma(notation)
-        or re.search(r",\s|\d,0\d", plain)  # Other commas have blanks, or an item would be 000.
-        or (grouped != plain and (notation.thousands == "," or plausible(grouped.split(","))))
-    ):
-        raise DoubtError(
-            f"{short(joined[0])} has two readings in a list. Put a blank after each comma that "
-            "ends a number, and write each number without commas, as in 1500, 2.5."
-        )

@@ -10,9 +10,10 @@ from attrs import evolve
 
 from purtree.base import checks
 from purtree.base.values import Value, as_number
+from purtree.core.data.readings import DoubtError, require_apart
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf, excluded, one_of
-from purtree.formats.tables.typed import WRITTEN, DoubtError, require_apart, typed_value
+from purtree.formats.tables.typed import WRITTEN, typed_value
 from purtree.formats.typed.grammar import NEGATIONS, ORDER_SIGNS, Clause
 from purtree.formats.typed.scanner import Place, Word, folded
 
