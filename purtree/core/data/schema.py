@@ -25,7 +25,7 @@ from purtree.base.values import (
     plain,
 )
 from purtree.core.data.notation import Notation
-from purtree.core.data.training import FileLayout, Profile, Sampling
+from purtree.core.data.training import Profile, Sampling
 
 Kind: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "timestamp", "time"]
 
@@ -154,8 +154,8 @@ class Schema(Extended):
     """The features of a table and its target, whose categories are the classes.
 
     `event` is the class whose rate is wanted, if one was named. `sampling` says what the rows'
-    weights and groups were. It is saved, as are the profiles that `drift` reads and the layout of
-    the training file, but none plays a part in equality.
+    weights and groups were. It is saved, as are the profiles that `drift` reads,
+    but neither plays a part in equality.
     """
 
     features: PVector[Feature] = field(converter=_vector)
@@ -165,7 +165,6 @@ class Schema(Extended):
     _profiles: Mapping[str, Profile] = field(
         default=FrozenDict(), kw_only=True, eq=False, repr=False
     )
-    _layout: FileLayout = field(default=FileLayout(), kw_only=True, eq=False, repr=False)
     # For a textbook's table, the order in which a worked solution lists each column's categories.
     _book_order: Mapping[str, tuple[Value, ...]] = field(
         default=FrozenDict(), kw_only=True, eq=False, repr=False

@@ -1,8 +1,8 @@
 """What a schema remembers of a training table, besides its columns."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-from attrs import asdict, frozen
+from attrs import frozen
 
 Weighting: TypeAlias = Literal["counts", "sample"]
 
@@ -25,21 +25,6 @@ class Sampling:
     def is_plain(self) -> bool:
         """Whether each unit of weight is an independent row."""
         return self.weighting != "sample" and self.groups is None
-
-
-@frozen(kw_only=True)
-class FileLayout:
-    """The options with which the columns of the training file were found."""
-
-    encoding: str | None = None
-    file_format: str | None = None
-    sheet: str | None = None
-    names: tuple[str, ...] | None = None
-    header: bool | None = None
-    delimiter: str | None = None
-
-    def given(self) -> dict[str, Any]:
-        return asdict(self, filter=lambda _, value: value is not None)
 
 
 @frozen

@@ -15,11 +15,10 @@ from purtree.base.frozen import FrozenDict
 from purtree.base.limits import MAX_CLASSES
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Kind, Schema, with_event
-from purtree.core.data.training import FileLayout, Profile, Sampling, Weighting
+from purtree.core.data.training import Profile, Sampling, Weighting
 from purtree.core.tree.costs import Costs, checked_costs
 from purtree.core.tree.stats import Moments, Stats, missing_of, noted, unit_of
 from purtree.formats.tables.options import Reading
-from purtree.formats.tables.reminder import layout_of
 
 MAX_BYTES = 256 << 20
 M = TypeVar("M")
@@ -106,15 +105,7 @@ def features_json(schema: Schema) -> Iterator[dict[str, Any]]:
 
 def training_json(schema: Schema) -> dict[str, Any]:
     sampling = asdict(schema.sampling, filter=lambda _, value: bool(value))
-    records = {"sampling": sampling, "layout": schema._layout.given()}
-    return {key: record for key, record in records.items() if record}
-
-
-def _layout(record: dict[str, Any]) -> FileLayout:
-    only_keys(record, fields_dict(FileLayout))
-    types = {"names": list, "header": bool}
-    given = Reading(**{key: entry(record, key, types.get(key, str)) for key in record})
-    return layout_of(given)
+    return {"sampling": sampling} if sampling else {}
 
 
 def _sampling(record: dict[str, Any]) -> Sampling:
@@ -218,10 +209,7 @@ def read_schema(document: dict[str, Any], key: str) -> Schema:
         if "profile" in record
     }
     sampling = _sampling(entry({"sampling": {}, **document}, "sampling", dict))
-    layout = _layout(entry({"layout": {}, **document}, "layout", dict))
-    schema = Schema(
-        features, target, sampling=sampling, layout=layout, profiles=FrozenDict(profiles)
-    )
+    schema = Schema(features, target, sampling=sampling, profiles=FrozenDict(profiles))
     if len(schema.positions) != len(schema.features):
         raise ModelError("two features have one name.")
     if target.kind != "numeric" and not 0 < len(target.categories) <= MAX_CLASSES:

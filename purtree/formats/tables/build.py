@@ -26,7 +26,7 @@ from purtree.base.values import (
 )
 from purtree.core.data.dataset import Dataset, dataset_table
 from purtree.core.data.schema import Feature, Kind, Schema, declared_categories
-from purtree.core.data.training import FileLayout, Sampling, Weighting
+from purtree.core.data.training import Sampling, Weighting
 from purtree.core.data.unknown import near_matches
 from purtree.core.data.weighting import checked_weighting, with_meaning
 from purtree.formats.tables import kinds
@@ -34,7 +34,6 @@ from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.written import refusal
 from purtree.formats.tables.frames import memory_table
 from purtree.formats.tables.options import reading, remedy
-from purtree.formats.tables.reminder import layout_of, reminding
 from purtree.formats.tables.table import Column, Table, factorize
 
 _LARGEST_TARGET = 1e100  # Sums of squares must stay finite.
@@ -57,8 +56,7 @@ def open_table(
             file_table,  # Only files pay for the readers.
         )
 
-        with reminding(model._layout if model else FileLayout(), checked):
-            table = file_table(source, checked, sought)
+        table = file_table(source, checked, sought)
         checked.require_columns(table.names)
         return table
     if options:
@@ -179,8 +177,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
         raise DataError(refusal(faults))
     names = row_names(table, wanted, kept)
     groups = row_groups(table, plan.sampling.groups, kept, required=True)
-    layout = layout_of(table.origin.options) if table.origin else FileLayout()
-    schema = Schema(features, target, layout=layout)
+    schema = Schema(features, target)
     data = Dataset(schema, values, y, weights[kept], (), names, groups)
     unused = (name for name in table.names if name not in wanted)
     tallied_by = (factorize(map(str, table.cells(name)))[0][kept] for name in unused)

@@ -25,7 +25,6 @@ from purtree.formats.tables.build import (
     row_weights,
 )
 from purtree.formats.tables.cells.deciding import read_columns
-from purtree.formats.tables.reminder import LayoutError, reminding
 from purtree.formats.tables.table import Column, Table
 
 _MANY = 5  # Rows.
@@ -36,11 +35,9 @@ def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[s
     found = {feature: find_name(feature.name, table.names) for feature in features}
     if absent := [feature.name for feature, name in found.items() if name is None]:
         advice = suggest(absent[0], table.names)
-        fault = f"The rows have no column {listing(absent)}, which the model needs. {advice}"
-        if table.origin is None or any(find_name(name, table.names) for name in model.positions):
-            raise DataError(fault)
-        with reminding(model._layout, table.origin.options):
-            raise LayoutError(fault)
+        raise DataError(
+            f"The rows have no column {listing(absent)}, which the model needs. {advice}"
+        )
     read = dict(read_columns(table, {name or "": feature for feature, name in found.items()}))
     columns = {feature.name: read[name or ""] for feature, name in found.items()}
     for feature in found:

@@ -150,42 +150,14 @@ def test_a_row_counter_in_any_order_is_noticed():
         assert not pt.dataset({**table, "dossier": measured}, "y").identifiers
 
 
-@pytest.mark.parametrize("command", ["predict m.json t.csv", "segments m.json t.csv --event 甲"])
-def test_a_refusal_gives_the_flags_of_training(saved, tmp_path, monkeypatch, capsys, command):
-    monkeypatch.chdir(tmp_path)
-    rows = "1.5,4,甲\n2.5,3,甲\n7.5,5,乙\n8.5,2,乙\n"
-    given = ["--encoding gbk", "--names u,v,k"]
-
-    def run(line, status):
-        assert main(shlex.split(line)) == status
-        return capsys.readouterr().err
-
-    saved(rows.encode("gbk"), "t.csv")
-    run(f"fit t.csv -t k -a cart -o m.json {' '.join(given)}", 0)
-    assert flags(run(command, 2))[:2] == given
-    assert flags(run(f"{command} --encoding gbk", 2))[0] == given[1]
-    saved(rows, "t.csv")
-    assert flags(run(command, 2))[0] == given[1]
-    saved(f"u,v,k\n{rows}", "t.csv")
-    run(command, 0)
-    saved(f"U2,v,k\n{rows}", "t.csv")
-    assert "--names" not in run(command, 2)
-    saved("u\n1.5\n2.5\n7.5\n8.5\n", "t.csv")
-    run("drift m.json t.csv", 0)
-
-
-def test_the_layout_is_saved_outside_the_hash(saved, tmp_path):
-    plain = pt.cart(pt.dataset(saved("column 1,column 2\n1,a\n2,b\n3,b\n"), "column 2"))
-    bare = saved("1\ta\n2\tb\n3\tb\n")
-    tree = pt.cart(pt.dataset(bare, "column 2", header=False, delimiter="\t"))
-    assert tree == plain
-    assert pt.export.to_python(tree) == pt.export.to_python(plain)
+def test_the_layout_in_an_old_model_file_is_passed_over(saved, tmp_path):
+    tree = pt.cart(pt.dataset(saved("1\ta\n2\tb\n3\tb\n"), "column 2", header=False))
     for model in (tree, pt.to_rules(tree)):
         pt.save(model, path := tmp_path / "m.json")
-        assert json.loads(path.read_text())["layout"] == {"header": False, "delimiter": "\t"}
-        with pytest.raises(pt.PurtreeError) as caught:
-            pt.predict(pt.load(path), bare)
-        assert flags(caught.value)[:2] == ["--no-header", "--delimiter tab"]
+        document = json.loads(path.read_text())
+        assert "layout" not in document
+        path.write_text(json.dumps(document | {"layout": {"header": False}}))
+        assert pt.load(path) == model
 
 
 def workbook(rows, *swaps, empty=()):

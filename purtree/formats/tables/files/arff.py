@@ -11,11 +11,11 @@ import numpy as np
 
 from purtree.base.checks import short
 from purtree.base.encodings import decode
+from purtree.base.errors import DataError
 from purtree.base.values import as_text
 from purtree.formats.tables.cells.categories import typed_levels
 from purtree.formats.tables.cells.written import tidy
 from purtree.formats.tables.files.header import Sought
-from purtree.formats.tables.reminder import EncodingError
 from purtree.formats.tables.table import Column, Origin, Table, factorize
 
 # Commas and blanks only divide tokens, and % starts a comment.
@@ -39,7 +39,7 @@ class _Attribute(NamedTuple):
 
 
 def read_arff(content: bytes, origin: Origin, _sought: Sought) -> Table:
-    text = decode(content, origin.options.encoding, origin.name, EncodingError)
+    text = decode(content, origin.options.encoding, origin.name, DataError)
     attributes: list[_Attribute] = []
     rows: list[list[object]] = []
     weights: list[float] = []

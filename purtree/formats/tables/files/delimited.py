@@ -19,7 +19,6 @@ from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.formats.tables.options import Reading
-from purtree.formats.tables.reminder import EncodingError
 from purtree.formats.tables.table import Origin, Table
 
 _BULK = 4 << 20  # From this many bytes, Arrow's parser repays its import.
@@ -33,15 +32,15 @@ def read_delimited(content: bytes | mmap, origin: Origin, sought: Sought) -> Tab
     name = origin.name
     options = origin.options
     if options.encoding not in (None, "utf-8"):
-        content = decode(content[:], options.encoding, name, EncodingError).encode()
+        content = decode(content[:], options.encoding, name, DataError).encode()
     end = _LINE_END.search(content, _BULK)
-    start = decode(content[: end.start() if end else None], "utf-8", name, EncodingError)
+    start = decode(content[: end.start() if end else None], "utf-8", name, DataError)
     hint = _EXCEL_HINT.match(start)
     delimiter = options.delimiter or (hint[1] if hint else _delimiter(start, options, sought))
     origin = evolve(origin, delimiter=delimiter)
 
     def exact() -> Table:
-        text = decode(content[:], "utf-8", name, EncodingError) if end else start
+        text = decode(content[:], "utf-8", name, DataError) if end else start
         return grid_table(
             _lines(name, text[hint.end() if hint else 0 :], delimiter), origin, sought
         )

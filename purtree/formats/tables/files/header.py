@@ -14,7 +14,6 @@ from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.cells.numbers import looks_numeric
 from purtree.formats.tables.cells.times import is_clock_shaped, stamp_in
 from purtree.formats.tables.cells.written import MISSING, MISSING_MEASURES, tidy
-from purtree.formats.tables.reminder import LayoutError
 from purtree.formats.tables.table import Cell, Origin
 
 NEAR_THE_TOP = 30  # The lines within which a header is looked for.
@@ -77,7 +76,7 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
     _refuse_buried(first, rest, origin, sought)
     names = _undecorated(first.texts[: first.width], rest)
     if options.header is None and _is_data(first, rest, sought):
-        raise LayoutError(
+        raise DataError(
             f"{origin.name}, line {first.number}: there seems to be no header, since "
             f"{listing(names, 5)} look like the rows below. Name the {first.width} columns with "
             "names= (--names A,B,…), or give header=False (--no-header) to call them 'column 1', "
@@ -99,7 +98,7 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         )
         if origin.delimiter == " " and first.names(sought):
             advice = misfit_advice(origin)
-        raise LayoutError(
+        raise DataError(
             f"{origin.name}, line {first.number}: the header names {sum(map(bool, names))} of "
             f"{usual} columns. {advice}"
         )

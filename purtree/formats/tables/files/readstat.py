@@ -7,8 +7,7 @@ from typing import Any
 
 from purtree.base.checks import optional
 from purtree.base.encodings import choices
-from purtree.base.errors import warn
-from purtree.formats.tables.reminder import EncodingError
+from purtree.base.errors import DataError, warn
 from purtree.formats.tables.table import Origin
 
 _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>1(1[89]|[2-9])")  # Since Stata 14.
@@ -42,9 +41,7 @@ def parsed(kind: str, content: bytes, origin: Origin) -> tuple[dict[str, list[An
         if not _OF_ENCODING.search(str(cause)):
             raise
         expected = given or "the encoding that its format implies"
-        raise EncodingError(
-            f"{origin.name} has text that is not in {expected}. {advice()}"
-        ) from cause
+        raise DataError(f"{origin.name} has text that is not in {expected}. {advice()}") from cause
     is_unnamed = kind == "dta" and not (given or _UNICODE_STATA.match(content))
     if is_unnamed and any(_foreign_texts(columns, about)):
         warn(f"{origin.name} does not name its encoding, and is read as cp1252. {advice()}")

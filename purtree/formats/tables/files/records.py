@@ -12,7 +12,6 @@ from purtree.base.errors import DataError
 from purtree.formats.tables.files.header import Sought
 from purtree.formats.tables.files.workbooks import as_cell
 from purtree.formats.tables.frames import memory_table
-from purtree.formats.tables.reminder import EncodingError
 from purtree.formats.tables.table import Cells, Origin, Table, factorize
 
 START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -20,7 +19,7 @@ START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 def read_json(content: bytes, origin: Origin, _sought: Sought) -> Table:
     """JSON has no dates, so its text is read as a workbook's is."""
-    text = decode(content, origin.options.encoding, origin.name, EncodingError)
+    text = decode(content, origin.options.encoding, origin.name, DataError)
     is_array = text.lstrip().startswith("[")
     rows = dict(enumerate(json.loads(text), 1)) if is_array else _lines(text, origin.name)
     numbers = list(rows)
