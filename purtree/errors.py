@@ -9,6 +9,7 @@ from purtree.base.errors import (
     PurtreeError,
     PurtreeWarning,
 )
+from purtree.base.remedies import Remedy
 
 __all__ = [
     "DataError",
@@ -18,4 +19,5 @@ __all__ = [
     "OptionError",
     "PurtreeError",
     "PurtreeWarning",
+    "Remedy",
 ]

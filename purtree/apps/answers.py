@@ -12,6 +12,7 @@ from purtree.apps.engines.relations import Relation, as_relation
 from purtree.base import checks
 from purtree.base.choices import MissingRoute, Task
 from purtree.base.errors import OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Answers, Floats
 from purtree.core.data.dataset import Dataset, label_array
 from purtree.core.data.schema import with_event
@@ -111,7 +112,9 @@ def dataset(  # type: ignore[misc]
     follows_table = checks.one_of("order", order, ("sorted", "table")) == "table"
     if not reading and (rows := as_relation(source)):
         if follows_table:
-            raise OptionError('order="table" (--order) needs the rows in memory, in their order.')
+            raise OptionError(
+                f"{remedy('order', 'table')} needs the rows in memory, in their order."
+            )
         remote = engine_dataset(rows, bins, **roles)
         return evolve(remote, schema=with_event(remote.schema, event))
     data = build_dataset(open_table(source, reading, [str(target)]), **roles)

@@ -5,17 +5,35 @@ import re
 import sys
 import warnings
 
+from purtree.base.remedies import Remedy, remedies_in, worded
 
-def _printable(message: str) -> str:
+
+def _shown(message: str) -> str:
     """A name from a user's file must not steer the terminal that shows it."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda c: repr(c[0])[1:-1], message)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda c: repr(c[0])[1:-1], worded(message))
 
 
-class PurtreeError(Exception):
-    """The base of every error that a user can cause."""
+class _Message(Exception):
+    def __init__(self, message: str = "") -> None:
+        super().__init__(_shown(message))
+        self._message = message
+
+    @property
+    def message(self) -> str:
+        """The text with its remedies still marked, for a longer message to quote."""
+        return self._message
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """The options that the message offers, in its order."""
+        return remedies_in(self.message)
 
     def __str__(self) -> str:
-        return _printable(super().__str__())
+        return _shown(self.message)
+
+
+class PurtreeError(_Message):
+    """The base of every error that a user can cause."""
 
 
 class DataError(PurtreeError, ValueError):
@@ -38,13 +56,14 @@ class MissingExtraError(PurtreeError, ImportError):
     """An optional package is not installed."""
 
 
-class PurtreeWarning(UserWarning):
+class PurtreeWarning(_Message, UserWarning):
     """Input is legal but suspicious."""
 
 
 def note(message: str) -> None:
     """Log what was done unasked. The command line shows it unless it is told to be quiet."""
-    logging.getLogger("purtree").info("%s", _printable(message))
+    extra = {"remedies": remedies_in(message)}
+    logging.getLogger("purtree").info("%s", _shown(message), extra=extra)
 
 
 def warn(message: str) -> None:
@@ -52,4 +71,4 @@ def warn(message: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("purtree."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(_printable(message), PurtreeWarning, stacklevel=level)
+    warnings.warn(PurtreeWarning(message), stacklevel=level)

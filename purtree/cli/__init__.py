@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import purtree
 from purtree.base.errors import PurtreeError
+from purtree.base.remedies import Remedy, wording
 from purtree.cli._streams import forgiving_streams, note
 
 __all__ = ["main"]
@@ -78,8 +79,14 @@ def _parser(loaded: Collection[str] = _COMMANDS) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status: 1 for a failed check, and 2 for a user's mistake."""
     typed = sys.argv[1:] if argv is None else argv
-    with forgiving_streams():
+    with forgiving_streams(), wording(_as_flag):
         return _status_of(typed or ["--help"])
+
+
+def _as_flag(remedy: Remedy) -> str:
+    from purtree.cli._pasting import as_flag  # It loads NumPy, which --help does without.
+
+    return as_flag(remedy)
 
 
 def _is_closed_pipe(error: OSError) -> bool:

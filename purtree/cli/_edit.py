@@ -9,7 +9,7 @@ examples:
 """
 
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,17 +18,21 @@ import numpy as np
 
 import purtree as pt
 from purtree.apps.report.subjects import blocks_of
-from purtree.base.blocks import Block, written
+from purtree.apps.steer.candidate_table import split_text, with_allowed
+from purtree.apps.steer.candidates import Candidate
+from purtree.base.blocks import Block, Grid, written
 from purtree.base.errors import OptionError
 from purtree.base.words import words
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
 from purtree.cli._flags import Flag, flag, given, group, keywords, refuse, share
 from purtree.cli._nodes import nodes_as_typed, path_in, split_in
+from purtree.cli._pasting import pasted
 from purtree.cli._words import number
 from purtree.core.rules.counting import counted
 from purtree.core.rules.outline import outline_blocks
 from purtree.core.tree.losses import count_nodes
+from purtree.core.tree.phrases import path_text
 from purtree.formats.models import labelled_schema
 
 _COUNTING = ("--move", "--split", "--refresh")
@@ -141,6 +145,19 @@ def _require_training_rows(tree: pt.Tree, rows: object) -> None:
         )
 
 
+def _candidate_blocks(found: Sequence[Candidate], say: Mapping[str, str]) -> list[Block]:
+    """The candidates, and the flag that applies each."""
+    if not found:
+        return [say["no candidates"]]
+
+    def flag_of(own: Candidate) -> str:
+        text = split_text(own.split, own._tree.schema.feature(own.feature))
+        return pasted("--split", [(path_text(own._path), text)])
+
+    flags = [[number, flag_of(own)] for number, own in with_allowed(found)]
+    return [*blocks_of(found, say), Grid(["#", say["to apply"]], flags, "<<")]
+
+
 def _steered(
     tree: pt.Tree, rows: Any, arguments: Namespace, width: int | None
 ) -> tuple[pt.Tree, list[Block]]:
@@ -166,7 +183,7 @@ def _steered(
             raise OptionError("--candidates searches the training rows, so it needs --data FILE.")
         path, options = path_in(arguments.candidates), given(arguments, _RESAMPLING)
         found = pt.edit.candidates(tree, path, rows, test, **options)
-        return tree, blocks_of(found, say) if found else [say["no candidates"]]
+        return tree, _candidate_blocks(found, say)
     blocks = outline_blocks(tree, say, "plain", width, paths=True)
     if "--cut-off" in done:
         blocks += blocks_of(

@@ -110,10 +110,7 @@ def _at_random(arguments: Namespace) -> Parts:
     data = _inputs.training(arguments)
     table = dataset_table(data) if arguments.example else _source(arguments)
     data = evolve(data, row_names=_positions(table, data))
-    try:
-        return Parts(table, *train_test_split(data, share, seed=arguments.seed or 0))
-    except DataError as cause:
-        raise DataError(str(cause).replace("test_size=", "--hold-out ")) from cause
+    return Parts(table, *train_test_split(data, share, seed=arguments.seed or 0))
 
 
 def _by_column(arguments: Namespace) -> Parts:

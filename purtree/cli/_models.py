@@ -10,6 +10,7 @@ from purtree.base import checks
 from purtree.base.encodings import decode
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.files import read_bytes
+from purtree.base.remedies import Remedy
 from purtree.cli import _inputs, _learning
 from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
 from purtree.cli._inputs import FACTORIES
@@ -88,7 +89,7 @@ def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource
 def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.RuleList:
     """Columns come from --like, or another model, or else the rules and the command's table."""
     content = read_bytes(path, ModelError, 4 * MAX_CHARACTERS)
-    text = decode(content, arguments.rules_encoding, path, ModelError, "--rules-encoding {}".format)
+    text = decode(content, arguments.rules_encoding, path, ModelError, "rules_encoding")
     rows = arguments.rows or arguments.data or arguments.test
     try:
         if arguments.like:
@@ -100,8 +101,8 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
         table = _inputs.table(rows, arguments, checks.names(arguments.target))
         return read_rules(text, schema_in_table(text, table, arguments.target, is_whole=False))
     except ModelError as fault:
-        message = f"{path}: {fault}"
-        if not arguments.like and "--like" not in str(fault):
+        message = f"{path}: {fault.message}"
+        if not arguments.like and Remedy("purtree.parse_rules") not in fault.remedies:
             message += " The columns can be taken from a model or table with --like."
         raise ModelError(message) from None
 

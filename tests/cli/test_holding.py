@@ -175,7 +175,7 @@ def test_an_example_can_be_divided(cli):
     ("flags", "message"),
     [
         *((f"--hold-out={share}", "a share between 0 and 1") for share in ("0", "1", "day", "")),
-        ("--hold-out 0.01", "--hold-out 0.01 leaves one part of 8 rows empty"),
+        ("--hold-out 0.01", "`--hold-out 0.01` leaves one part of 8 rows empty"),
         ("--hold-out dey=2024-12-31", "'day'"),
         ("--hold-out day=31/12/2024", "a date such as 2024-12-31"),
         ("--hold-out day=2025-01-13", "No value of 'day' is after"),

@@ -10,6 +10,7 @@ import numpy as np
 from purtree.base import checks
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError
+from purtree.base.remedies import remedy
 from purtree.base.values import (
     Answer,
     Floats,
@@ -140,7 +141,7 @@ class Answers:
             raise DataError(
                 f"There are {len(self.rows)} test rows, but the answers name "
                 f"{checks.listing(strange, 3)}. Were they written for another model, or with "
-                "other --decimals?"
+                f"other {remedy('decimals')}?"
             )
         return list(map(int, numbers))
 

@@ -18,6 +18,7 @@ from purtree.base.checks import find_name
 from purtree.base.display import Results, Tabled
 from purtree.base.errors import OptionError
 from purtree.base.frozen import Extended, FrozenDict
+from purtree.base.remedies import remedy
 from purtree.base.values import Answer, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
@@ -223,7 +224,7 @@ def compare(
     tolerance = checks.number("tolerance", tolerance, 0)
     if tolerance and by != "rate" and any(rules.concludes != "number" for rules in both):
         raise OptionError(
-            'A tolerance is for numbers. To compare rates, give by="rate" (--by rate).'
+            f"A tolerance is for numbers. To compare rates, give {remedy('by', 'rate')}."
         )
     differ = _differ(before, after, tolerance)
     overlaps, partial = disagreements(old, new, differ)

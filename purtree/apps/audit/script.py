@@ -7,6 +7,7 @@ import numpy as np
 from purtree.apps.audit.answers import CLOSE, Row, fired_on
 from purtree.base.checks import unused
 from purtree.base.errors import OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Answer
 from purtree.core.data.schema import Feature
 from purtree.core.rules.fingerprint import fingerprint
@@ -46,7 +47,7 @@ def _one_expression(text: str, dialect: Dialect) -> str:
     try:
         kinds = [token.token_type for token in tokenize(text, read=dialect.spelling)]
     except TokenError as cause:
-        raise OptionError(f"--against needs one SQL expression: {cause}.") from cause
+        raise OptionError(f"{remedy('against')} needs one SQL expression: {cause}.") from cause
     depths = np.cumsum([(k == TokenType.L_PAREN) - (k == TokenType.R_PAREN) for k in kinds])
     statements = (
         TokenType.SELECT,
@@ -66,8 +67,8 @@ def _one_expression(text: str, dialect: Dialect) -> str:
         or depths[-1]
     ):
         raise OptionError(
-            "--against needs one SQL expression, such as CASE … END, without SELECT, AS or FROM. "
-            "The script gives it the test rows as the table t."
+            f"{remedy('against')} needs one SQL expression, such as CASE … END, without SELECT, "
+            "AS or FROM. The script gives it the test rows as the table t."
         )
     return text
 

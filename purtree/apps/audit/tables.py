@@ -15,6 +15,7 @@ from purtree.apps.judge.segments import ratio
 from purtree.apps.judge.total_tables import paired_totals
 from purtree.base.blocks import Block
 from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, cut_short
 from purtree.core.rules.plain import rule_notes
 from purtree.core.rules.reading import settings_text
@@ -80,7 +81,7 @@ def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
     if change._tolerance:
         yield say["within"].format(n=amount(change._tolerance, 6))
     if change.rates_differ:
-        yield say["rates differ"]
+        yield worded(say["rates differ"].format(by=remedy("by", "rate")))
     if change.rows is not None and not change.equivalent:
         moved = sum(swap.rows for swap in change.swaps)
         share = percent(ratio(moved, change.rows))

@@ -17,6 +17,7 @@ from purtree.apps.judge.dealing import Progress, count_units, deal_folds, requir
 from purtree.apps.judge.methods import plan_pruning
 from purtree.base import checks
 from purtree.base.errors import note
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats
 from purtree.core.constraints.kinds import require_room
 from purtree.core.data.dataset import Dataset
@@ -27,7 +28,6 @@ from purtree.core.grow.learning import learn, stump, with_profiles
 from purtree.core.grow.options import GrowOptions, make_recipe
 from purtree.core.tree.losses import shrunk_losses
 from purtree.core.tree.record import Step, Tree
-from purtree.formats.tables.options import remedy
 
 _FOLDS = 5
 _FEW_ROWS = 40  # Below this, cross-validation is mostly noise.

@@ -10,6 +10,7 @@ from purtree.base import checks
 from purtree.base.display import Tabled
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.frozen import FrozenDict, frozen_dict
+from purtree.base.remedies import remedy
 from purtree.core.expected.arithmetic import Expression, Number, divide, tidy, tied
 from purtree.core.expected.attitude import expectation
 from purtree.core.expected.beliefs import shares_of
@@ -56,7 +57,7 @@ class Criteria(Tabled, Mapping[str, Ranking]):
         if name in self.rankings:
             return self.rankings[name]
         if name == "expected":
-            raise _NoCriterionError("An expected value needs probabilities (--probabilities).")
+            raise _NoCriterionError(f"An expected value needs {remedy('probabilities')}.")
         advice = checks.suggest(name, self.rankings)
         raise _NoCriterionError(f"There is no criterion {name!r}. {advice}")
 

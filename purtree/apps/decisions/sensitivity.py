@@ -99,7 +99,7 @@ def sensitivity(
         judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)
     )
     if all(case.fault for case in cases):
-        raise ModelError(cases[0].fault)
+        raise ModelError(str(cases[0].fault))
     return cases
 
 

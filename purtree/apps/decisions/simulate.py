@@ -13,6 +13,7 @@ from purtree.base import checks
 from purtree.base.display import Tabled
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.frozen import Extended, FrozenDict, frozen_dict, read_only
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.expected.arithmetic import Number, normal
 from purtree.core.expected.distributions import sampler
@@ -224,7 +225,7 @@ def simulate(
     if (chosen.criterion, chosen.risk_tolerance, chosen.utility) != ("expected", None, None):
         raise OptionError(
             "simulate works by expected value, and this model has a utility or another criterion. "
-            'To set that aside, give criterion="expected" (--criterion expected).'
+            f"To set that aside, give {remedy('criterion', 'expected')}."
         )
     run = _Experiment(
         chosen, resolve(chosen), checks.integer("draws", draws, 2), checks.integer("seed", seed)

@@ -23,6 +23,7 @@ from purtree.apps.engines.relations import Relation, Type
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError
 from purtree.base.limits import MAX_CLASSES, check_limit
+from purtree.base.remedies import remedy
 from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema
@@ -178,7 +179,7 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     types = rows.types()
     plan = assign_roles(list(types), **roles)
     if plan.sampling.groups:
-        raise OptionError("groups= (--groups) is for folds, which need the rows in memory.")
+        raise OptionError(f"{remedy('groups')} is for folds, which need the rows in memory.")
     checked_weighting(plan.sampling.weighting, has_weights=bool(plan.weights))
     check_limit("Too many columns for an engine", len(plan.features), MAX_COLUMNS)
     source, names = Labelled(rows, plan.weights), [*plan.features, plan.target]

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints, plain
 from purtree.core.data.dataset import Dataset, require_dataset
 from purtree.core.tree.losses import in_engine
@@ -69,7 +70,7 @@ def require_rows(data: object) -> None:
     if in_engine(data) is not None:
         raise OptionError(
             "Resampling needs the rows in memory. In an engine, grow with id3, c45 or cart, and "
-            "give pruners their validation rows (--valid) or alpha (--alpha)."
+            f"give pruners their {remedy('valid')} rows or their {remedy('alpha')}."
         )
     require_dataset(data)
 
@@ -173,7 +174,7 @@ def train_test_split(
         held = np.diff(np.floor(np.arange(count + 1) * share + 0.5)) > 0
         if held.all() or not held.any():
             size = _named(count, data)
-            raise DataError(f"test_size={test_size!r} leaves one part of {size} empty.")
+            raise DataError(f"{remedy('test_size', test_size)} leaves one part of {size} empty.")
         return held.astype(np.intp)
 
     dealt = _dealt(data, seed, is_held)

@@ -21,6 +21,7 @@ from purtree.apps.judge.segments import (
 from purtree.base.checks import checked_confidence
 from purtree.base.display import Results, Tabled
 from purtree.base.errors import DataError, OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import binned, independent_weights
@@ -178,7 +179,8 @@ def drift(
     then = np.array([rule.support for rule in rules]) if counts is None else counts.sum(axis=1)
     if not then.any():
         raise OptionError(
-            "These rules have no training counts. Parse them with a dataset (--like TABLE)."
+            "These rules have no training counts. "
+            f"To count them, give {remedy('purtree.parse_rules')} a table."
         )
     schema = event_schema(rules._labelled, event, rows)
     if isinstance(model, Tree) and model.classes:

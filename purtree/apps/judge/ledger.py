@@ -22,6 +22,7 @@ from purtree.apps.judge.segments import (
 from purtree.base import checks
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
@@ -117,7 +118,7 @@ def _unseen(name: str, schema: Schema) -> Feature:
 def _with_amounts(source: object, rules: RuleList, name: str) -> tuple[Dataset, Floats]:
     """Labelled rows, and the amount of each."""
     if in_engine(source) is not None:
-        raise OptionError("amount= (--amount) needs the rows in memory, and not in an engine.")
+        raise OptionError(f"{remedy('amount')} needs the rows in memory, and not in an engine.")
     schema = rules._labelled
     known = find_name(checks.instance("amount", name, str), list(schema.positions))
     if known is None:

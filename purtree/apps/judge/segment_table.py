@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from purtree.apps.judge.segments import Segment, ratio
 from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import Held, plain_notes, plain_premise, uncounted
 from purtree.core.rules.records import RuleList
@@ -63,7 +64,8 @@ def _notes(found: Sequence[Segment], shows_model: bool, say: Mapping[str, str]) 
     if basis == "calibrated" and shows_model:
         sentences.append(say["expect model"])
     if rules.class_weight:
-        sentences.append(say["rates without class weights"])
+        unweight = worded(remedy("edit.unweight"))
+        sentences.append(say["rates without class weights"].format(unweight=unweight))
     return [say["space"].join(sentences)] if sentences else []
 
 

@@ -12,6 +12,7 @@ from purtree.apps.judge.segments import model_rate
 from purtree.base.checks import checked_confidence
 from purtree.base.display import Results
 from purtree.base.errors import OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Answer, Floats
 from purtree.core.data.schema import event_code
 from purtree.core.rules.records import RuleList
@@ -121,7 +122,10 @@ def cutoffs(
     code = event_code(rules._labelled, "cutoffs")
     rates = np.array([model_rate(rule, rules, code) for rule in rules])
     if np.isnan(rates).any():
-        raise OptionError("These rules have no rates. Parse them with a dataset (--like TABLE).")
+        raise OptionError(
+            "These rules have no rates. "
+            f"To count them, give {remedy('purtree.parse_rules')} a table."
+        )
     order = tuple(np.argsort(-rates if highest_first else rates, kind="stable").tolist())
     sums: Floats = book.entries[list(order)].cumsum(axis=0)
 

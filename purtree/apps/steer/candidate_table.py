@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from purtree.apps.judge.segments import ratio
 from purtree.apps.steer.candidates import Candidate
 from purtree.base.blocks import Block, Grid
-from purtree.base.pasting import pasted
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.tables import Column, Table, optional
 from purtree.core.data.schema import Feature
@@ -22,7 +21,7 @@ _BRANCHES = 8  # Of one candidate.
 
 
 def split_text(test: Test, feature: Feature) -> str:
-    """A test as `purtree edit --split` reads it."""
+    """A test as the command line reads it."""
 
     def word(text: str) -> str:
         is_bare = re.fullmatch(r'[^\s",，|]+( [^\s",，|=]+)*', text) and text.isprintable()
@@ -41,11 +40,6 @@ def split_text(test: Test, feature: Feature) -> str:
         )
         parts = "|".join(groups)
     return f"{feature.name}={parts} missing={test.missing or 0}"
-
-
-def _flag(found: Candidate) -> str:
-    text = split_text(found.split, found._tree.schema.feature(found.feature))
-    return pasted("--split", [(path_text(found._path), text)])
 
 
 def _outcome(stats: Stats, found: Candidate) -> str:
@@ -71,7 +65,7 @@ def _branches(found: Candidate, say: Mapping[str, str]) -> Iterator[list[str]]:
         yield ["", "", say["more branches"].format(n=len(filled) - _BRANCHES)]
 
 
-def _with_allowed(found: Sequence[Candidate]) -> list[tuple[str, Candidate]]:
+def with_allowed(found: Sequence[Candidate]) -> list[tuple[str, Candidate]]:
     ranked = (
         (f"{n}{part}", own)
         for n, each in enumerate(found, 1)
@@ -93,19 +87,17 @@ def candidate_table(found: Sequence[Candidate], say: Mapping[str, str]) -> Table
             any(f.blocked for f in found)
         ),
     ]
-    listed = _with_allowed(found)
+    listed = with_allowed(found)
     heads, rows = Table([own for _, own in listed], columns).grid, []
     for (number, own), head in zip(listed, heads.rows, strict=True):
         for place, branch in enumerate(_branches(own, say)):
             rows.append([*([""] * (len(head) + 1) if place else [number, *head]), *branch])
     outcome = say["mean" if not tree.classes else "confidence" if tree.event is None else "rate"]
     header = ["#", *heads.header, say["n rows"], outcome, say["branch"]]
-    flags = [[number, _flag(own)] for number, own in listed]
     blocks: list[Block] = [
         say["candidates at"].format(path=path_text(found[0]._path)),
         Grid(header, rows, f"<{heads.align}>><"),
         *([say["allowed instead"]] if len(listed) > len(found) else []),
-        Grid(["#", say["to apply"]], flags, "<<"),
     ]
     data = [
         Column(

@@ -10,6 +10,7 @@ from attrs import evolve
 from purtree.apps.steer.missing import MissingSide, note_side, with_side
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.constraints.kinds import require_kept, warn_of_unmet
 from purtree.core.constraints.monotone import without_broken_directions
@@ -107,7 +108,7 @@ def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
         raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
     if tree.actions:
         raise OptionError(
-            "This tree is a policy, whose leaves have actions. Use assign (--assign)."
+            f"This tree is a policy, whose leaves have actions. Use {remedy('edit.assign')}."
         )
     if tree.classes:
         label = tree.classes[class_code(tree.schema.target, label, "relabel")]

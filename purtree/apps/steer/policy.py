@@ -13,6 +13,7 @@ from purtree.apps.judge.totals import Cutoff, cutoffs
 from purtree.apps.steer.edits import replaced
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, as_text
 from purtree.core.rules.extract import leaf_regions
 from purtree.core.tree.nodes import Leaf, Node, with_children
@@ -135,7 +136,7 @@ def _require_unseen(tree: Tree, rows: object) -> None:
     if rows is None or are_training_rows(tree, rows, repeated=False):
         raise OptionError(
             "A confidence needs rows that did not choose the tree, not its training rows. "
-            "Hold some out, as fit --hold-out does."
+            f"Hold some out, as {remedy('evaluation.train_test_split')} does."
         )
     if is_too_alike(tree, rows):
         warn(

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from purtree.base.pasting import pasted
 from purtree.base.phrases import shown
-from purtree.base.values import TOLERANCE, Value, as_text
+from purtree.base.remedies import remedy, worded
+from purtree.base.values import TOLERANCE, Value
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.tree.record import Tree
 
@@ -39,13 +39,15 @@ def tied_classes(tree: Tree, index: int) -> list[Value]:
 
 
 def tie_text(tree: Tree, tied: Sequence[Value], say: Mapping[str, str]) -> str:
-    """That the first of these classes wins, and the flag with which the second would."""
+    """That the first of these classes wins, and the option with which the second would."""
     tie = say["class tie"].format(names=say["list comma"].join(map(shown, tied)))
     if tree.schema._book_order:  # The book has settled it.
         return tie
     order = dict.fromkeys([tied[1], *tree.classes])
-    flag = pasted("--classes", [(",".join(map(as_text, order)),)])
-    return say["space"].join([tie, say["to settle a tie"].format(other=shown(tied[1]), flag=flag)])
+    advice = say["to settle a tie"].format(
+        other=shown(tied[1]), classes=remedy("classes", list(order)), order=remedy("order", "table")
+    )
+    return say["space"].join([tie, worded(advice)])
 
 
 def tie_note(tree: Tree, say: Mapping[str, str]) -> list[str]:

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, Bools, Floats
 from purtree.core.constraints.base import Band, Constraint, Demand, Splits, by_feature
 from purtree.core.data.schema import Feature, Schema, event_code
@@ -39,7 +40,7 @@ class Monotone(Constraint):
             if feature.kind == "categorical" or len(feature.categories) > 1000:
                 raise OptionError(
                     f"monotone names {feature.name!r}, whose categories have no order. Declare "
-                    "one, of up to 1,000, with ordinal= (--ordinal COLUMN=A,B,C)."
+                    f"one, of up to 1,000, with {remedy('ordinal')}."
                 )
             checks.one_of(f"monotone[{feature.name!r}]", way, get_args(Direction))
             directions.append((feature.name, cast(Direction, way)))

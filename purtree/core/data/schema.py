@@ -14,6 +14,7 @@ from pyrsistent.typing import PVector
 from purtree.base.checks import listing, require_name, short, suggest
 from purtree.base.errors import DataError, OptionError
 from purtree.base.frozen import Extended, FrozenDict, unlisted
+from purtree.base.remedies import remedy
 from purtree.base.values import (
     Value,
     as_clock,
@@ -213,7 +214,7 @@ def event_code(schema: Schema, user: str) -> int:
         return class_code(schema.target, 1 if schema.event is None else schema.event, user)
     raise OptionError(
         f"{user} needs the class whose rate is wanted. Name one of {listing(schema.classes)} "
-        "with event= (--event)."
+        f"with {remedy('event')}."
     )
 
 

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from purtree.base.checks import listing, loosely, short
 from purtree.base.errors import DataError, note, warn
+from purtree.base.remedies import recoding, remedy
 from purtree.base.values import as_text
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.categories import skeleton
-from purtree.formats.tables.options import recoding
 
 Unknown: TypeAlias = Literal["route", "warn", "error"]
 
@@ -72,7 +72,7 @@ def report_labels(
     near = near_matches(target, unknown)
     message = f"{what} has classes that the model lacks"
     if near.spelling or nothing_else:
-        advice = near.advice or " Map them with recode= (--recode COLUMN CELL CLASS)."
+        advice = near.advice or f" Map them with {remedy('recode')}."
         raise DataError(
             f"{message}: {listing(unknown)}. Its own are {listing(target.categories)}.{advice}"
         )

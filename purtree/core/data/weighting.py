@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, note
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.training import Sampling, Weighting
-from purtree.formats.tables.options import remedy
 
 LONGEST_TALLY = 100_000  # Rows.
 _VALUES_A_ROW = 2 / 3  # A column with more distinct values than this is not one of a tally,
@@ -24,7 +24,10 @@ _COMBINATIONS_A_ROW = 10  # A tally's rows fill a good part of all the combinati
 def checked_weighting(weighting: object, *, has_weights: bool) -> None:
     checks.one_of("weighting", weighting, (None, *get_args(Weighting)))
     if weighting and not has_weights:
-        raise OptionError("weighting says what weights mean. Name their column with weights=.")
+        raise OptionError(
+            f"{remedy('weighting')} says what weights mean. "
+            f"Name their column with {remedy('weights')}."
+        )
 
 
 def _row_kinds(codes: Ints) -> Ints:

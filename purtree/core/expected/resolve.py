@@ -11,6 +11,7 @@ from toolz import groupby
 
 from purtree.base.checks import listing, suggest
 from purtree.base.errors import ModelError
+from purtree.base.remedies import remedy
 from purtree.core.expected.arithmetic import Number, tidy
 from purtree.core.expected.beliefs import Beliefs, Known, Shares, beliefs_of, shares_of
 from purtree.core.expected.draws import anywhere
@@ -150,7 +151,7 @@ class _Chances:
         elif self.needs_shares:
             raise ModelError(
                 f"the branch {node.branches[0].name!r} needs a probability. If none are known, set "
-                "the model's criterion to maximin or maximax (decide --criterion)"
+                f"the model's {remedy('criterion')} to maximin or maximax"
             )
         first = self.written.setdefault(name, shares)
         if first is not shares and (

@@ -13,6 +13,7 @@ from attrs import evolve
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, note, warn
 from purtree.base.kernels import available_threads
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.kinds import checked_constraints, constraints_of, require_room
@@ -70,7 +71,7 @@ def _note_small_leaves(tree: Tree, recipe: Recipe) -> None:
     if tree.depth and fewest < recipe.min_samples_leaf:
         note(
             f"min_samples_leaf counts rows with their class weights, so a leaf has only "
-            f"{fewest:.4g} rows. To limit the rows themselves, give min_share= (--min-share)."
+            f"{fewest:.4g} rows. To limit the rows themselves, give {remedy('min_share')}."
         )
 
 

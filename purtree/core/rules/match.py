@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from purtree.base.errors import OptionError
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import Rule, RuleList
@@ -94,7 +95,7 @@ def class_shares(rules: RuleList, user: str) -> Floats:
             raise OptionError(f"{user} needs a classification model, with classes.{advice}")
         raise OptionError(
             f"{user} needs a classification model, with class counts in every rule's stats. "
-            "Rules are counted when parsed with a dataset (--like TABLE)."
+            f"To count rules, give {remedy('purtree.parse_rules')} a table."
         )
     counts = np.array([rule.stats for rule in rules], dtype=np.float64)
     if all(rule.shares for rule in rules):

@@ -37,10 +37,6 @@ _WORKING = re.compile(
 _SUMMARY = re.compile(r"(?i)(min|max)(imum)?|mean|total|sum|最[大小]值|平均值|合[计計]")
 _STATES = re.compile(r"(?i)states?( of nature)?|(自然)?[状狀][态態]")
 # The reader's advice on categories and missing values, of which a payoff table has none.
-_OFF_TOPIC = re.compile(
-    r", or give categorical=.*?\)(?=\.)"
-    r"| (For categories|If .*? can only mean missing), give .*?\(--.*?\)\."
-)
 
 
 def payoffs_in(path: FilePath, options: Mapping[str, Any]) -> tuple[_Numbers, _Shares | None]:
@@ -233,7 +229,8 @@ def _some_rows(table: Table, rows: Sequence[int]) -> Table:
         n_rows=len(rows),
         column=column,
         cells=lambda name: [table.cells(name)[row] for row in rows],
-        origin=table.origin and evolve(table.origin, line=lambda row: table.line(rows[row])),
+        origin=table.origin
+        and evolve(table.origin, line=lambda row: table.line(rows[row]), only_numbers=True),
     )
 
 
@@ -241,10 +238,7 @@ def _numbers(table: Table, names: Sequence[str], rows: Mapping[str, int]) -> _Nu
     """Some rows of some columns, by heading and then by label."""
     part = _some_rows(table, list(rows.values()))
     wanted = {name: Feature(name, "numeric") for name in names}
-    try:
-        columns = dict(read_columns(part, wanted))
-    except DataError as fault:
-        raise DataError(_OFF_TOPIC.sub("", str(fault))) from None
+    columns = dict(read_columns(part, wanted))
     values = {name: columns[name].encode(wanted[name]).tolist() for name in names}
     for name, own in values.items():
         if gaps := np.flatnonzero(~np.isfinite(own)).tolist():

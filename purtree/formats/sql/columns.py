@@ -9,6 +9,7 @@ from toolz import groupby
 from purtree.base import checks
 from purtree.base.checks import require_name, unused
 from purtree.base.errors import OptionError
+from purtree.base.remedies import remedy
 from purtree.core.data.schema import Feature, Schema
 from purtree.formats.sql.dialects import Dialect
 from purtree.formats.sql.spelling import name_sql
@@ -100,7 +101,7 @@ def sql_columns(
         if len(alike) > 1 and any(name in tested for name in alike):
             raise OptionError(
                 f"In {dialect.spelling}, {checks.listing(alike)} would be one column. Give the "
-                "names that they have there with columns= (--columns NAME=COLUMN)."
+                f"names that they have there with {remedy('columns')}."
             )
     return {
         name: _column(

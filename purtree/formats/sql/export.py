@@ -8,6 +8,7 @@ from purtree.base import checks
 from purtree.base.checks import unused
 from purtree.base.choices import DialectName, SqlOutput
 from purtree.base.errors import note
+from purtree.base.remedies import remedy
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.sql.columns import Names, sql_columns, table_alias
 from purtree.formats.sql.dialects import dialect_named
@@ -73,6 +74,6 @@ def to_sql(
     if untyped and chosen.narrow:
         note(
             f"If any of {checks.listing(untyped, 4)} is stored in four bytes, as REAL often is, "
-            "give its type with types= (--types NAME=TYPE), or rows on a threshold may differ."
+            f"give its type with {remedy('types')}, or rows on a threshold may differ."
         )
     return text

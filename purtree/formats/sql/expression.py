@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from purtree.base import checks
 from purtree.base.errors import OptionError, note, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import Value
 from purtree.core.data.schema import class_code
 from purtree.core.rules.fingerprint import fingerprint
@@ -30,7 +31,7 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value | Non
     shares = class_shares(listed, "A probability")
     label = listed.schema.event if label is None else label
     if label is None and len(classes) != 2:
-        raise OptionError(f"Name the class with label= (--label): {checks.listing(classes)}.")
+        raise OptionError(f"Name the class with {remedy('label')}: {checks.listing(classes)}.")
     if listed.origin == "shortened":
         warn(
             "A shortened list keeps the tree's labels, but each of its probabilities pools "
@@ -39,10 +40,10 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value | Non
     if listed.class_weight:
         note(
             "These probabilities include the class weights, which the rates of segments leave out. "
-            "For those rates, export edit.unweight(tree) (--true-rates)."
+            f"For those rates, use {remedy('edit.unweight')}."
         )
     if label is None:
-        note(f"The probability is that of {classes[1]!r}. label= (--label) names another class.")
+        note(f"The probability is that of {classes[1]!r}. {remedy('label')} names another class.")
     column = 1 if label is None else class_code(listed._labelled.target, label, "label")
     return list(shares[:, column].tolist())
 
@@ -85,7 +86,7 @@ def statement(
 
     if table is None:
         if view is not None:
-            raise OptionError("A view needs the table that it reads: give table= (--table).")
+            raise OptionError(f"A view needs the table that it reads: give {remedy('table')}.")
         return added if len(cases) > 1 else next(iter(cases.values()))
     query = f"SELECT {alias}.*,\n{added}\nFROM {qualified(table)} {alias}"
     return query if view is None else f"CREATE VIEW {qualified(view)} AS\n{query}"

@@ -10,6 +10,7 @@ import numpy as np
 from toolz import partition_all
 
 from purtree.base.errors import ModelError
+from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Value, as_datetime, as_text
 from purtree.core.data.notation import SECONDS
 from purtree.core.data.schema import Feature
@@ -60,9 +61,9 @@ def _refuse_null_as_word(
     if doubtful and "NULL" in feature.codes and ("NULL" in allowed.values) != allowed.missing:
         raise ModelError(
             f"The model takes 'NULL' in {feature.name!r} for a category, but {dialect.spelling}'s "
-            "client writes missing values so. Learn again with missing_values=['NULL'] "
-            "(--missing-values NULL). If it is real text, give the column's type with types= "
-            "(--types NAME=text)."
+            "client writes missing values so. Learn again with "
+            f"{remedy('missing_values', ['NULL'])}. If it is real text, give the column's type "
+            f"with {remedy('types', {feature.name: 'text'})}."
         )
 
 

@@ -13,6 +13,7 @@ from toolz import groupby
 from purtree.base import checks
 from purtree.base.checks import find_name, require_name
 from purtree.base.errors import DataError, OptionError, note, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import (
     SECOND,
     Answers,
@@ -33,7 +34,7 @@ from purtree.formats.tables import kinds
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.written import refusal
 from purtree.formats.tables.frames import memory_table
-from purtree.formats.tables.options import reading, remedy
+from purtree.formats.tables.options import reading
 from purtree.formats.tables.table import Column, Table, factorize
 
 _LARGEST_TARGET = 1e100  # Sums of squares must stay finite.
@@ -240,8 +241,8 @@ def _identifiers(data: Dataset, plan: Roles) -> tuple[str, ...]:
             f"Each of the columns {checks.listing(names)}" if names[1:] else f"Column {names[0]!r}"
         )
         warn(
-            f"{which} {reason}. auto leaves such columns out, unless they are in prefer= "
-            f"(--prefer); for id3, c45 and cart, give {remedy('ignore', names)}."
+            f"{which} {reason}. auto leaves such columns out, unless they are in "
+            f"{remedy('prefer')}; for id3, c45 and cart, give {remedy('ignore', names)}."
         )
     return found
 

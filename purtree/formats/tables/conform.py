@@ -202,7 +202,7 @@ def event_weights(data: Dataset) -> Floats | None:
     try:
         return np.asarray(data.weights * (data.y == event_code(data.schema, "Counting events")))
     except OptionError as advice:
-        note(str(advice))
+        note(advice.message)
         return None
 
 

@@ -9,9 +9,9 @@ from attrs import evolve
 from purtree.base.checks import listing
 from purtree.base.errors import DataError, warn
 from purtree.base.limits import MAX_CATEGORIES, MAX_CLASSES, check_limit
+from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, as_number
 from purtree.core.data.schema import Feature, as_categories, is_number
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Column
 
 _IDENTIFIER = re.compile(

@@ -1,8 +1,7 @@
-"""The options for reading a file, and how a message offers one."""
+"""The options for reading a file."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, TypedDict, get_args
 
 from attrs import evolve, field, fields_dict, frozen
@@ -18,12 +17,11 @@ from purtree.base.choices import (
     ThousandsMark,
 )
 from purtree.base.errors import OptionError
-from purtree.base.pasting import pasted
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.notation import Notation
 
 FORMATS = get_args(FileFormat)
-_MOST_PAIRS = 12  # In a message.
 CHOICES = {
     "delimiter": get_args(Delimiter),
     "decimal": get_args(DecimalMark),
@@ -162,24 +160,3 @@ def reading(options: Mapping[str, Any]) -> Reading:
                 f"There is no option {name!r}. {checks.suggest(name, fields_dict(Reading))}"
             )
     return Reading(**options)
-
-
-def remedy(option: str, value: object) -> str:
-    """An option as a keyword for Python, and as a flag that can be pasted into a shell.
-
-    >>> print(remedy("missing_values", ["unknown"]))
-    missing_values=['unknown'] (--missing-values unknown)
-    """
-    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    if isinstance(value, dict):
-        text = ",".join(f"{name}={','.join(words)}" for name, words in value.items())
-    text += "," if text == "--" else ""  # Alone, that would end the flags.
-    literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else value
-    return f"{option}={literal} ({pasted('--' + option.replace('_', '-'), [(text,)])})"
-
-
-def recoding(column: str, cells: Mapping[str, str]) -> str:
-    """As `remedy`, for the option that replaces some cells of a column."""
-    cells = dict(islice(cells.items(), _MOST_PAIRS))
-    flags = pasted("--recode", [(column, *pair) for pair in cells.items()])
-    return f"recode={ {column: cells} } ({flags})"

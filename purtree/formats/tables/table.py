@@ -96,6 +96,7 @@ class Origin:
     line: Callable[[int], int] | None = None
     delimiter: str = ""
     notations: Mapping[str, Notation] = FrozenDict()
+    only_numbers: bool = False  # As payoffs are, so categories and missing values are no remedy.
 
     def notation(self, name: str, wanted: Feature | None) -> Notation:
         """How a column is to be read: as a model remembers, under what the options say."""

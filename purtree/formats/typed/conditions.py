@@ -9,6 +9,7 @@ from itertools import pairwise
 from attrs import evolve
 
 from purtree.base import checks
+from purtree.base.remedies import remedy
 from purtree.base.values import Value, as_number
 from purtree.core.data.readings import DoubtError, require_apart
 from purtree.core.data.schema import Feature, Schema
@@ -111,7 +112,7 @@ def _categories(clause: Clause, feature: Feature) -> tuple[Value, ...]:
     if (sign in ORDER_SIGNS or clause.is_range) and feature.kind != "ordinal":
         clause.name.place.refuse(
             f"the categories of {feature.name!r} have no order. List them, as in {{a, b}}, or "
-            "declare one with ordinal= (--ordinal COLUMN=A,B,C)."
+            f"declare one with {remedy('ordinal')}."
         )
     if sign in ORDER_SIGNS:
         cut = feature.codes[named[0]] + (sign in ("<=", ">"))

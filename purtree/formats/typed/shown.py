@@ -9,6 +9,7 @@ from toolz import groupby, unique
 from purtree.base import checks
 from purtree.base.checks import unused
 from purtree.base.errors import warn
+from purtree.base.remedies import remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Kind, Schema
 from purtree.formats.typed.grammar import NEGATIONS, ORDER_SIGNS, Clause, Statement, statements
@@ -25,7 +26,7 @@ _FORMS: dict[Kind, str] = {
     "numeric": r"(?!0\d+$)[-+(]? ?\.?\d[\d.,'_ ]*(e[-+]?\d+)?\)?",
 }
 _TEXT = attrgetter("text", "is_quoted")
-_LIKE = "Name a model or a table that has the columns with --like."
+_LIKE = f"Give {remedy('purtree.parse_rules')} a model or a table that has the columns."
 
 
 def categories_of(words: Iterable[Word], others: Iterable[Value] = ()) -> tuple[Value, ...]:

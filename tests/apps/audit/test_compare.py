@@ -83,7 +83,7 @@ def test_rates_within_a_tolerance_are_the_same():
     old, new = (pt.from_counts([(9, 1), leaf]) for leaf in [(80, 20), (79, 21)])
     assert pt.compare(old, new, by="rate", tolerance=0.01).equivalent
     assert len(pt.compare(old, new, by="rate", tolerance=0.009).regions) == 1
-    with pytest.raises(pt.PurtreeError, match="--by rate"):
+    with pytest.raises(pt.PurtreeError, match='by="rate"'):
         pt.compare(old, new, tolerance=0.01)
 
 

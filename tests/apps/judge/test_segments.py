@@ -39,7 +39,7 @@ def test_segments_by_hand():
     assert export.to_csv(found).splitlines()[2].split(",")[3:7] == ["16", "0.16", "4", "0.25"]
     assert json.loads(export.to_json(again))["segments"][0]["rate"] is None
     assert "100 個樣本中有 18 個" in export.to_markdown(found, lang="zh-TW")
-    with pytest.raises(pt.PurtreeError, match="--event"):
+    with pytest.raises(pt.PurtreeError, match="event="):
         evaluation.segments(tree)
 
 

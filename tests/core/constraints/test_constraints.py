@@ -186,7 +186,7 @@ def test_messages(grow, options, message):
 def test_a_direction_against_the_data_or_without_an_event():
     with pytest.warns(pt.PurtreeWarning, match="no split was found within monotone"):
         pt.cart(table(x=[1, 2], y=[0, 1]), monotone={"x": "down"})
-    with pytest.raises(pt.PurtreeError, match="--event"):
+    with pytest.raises(pt.PurtreeError, match="event="):
         pt.cart(table(x=[1, 2], y=["bad", "good"]), monotone={"x": "down"})
 
 

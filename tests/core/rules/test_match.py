@@ -48,7 +48,9 @@ def test_rates_are_shares_of_the_counts_unless_they_were_shrunk():
 @pytest.mark.parametrize("stats", [None, (0, 0), (1, 2, 3)])
 def test_rates_need_counts_in_every_rule(stats):
     rules = pt.to_rules(pt.from_counts({"x": {"a": (3, 1), "b": (0, 2)}}))
-    with pytest.raises(pt.PurtreeError, match=r"class counts in every rule's stats\. .*--like"):
+    with pytest.raises(
+        pt.PurtreeError, match=r"class counts in every rule's stats\. .*parse_rules"
+    ):
         pt.predict_proba(evolve(rules, rules=[rules[0], evolve(rules[1], stats=stats)]), {"x": "a"})
 
 

@@ -162,7 +162,7 @@ def test_types_that_only_the_default_reads(client, kind, values):
 def test_null_that_was_learned_as_a_word_is_refused(client):
     fill(client, "TEXT", ["'a'", "'a'", "'a'", "NULL"])
     tree = fitted(client.export())
-    with pytest.raises(pt.PurtreeError, match="--missing-values NULL"):
+    with pytest.raises(pt.PurtreeError, match=r"missing_values=\['NULL'\]"):
         pt.export.to_sql(tree, "mysql")
     assert pt.export.to_sql(tree, "mysql", types={"x": "text"})
 

@@ -142,7 +142,7 @@ def test_a_typed_cell_is_never_parsed_again(workbook, suffix):
 @pytest.mark.parametrize("suffix", BOOKS)
 def test_the_sheet_that_has_the_target_is_named(workbook, suffix):
     path = workbook(suffix, notes=[["Read me"]], loans=[["x", "y"], [1, "a"], [2, "b"]])
-    with pytest.raises(pt.PurtreeError, match="--sheet loans"):
+    with pytest.raises(pt.PurtreeError, match='sheet="loans"'):
         pt.dataset(path, "y")
     assert columns(path, sheet="loans") == {"x": [1, 2], "y": ["a", "b"]}
 
@@ -174,7 +174,7 @@ def test_value_labels_become_categories_in_the_order_of_their_codes(labelled):
 
 def test_labels_for_only_some_values_earn_a_warning(labelled):
     path = labelled([30, 99, 41], {99: "refused"})
-    with pytest.warns(pt.PurtreeWarning, match="99 = refused.*--missing-values x=99"):
+    with pytest.warns(pt.PurtreeWarning, match=r"99 = refused.*missing_values={'x': \['99'\]}"):
         pt.dataset(path, "y")
     assert columns(path, missing_values=["99"])["x"] == [30, None, 41]
 

@@ -42,7 +42,7 @@ def one_column(*cells):
 
 
 def first_remedy(message):
-    return re.search(r"\((--.*?)\)", message)[1]
+    return re.search(r"`(--.*?)`", message)[1]
 
 
 def answers(output):
@@ -151,7 +151,7 @@ def test_a_time_of_day_is_ordered_and_exported_as_one():
 
 
 def test_the_century_must_be_named():
-    with pytest.raises(pt.PurtreeError, match="--century"):
+    with pytest.raises(pt.PurtreeError, match="century=1930"):
         read("short-years.csv")
     born = read("short-years.csv", century=1930).column("born")
     assert [day.year for day in born] == [1965, 1958, 1975, 1992]
@@ -199,7 +199,7 @@ def test_one_refusal_names_every_column(cli, saved):
 
 
 def test_na_among_categories_stays():
-    with pytest.warns(pt.PurtreeWarning, match="--missing-values"):
+    with pytest.warns(pt.PurtreeWarning, match="missing_values="):
         data = read("r-na.csv", "late")
     assert data.column("owner").count("NA") == data.column("age").count(None) == 2
 
@@ -335,7 +335,7 @@ def test_fit_then_predict_on_public_tables(cli, name, target, size, classes):
 
 def test_a_header_of_three_lines_is_refused_with_both_lines(saved):
     path = saved("a\tb\ty\nd\td\td\n\t\tclass\n" + "p\tr\tyes\nq\ts\tno\n" * 3)
-    with pytest.raises(pt.PurtreeError, match=r"second header.*--skip 2,3\)"):
+    with pytest.raises(pt.PurtreeError, match=r"second header.*skip=\[2, 3\]"):
         pt.dataset(path, "y")
     assert pt.dataset(path, "y", skip=[2, 3]).classes == ("no", "yes")
 
@@ -352,7 +352,9 @@ def test_a_header_of_three_lines_is_refused_with_both_lines(saved):
 )
 def test_totals_as_yearbooks_write_them(saved, rows, lines):
     path = saved("name,x,y\n" + rows.format("甲,1,a\n乙,2,b\n丙,6,a\n"))
-    with pytest.raises(pt.PurtreeError, match=rf"row of totals.*--skip {lines}\)"):
+    with pytest.raises(
+        pt.PurtreeError, match=rf"row of totals.*skip=\[{lines.replace(',', ', ')}\]"
+    ):
         pt.dataset(path, "y")
 
 
@@ -364,7 +366,7 @@ def test_totals_above_a_note_in_a_large_file(saved, monkeypatch):
 
 def test_skipping_the_units_does_not_hide_the_totals(saved):
     path = saved("name,x,y\n,(kg),\np,1,a\nq,2,b\np,6,a\nTotal,9,a\n")
-    with pytest.warns(UserWarning, match=r"row of totals.*--skip 2,6\)"):
+    with pytest.warns(UserWarning, match=r"row of totals.*skip=\[2, 6\]"):
         pt.dataset(path, "y", skip=[2])
 
 
@@ -379,7 +381,7 @@ def test_skipping_the_units_does_not_hide_the_totals(saved):
 def test_a_header_that_fits_no_row_is_not_mended_by_skipping(saved, content, advice):
     with pytest.raises(pt.PurtreeError, match=advice) as refusal:
         pt.dataset(saved(content), "y")
-    assert "--skip" not in str(refusal.value)
+    assert "skip=" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("unit", [" furlongs", "号", " sacks/day"])

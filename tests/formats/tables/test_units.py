@@ -89,7 +89,7 @@ def test_mixed_units_get_a_message(file, odd):
 
 def test_a_word_among_them_may_mean_missing(file):
     path = file(["125K", "100K", "unknown", "90K"])
-    with pytest.warns(UserWarning, match="--missing-values x=unknown"):
+    with pytest.warns(UserWarning, match=r"missing_values={'x': \['unknown'\]}"):
         pt.dataset(path, "y")
     assert pt.dataset(path, "y", missing_values=["unknown"]).column("x") == [125, 100, None, 90]
 

@@ -9,6 +9,7 @@ import numpy as np
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError
 from purtree.base.phrases import shown
+from purtree.base.remedies import remedy
 from purtree.core.data.schema import Feature
 from purtree.core.metrics import IMPURITIES
 from purtree.core.rules.extract import leaf_regions
@@ -37,7 +38,8 @@ def _plane(tree: Tree) -> list[Feature]:
     if len(tree.tested) > 2 or [feature.kind for feature in plane] != ["numeric"] * 2:
         raise OptionError(
             "Regions are drawn over two numeric columns, and this tree tests "
-            f"{checks.listing(tree.tested)}. Grow it on two such columns alone, with ignore=."
+            f"{checks.listing(tree.tested)}. Grow it on two such columns alone, with "
+            f"{remedy('ignore')}."
         )
     return sorted(plane, key=numeric.index)
 

@@ -11,10 +11,10 @@ from toolz import groupby
 
 from purtree.base.checks import listing, loosely, short
 from purtree.base.errors import warn
+from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.written import CellError, Written, only
-from purtree.formats.tables.options import recoding, remedy
 from purtree.formats.tables.table import Cell, Column
 
 # A number as a code. 01 is text, and so is what has more digits than a number keeps.
@@ -119,8 +119,8 @@ def _warn_of_doubts(column: Written, texts: Sequence[str]) -> None:
     if spoilt and any(map(is_range, texts)):
         warn(
             f"{column.about(spoilt[0])} looks like a date that a spreadsheet made of a range. "
-            f"Restore the ranges in place of {listing(spoilt)}, or name them with recode= "
-            "(--recode COLUMN CELL RANGE)."
+            f"Restore the ranges in place of {listing(spoilt)}, or name them with "
+            f"{remedy('recode')}."
         )
     alike = (
         sorted(same, key=lambda t: -column.counts[t]) for same in groupby(skeleton, texts).values()

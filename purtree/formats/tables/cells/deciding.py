@@ -11,6 +11,7 @@ from toolz import groupby
 
 from purtree.base.checks import listing, short
 from purtree.base.errors import DataError, warn
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data import units
 from purtree.core.data.schema import Feature
@@ -18,7 +19,6 @@ from purtree.formats.tables.cells import durations, numbers, times
 from purtree.formats.tables.cells.categories import is_range, read_categories
 from purtree.formats.tables.cells.written import SPREADSHEET_ERROR, Written, only, refusal, tidied
 from purtree.formats.tables.kinds import too_many_categories
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table
 
 Content: TypeAlias = Literal[

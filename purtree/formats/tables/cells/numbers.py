@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats
 from purtree.core.data import units
 from purtree.core.data.units import COMMA_MONEY, MONEY
 from purtree.formats.tables.cells.written import CellError, Written, keep_as_categories, only, stray
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Cell, Column
 
 _ASCII = str.maketrans("−－＋．，％＄￥￡’\u00a0\u202f\u2009", "--+.,%$¥£'   ")
@@ -148,6 +148,8 @@ def without_sentinels(numbers: Floats, words: Sequence[str], mark: str = ".") ->
 
 
 def _save_plainly(faults: Sequence[CellError]) -> str:
+    if faults[0].column.origin.only_numbers:
+        return "Save such columns as plain numbers."
     return f"Save such columns as plain numbers, or give {keep_as_categories(faults)}."
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from attrs import frozen
 
 from purtree.base.errors import note
+from purtree.base.remedies import remedy
 from purtree.formats.tables.cells.written import CellError, Written, only, stray
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Cell, Column
 
 _CLOCK = r"([上下]午)? ?(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([AaPp])?(?(4)\.?[Mm]\.?)"

@@ -13,10 +13,10 @@ from toolz import concat, groupby, unique
 
 from purtree.base.checks import listing, short
 from purtree.base.errors import DataError
+from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Ints, as_text
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.options import recoding, remedy
 from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table, factorize
 
 MISSING = ("?", r"\N")  # In any column.
@@ -112,13 +112,14 @@ class CellError(DataError):
         self.problem = problem
         self.advice = advice
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         return refusal([self])
 
 
 def refusal(faults: Sequence[DataError]) -> str:
     """One message for all the faults, with a line for each kind."""
-    lines = [str(fault) for fault in faults if not isinstance(fault, CellError)][:_NAMED]
+    lines = [fault.message for fault in faults if not isinstance(fault, CellError)][:_NAMED]
     in_cells = (fault for fault in faults if isinstance(fault, CellError))
     for first, *others in groupby(lambda fault: fault.problem, in_cells).values():
         parts = [f"{first.column.about(first.cells[0])} {first.problem}."]
@@ -127,7 +128,7 @@ def refusal(faults: Sequence[DataError]) -> str:
             more = f" and {len(others) - _NAMED} more columns" if len(others) > _NAMED else ""
             parts.append(f"The same holds for {', '.join(named)}{more}.")
         advice = first.advice if isinstance(first.advice, str) else first.advice([first, *others])
-        lines.append(" ".join([*parts, advice]))
+        lines.append(" ".join([*parts, advice]).rstrip())
     return "\n".join(lines)
 
 
@@ -161,6 +162,8 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
         good = (own.table.is_like_others(own.row_of(cell), own.name) for own, cell in places)
         if at_an_end and is_wordy and not any(good):
             likeliest = "skip"
+    if faults[0].column.origin.only_numbers:
+        return advice.get("skip", "")
     return " ".join([advice.pop(likeliest), *advice.values()])
 
 

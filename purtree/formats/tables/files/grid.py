@@ -9,6 +9,7 @@ from attrs import evolve
 
 from purtree.base.checks import listing, loosely, short
 from purtree.base.errors import DataError, note, warn
+from purtree.base.remedies import remedy
 from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.cells.written import tidy
 from purtree.formats.tables.files.header import (
@@ -20,7 +21,6 @@ from purtree.formats.tables.files.header import (
     is_measure,
     misfit_advice,
 )
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Cell, Cells, Origin, Table, factorize
 
 TOTAL = re.compile(

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from purtree.base.checks import find_name, listing, loosely, short
 from purtree.base.errors import DataError, note
 from purtree.base.limits import MAX_COLUMNS, check_limit
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.cells.numbers import looks_numeric
@@ -79,8 +80,8 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         raise DataError(
             f"{origin.name}, line {first.number}: there seems to be no header, since "
             f"{listing(names, 5)} look like the rows below. Name the {first.width} columns with "
-            "names= (--names A,B,…), or give header=False (--no-header) to call them 'column 1', "
-            "'column 2' and so on. If these are names, give header=True (--header)."
+            f"{remedy('names')}, or give {remedy('header', False)} to call them 'column 1', "
+            f"'column 2' and so on. If these are names, give {remedy('header', True)}."
         )
     if _lacks_name_of_rows(first, rest):
         return Header(["", *names], above)
@@ -94,7 +95,7 @@ def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header
         skipped = [line.number for line in head if line.number < full] or [first.number]
         advice = (
             f"If notes stand above the real header, give {options.skipping(skipped)}; if the "
-            "cells are divided wrongly, delimiter= (--delimiter)."
+            f"cells are divided wrongly, {remedy('delimiter')}."
         )
         if origin.delimiter == " " and first.names(sought):
             advice = misfit_advice(origin)
@@ -114,7 +115,7 @@ def misfit_advice(origin: Origin) -> str:
     """What to do where the header does not fit most rows."""
     if origin.delimiter == " ":
         return 'Blanks divide the cells, so put "quotes" round those that hold one, or save as CSV.'
-    return "Mend the header or, if the cells are divided wrongly, give delimiter= (--delimiter)."
+    return f"Mend the header or, if the cells are divided wrongly, give {remedy('delimiter')}."
 
 
 def _undecorated(names: list[str], rest: Sequence[Line]) -> list[str]:

@@ -9,10 +9,10 @@ from attrs import evolve
 
 from purtree.base.checks import listing
 from purtree.base.errors import warn
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Column
 
 _WIDEST_RANGE = 100  # Of missing codes, for all its whole numbers to be remembered.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from purtree.base.checks import optional
-from purtree.base.encodings import choices
+from purtree.base.encodings import advice
 from purtree.base.errors import DataError, warn
 from purtree.formats.tables.table import Origin
 
@@ -31,9 +31,6 @@ def parsed(kind: str, content: bytes, origin: Origin) -> tuple[dict[str, list[An
             disable_datetime_conversion=True,
             **({"user_missing": True} if kind == "sav" else {}),  # It then names those codes.
         )
-
-    def advice() -> str:
-        return choices("\n".join(_foreign_texts(*read("latin1"))).encode("latin1"), 1)
 
     try:
         columns, about = read(given)

@@ -14,13 +14,13 @@ from itertools import islice
 from purtree.base.checks import find_name, listing, optional
 from purtree.base.errors import DataError, warn
 from purtree.base.guest import ignoring
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.formats.tables.cells.durations import duration_text
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.formats.tables.files.mending import mended_xls, mended_xlsx
 from purtree.formats.tables.files.packed import checked_zip
-from purtree.formats.tables.options import remedy
 from purtree.formats.tables.table import Cell, Origin, Table
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # XML cannot hold control characters.
@@ -148,6 +148,7 @@ def _sheet_table(
             )
     if wanted is None and next(filled, None) is not None:
         warn(
-            f"{name} has sheets {listing(titles)}; {title!r} is read. Choose with sheet= (--sheet)."
+            f"{name} has sheets {listing(titles)}; {title!r} is read. "
+            f"Choose with {remedy('sheet')}."
         )
     return grid_table(lines(title), origin, sought)

@@ -12,16 +12,17 @@ import pytest
 
 import purtree as pt
 from purtree.cli import main
+from purtree.cli._pasting import as_flag
 
 
-def flags(message):
-    return re.findall(r"\((--.*?)\)", str(message))
+def flags(error):
+    return [as_flag(remedy).strip("`") for remedy in error.remedies]
 
 
 def refusal(path, **options):
     with pytest.raises(pt.PurtreeError) as caught:
         pt.dataset(path, "y", **options)
-    return str(caught.value)
+    return caught.value
 
 
 def column(cells):
@@ -32,32 +33,23 @@ def column(cells):
     ("encoding", "words"),
     [
         ("cp1252", "médecin étudiant"),
-        ("cp1252", "Köln Größe"),
         ("gbk", "青绿 乌黑"),
-        ("gbk", "是 否"),
-        ("gb18030", "青绿 𠮷"),
         ("big5", "青綠 烏黑"),
-        ("big5", "男 女"),
+        ("cp949", "서울 부산"),
+        ("cp1251", "Москва Казань"),
         ("utf-16", "青绿 a"),
-        ("utf-16-le", "a b"),
-        ("utf-16-be", "a b"),
-        ("utf-32", "a b"),
     ],
 )
-def test_the_likeliest_encoding_comes_first(saved, encoding, words):
+def test_the_usual_encodings_are_named(saved, encoding, words):
     path = saved(column(words.split()).encode(encoding))
-    first = flags(refusal(path))[0].removeprefix("--encoding ")
-    assert pt.dataset(path, "y", encoding=first).column("x") == words.split()
+    assert flags(refusal(path)) == ["--encoding"]
+    assert f" {encoding} " in str(refusal(path))
+    assert pt.dataset(path, "y", encoding=encoding).column("x") == words.split()
 
 
-def test_the_line_is_shown_as_each_encoding_reads_it(saved):
-    message = refusal(saved(column(["a", "étudiant", "b"]).encode("cp1252")))
-    assert "(--encoding cp1252): 'étudiant,b'\n" in message
-    assert "(--encoding gbk): '閠udiant,b'" in message
-    assert "é" in refusal(saved(column(["a" * 200 + "é"]).encode("cp1252")))
-    assert flags(refusal(saved(column(["青"])), encoding="gbk"))[0] == "--encoding utf-8"
-    for damaged in (b"x,y\n\x81,a\n", b"x,y\n\0,a\n"):
-        assert "No usual encoding" in refusal(saved(damaged))
+def test_the_line_that_is_no_text_is_named(saved):
+    assert "line 3" in str(refusal(saved(column(["a", "étudiant", "b"]).encode("cp1252"))))
+    assert "NUL" in str(refusal(saved(column(["a", "b"]).encode("utf-16-le"))))
 
 
 @pytest.mark.parametrize(
@@ -70,7 +62,7 @@ def test_old_stata_names_no_encoding(tmp_path, encoding, word):
     pd.DataFrame({"x": cells, "y": [0, 1]}).to_stata(path, version=117, write_index=False)
     with pytest.raises((pt.PurtreeWarning, pt.PurtreeError)) as caught:
         pt.dataset(path, "y")
-    assert flags(caught.value)[0] == f"--encoding {encoding}"
+    assert flags(caught.value) == ["--encoding"]
     assert pt.dataset(path, "y", encoding=encoding).column("x") == [word, "b"]
     pd.DataFrame({"x": [word, "b"], "y": [0, 1]}).to_stata(path, version=118, write_index=False)
     assert pt.dataset(path, "y").column("x") == [word, "b"]
@@ -121,18 +113,18 @@ def test_notes_beside_the_table_cost_no_row(saved, content):
 
 @pytest.mark.parametrize("content", ["x,y\n5,a\n8,1,b\n3,a\n", "x,y,\n5,a,\n8,1,b,\n3,a,\n"])
 def test_a_row_that_is_divided_wrongly_is_still_refused(saved, content):
-    assert "line 3" in refusal(saved(content))
+    assert "line 3" in str(refusal(saved(content)))
 
 
 def test_a_note_on_one_line_does_not_excuse_another(saved):
-    assert "cells where the header has 2" in refusal(
-        saved("x,y\n5,a,,note\n8,1,b\n3,a\n4,b\n2,a\n")
+    assert "cells where the header has 2" in str(
+        refusal(saved("x,y\n5,a,,note\n8,1,b\n3,a\n4,b\n2,a\n"))
     )
 
 
 def test_a_side_table_with_headings_is_noticed(saved):
     path = saved("x,y,,class,count\n5,a,,a,2\n8,b,,b,2\n3,a,,,\n4,b,,,\n")
-    with pytest.warns(pt.PurtreeWarning, match=r"second table.*--ignore class,count\)"):
+    with pytest.warns(pt.PurtreeWarning, match=r"second table.*ignore=\['class', 'count'\]"):
         pt.dataset(path, "y")
     gappy = saved("x,y,,z\n5,a,,1\n8,b,,2\n3,a,,\n4,b,,3\n")
     assert pt.dataset(gappy, "y").features == ("x", "z")

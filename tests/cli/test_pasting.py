@@ -1,6 +1,5 @@
 """Offered flags, read back by the documented rules of each shell."""
 
-import ast
 import re
 import shlex
 
@@ -8,8 +7,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from purtree.base import pasting
-from purtree.formats.tables.options import recoding, remedy
+from purtree.cli import _pasting as pasting
+from purtree.errors import Remedy
 
 ADVICE = "; in PowerShell, put --% before it"
 PIECES = [*" \t\"'\\%^&|<>(),;=$`@#{}!*“”‘’-.5é是", "PATH", "%PATH%", "%PATH:a=b%", "$HOME", "%%"]
@@ -103,26 +102,21 @@ def test_one_value_arrives_whole(platform, word):
 @pytest.mark.parametrize(
     ("value", "posix", "windows"),
     [
-        (["n.a.", "no reply"], " 'n.a.,no reply'", ' "n.a.,no reply"'),
-        (["5%", "6%"], " 5%,6%", ' "5%,6%"'),
-        (["R&D", "US$"], " 'R&D,US$'", ' "R&D,US$"'),
-        (["-9"], "=-9", '="-9"'),
-        ([], ' ""', "="),
-        (["$5"], " '$5'", f' "$5"{ADVICE}'),
+        (["n.a.", "no reply"], " 'n.a.,no reply'`", ' "n.a.,no reply"`'),
+        (["5%", "6%"], " 5%,6%`", ' "5%,6%"`'),
+        (["R&D", "US$"], " 'R&D,US$'`", ' "R&D,US$"`'),
+        (["-9"], "=-9`", '="-9"`'),
+        ([], ' ""`', "=`"),
+        (["$5"], " '$5'`", f' "$5"`{ADVICE}'),
     ],
 )
 def test_a_remedy_is_for_the_platform_in_use(monkeypatch, value, posix, windows):
     for platform, rest in ("darwin", posix), ("win32", windows):
         monkeypatch.setattr(pasting, "PLATFORM", platform)
-        assert remedy("missing_values", value) == f"missing_values={value} (--missing-values{rest})"
+        assert pasting.as_flag(Remedy("missing_values", value)) == f"`--missing-values{rest}"
 
 
 def test_a_recoding_on_windows(monkeypatch):
     monkeypatch.setattr(pasting, "PLATFORM", "win32")
-    flags = '(--recode "job title" "it\'s" its --recode "job title" "a^b" ab)'
-    assert recoding("job title", {"it's": "its", "a^b": "ab"}).endswith(flags)
-
-
-def test_the_keyword_is_python():
-    name = '5" \\new 表'
-    assert ast.literal_eval(remedy("sheet", name).split(" (--")[0].removeprefix("sheet=")) == name
+    flags = '`--recode "job title" "it\'s" its --recode "job title" "a^b" ab`'
+    assert pasting.as_flag(Remedy("recode", {"job title": {"it's": "its", "a^b": "ab"}})) == flags
