@@ -42,7 +42,6 @@ FLAGS = (
     *_inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
     switch("--rules", "also score each rule on TEST; for rates, use segments"),
-    switch("--all-scores", "add AUC, KS, Brier and log loss; or R² and MAE"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
     *_models.MONEY,
@@ -51,14 +50,6 @@ FLAGS = (
     _models.RULES_FILE,
     *_learning.learning_flags("cart"),
 )
-
-
-def _every_score(arguments: Namespace, event: object) -> bool:
-    """Programs may read the piped table by its columns, so it grows only on request."""
-    wanted = arguments.all_scores or event is not None or _console.on_terminal(arguments)
-    if not wanted and arguments.format not in ("json", "csv"):
-        _console.log.info("For AUC, log loss, R² and the like, add --all-scores.")
-    return bool(wanted)
 
 
 def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
@@ -86,7 +77,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         raise OptionError("A rule list is scored on rows. Give a TEST file.")
     if scores:
         named = {say[name]: score for name, score in scores.items()}
-        table = results.with_confusion(named, say, _every_score(arguments, model.schema.event))
+        table = results.with_confusion(named, say, every_score=True)
         blocks += [table.grid] if has_actions else table.blocks
         if has_actions:
             note("The scores are those of the leaves' classes and rates, whatever their actions.")
@@ -141,11 +132,10 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
             grow, data, folds, seed, progress=advance
         )
     _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
-    every_score = _every_score(arguments, data.schema.event)
     if isinstance(result, dict):
-        table = results.pruner_table(result, say, every_score)
+        table = results.pruner_table(result, say, every_score=True)
     else:
-        table = results.with_confusion({say["validated"]: result}, say, every_score)
+        table = results.with_confusion({say["validated"]: result}, say, every_score=True)
     return _Outcome(found, table.blocks, curve, result)
 
 

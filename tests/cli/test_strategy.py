@@ -73,10 +73,9 @@ def test_money_asks_for_the_cut_off_table(cli):
     assert float(first[header.index("Profit")]) == 990
 
 
-def test_evaluate_gives_a_policys_totals_and_offers_no_score_that_it_shows(cli):
+def test_evaluate_gives_a_policys_totals(cli):
     cli("edit m.json --cut-off go stop --share 0.5 -o p.json")
-    out, err = cli("evaluate p.json loans.csv")
-    assert "AUC" in out and "--all-scores" not in err
+    assert "AUC" in cli("evaluate p.json loans.csv")[0]
     found = json.loads(cli("evaluate p.json loans.csv --amount loan --format json")[0])
     assert [(line["action"], line["amount"]) for line in found["totals"]] == [
         ("go", 3000),
