@@ -1,6 +1,5 @@
 """Nodes and splits as they are typed."""
 
-import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,9 +12,9 @@ from purtree.base.errors import OptionError, PurtreeError, warn
 from purtree.cli._words import pair, thresholds, usual_values
 from purtree.core.tree.splits import Test
 from purtree.formats.tables.conform import conform
+from purtree.formats.typed.splits import groups_in
 
 _SIDE = re.compile(r"(?:^|[\s,])missing=(\w+)\s*$")
-_CATEGORY = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^",，|]*)\s*([,，|]|$)')
 _LISTED_PATH = re.compile(r"\b(at|under|path) \[(\d*(?:, \d+)*)\]")
 
 
@@ -41,26 +40,6 @@ def nodes_as_typed() -> Iterator[None]:
         warn(_retyped(warning.message))
 
 
-def _groups(text: str, column: pt.Feature) -> list[list[str]]:
-    """Categories are joined by commas, and groups by |. A lone group stands against the rest."""
-    groups: list[list[str]] = [[]]
-    at, joint = 0, ","
-    while joint:
-        found = _CATEGORY.match(text, at)
-        if found is None:
-            raise OptionError(f"--split has a stray quote in {text[at:]!r}.")
-        word, joint, at = found[1].strip(), found[2], found.end()
-        try:
-            groups[-1] += [json.loads(word) if word[0] == '"' else word] if word else []
-        except ValueError:
-            raise OptionError(f"--split has a faulty escape in {word}.") from None
-        groups += [[]] * (joint == "|")
-    if len(groups) == 1:
-        taken = set(map(column.encode, groups[0]))
-        groups.append([column.spell(code) for code in column.codes.values() if code not in taken])
-    return groups
-
-
 def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, MissingSide | None]:
     """COLUMN, COLUMN=80,100 or COLUMN=a,b|c, perhaps followed by missing=SIDE."""
     side = None if text in tree.schema.positions else _SIDE.search(text)
@@ -74,7 +53,7 @@ def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, Missin
     column = tree.schema.feature(name)
     branch, missing = (missing, None) if isinstance(missing, int) else (None, missing)
     if column.is_discrete:
-        return pt.Groups(name, _groups(parts, column), branch), missing
+        return pt.Groups(name, groups_in(parts, column), branch), missing
     usual = usual_values(conform(rows, tree.schema, [column.name], "--data"), column)
     cuts = cast(list[float], thresholds(parts, column, usual)) if parts else []
     return pt.Cuts(name, cuts, branch if parts else 1), missing
