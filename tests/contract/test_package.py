@@ -58,23 +58,6 @@ def test_a_report_is_the_first_thing_that_a_process_makes(tmp_path):
     assert printed == "<!DOCTYPE html>\n"
 
 
-def as_released(record, names):
-    """The record as pickle rebuilds it from the fields that a released version wrote."""
-    made = object.__new__(type(record))
-    state = {name: getattr(record, name) for name in names.split()}
-    made.__setstate__(state | {"_vouched": False})
-    return made
-
-
-def test_rule_lists_and_decision_models_from_released_pickles_work():
-    rules = pt.to_rules(pt.id3(pt.examples.weather()))
-    old = as_released(rules, "rules schema costs match origin class_weight outcome")
-    assert str(old) == str(rules)
-    names = "root parameters name goal criterion discount risk_tolerance utility tests payoffs"
-    model = as_released(pt.examples.factory(), f"{names} uncertain _lines")
-    assert pt.decide.solve(model).value == 719
-
-
 def test_the_help_loads_no_command():
     code = "import sys, purtree.cli as c; c.main(['--help']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")

@@ -1,7 +1,8 @@
-"""The public surface, as lines of text. Running this file prints tests/contract/signatures.txt."""
+"""What the manual names, as lines. Running this file prints tests/contract/signatures.txt."""
 
 import argparse
 import inspect
+import re
 from functools import cached_property
 
 import purtree as pt
@@ -11,9 +12,16 @@ from purtree import cli
 from purtree.core.expected.model import Settings
 from purtree.core.grow.options import GrowOptions
 from purtree.formats.tables.options import ReadOptions
+from support.manual import ROOT
 
 MODULES = [pt, pt.metrics, pt.prune, pt.edit, pt.evaluation, pt.export, pt.decide, pt.examples]
 MODULES += [pt.errors, purtree.sklearn, purtree.testing]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ABOUT_THE_PROJECT = ("architecture.md", "changelog.md")
+MANUAL = "\n".join(p.read_text(encoding="utf-8") for p in PAGES if p.name not in ABOUT_THE_PROJECT)
+CALLED = set(re.findall(r"(\w+)\(", MANUAL))
+MEMBERS = set(re.findall(r"[.`](\w+)", MANUAL))
+FLAGS = set(re.findall(r"--[\w-]+", MANUAL))
 
 
 def signature(function):
@@ -42,7 +50,7 @@ def public(module):
 
 def members(kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("purtree")]
-    for name in sorted({name for base in ours for name in vars(base) if name[0] != "_"}):
+    for name in sorted({name for base in ours for name in vars(base) if name[0] != "_"} & MEMBERS):
         member = inspect.getattr_static(kind, name)
         if inspect.isfunction(member):
             yield name + signature(member)
@@ -68,7 +76,8 @@ def lines():
     for module in MODULES:
         for name, value in public(module).items():
             fault = inspect.isclass(value) and issubclass(value, Exception)
-            yield f"{module.__name__}.{name}{'' if fault else signature(value)}"
+            is_called = name in CALLED and not fault
+            yield f"{module.__name__}.{name}{signature(value) if is_called else ''}"
             for member in members(value) if inspect.isclass(value) else ():
                 yield f"    .{member}"
     for keywords in (GrowOptions, ReadOptions, Settings):
@@ -76,7 +85,8 @@ def lines():
     for name, command in cli._parser()._subparsers._group_actions[0].choices.items():
         yield f"purtree {name}"
         for action in command._actions:
-            yield f"    {flag(action)}"
+            if not action.option_strings or FLAGS.intersection(action.option_strings):
+                yield f"    {flag(action)}"
 
 
 if __name__ == "__main__":
