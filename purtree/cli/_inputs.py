@@ -310,8 +310,7 @@ def _reordered(example: pt.Dataset, orders: dict[str, Any]) -> pt.Dataset:
         return example
     options: dict[str, Any] = {"classes": example.classes, "event": example.schema.event, **orders}
     data: pt.Dataset = pt.dataset(example, example.schema.target.name, **options)
-    schema = evolve(data.schema, book_order=example.schema._book_order)
-    return evolve(data, schema=schema, row_names=example.row_names)
+    return evolve(data, row_names=example.row_names)
 
 
 def training(arguments: Namespace) -> pt.Dataset:

@@ -1,8 +1,9 @@
 """The tables of the textbooks, ready to learn from.
 
 They are Li Hang's loan applications, Zhou Zhihua's watermelons, Quinlan's weather, and Tan,
-Steinbach and Kumar's tax returns and mammals. Row numbers are no features, and the Chinese tables
-and the mammals declare yes first, as their books break ties. `home_loans` is made up.
+Steinbach and Kumar's tax returns and mammals. Row numbers are no features, and categories are in
+the books' order. The Chinese tables and the mammals declare yes first, as their books break ties.
+`home_loans` is made up.
 """
 
 import csv
@@ -12,13 +13,12 @@ from typing import Any
 from attrs import evolve
 
 from purtree.base.choices import Lang
-from purtree.base.frozen import FrozenDict
 from purtree.base.languages import language_named
 from purtree.core.data.dataset import Dataset
 from purtree.decide import Model, load
 from purtree.examples._home_loans import made_up_loans
 from purtree.formats.tables.build import build_dataset, open_table
-from purtree.formats.tables.ordering import first_seen
+from purtree.formats.tables.ordering import in_table_order
 
 __all__ = [
     "cheat_new",
@@ -46,9 +46,7 @@ _YES_FIRST = ("是", "否")
 def _load(name: str, classes: tuple[str, ...] | None = None, **reading: object) -> Dataset:
     table = open_table(_FOLDER / f"{name}.csv", reading)
     data = build_dataset(table, target=table.names[-1], ignore=table.names[:1], classes=classes)
-    columns = zip(data.schema.features, data.values, strict=True)
-    order = {f.name: first_seen(f, codes) for f, codes in columns if f.is_discrete}
-    return evolve(data, schema=evolve(data.schema, book_order=FrozenDict(order)))
+    return in_table_order(data, settled=[data.schema.target.name])
 
 
 def factory(lang: Lang = "en") -> Model:

@@ -40,8 +40,8 @@ def to_csv(rules: object, *, lang: Lang = "en") -> str:
     >>> import purtree as pt
     >>> print(pt.export.to_csv(pt.cart(pt.examples.weather_numeric(), max_depth=1)))
     #,Conditions,Play,Support,Confidence
-    1,Outlook = overcast,yes,4,1
-    2,"Outlook in {rainy, sunny} (or missing)",no,10,0.5
+    1,"Outlook in {sunny, rainy} (or missing)",no,10,0.5
+    2,Outlook = overcast,yes,4,1
     <BLANKLINE>
     """
     table = table_of(rules, words(lang))

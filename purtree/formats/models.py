@@ -35,7 +35,7 @@ def to_rules(model: RuleSource) -> RuleList:
     For a row of what is known so far, the last rule that matches gives the action.
 
     >>> import purtree as pt
-    >>> rule = pt.to_rules(pt.id3(pt.examples.weather()))[0]
+    >>> rule = pt.to_rules(pt.id3(pt.examples.weather()))[2]
     >>> rule.conditions, rule.conclusion, rule.support, rule.confidence
     ((OneOf(feature='Outlook', values=('overcast',), missing=False),), 'yes', 4.0, 1.0)
     """

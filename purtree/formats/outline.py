@@ -22,9 +22,9 @@ def to_outline(
     >>> print(pt.export.to_outline(pt.id3(pt.examples.weather(), max_depth=1)))
     #  Rows  Confidence  Play
          14              all rows
-    1     4      100.0%  ├─ Outlook = overcast → yes
-    2     5       60.0%  ├─ Outlook = rain → yes
-    3     5       60.0%  └─ Outlook = sunny → no
+    1     5       60.0%  ├─ Outlook = sunny → no
+    2     4      100.0%  ├─ Outlook = overcast → yes
+    3     5       60.0%  └─ Outlook = rain → yes
     ...
     """
     room = None if width is None else checks.integer("width", width, 30)

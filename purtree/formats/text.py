@@ -18,7 +18,7 @@ def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> 
     2 rules for Cheat. Every row matches exactly one.
     <BLANKLINE>
     #  Support  Confidence  Rule
-    1        6       50.0%  IF MaritalStatus in {Divorced, Single} † THEN Cheat = no
+    1        6       50.0%  IF MaritalStatus in {Single, Divorced} † THEN Cheat = no
     2        4      100.0%  IF MaritalStatus = Married THEN Cheat = no
     <BLANKLINE>
     † also holds when the value is missing, or is a category that the model does not know.

@@ -15,7 +15,7 @@ def cli(tmp_path, monkeypatch, capsys):
     for path in (*EXAMPLES.glob("*.csv"), EXAMPLES / "factory.yaml"):
         (tmp_path / path.name).write_bytes(path.read_bytes())
     monkeypatch.chdir(tmp_path)
-    pt.save(pt.id3(pt.examples.weather()), "model.json")
+    pt.save(pt.id3(pt.dataset("weather.csv", "Play", ignore=["No"])), "model.json")
 
     def call(line, status=0):
         found, (out, err) = main(shlex.split(line)), capsys.readouterr()

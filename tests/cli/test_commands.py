@@ -39,11 +39,11 @@ def test_fit_then_predict_on_credit_g(tmp_path):
 
 
 def test_results_and_notes_are_kept_apart(cli):
-    out, err = cli(f"fit {WEATHER} -a id3")
+    out, err = cli(f"fit {WEATHER} -a id3 --order table")
     assert out == pt.export.to_text(pt.id3(pt.examples.weather()))
     assert "Read 14 rows" in err
     assert "categorical (3)" in err
-    assert cli(f"fit {WEATHER} -a id3 --quiet") == (out, "")
+    assert cli(f"fit {WEATHER} -a id3 --order table --quiet") == (out, "")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_the_books_pruning(cli, options, leaves):
 def test_growing_options_reach_the_library(cli):
     cli(
         "fit weather-numeric.csv -t Play --ignore No -a cart --criterion gain --max-depth 2 "
-        "--cuts Humidity=75,90 --class-weight no=2 --cost no yes 3 -o m.json"
+        "--cuts Humidity=75,90 --class-weight no=2 --cost no yes 3 --order table -o m.json"
     )
     assert pt.load("m.json") == pt.cart(
         pt.examples.weather_numeric(),

@@ -131,7 +131,7 @@ def test_a_frozen_dict_refuses_every_write_and_is_otherwise_a_dict(change):
     branches = pt.id3(examples.weather()).root.test.branches
     with pytest.raises(TypeError, match="cannot be changed"):
         change(branches)
-    plain = {"overcast": 0, "rain": 1, "sunny": 2}
+    plain = {"sunny": 0, "overcast": 1, "rain": 2}
     assert branches == json.loads(json.dumps(branches)) == plain
     assert pickle.loads(pickle.dumps(branches)) == copy.deepcopy(branches) == plain
 

@@ -208,7 +208,7 @@ def compare(
     >>> data = pt.examples.weather()
     >>> change = pt.compare(pt.id3(data), pt.id3(data, max_depth=1), data, event="no")
     >>> change.equivalent, change.swaps[0]
-    (False, Swap(before='no', after='yes', rows=2.0, events=2.0))
+    (False, Swap(before='yes', after='no', rows=2.0, events=0.0))
     """
     given = to_rules(old), to_rules(new)
     for rules in given:

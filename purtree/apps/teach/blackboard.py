@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 from attrs import frozen
 
-from purtree.apps.teach.book_order import branch_order, listed_test
 from purtree.apps.teach.notation import (
     SHOWN,
     fixed,
@@ -74,8 +73,8 @@ class Blackboard:
 
         def row(number: int) -> list[str]:
             schema = self._rows.data.schema
-            test = listed_test(splits.test(number), schema)
-            branches = splits.known[number][list(branch_order(splits.test(number), schema))]
+            test = splits.test(number)
+            branches = splits.known[number]
             label = split_text(test, schema, say)
             if routed:
                 label += " " + say["with missing"].format(n=(test.missing or 0) + 1)

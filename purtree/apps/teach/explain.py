@@ -5,7 +5,6 @@ from typing import Unpack
 
 from purtree.apps.decisions.criteria import Criteria
 from purtree.apps.report.subjects import blocks_of
-from purtree.apps.teach.book_order import listed_tree
 from purtree.apps.teach.criteria import criteria_working
 from purtree.apps.teach.growth import growth
 from purtree.apps.teach.pruning import pruning
@@ -78,7 +77,6 @@ def explain(
     if pruner is not None:
         subject, steps = pruning(subject, pruner, say, most, full)
         blocks += steps
-    subject = listed_tree(subject)
     listed = tree_rules(subject)
     if full and len(listed) > most:
         rules = [*blocks_of(listed[:most], say), say["cut short"].format(n=len(listed) - most)]

@@ -7,7 +7,6 @@ import numpy as np
 from attrs import frozen
 
 from purtree.apps.teach.blackboard import Blackboard
-from purtree.apps.teach.book_order import listed_tree, listed_visit
 from purtree.apps.teach.notation import fixed, impurity_line, row_set, some, split_text
 from purtree.apps.teach.places import places
 from purtree.apps.teach.remarks import tie_text, tied_classes
@@ -138,6 +137,5 @@ def growth(
 ) -> tuple[Tree, list[Block]]:
     """The tree of some rows, and a section for each of its first nodes."""
     tree, visits, n_nodes = visited(recipe, data, most, full)
-    visits = [listed_visit(visit, tree) for visit in visits]
-    teacher = _Teacher(listed_tree(tree), say, full, bool(np.isnan(data.values).any()))
+    teacher = _Teacher(tree, say, full, bool(np.isnan(data.values).any()))
     return tree, list(teacher.lesson(recipe, visits, n_nodes))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from purtree.apps.teach.book_order import listed_tree
 from purtree.apps.teach.formulas import comparison, formulas_of
 from purtree.apps.teach.places import places
 from purtree.apps.teach.weakest_links import loss, rounds
@@ -17,14 +16,12 @@ from purtree.core.prune.minimum_error import MinimumError
 from purtree.core.prune.own import OwnPruner
 from purtree.core.prune.pessimistic import Pessimistic
 from purtree.core.prune.pruner import Chain, Pruner
-from purtree.core.prune.reduced_error import ReducedError
 from purtree.core.prune.verdict import Verdict
 from purtree.core.tree.phrases import counts_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.steps import settings_text
 
 # Others may prune otherwise when branches change places, as raising does where two are as heavy.
-_BLIND_TO_ORDER = (ReducedError, Pessimistic, MinimumError, CostComplexity)
 _COSTS = {
     "pessimistic": Formula(
         "E = e + 0.5·L,  s = √(E·(1 − E/N))", r"E = e + 0.5\,L,\quad s = \sqrt{E\,(1 - E/N)}"
@@ -115,9 +112,6 @@ def pruning(
             blocks += more
         return tree, blocks
     pruned, verdicts = Chain((pruner,)).prune(tree, explain=True)
-    if tree.schema._book_order and isinstance(pruner, _BLIND_TO_ORDER):
-        tree = listed_tree(tree)
-        verdicts = pruner.prune(tree, explain=True)[1]
     name = getattr(pruner, "method", None) or getattr(pruner, "name", None)
     name = str(name or getattr(pruner, "__name__", type(pruner).__name__))
     title = say[name] if name in _COSTS or name == "reduced_error" else shown(name)
@@ -131,7 +125,7 @@ def pruning(
     blocks += _verdicts(tree, verdicts, say, most, pruner, full) if verdicts else ()
     if isinstance(pruner, CostComplexity) and full:
         for key, each in (("loss before", tree), ("loss after", pruned)):
-            blocks += [say[key], *loss(listed_tree(each), pruner.cost, pruner.alpha)]
+            blocks += [say[key], *loss(each, pruner.cost, pruner.alpha)]
     return pruned, [
         *blocks,
         say["leaves change"].format(before=tree.n_leaves, after=pruned.n_leaves),

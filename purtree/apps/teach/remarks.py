@@ -6,7 +6,7 @@ import numpy as np
 
 from purtree.base.phrases import shown
 from purtree.base.remedies import remedy, worded
-from purtree.base.values import TOLERANCE, Value
+from purtree.base.values import TOLERANCE, Value, as_text
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.tree.record import Tree
 
@@ -41,7 +41,7 @@ def tied_classes(tree: Tree, index: int) -> list[Value]:
 def tie_text(tree: Tree, tied: Sequence[Value], say: Mapping[str, str]) -> str:
     """That the first of these classes wins, and the option with which the second would."""
     tie = say["class tie"].format(names=say["list comma"].join(map(shown, tied)))
-    if tree.schema._book_order:  # The book has settled it.
+    if list(tree.classes) != sorted(tree.classes, key=as_text):  # Someone chose this order.
         return tie
     order = dict.fromkeys([tied[1], *tree.classes])
     advice = say["to settle a tie"].format(

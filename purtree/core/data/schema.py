@@ -166,10 +166,6 @@ class Schema(Extended):
     _profiles: Mapping[str, Profile] = field(
         default=FrozenDict(), kw_only=True, eq=False, repr=False
     )
-    # For a textbook's table, the order in which a worked solution lists each column's categories.
-    _book_order: Mapping[str, tuple[Value, ...]] = field(
-        default=FrozenDict(), kw_only=True, eq=False, repr=False
-    )
 
     @property
     def classes(self) -> tuple[Value, ...]:

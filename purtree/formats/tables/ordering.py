@@ -6,7 +6,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 from attrs import evolve
 
-from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats, Value
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature
@@ -14,7 +13,7 @@ from purtree.core.data.schema import Feature
 Order: TypeAlias = Literal["sorted", "table"]
 
 
-def first_seen(feature: Feature, codes: Floats) -> tuple[Value, ...]:
+def _first_seen(feature: Feature, codes: Floats) -> tuple[Value, ...]:
     """The categories in order of first appearance. Those without rows come last."""
     used, rows = np.unique(codes[~np.isnan(codes)], return_index=True)
     seen = map(feature.decode, used[rows.argsort()].tolist())
@@ -27,14 +26,13 @@ def in_table_order(data: Dataset, settled: Collection[str]) -> Dataset:
     def recoded(feature: Feature, codes: Floats) -> tuple[Feature, Floats]:
         if feature.kind != "categorical" or feature.name in settled:
             return feature, codes
-        ordered = evolve(feature, categories=first_seen(feature, codes))
+        ordered = evolve(feature, categories=_first_seen(feature, codes))
         new_codes = np.array([*map(ordered.codes.__getitem__, feature.categories), np.nan])
         return ordered, new_codes[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
     columns = list(map(recoded, data.schema.features, data.values))
     target, y = recoded(data.schema.target, data.y)
     features = [feature for feature, _ in columns]
-    book = {target.name: target.categories}  # So a worked solution knows that ties are settled.
-    schema = evolve(data.schema, features=features, target=target, book_order=FrozenDict(book))
+    schema = evolve(data.schema, features=features, target=target)
     values = np.array([codes for _, codes in columns]).reshape(data.values.shape)
     return evolve(data, schema=schema, values=values, y=y)

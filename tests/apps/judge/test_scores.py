@@ -159,7 +159,7 @@ def test_rules_are_scored_on_the_rows_that_they_match():
     data = examples.weather()
     scores = evaluation.score_rules(pt.to_rules(pt.id3(data)), data)
     overcast = [i for i, row in enumerate(rows_of(data)) if row["Outlook"] == "overcast"]
-    assert list(scores[0].rows) == overcast
+    assert list(scores[2].rows) == overcast
     assert sorted(row for score in scores for row in score.rows) == list(range(14))
 
 

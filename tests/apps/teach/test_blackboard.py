@@ -104,9 +104,10 @@ def test_a_large_table_gives_a_bounded_text():
     ],
 )
 def test_the_mammals(data, names, errors):
-    tree = pt.id3(data(), max_depth=0)
-    for depth, name in enumerate(["BodyTemperature", *names]):
-        tree = edit.split_at(tree, [1] * depth, name, data())
+    tree, path = pt.id3(data(), max_depth=0), []
+    for name in ["BodyTemperature", *names]:
+        tree = edit.split_at(tree, path, name, data())
+        path.append(tree.at(path).test.branches["yes" if path else "warm"])
     assert (
         tuple(evaluation.score(tree, rows).error for rows in (data(), examples.mammals_test()))
         == errors

@@ -20,8 +20,8 @@ PRUNERS = [
 
 @pytest.mark.parametrize("pruner", PRUNERS)
 def test_no_pruner_reverses_an_override(pruner):
-    edited = edit.relabel(pt.id3(WEATHER), [1, 0], "no")
-    assert pruner(edited).prediction([1, 0]) == "no"
+    edited = edit.relabel(pt.id3(WEATHER), [2, 0], "no")
+    assert pruner(edited).prediction([2, 0]) == "no"
 
 
 @pytest.mark.parametrize(
@@ -29,4 +29,4 @@ def test_no_pruner_reverses_an_override(pruner):
 )
 def test_a_limit_on_size_says_that_it_removed_one(cut):
     with pytest.warns(pt.PurtreeWarning, match="set by hand"):
-        cut(edit.relabel(pt.id3(WEATHER), [1, 0], "no"))
+        cut(edit.relabel(pt.id3(WEATHER), [2, 0], "no"))

@@ -12,7 +12,7 @@ def test_exports_and_report_carry_one_hash():
     exec(export.to_python(tree), module)
     for write in (export.to_sql, export.to_pmml, export.to_html):
         assert module["MODEL_HASH"] in write(tree)
-        assert module["MODEL_HASH"] not in write(edit.prune_at(tree, [1]))
+        assert module["MODEL_HASH"] not in write(edit.prune_at(tree, [0]))
 
 
 def hash_of(model):

@@ -16,8 +16,8 @@ def printed(model):
 
 def test_shortening_the_weather_leaves_two_exceptions_and_a_default():
     assert printed(pt.shorten(pt.id3(examples.weather()))) == [
-        "IF Outlook = sunny AND Humidity = High † THEN Play = no",
-        "IF Outlook = rain † AND Windy = true THEN Play = no",
+        "IF Outlook = sunny † AND Humidity = High † THEN Play = no",
+        "IF Outlook = rain AND Windy = true THEN Play = no",
         "OTHERWISE Play = yes",
     ]
 

@@ -13,10 +13,10 @@ BOOKS = [name for name in examples.__all__ if name not in ("cheat_new", "factory
 MELONS = "脐部,好瓜\n稍凹,是\n凹陷,是\n稍凹,否\n平坦,否\n稍凹,是\n稍凹,否\n"
 
 
-def test_an_example_is_worked_in_its_books_order_but_its_tree_is_sorted():
+def test_an_example_is_worked_in_its_books_order():
     text = pt.explain(examples.loan())
     assert re.search(r"年龄: 青年 \| 中年 \| 老年 .* \(2, 3\) \(3, 2\) \(4, 1\)", text)
-    assert examples.loan().schema.feature("年龄").categories == ("中年", "老年", "青年")
+    assert examples.loan().schema.feature("年龄").categories == ("青年", "中年", "老年")
     nodes = re.findall(r"Node \d: (.*)", pt.explain(examples.weather()))
     assert nodes[1:5] == [
         "Outlook = sunny",
@@ -39,13 +39,13 @@ def test_each_grouping_keeps_its_counts_in_the_books_order():
 
 @pytest.mark.parametrize("grow", [pt.id3, pt.c45, pt.cart])
 @pytest.mark.parametrize("name", BOOKS)
-def test_the_books_order_changes_no_answer(name, grow):
+def test_the_rules_of_the_working_are_the_trees(name, grow):
     data = getattr(examples, name)()
     tree = grow(data)
     for pruner in (prune.chain(), prune.pessimistic(), prune.error_based(raise_with=data)):
         text = pt.explain(data, grow.__name__, pruner=pruner).partition("Rules\n=====\n")[2]
         rules = re.split("\n(?:One leaf|\\d+ leaves|A tie)", text)[0]
-        assert pt.compare(pruner(tree), pt.parse_rules(rules, data)).equivalent
+        assert rules.strip() == export.to_text(pruner(tree)).strip()
 
 
 def test_the_tables_order(saved):
