@@ -6,11 +6,9 @@ from purtree.formats.csv import to_csv
 from purtree.formats.json import to_json
 from purtree.formats.markdown import to_markdown
 from purtree.formats.outline import to_outline
-from purtree.formats.pictures.dot import to_dot
+from purtree.formats.pictures.graphs import to_dot, to_mermaid
 from purtree.formats.pictures.latex import to_latex
-from purtree.formats.pictures.mermaid import to_mermaid
-from purtree.formats.pictures.png import to_png
-from purtree.formats.pictures.svg import to_svg
+from purtree.formats.pictures.svg import to_png, to_svg
 from purtree.formats.pmml import to_pmml
 from purtree.formats.python import to_python
 from purtree.formats.sql.export import to_sql

@@ -20,9 +20,8 @@ from purtree.core.tree.record import require_tree
 from purtree.formats.models import RuleSource, for_event, labelled_schema
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.files.formats import is_table
-from purtree.formats.typed.columns import schema_in_table
+from purtree.formats.typed.columns import schema_in_table, schema_in_text
 from purtree.formats.typed.rules import MAX_CHARACTERS, read_rules
-from purtree.formats.typed.shown import schema_in_text
 
 _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
 

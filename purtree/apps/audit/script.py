@@ -15,8 +15,7 @@ from purtree.core.rules.records import RuleList
 from purtree.formats.sql.columns import Names, sql_columns, table_alias
 from purtree.formats.sql.dialects import Dialect
 from purtree.formats.sql.expression import answers_of, case_sql, warn_if_long
-from purtree.formats.sql.inline import InlineColumn, SqlType, inline_table
-from purtree.formats.sql.spelling import comment, name_sql
+from purtree.formats.sql.spelling import InlineColumn, SqlType, comment, inline_table, name_sql
 
 _TYPES: Mapping[type, SqlType] = {bool: "boolean", int: "bigint", float: "double", str: "text"}
 

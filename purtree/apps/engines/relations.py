@@ -16,8 +16,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from purtree.apps.engines.duckdb_bins import write_bins
-from purtree.apps.engines.spark_bins import packed_bins
+from purtree.apps.engines.bins import packed_bins, write_bins
 from purtree.base import checks
 from purtree.base.errors import EngineError, PurtreeError
 from purtree.base.values import Floats

@@ -29,7 +29,9 @@ _TRUTHS = {
     for number, word in enumerate(pair)
 }
 
-Test: TypeAlias = tuple[str, list[str]]  # What to compare, and the literals for some categories.
+_Operands: TypeAlias = tuple[
+    str, list[str]
+]  # What to compare, and the literals for some categories.
 
 
 def term(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
@@ -71,7 +73,9 @@ def _literals(values: Iterable[Value], dialect: Dialect) -> list[str]:
     return [value_sql(value, dialect) for value in dict.fromkeys(values)]
 
 
-def _texts(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
+def _texts(
+    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
+) -> _Operands:
     x, family = column
     every = list(map(str, feature.categories))
     if family == "truth":
@@ -100,7 +104,9 @@ def _unescaped(printed: str) -> str:
     return re.sub(r"\\[0tn\\]|^0x0[01]$", lambda found: _ESCAPES[found[0]], printed)
 
 
-def _truths(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
+def _truths(
+    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
+) -> _Operands:
     x, family = column
     numbers = list(map(int, values))
     texts = [spell(as_text(value)) for value in values for spell in (str, str.title, str.upper)]
@@ -118,7 +124,9 @@ def _truths(values: Sequence[Value], feature: Feature, column: SqlColumn, dialec
     return _as_number(feature, column, dialect, is_flag=True).sql, _literals(numbers, dialect)
 
 
-def _codes(values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect) -> Test:
+def _codes(
+    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
+) -> _Operands:
     x, family = column
     every = feature.categories
     are_long = any(type(code) is int and abs(code) >= _EXACT_INTEGERS for code in every)

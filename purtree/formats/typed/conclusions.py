@@ -13,9 +13,9 @@ from purtree.base.errors import note, warn
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.data.unknown import near_matches
+from purtree.formats.typed.columns import require_plain
 from purtree.formats.typed.conditions import category_in, number_in
 from purtree.formats.typed.grammar import Statement
-from purtree.formats.typed.new_words import require_plain
 from purtree.formats.typed.scanner import Word, folded
 
 _COMPARED = 30  # Actions, in the search for a slip.

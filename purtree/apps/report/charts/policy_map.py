@@ -11,7 +11,7 @@ from purtree.base.values import Bools, Floats, Ints
 from purtree.core.expected.solve import Choice
 
 _POINTS = 600  # Along each axis.
-Policy: TypeAlias = tuple[Choice, ...] | None  # None where the values do not go together.
+_Choices: TypeAlias = tuple[Choice, ...] | None  # None where the values do not go together.
 
 
 def _axis(values: Floats) -> tuple[Floats, list[tuple[Ints, Floats]]]:
@@ -29,7 +29,7 @@ def _leads(case: Case, options: Sequence[str]) -> list[float]:
     return [-abs(float(worths.get(option, np.nan) - case.value)) for option in options]
 
 
-def policy_map(cases: Sequence[Case]) -> tuple[Floats, Floats, dict[Policy, Bools]]:
+def policy_map(cases: Sequence[Case]) -> tuple[Floats, Floats, dict[_Choices, Bools]]:
     """Points across and up, and for each policy where it holds.
 
     Between cases, the first options' values are interpolated, so that a border lies where two are
@@ -39,7 +39,7 @@ def policy_map(cases: Sequence[Case]) -> tuple[Floats, Floats, dict[Policy, Bool
     (xs, columns), (ys, rows) = (np.unique(own, return_inverse=True) for own in points.T)
     grid = np.full((len(ys), len(xs)), -1)  # A case that is absent is the last of each list.
     grid[rows, columns] = np.arange(len(cases))
-    policies: list[Policy] = [*(None if case.fault else case.choices for case in cases), None]
+    policies: list[_Choices] = [*(None if case.fault else case.choices for case in cases), None]
     options = list(dict.fromkeys(name for case in cases for name, _ in case.options)) or [""]
     leads = np.array([*(_leads(case, options) for case in cases), [np.nan] * len(options)])
 

@@ -1,4 +1,4 @@
-"""A tree as a Mermaid flowchart."""
+"""A tree in the languages of programs that lay out graphs: Graphviz's DOT, and Mermaid."""
 
 import re
 from collections.abc import Iterable
@@ -10,8 +10,43 @@ from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import walk
 from purtree.formats.pictures.sketch import Sketch, numbered, runs_down, sketch
 
+_DOT_SHAPES = {"chance": "ellipse", "outcome": "plaintext", "more": "plaintext"}
+
 _MOST_TEXT, _MOST_EDGES = 50_000, 500  # Past these, Mermaid draws only an error.
 _MERMAID_SHAPES = {"leaf": '("{}")', "chance": '(("{}"))', "outcome": '>"{}"]'}
+
+
+def _dot(lines: Iterable[str]) -> str:
+    escaped = (re.sub(r'["\\]', r"\\\g<0>", line).replace("&", "&amp;") for line in lines if line)
+    return '"' + r"\n".join(escaped) + '"'
+
+
+def to_dot(
+    tree: Tree | Solution,
+    *,
+    pruned: Tree | None = None,
+    max_nodes: int = 500,
+    lang: Lang = "en",
+    direction: Orientation = "right",
+    style: TextStyle = "plain",
+) -> str:
+    """The picture of `to_svg` as a Graphviz graph."""
+    drawing = sketch(tree, pruned, max_nodes, lang, style)
+    font = 'fontname="Helvetica" fontsize=11'
+    way = "TB" if runs_down(direction) else "LR"
+    lines = [f"graph [rankdir={way} {font} label={_dot(drawing.notes)}]"]
+    lines += [f"node [{font}]", f"edge [{font} arrowhead=none]"]
+    for number, parent, shape in numbered(drawing.root):
+        grey = " color=gray60 fontcolor=gray50" if shape.faded else ""
+        look = f"shape={_DOT_SHAPES.get(shape.kind, 'box')}{grey}"
+        if shape.fill and not shape.faded:
+            look += f' style="rounded,filled" fillcolor="{shape.fill}"'
+        lines.append(f"n{number} [label={_dot(shape.lines)} {look}]")
+        if parent is not None:
+            label = _dot([*shape.edge, "✗" if shape.struck else ""])
+            dashes = " style=dashed" if shape.faded else ""
+            lines.append(f"n{parent} -> n{number} [label={label}{grey}{dashes}]")
+    return "digraph tree {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def _mermaid(lines: Iterable[str]) -> str:
