@@ -16,10 +16,3 @@ def _in_form(subject: object, form: supplied.Form) -> Any:
     from purtree.formats.forms import in_form
 
     return in_form(subject, form)
-
-
-@supplied.counted_in_engine.supply
-def _as_counting(source: object) -> object:
-    from purtree.apps.engines.labelled import as_counting
-
-    return as_counting(source)

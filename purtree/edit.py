@@ -2,7 +2,7 @@
 
 from purtree.apps.steer.candidates import Candidate, candidates
 from purtree.apps.steer.diff import Change, diff
-from purtree.apps.steer.edits import move_threshold, prune_at, refresh, relabel, split_at, unweight
+from purtree.apps.steer.edits import move_threshold, prune_at, refresh, relabel, split_at
 from purtree.apps.steer.policy import assign, cut_off
 
 __all__ = [
@@ -17,5 +17,4 @@ __all__ = [
     "refresh",
     "relabel",
     "split_at",
-    "unweight",
 ]

@@ -3,29 +3,38 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, Unpack, cast, overload
 
+import numpy as np
 from attrs import evolve
 
 from purtree.apps.engines.answers import with_answers
 from purtree.apps.engines.dataset import EngineDataset
 from purtree.apps.engines.profile import engine_dataset
 from purtree.apps.engines.relations import Relation, as_relation
+from purtree.apps.sources import opened
 from purtree.base import checks
+from purtree.base.checks import find_name
 from purtree.base.choices import MissingRoute, Task
-from purtree.base.errors import OptionError
+from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
-from purtree.base.values import Answers, Floats
+from purtree.base.values import Answers, Floats, Ints, plain
 from purtree.core.data.dataset import Dataset, label_array
+from purtree.core.data.sampling import Weighting
 from purtree.core.data.schema import with_event
-from purtree.core.data.training import Weighting
 from purtree.core.data.unknown import Unknown
-from purtree.core.rules.match import class_shares, fired_for
-from purtree.core.rules.why import Reason, reason_for
-from purtree.core.tree.predict import tree_labels, tree_shares
+from purtree.core.rules.generalize import generalized
+from purtree.core.rules.model import Model, class_shares
+from purtree.core.rules.records import RuleList
+from purtree.core.rules.why import Check, Reason
+from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.record import Tree, require_tree
+from purtree.core.tree.router import route_row
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.build import build_dataset, open_table
+from purtree.formats.tables.conform import encode_rows
 from purtree.formats.tables.options import ReadOptions
 from purtree.formats.tables.ordering import Order, in_table_order
+
+_SCALARS = frozenset({float, int, str, bool, type(None), np.float64, np.int64})
 
 
 class _Relation(Protocol):
@@ -149,6 +158,21 @@ def _blended(model: RuleSource, missing: str) -> bool:
     return True
 
 
+def _leaves(tree: Tree, rows: Any, options: Mapping[str, Any]) -> Ints | slice:
+    """The layout's numbers of the leaves that the rows reach, ready to index an array."""
+    row = rows[0] if type(rows) is list and len(rows) == 1 else rows
+    whole = type(row) is dict and row and not options and row.keys() >= tree.tested.keys()
+    if whole and _SCALARS.issuperset(map(type, row.values())):
+        leaf = route_row(tree.layout, tree.tested, row)
+        return slice(leaf, leaf + 1)
+    return tree.router.route(*encode_rows(rows, tree.schema, tree.tested, options))
+
+
+def fired_for(model: Model, rows: object, options: Mapping[str, object]) -> Ints:
+    """The position of the rule that answers for each row."""
+    return model.rules_of(*encode_rows(rows, model.schema, model.tested, options))
+
+
 def predict(
     model: RuleSource,
     rows: object,
@@ -174,7 +198,9 @@ def predict(
     if remote := _remote(rows, blended, unknown):
         return cast(Answers, with_answers(to_rules(model), remote, probabilities=False))
     if isinstance(model, Tree):
-        return tree_labels(model, rows, blended, options)
+        if blended:
+            return blended_labels(model, *encode_rows(rows, model.schema, model.tested, options))
+        return model.answers[_leaves(model, rows, options)].copy()
     rules = to_rules(model)
     conclusions = label_array([rule.conclusion for rule in rules])
     return conclusions[fired_for(rules, rows, options)]
@@ -190,14 +216,17 @@ def predict_proba(
 ) -> Floats:
     """For each row, the model's rate of each class, in the order of `tree.classes`.
 
-    These are the training shares in the row's leaf, with any class weights and shrinking.
+    These are the training shares in the row's leaf, with any shrinking. Class weights steer
+    splits and labels, and leave these as estimates of the true rates.
     """
     blended, options = _blended(model, missing), _options(unknown, reading)
     if remote := _remote(rows, blended, unknown):
         return cast(Floats, with_answers(to_rules(model), remote, probabilities=True))
     if isinstance(model, Tree):
         tree = require_tree(model, "predict_proba", classification=True)
-        return tree_shares(tree, rows, blended, options)
+        if blended:
+            return blended_shares(tree, *encode_rows(rows, tree.schema, tree.tested, options))
+        return tree.layout.shares[_leaves(tree, rows, options)].copy()
     rules = to_rules(model)
     return class_shares(rules, "predict_proba")[fired_for(rules, rows, options)]
 
@@ -214,3 +243,38 @@ def why(model: RuleSource, row: object) -> Reason:
     ('no', {'Outlook': 'rain', 'Windy': True}, (2.0, 0.0))
     """
     return reason_for(to_rules(model), row, {})
+
+
+def reason_for(rules: RuleList, row: object, options: Mapping[str, object]) -> Reason:
+    table = open_table(
+        [row] if isinstance(row, Mapping) and not row else row, options, rules.tested, rules.schema
+    )
+    if table.n_rows != 1:
+        raise DataError(f"why explains one row, and got {table.n_rows}.")
+    _, columns = encode_rows(table, rules.schema, rules.tested, {})
+    rule = rules[int(rules.rules_of(1, columns)[0])]
+    checks = []
+    for condition in rule.conditions:
+        name = condition.feature
+        value = rules.tested[name].decode(columns[name][0])
+        given = plain(table.cells(find_name(name, table.names) or name)[0])
+        checks.append(Check(condition, given if value is None else value, value is None))
+    return Reason(rule, tuple(checks), rules)
+
+
+def generalize(rules: RuleSource, data: object, *, confidence: float = 0.25) -> RuleList:
+    """A different, simpler model: the conditions and rules that pessimistic error on data supports.
+
+    Each rule drops the conditions that do not lower its pessimistic error rate. The rules are put
+    in order of that rate before a default, and those that save too few errors are dropped.
+    C4.5rules instead chooses rules by description length. `data` is usually the training
+    set; a lower `confidence` simplifies more.
+
+    Some rows get other answers. To keep every answer, use `shorten`.
+
+    >>> import purtree as pt
+    >>> data = pt.examples.watermelon()
+    >>> len(pt.generalize(pt.id3(data), data))
+    2
+    """
+    return generalized(to_rules(rules), opened(data), confidence)

@@ -1,11 +1,11 @@
 """Containers that refuse writes, for what records give out."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
-from attrs import NOTHING, fields_dict
 from numpy.typing import NDArray
+from pyrsistent import PSet, PVector
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -29,6 +29,9 @@ class FrozenDict(dict[K, V]):
         return FrozenDict, (dict(self),)
 
 
+EMPTY: Mapping[Any, Any] = FrozenDict()
+
+
 def frozen_dict(entries: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return FrozenDict(entries)
 
@@ -41,24 +44,10 @@ def read_only(array: NDArray[Any] | None) -> Any:
 
 def unlisted(value: Any) -> Any:
     """A user's list, set or array as a tuple, a dict frozen, and likewise those in them."""
-    if isinstance(value, tuple):  # The usual case, such as a node's counts.
+    if isinstance(value, tuple):
         return value
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return FrozenDict({key: unlisted(own) for key, own in value.items()})
-    return tuple(map(unlisted, value)) if isinstance(value, list | set) else value
-
-
-class Extended:
-    """A record that has gained fields. In a pickle from before them, they take their defaults."""
-
-    __slots__ = ()
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            own = fields_dict(type(self)).get(name)
-            if own is None or own.default is NOTHING:
-                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-            return own.default
+    return tuple(map(unlisted, value)) if isinstance(value, list | set | PVector | PSet) else value

@@ -30,7 +30,7 @@ _MOST_PAIRS = 12  # In a message.
 class Remedy:
     """A keyword and its value, which is None where the user must choose one.
 
-    An `option` with a dot, such as `edit.unweight`, is a function to call.
+    An `option` with a dot, such as `edit.refresh`, is a function to call.
     """
 
     option: str

@@ -20,4 +20,3 @@ class Supplied(Generic[P, R]):
 
 
 displayed: Supplied[[object, Form], Any] = Supplied()
-counted_in_engine: Supplied[[object], Any] = Supplied()

@@ -17,7 +17,6 @@ from purtree.base.errors import OptionError, warn
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, switch
-from purtree.formats.models import labelled_schema
 from purtree.formats.tables.conform import perhaps_labelled
 
 USUAL = "--limit --check-rates --confidence --encoding --output --format --lang"
@@ -42,7 +41,7 @@ def run(arguments: Namespace) -> int:
     model = _models.learned_model(arguments)
     limit = math.inf if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
     table = _inputs.table(arguments.rows, arguments, model.tested, model.schema)
-    schema = _inputs.weighed(labelled_schema(model), arguments)
+    schema = _inputs.weighed(model.schema, arguments)
     rows = perhaps_labelled(table, schema, model.tested, arguments.weights)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))
     if arguments.check_rates and all(math.isnan(s.rate_now) for s in found.segments):

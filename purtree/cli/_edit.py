@@ -18,6 +18,7 @@ import numpy as np
 
 import purtree as pt
 from purtree.apps.report.subjects import blocks_of
+from purtree.apps.sources import labelled, opened
 from purtree.apps.steer.candidate_table import split_text, with_allowed
 from purtree.apps.steer.candidates import Candidate
 from purtree.base.blocks import Block, Grid, written
@@ -31,9 +32,8 @@ from purtree.cli._pasting import pasted
 from purtree.cli._words import number
 from purtree.core.rules.counting import counted
 from purtree.core.rules.outline import outline_blocks
-from purtree.core.tree.losses import count_nodes
+from purtree.core.tree.counting import count_nodes
 from purtree.core.tree.phrases import path_text
-from purtree.formats.models import labelled_schema
 
 _COUNTING = ("--move", "--split", "--refresh")
 
@@ -133,7 +133,7 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt
 
 def _require_training_rows(tree: pt.Tree, rows: object) -> None:
     """The outline shows the tree's own counts, which must not pass for those of other rows."""
-    counts = count_nodes(tree, rows, "--data")[1][0]
+    counts = count_nodes(tree, labelled(rows, tree.schema, tree.tested, "--data"))[1][0]
     trained = tree.layout.observed[0]
     held_a_third_out = any(step.name == "reduced_error" for step in tree.history)
     if held_a_third_out and abs(counts.sum() * 2 / 3 - trained.sum()) <= 1:
@@ -197,7 +197,7 @@ def run(arguments: Namespace) -> None:
     model = _models.learned_model(arguments)
     if arguments.output == "-" or Path(arguments.output or "").suffix in (".txt", ".rules"):
         raise OptionError("edit saves JSON, so -o needs a name such as edited.json.")
-    rows = arguments.data and _inputs.labelled(arguments.data, labelled_schema(model), arguments)
+    rows = arguments.data and _inputs.labelled(arguments.data, model.schema, arguments)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
         with nodes_as_typed():
@@ -205,7 +205,7 @@ def run(arguments: Namespace) -> None:
     elif arguments.edits or arguments.candidates:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:
-        model = model if rows is None else counted(model, rows)
+        model = model if rows is None else counted(model, opened(rows))
         blocks = blocks_of(model, say)
     if arguments.output:
         pt.save(model, arguments.output)

@@ -24,7 +24,6 @@ from purtree.base.words import words
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._flags import LIST, Flag, flag, given, keywords, refuse, switch
 from purtree.core.tree.record import require_tree
-from purtree.formats.models import labelled_schema
 
 
 class _Outcome(NamedTuple):
@@ -61,9 +60,9 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     tree = model if isinstance(model, pt.Tree) else None
     scores = {"training": evaluation.score(tree)} if tree else {}
     test, money = None, keywords(arguments, _models.MONEY)
-    has_actions = bool(model.actions if isinstance(model, pt.Tree) else model.outcome)
+    has_actions = bool(model.actions)
     if arguments.rows:
-        test = _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
+        test = _inputs.labelled(arguments.rows, model.schema, arguments)
         if tree or not has_actions:
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:

@@ -157,7 +157,6 @@ FLAGS = (
     _LANG,
     _STYLE,
     _WIDTH,
-    _models.TRUE_RATES,
     group("SQL", *_SQL),
     group("pictures", *_PICTURES),
     group("rules", *_RULES),

@@ -129,7 +129,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _has_segments(tree: pt.Tree) -> bool:
-    return tree.event is not None and 0 not in (tree.class_weight or ())
+    return tree.event is not None
 
 
 def _held_out_blocks(tree: pt.Tree, rows: pt.Dataset, say: Mapping[str, str]) -> list[Block]:

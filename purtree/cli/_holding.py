@@ -19,12 +19,12 @@ from purtree.cli import _inputs
 from purtree.cli._console import RAW, emit, log
 from purtree.cli._flags import Arguments, flag, group, refuse, switch
 from purtree.cli._words import pair
-from purtree.core.data.dataset import dataset_table
 from purtree.core.data.schema import Feature
 from purtree.formats.csv import csv_text
 from purtree.formats.tables.build import is_present, open_table, row_weights, table_feature
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.conform import conform
+from purtree.formats.tables.frames import dataset_table
 from purtree.formats.tables.table import Table
 from purtree.formats.tables.typed import threshold_in, typed_number
 

@@ -261,7 +261,7 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
             raise DataError(f"{path} has no column {weights!r}. {checks.suggest(weights, names)}")
         log.warning("warning: %s has no column %r, so each of its rows counts once.", path, weights)
     if not isinstance(rows, Table):
-        return Labelled(rows, found).weighed_as(schema.sampling)
+        return Labelled(rows, found).under(schema, (), path)
     present = [feature for feature in schema.features if find_name(feature.name, names)]
     if arguments.amount and not find_name(arguments.amount, list(schema.positions)):
         present.append(pt.Feature(arguments.amount))

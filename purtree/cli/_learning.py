@@ -9,6 +9,7 @@ from attrs import evolve
 import purtree as pt
 from purtree.apps.judge.dealing import Progress
 from purtree.apps.judge.methods import METHODS, Plan, named_pruners, plan_pruning
+from purtree.apps.sources import opened
 from purtree.base import checks
 from purtree.base.checks import require_name
 from purtree.base.errors import OptionError
@@ -215,7 +216,7 @@ def growth(arguments: Namespace, data: pt.Dataset, valid: object) -> dict[str, A
     options = keywords(arguments, _GROW_OPTIONS, data.features)
     options |= _in_notation(options, data)
     if options.pop(_PRE_PRUNE.keyword):
-        options["validation"] = valid
+        options["validation"] = opened(valid)
     if arguments.engine:
         options.setdefault("max_depth", ENGINE_DEPTH)
     return options

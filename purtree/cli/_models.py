@@ -16,8 +16,7 @@ from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import number, pairs
 from purtree.core.data.schema import with_event
-from purtree.core.tree.record import require_tree
-from purtree.formats.models import RuleSource, for_event, labelled_schema
+from purtree.formats.models import RuleSource, for_event
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.files.formats import is_table
 from purtree.formats.typed.columns import schema_in_table, schema_in_text
@@ -28,7 +27,6 @@ _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
 MODEL = flag("source", reads=True, metavar="MODEL", help="a saved model, or a file of rules")
 ANY_MODEL = MODEL.but(help="a saved model, a file of rules, or a decision model")
 FACTORY = flag("--example", choices=FACTORIES)
-TRUE_RATES = switch("--true-rates", "give probabilities without class weights")
 CONFIDENCE = flag("--confidence", type=share, metavar="X", help="of the intervals (0.95)")
 
 
@@ -136,11 +134,8 @@ def stored(
     model = _typed(path, arguments, other) if is_typed else _saved(path, arguments)
     if isinstance(model, pt.decide.Model):
         return model
-    event = with_event(labelled_schema(model), arguments.event).event
-    model = for_event(model, event)
-    if arguments.true_rates and model.class_weight:
-        return pt.edit.unweight(require_tree(model, "--true-rates"))
-    return model
+    event = with_event(model.schema, arguments.event).event
+    return for_event(model, event)
 
 
 def rules_source(

@@ -13,7 +13,6 @@ PLATFORM = sys.platform
 # The flags that are not named as their options are.
 _FLAGS = {
     "edit.assign": "--assign",
-    "edit.unweight": "--true-rates",
     "evaluation.train_test_split": "fit --hold-out",
     "purtree.parse_rules": "--like",
     "test_size": "--hold-out",

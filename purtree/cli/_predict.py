@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import purtree as pt
+from purtree.apps.answers import fired_for
 from purtree.base.checks import listing, require_name, unused
 from purtree.base.errors import note
 from purtree.base.values import Answers, as_text
@@ -18,9 +19,7 @@ from purtree.cli import _inputs, _models
 from purtree.cli._console import OUTPUT, RAW, emit
 from purtree.cli._flags import flag, refuse, switch
 from purtree.cli._words import items
-from purtree.core.rules.match import fired_for
 from purtree.formats.csv import csv_text
-from purtree.formats.models import labelled_schema
 from purtree.formats.tables.conform import encode_rows
 from purtree.formats.tables.table import Table
 
@@ -32,7 +31,6 @@ FLAGS = (
         "--keep", nargs="*", metavar="COLUMN", help="put these columns, or all, before the answer"
     ),
     switch("--proba", "add each class's probability"),
-    _models.TRUE_RATES,
     switch("--rule", "add the number of the rule that fired, and any name"),
     flag("--missing", choices=("route", "blend"), default="route", help="blend mixes as C4.5 does"),
     flag(
@@ -75,7 +73,7 @@ def run(arguments: Namespace) -> None:
     _note_new_blanks(model, table)
     if arguments.proba:
         shares = pt.predict_proba(model, table, missing=arguments.missing)
-        for label, column in zip(labelled_schema(model).classes, shares.T, strict=True):
+        for label, column in zip(model.schema.classes, shares.T, strict=True):
             add(f"p_{as_text(label)}", column)
     if arguments.rule:
         rules = pt.to_rules(model)

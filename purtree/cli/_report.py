@@ -14,7 +14,6 @@ from purtree.base.words import words
 from purtree.cli import _console, _inputs, _learning, _models
 from purtree.cli._fit import fitted
 from purtree.cli._flags import flag, given, keywords, refuse
-from purtree.formats.models import labelled_schema
 
 USUAL = (
     "--example --target --data --test --earlier --title --owner --purpose --amount --payoffs "
@@ -67,9 +66,9 @@ def run(arguments: Namespace) -> None:
             "does not apply to a decision model",
         )
     if arguments.data:
-        data = _inputs.labelled(arguments.data, labelled_schema(model), arguments)
+        data = _inputs.labelled(arguments.data, model.schema, arguments)
     if arguments.test:
-        test = _inputs.labelled(arguments.test, labelled_schema(model), arguments, second=True)
+        test = _inputs.labelled(arguments.test, model.schema, arguments, second=True)
     earlier = arguments.earlier and _models.learned_model(arguments, arguments.earlier, model)
     with _console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))

@@ -17,7 +17,6 @@ from purtree.apps.report.subjects import blocks_of
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, group, keywords, switch
-from purtree.formats.models import labelled_schema
 
 USUAL = (
     "--event --cutoffs --amount --payoffs --highest-first --chart --encoding --output "
@@ -50,7 +49,7 @@ FLAGS = (
 def run(arguments: Namespace) -> None:
     words(arguments.lang)
     model = _models.learned_model(arguments)
-    rows = arguments.rows and _inputs.labelled(arguments.rows, labelled_schema(model), arguments)
+    rows = arguments.rows and _inputs.labelled(arguments.rows, model.schema, arguments)
     level, money = given(arguments, ["confidence"]), keywords(arguments, _models.MONEY)
     found: Sequence[object]
     if arguments.cutoffs or arguments.highest_first or money:

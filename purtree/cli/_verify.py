@@ -11,6 +11,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 import purtree as pt
+from purtree.apps.answers import fired_for
 from purtree.apps.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
 from purtree.apps.audit.precision import decimals_of
 from purtree.apps.audit.script import check_script
@@ -28,7 +29,6 @@ from purtree.cli._console import OUTPUT, RAW, emit, log, room
 from purtree.cli._flags import flag, group, keywords, refuse
 from purtree.cli._words import items, pair
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.match import fired_for
 from purtree.formats.csv import csv_text
 from purtree.formats.sql.dialects import dialect_named
 from purtree.formats.stored_values import preparation

@@ -31,7 +31,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.midpoint import midpoint
 from purtree.core.tree.stats import Moments
 
-Counts: TypeAlias = (
+CountsLike: TypeAlias = (
     Iterable[float] | Dataset | Moments
 )  # A node's `stats` fit; moments are refused.
 Branches: TypeAlias = Iterable[Iterable[float]] | Dataset
@@ -87,7 +87,7 @@ def _table(data: Dataset, groups: Ints | int) -> Floats:
     return counts.reshape(-1, width).astype(np.float64)
 
 
-def _counts(source: Counts, column: str | None) -> Floats:
+def _counts(source: CountsLike, column: str | None) -> Floats:
     if not isinstance(source, Dataset):
         return _array(source, 1, "a dataset or a list of finite counts")
     if column is None:
@@ -122,17 +122,17 @@ def self_information(probability: float) -> float:
     return 0.0 - math.log2(checked) if checked else math.inf
 
 
-def entropy(counts: Counts, column: str | None = None) -> float:
+def entropy(counts: CountsLike, column: str | None = None) -> float:
     """-Σ p·log₂ p of class counts, of a dataset's target, or of one of its columns."""
     return float(_entropies(_counts(counts, column)))
 
 
-def gini(counts: Counts, column: str | None = None) -> float:
+def gini(counts: CountsLike, column: str | None = None) -> float:
     """1 - Σ p²: the chance that two rows drawn with replacement differ in class."""
     return float(_ginis(_counts(counts, column)))
 
 
-def classification_error(counts: Counts, column: str | None = None) -> float:
+def classification_error(counts: CountsLike, column: str | None = None) -> float:
     """1 - max p: the share of rows outside the majority class."""
     return float(_errors(_counts(counts, column)))
 

@@ -1,19 +1,22 @@
 """Rules and results as JSON, for other programs."""
 
-from collections.abc import Sequence
-from typing import cast
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from purtree.apps.judge.segments import Segment
 from purtree.apps.report.records import as_plain, json_text
 from purtree.apps.report.subjects import is_result, kind_of_rows
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
-from purtree.core.rules.records import per_condition
+from purtree.core.rules.fingerprint import condition_json
+from purtree.core.rules.records import Rule, per_condition
+from purtree.core.tree.conditions import Condition
+from purtree.core.tree.stats import Moments
 from purtree.formats.models import RuleSource, to_rules
-from purtree.formats.store.rules import condition_json, rule_json
-from purtree.formats.store.shared import feature_json, json_lines
+from purtree.formats.store.files import json_lines
 
 
 def _feature(feature: Feature) -> dict[str, object]:
@@ -45,7 +48,7 @@ def to_json(rules: object) -> str:
         "origin": listed.origin,
         **({"class_weight": listed.class_weight} if listed.class_weight else {}),
         **({} if listed.schema.event is None else {"event": listed.schema.event}),
-        "target": _feature(listed.schema.target),
+        "target": _feature(listed.answer),
         "features": list(map(_feature, listed.tested.values())),
     }
     if not found:
@@ -53,3 +56,40 @@ def to_json(rules: object) -> str:
     records = (_segment(s, rule_json(s.rule, condition)) for s in found)
     head |= {"format": "purtree.segments", "confidence": found[0]._confidence}
     return json_lines(head | {"segments": records})
+
+
+_FACTS = ("complete", "whole")  # Of a column in training.
+
+
+def feature_json(feature: Feature) -> dict[str, Any]:
+    categories = {"categories": feature.categories} if feature.is_discrete else {}
+    notation = asdict(feature.notation, filter=lambda _, value: bool(value))
+    written = {"notation": notation} if notation else {}
+    facts = {fact: True for fact in _FACTS if getattr(feature, fact)}
+    return {"name": feature.name, "kind": feature.kind, **categories, **written, **facts}
+
+
+_RULE_KEYS = (
+    "number",
+    "conditions",
+    "conclusion",
+    "support",
+    "stats",
+    "shares",
+    "name",
+    "confidence",
+    "value",
+)
+
+
+def rule_json(rule: Rule, condition: Callable[[Condition], object]) -> dict[str, object]:
+    fields = asdict(
+        rule, recurse=False, filter=lambda own, value: value is not None and own.name in _RULE_KEYS
+    )
+    if isinstance(stats := rule.stats, Moments):
+        fields["stats"] = {"weight": stats.weight, "mean": stats.mean, "variance": stats.variance}
+    elif stats is not None:
+        fields["stats"] = stats.counts
+    if math.isnan(rule.support):
+        fields["support"] = None
+    return {**fields, "conditions": list(map(condition, rule.conditions))}

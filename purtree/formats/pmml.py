@@ -11,16 +11,10 @@ from purtree.base.phrases import NOT_XML
 from purtree.base.values import as_datetime, as_text
 from purtree.core.data.schema import Feature
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.match import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.tree.conditions import (
-    Condition,
-    Interval,
-    OneOf,
-    comparisons,
-    complement,
-    excluded,
-)
+from purtree.core.tree.algebra import complement
+from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
 from purtree.core.tree.stats import counts_of
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.stored_values import StoredColumn, export_notes
@@ -118,9 +112,9 @@ def _by_rule(rules: RuleList) -> dict[str, dict[int, object]]:
     found: dict[str, dict[int, object]] = {}
     if rules.is_named:
         found["name"] = {rule.number: rule.name for rule in rules if rule.name is not None}
-    if rules.outcome and has_shares(rules):
+    if rules.action and has_shares(rules):
         columns = class_shares(rules, "to_pmml").T.tolist()
-        for label, rates in zip(rules.outcome.categories, columns, strict=True):
+        for label, rates in zip(rules.schema.classes, columns, strict=True):
             numbers = (rule.number for rule in rules)
             found[f"probability_{as_text(label)}"] = dict(zip(numbers, rates, strict=True))
     return found
@@ -139,7 +133,7 @@ def _lookup(field: str, kind: str, values: Mapping[int, object]) -> ET.Element:
 
 
 def _outputs(rules: RuleList) -> ET.Element:
-    target = rules.schema.target
+    target = rules.answer
 
     def output(name: str, feature: str, kind: str, **more: object) -> ET.Element:
         optype = "continuous" if kind == "double" else "categorical"
@@ -149,7 +143,7 @@ def _outputs(rules: RuleList) -> ET.Element:
         )
 
     fields = [output(f"predicted_{target.name}", "predictedValue", _data_type(target))]
-    if has_shares(rules) and not rules.outcome:
+    if has_shares(rules) and not rules.action:
         fields.append(output("probability", "probability", "double"))
         fields += [
             output(f"probability_{as_text(label)}", "probability", "double", value=label)
@@ -166,13 +160,13 @@ def _outputs(rules: RuleList) -> ET.Element:
 def _distributions(rules: RuleList) -> dict[int, list[ET.Element]]:
     """For each rule, by its identity, the rows and the probability of each class."""
     shares = (
-        class_shares(rules, "to_pmml").tolist() if has_shares(rules) and not rules.outcome else []
+        class_shares(rules, "to_pmml").tolist() if has_shares(rules) and not rules.action else []
     )
     return {
         id(rule): [
             _element("ScoreDistribution", value=label, recordCount=count, probability=share)
             for label, count, share in zip(
-                rules.schema.classes, counts_of(rule.stats or ()), own, strict=True
+                rules.schema.classes, counts_of(rule.stats), own, strict=True
             )
         ]
         for rule, own in zip(rules, shares, strict=False)
@@ -185,7 +179,7 @@ def to_pmml(rules: RuleSource) -> str:
     Its outputs are predicted_TARGET, the rule's number as node_id, probability_CLASS and any name.
     """
     listed = to_rules(rules)
-    target = listed.schema.target
+    target = listed.answer
     columns = {name: StoredColumn(feature) for name, feature in listed.tested.items()}
     features = [column.feature for column in columns.values()]
     predicate = per_condition(listed, lambda c, _: _stored_predicate(c, columns[c.feature]))
@@ -225,7 +219,7 @@ def to_pmml(rules: RuleSource) -> str:
             _outputs(listed),
             _element("Node", _element("True"), *nodes, id=0),
             modelName=f"purtree model {fingerprint(listed)}",
-            functionName=listed.schema.task,
+            functionName="classification" if target.is_discrete else "regression",
             missingValueStrategy="none",
         ),
         xmlns="http://www.dmg.org/PMML-4_4",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from purtree.core.data.schema import Feature
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.match import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.formats.models import RuleSource, to_rules
@@ -187,5 +187,5 @@ def to_python(rules: RuleSource) -> str:
         names = {rule.number: rule.name for rule in listed if rule.name is not None}
         parts += [f"NAMES = {names!r}\n", _NAME]
     if has_shares(listed):
-        parts += [f"CLASSES = {listed._labelled.classes!r}\n", _PROBA]
+        parts += [f"CLASSES = {listed.schema.classes!r}\n", _PROBA]
     return "\n\n".join(parts)

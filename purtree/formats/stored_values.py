@@ -18,7 +18,8 @@ from purtree.base.words import words
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.conditions import Condition, Interval, IsMissing, holds, one_of
+from purtree.core.tree.algebra import holds, one_of
+from purtree.core.tree.conditions import Condition, Interval, IsMissing
 
 
 class Stored(NamedTuple):

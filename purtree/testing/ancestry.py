@@ -8,6 +8,7 @@ from attrs import evolve, fields, frozen
 
 from purtree.core.tree.nodes import Leaf, Split
 from purtree.core.tree.record import Tree
+from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import fold, walk
 
 _MAY_CHANGE = ("root", "history", "shrinkage")
@@ -30,7 +31,7 @@ class _Lineage:
     def _has_counts(self, claim: _Claim) -> bool:
         """A raised node keeps its rows and may gain more, unless they are shared out afresh."""
         old, new = self.before.layout, self.after.layout
-        then, now = old.stats[claim.old], new.stats[claim.new]
+        then, now = old.observed[claim.old], new.observed[claim.new]
         if not claim.raised:
             return bool(np.allclose(now, then, rtol=_ROUNDING))
         sizes = slice(None) if self.before.classes else slice(1)
@@ -43,7 +44,7 @@ class _Lineage:
         if leaf.label is None:
             return isinstance(node, Split) or node.label is None
         labels = [end.label for end in walk(node) if isinstance(end, Leaf)]
-        return leaf.label in [self.before.answer_at(claim.old), *labels]
+        return leaf.label in [Site(self.before, claim.old).prediction, *labels]
 
     def _sources(self, claim: _Claim) -> Iterator[int]:
         """The nearest splits, from the old node down, that have the new node's test."""

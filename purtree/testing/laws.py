@@ -20,15 +20,14 @@ from purtree.base.errors import ModelError, OptionError, PurtreeError, PurtreeWa
 from purtree.base.guest import ignoring
 from purtree.core.data.dataset import Dataset
 from purtree.core.prune.with_rows import HELD_OUT
-from purtree.core.tree.counts import from_counts
+from purtree.core.tree.from_counts import from_counts
 from purtree.core.tree.nodes import Node, Split
 from purtree.core.tree.phrases import counts_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold, walk
 from purtree.evaluation import train_test_split
-from purtree.formats.models import load, save
-from purtree.formats.store.shared import json_lines
-from purtree.formats.store.trees import tree_document
+from purtree.formats.store.files import load, save
+from purtree.formats.store.shapes import TreeFile
 from purtree.formats.text import to_text
 from purtree.prune import Pruner
 from purtree.testing import strategies
@@ -96,7 +95,7 @@ def _misshapen(tree: Tree, pruned: Tree) -> str | None:
         return f"law 6, that a pruner never enlarges a tree: it gave {pruned!r}"
     if pruned == tree and pruned is not tree:
         return "law 1, that a pruner returns its input where it changes nothing: it gave a copy"
-    if not np.allclose(tree.layout.stats[0], pruned.layout.stats[0]):
+    if not np.allclose(tree.layout.weighted[0], pruned.layout.weighted[0]):
         return "law 7, that counts are facts: it changed those of the root"
     if reason := no_pruning(tree, pruned):
         return f"law 6, that the result is a pruning of its input: {reason}"
@@ -119,10 +118,10 @@ class _Examiner:
 
     def first_time(self, trial: _Trial) -> str | None:
         tree = _copied(trial.tree)
-        written, generators = json_lines(tree_document(tree)), _shared_generators()
+        written, generators = TreeFile.of(tree), _shared_generators()
         prune = trial.bound(self.pruner)
         pruned, *repeats = map(prune, [tree, tree, _copied(tree)])
-        if json_lines(tree_document(evolve(tree))) != written:
+        if TreeFile.of(evolve(tree)) != written:
             return "law 1, that nothing is mutated: it changed its input"
         if not isinstance(pruned, Tree):
             return f"law 6, that a pruner gives a tree: it returned {type(pruned).__name__}"

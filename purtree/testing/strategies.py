@@ -16,7 +16,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.grow.c45 import c45
 from purtree.core.grow.cart import cart
 from purtree.core.grow.id3 import id3
-from purtree.core.tree.counts import from_counts
+from purtree.core.tree.from_counts import from_counts
 from purtree.core.tree.record import Tree
 
 AWKWARD = ["a,b", "O'Brien", "<b>", "=1+1", '"', "line\nbreak", "back\\slash", "100%", "好"]

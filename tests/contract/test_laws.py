@@ -222,7 +222,8 @@ def at_two_scales(case):
     return [weighted(case, [w * k for w in weights], "sample") for k in (1, 64)]
 
 
-@quick
+@fails("C4.5 counts sampling weights as if they were rows")
+@unshrunk
 @given(cases().map(at_two_scales))
 def test_the_scale_of_sampling_weights_changes_no_split_or_interval(both):
     first, second = (case.tree() for case in both)

@@ -23,7 +23,7 @@ from purtree.base.values import (
     plain,
 )
 from purtree.core.data.schema import Feature
-from purtree.core.rules.match import class_shares, fired, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList
 from purtree.formats.sql.expression import OUTPUTS, answers_of
 from purtree.formats.tables.table import Table, factorize
@@ -57,7 +57,7 @@ def with_source_cells(rules: RuleList, rows: Sequence[Row]) -> list[Row]:
         for old, new in islice(feature.replacements(raw=True).items(), _SOURCES):
             cell = old if feature.is_discrete else feature.decode(float(old))
             ways = (np.full(len(rows), number) for number in (feature.encode(cell), new))
-            ignored, applied = (fired(rules, len(rows), {**columns, name: own}) for own in ways)
+            ignored, applied = (rules.rules_of(len(rows), {**columns, name: own}) for own in ways)
             changes = (ignored != applied) * (1 + (answers[ignored] != answers[applied]))
             more += [{**rows[int(changes.argmax())], name: cell}] if changes.any() else []
     return [*rows, *more]
@@ -79,13 +79,13 @@ def _columns(rules: RuleList, rows: Sequence[Row], read: Read) -> dict[str, Floa
 
 def fired_on(rules: RuleList, rows: Sequence[Row], read: Read = Feature.encode) -> Ints:
     """The rule that answers for each row. By default its values are taken as they are."""
-    return fired(rules, len(rows), _columns(rules, rows, read))
+    return rules.rules_of(len(rows), _columns(rules, rows, read))
 
 
 def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
     """The columns that `predict` and the exports can give, by their names."""
     deployed = rules.vouched(origin="tree", class_weight=None)  # As they are, and without advice.
-    target = rules.schema.target
+    target = rules.answer
     labels = Output([rule.conclusion for rule in rules], not target.is_discrete)
     numbers = Output([rule.number for rule in rules], False)
     found = {"prediction": labels, "rule": numbers}
@@ -94,11 +94,11 @@ def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
         found["name"] = Output([rule.name or "" for rule in rules], False)
     if not has_shares(rules):
         return found
-    target = rules._labelled.target
+    target = rules.schema.target
     shares = class_shares(rules, "verify")
     for label, own in zip(target.categories, shares.T.tolist(), strict=True):
         found |= {f"{form}_{as_text(label)}": Output(own, True) for form in ("p", "probability")}
-    if is_pmml and not rules.outcome:  # There it is the probability of the class that is predicted.
+    if is_pmml and not rules.action:  # There it is the probability of the class that is predicted.
         codes = [target.codes[label] for label in labels.answers]
         found["probability"] = Output(shares[range(len(rules)), codes].tolist(), True)
     elif rules.schema.event is not None or len(target.categories) == 2:
@@ -124,7 +124,7 @@ class Answers:
     def __init__(self, table: Table, key: str, rules: RuleList, rows: Sequence[Row]) -> None:
         self.table, self.rules, self.rows = table, rules, rows
         self.numbers = self._numbers(key)
-        names = (f"predicted_{rules.schema.target.name}", "node_id")
+        names = (f"predicted_{rules.answer.name}", "node_id")
         outputs = outputs_of(rules, is_pmml=any(map(self._column, names)))
         columns = {name: self._column(name) for name in outputs}
         self.outputs = {column: outputs[name] for name, column in columns.items() if column}

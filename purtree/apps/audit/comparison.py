@@ -17,16 +17,17 @@ from purtree.base import checks
 from purtree.base.checks import find_name
 from purtree.base.display import Results, Tabled
 from purtree.base.errors import OptionError
-from purtree.base.frozen import Extended, FrozenDict
+from purtree.base.frozen import FrozenDict
 from purtree.base.remedies import remedy
 from purtree.base.values import Answer, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema, event_code, with_event
-from purtree.core.rules.match import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList
-from purtree.core.rules.regions import Region, TooManyPiecesError
-from purtree.core.tree.conditions import Condition, rejoined
+from purtree.core.rules.regions import TooManyPiecesError
+from purtree.core.tree.algebra import Region, rejoined
+from purtree.core.tree.conditions import Condition
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import perhaps_labelled
@@ -55,7 +56,7 @@ class Difference:
 
 
 @frozen(repr=False)
-class Comparison(Tabled, Extended):
+class Comparison(Tabled):
     """The disjoint regions where two models differ and, given some `rows`, the swap set.
 
     Where the regions are too many to list, they are `partial`. `read_differently` names the
@@ -94,7 +95,7 @@ class Comparison(Tabled, Extended):
 
 
 def _rates(rules: RuleList, event: object) -> list[Answer]:
-    code = event_code(with_event(rules._labelled, event), "Comparing rates")
+    code = event_code(with_event(rules.schema, event), "Comparing rates")
     return [float(f"{rate:.12g}") for rate in class_shares(rules, "Comparing rates")[:, code]]
 
 
@@ -114,7 +115,7 @@ def _rates_differ(old: RuleList, new: RuleList) -> bool:
 
     def rates(rules: RuleList) -> Iterator[Answer]:
         for shares in class_shares(rules, "compare").round(12).tolist():
-            pairs = zip(map(as_text, rules._labelled.classes), shares, strict=True)
+            pairs = zip(map(as_text, rules.schema.classes), shares, strict=True)
             yield sorted(pair for pair in pairs if pair[1] and pair[0] in (events or pair[:1]))
 
     differ = _differ(list(rates(old)), list(rates(new)))
@@ -133,7 +134,7 @@ def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
     for name, trial, size in zip(("old", "new"), (trials.old, trials.new), sizes, strict=True):
         data, rules = trial.data, trial.rules
         known = ~np.isnan(data.y) & (data.weights > 0)
-        is_target = rules.schema.target.name == data.schema.target.name
+        is_target = rules.answer.name == data.schema.target.name
         is_judged = rules.concludes == ("class" if data.classes else "number") and is_target
         if is_judged and known.any():
             event = data.schema.event if data.schema.event in rules.schema.classes else None
@@ -166,13 +167,11 @@ def _totals(
         if is_asked:
             raise OptionError("amount and payoffs need rows whose class is known.")
         return {}
-    if not (is_asked or any(rules.outcome for rules in models)):
+    if not (is_asked or any(rules.action for rules in models)):
         return {}
     found, schema = {}, trials.old.data.schema
     for name, rules, trial in zip(("old", "new"), models, (trials.old, trials.new), strict=True):
-        if rules._labelled.target.name == schema.target.name and 0 not in (
-            rules.class_weight or ()
-        ):
+        if rules.schema.target.name == schema.target.name:
             data = trial.data
             if amount is not None:
                 named = [] if find_name(amount, data.features) else [Feature(amount)]
@@ -214,7 +213,7 @@ def compare(
     for rules in given:
         rules.by_priority("compare")
     old, new = both = on_common_columns(*given)
-    labelled = max(old._labelled, new._labelled, key=lambda schema: schema.event is not None)
+    labelled = max(old.schema, new.schema, key=lambda schema: schema.event is not None)
     schema = event_schema(labelled, event, rows)
     if checks.one_of("by", by, ("answer", "rate")) == "rate":
         own = (r.schema.event if event is None else None for r in both)

@@ -12,7 +12,8 @@ from purtree.base.errors import ModelError
 from purtree.base.values import Floats, as_text
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.tree.conditions import Condition, holds, one_of
+from purtree.core.tree.algebra import holds, one_of
+from purtree.core.tree.conditions import Condition
 
 _FAMILIES = {"ordinal": "categorical", "timestamp": "date"}
 

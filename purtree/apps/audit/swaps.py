@@ -1,6 +1,6 @@
 """What two models make of the same real rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,18 +8,16 @@ from attrs import field, frozen
 
 from purtree.apps.audit.overlay import Differ, Overlap
 from purtree.apps.judge.segments import ratio
-from purtree.base.frozen import Extended
 from purtree.base.values import Answer, Floats, Ints
 from purtree.core.data.dataset import Dataset
-from purtree.core.rules.match import fired
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.conditions import holds
+from purtree.core.tree.algebra import holds
 from purtree.formats.tables.conform import event_weights
 from purtree.formats.tables.table import factorize
 
 
 @frozen
-class Swap(Extended):
+class Swap:
     """The rows that move from one answer to another, the events among them, and their rate."""
 
     before: Answer
@@ -39,12 +37,12 @@ class Trial:
     answers: Sequence[Answer]
 
     @cached_property
-    def columns(self) -> dict[str, Floats]:
-        return dict(zip(self.data.features, self.data.values, strict=True))
+    def columns(self) -> Mapping[str, Floats]:
+        return self.data.columns
 
     @cached_property
     def fired(self) -> Ints:
-        return fired(self.rules, len(self.data), self.columns)
+        return self.rules.rules_of(len(self.data), self.columns)
 
 
 def _rows_by(keys: Ints) -> dict[int, Ints]:

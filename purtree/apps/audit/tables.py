@@ -19,8 +19,8 @@ from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, cut_short
 from purtree.core.rules.plain import rule_notes
 from purtree.core.rules.reading import settings_text
-from purtree.core.tree.conditions import is_vacuous
-from purtree.core.tree.phrases import MARK, predicate
+from purtree.core.tree.algebra import is_vacuous
+from purtree.core.tree.conditions import MARK, predicate
 
 _LISTED = 50  # Regions, and swaps.
 _LISTED_RATES = 10  # Nearly every rate of a retrained model differs, and the summary says more.

@@ -11,7 +11,8 @@ from purtree.base.checks import unused
 from purtree.base.errors import ModelError, warn
 from purtree.base.values import Answer, Value
 from purtree.core.data.schema import Feature
-from purtree.core.rules.regions import Region, common, value_in
+from purtree.core.rules.regions import common, value_in
+from purtree.core.tree.algebra import Region
 from purtree.core.tree.conditions import Condition
 from purtree.formats.models import RuleSource, to_rules
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count, islice
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Unpack, cast
 
 import numpy as np
 from attrs import evolve
 
-from purtree import prune
 from purtree.apps.auto.born_again import Member, convene, teachers, without_twins
 from purtree.apps.auto.evidence import STRENGTHS, log_losses_saved, regression_evidence, vouched_for
 from purtree.apps.auto.rates import choose_rates
@@ -15,6 +14,7 @@ from purtree.apps.auto.strategies import Draft, Drafter, price_unit
 from purtree.apps.judge.curves import ladder
 from purtree.apps.judge.dealing import Progress, count_units, deal_folds, require_rows
 from purtree.apps.judge.methods import plan_pruning
+from purtree.apps.sources import with_opened_rows
 from purtree.base import checks
 from purtree.base.errors import note
 from purtree.base.remedies import remedy
@@ -26,7 +26,8 @@ from purtree.core.grow.c45 import C45
 from purtree.core.grow.cart import CART
 from purtree.core.grow.learning import learn, stump, with_profiles
 from purtree.core.grow.options import GrowOptions, make_recipe
-from purtree.core.tree.losses import shrunk_losses
+from purtree.core.prune.shrink import shrink
+from purtree.core.tree.counting import shrunk_losses
 from purtree.core.tree.record import Step, Tree
 
 _FOLDS = 5
@@ -93,12 +94,13 @@ def auto(
     5
     """
     require_rows(data)
+    options = cast(GrowOptions, with_opened_rows(options))
     checks.function("progress", progress)
     seed = checks.integer("seed", seed)
     max_leaves = None if max_leaves is None else checks.integer("max_leaves", max_leaves, 1)
     preferred = set(map(data.schema.position, checks.names(options.get("prefer"))))
     left_out = tuple(n for n in data.identifiers if data.schema.positions[n] not in preferred)
-    data = _as_copies(_bound(_blanked(data, left_out)))
+    data = _as_copies(_blanked(data, left_out))
     recipe = make_recipe(CART, data.schema.target, options)
     require_room(stump(recipe, data))
     unit = 1 if data.schema.sampling.is_plain else design_of(data).unit()
@@ -127,7 +129,7 @@ def auto(
     if left_out:
         note(f"auto left out {checks.listing(left_out)}, which can only tell rows apart.")
         choice = evolve(choice, settings=(*choice.settings, ("left_out", left_out)))
-    tree = with_profiles(evolve(tree, history=(*tree.history, choice)), data)
+    tree = with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), data)
     advise_event(tree)
     return tree
 
@@ -166,14 +168,6 @@ def _blanked(data: Dataset, names: Sequence[str]) -> Dataset:
     return evolve(
         data, schema=evolve(data.schema, features=features), values=values, identifiers=()
     )
-
-
-def _bound(data: Dataset) -> Dataset:
-    """The rows with the meaning of their weights made binding, since auto chooses by it."""
-    sampling = data.schema.sampling
-    if sampling.is_plain:
-        return data
-    return evolve(data, schema=evolve(data.schema, sampling=evolve(sampling, binding=True)))
 
 
 def _as_copies(data: Dataset) -> Dataset:
@@ -274,7 +268,7 @@ def _choose(data: Dataset, drafter: Drafter, seed: int, progress: Progress) -> t
     best = min(trials, key=lambda trial: trial.score)
     evidence = max(trial.evidence for trial in trials)
     tree = vouched_for(best.draft.finish(best.price), evidence, "error")
-    return best.way, prune.shrink(best.strength)(tree)
+    return best.way, shrink(best.strength)(tree)
 
 
 def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:

@@ -13,19 +13,19 @@ from attrs import evolve, frozen
 from purtree.apps.judge.dealing import Dealt
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
+from purtree.core.data.sampling import Sampling
 from purtree.core.data.schema import Schema
 from purtree.core.data.weighting import design_of
 from purtree.core.grow.algorithm import Choose, Winners
 from purtree.core.grow.criteria import Criterion
-from purtree.core.grow.learning import grow_tree
+from purtree.core.grow.learning import completed, grow_tree
 from purtree.core.grow.options import Recipe
 from purtree.core.grow.rows import Candidates
-from purtree.core.tree.losses import leaves_of, sized
+from purtree.core.tree.counting import leaves_of
 from purtree.core.tree.nodes import Leaf, Node, builder
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.subset import Subset, all_rows
 from purtree.core.tree.traversal import Sprout, unfold
-from purtree.formats.tables.conform import unweighted
 
 _COLUMN_SHARE = 0.3  # Of the columns, those that a member may try at a node.
 _SWAP_CHANCE = 0.3  # That a cell of a made-up row comes from a second row.
@@ -110,7 +110,7 @@ def imitate(recipe: Recipe, data: Dataset, trees: Sequence[Tree], rng: np.random
     values = _made_up(data, count, rng)
     weights = np.full(count, (1 - _REAL_SHARE) * data.weights.sum() / count)
     lesson = Dataset(
-        unweighted(data.schema),
+        evolve(data.schema, sampling=Sampling()),
         np.hstack((data.values, values)),
         np.concatenate((data.y, _vote(trees, data.schema, values).argmax(axis=1))),
         np.concatenate((data.weights * _REAL_SHARE, weights)),
@@ -132,7 +132,10 @@ def imitate_rates(
     rows, classes = shares.nonzero()
     weights = shares[rows, classes] * data.weights.sum() / shares.sum()
     lesson = Dataset(
-        unweighted(data.schema), values.take(rows, axis=1), classes.astype(np.float64), weights
+        evolve(data.schema, sampling=Sampling()),
+        values.take(rows, axis=1),
+        classes.astype(np.float64),
+        weights,
     )
     return _taught(recipe, lesson, len(trees))
 
@@ -151,4 +154,4 @@ def settle(tree: Tree, data: Dataset) -> Tree:
         return builder(None, subset.stats()), ()
 
     root = unfold(step, (tree.root, all_rows(tree, data)))
-    return sized(evolve(tree, root=root, schema=data.schema), data)
+    return completed(evolve(tree, root=root, schema=data.schema), data)

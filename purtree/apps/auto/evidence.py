@@ -10,13 +10,13 @@ from collections.abc import Callable
 import numpy as np
 from attrs import evolve
 
-from purtree import prune
 from purtree.apps.judge.curves import Ladder
 from purtree.apps.judge.ranking import surprises
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.prune.cost_complexity import NodeCost
-from purtree.core.tree.losses import count_nodes
+from purtree.core.prune.size import max_leaves as within_leaves
+from purtree.core.tree.counting import count_nodes
 from purtree.core.tree.record import Tree
 
 STRENGTHS = np.array([2, 8, 25, 60, 150])  # Of shrinking a rate.
@@ -31,8 +31,8 @@ def log_losses_saved(
     `view` may merge classes. Pruning changes no other node's rate.
     """
     tree = path.tree
-    counts = view(count_nodes(tree, test, "A fold")[1] * (tree.class_weight or 1))
-    shares = (evolve(tree.layout, shrinkage=strength).shares for strength in STRENGTHS)
+    counts = view(count_nodes(tree, test)[1] * (tree.class_weight or 1))
+    shares = (evolve(tree.layout, shrinkage=strength).weighted_shares for strength in STRENGTHS)
     losses = [surprises(counts, view(own)) for own in shares]
     as_root = losses[0].item(0)
     return as_root - np.array([path.total(own, alphas) for own in losses]), as_root
@@ -46,4 +46,4 @@ def regression_evidence(as_root: float, as_tree: float, rows: float) -> float:
 def vouched_for(tree: Tree, evidence: float, cost: NodeCost) -> Tree:
     """The tree, with no more leaves than it has earned."""
     most = 2 + evidence - _TO_SPLIT if evidence >= _TO_SPLIT else 1
-    return prune.max_leaves(int(most), cost=cost)(tree) if tree.n_leaves > most else tree
+    return within_leaves(int(most), cost=cost)(tree) if tree.n_leaves > most else tree

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from purtree import prune
 from purtree.apps.auto.born_again import (
     Member,
     convene,
@@ -28,6 +27,9 @@ from purtree.core.data.schema import event_code
 from purtree.core.grow.cart import CART
 from purtree.core.grow.learning import grow_tree
 from purtree.core.grow.options import Recipe, make_recipe
+from purtree.core.prune.cost_complexity import cost_complexity
+from purtree.core.prune.shrink import shrink
+from purtree.core.prune.size import max_leaves as within_leaves
 from purtree.core.tree.record import Tree
 
 _DEPTH = 8  # A segment with more conditions is not read, and rests on few events.
@@ -70,7 +72,7 @@ def _recipe(rows: Dataset, least: float, unit: float, options: Mapping[str, obje
 
 
 def _root_loss(tree: Tree) -> float:
-    counts = against_the_rest(tree.layout.stats[:1], event_code(tree.schema, "auto"))
+    counts = against_the_rest(tree.layout.weighted[:1], event_code(tree.schema, "auto"))
     return float(surprises(counts, counts / counts.sum()).sum())
 
 
@@ -98,7 +100,7 @@ def choose_rates(
         rate = float(np.average(data.y == event_code(data.schema, "auto"), weights=data.weights))
         least = min(3 / max(min(rate, 1 - rate), 1e-9), drafter.size / 20)
         members = convene(_recipe(data, least, unit, drafter.options), folds, rng, _MEMBERS)
-        committee = [evolve(member, tree=prune.shrink()(member.tree)) for member in members]
+        committee = [evolve(member, tree=shrink()(member.tree)) for member in members]
 
     def draft(way: str, some: Dataset, held_out: int | None) -> Tree:
         size = float(some.weights.sum()) / unit
@@ -109,14 +111,14 @@ def choose_rates(
         else:
             tree = grow_tree(_recipe(some, max(math.isqrt(int(size)), 1), unit, options), some)
         if drafter.budget is not None:
-            tree = prune.max_leaves(drafter.budget, cost="entropy")(tree)
+            tree = within_leaves(drafter.budget, cost="entropy")(tree)
         if progress:
             progress(next(done), len(ways) * (tried + 1))
         return settle(tree, some) if way == "taught" else tree
 
     def judged(way: str) -> _Trial:
         tree = draft(way, data, None)
-        alphas = _PRICES * unit / tree.root.weight
+        alphas = _PRICES * unit / tree.site().weight
         strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
         if folds:
             saved = np.zeros((len(STRENGTHS), len(_PRICES)))
@@ -134,9 +136,9 @@ def choose_rates(
             strength, price = divmod(int(scores.argmin()), len(_PRICES))
             score = float(scores.min())
             earned = saved[strength, price] / drafter.row_weight(tree) * folds.count / tried
-        pruned = prune.cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
+        pruned = cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
         pruned = vouched_for(pruned, earned, "entropy")
-        shrunk = prune.shrink(STRENGTHS.item(strength))(settle(pruned, whole))
+        shrunk = shrink(STRENGTHS.item(strength))(settle(pruned, whole))
         return _Trial(score, way, shrunk)
 
     best = min(map(judged, ways), key=lambda trial: trial.score)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from attrs import frozen
 
-from purtree import prune
 from purtree.apps.auto.born_again import imitate, settle
 from purtree.core.constraints.kinds import KINDS
 from purtree.core.data.dataset import Dataset
@@ -13,7 +12,10 @@ from purtree.core.grow.cart import CART
 from purtree.core.grow.learning import grow_tree
 from purtree.core.grow.options import make_recipe
 from purtree.core.metrics import upper_errors
-from purtree.core.prune.cost_complexity import NodeCost
+from purtree.core.prune.collapse import collapse
+from purtree.core.prune.cost_complexity import NodeCost, cost_complexity
+from purtree.core.prune.error_based import ErrorBased
+from purtree.core.prune.size import max_leaves as within_leaves
 from purtree.core.tree.record import Tree
 
 _CONFIDENCE = 0.05
@@ -35,8 +37,8 @@ class Draft:
 
     def finish(self, price: float) -> Tree:
         alpha = float(f"{price * price_unit(self.tree):.3g}")
-        pruned = prune.cost_complexity(alpha, cost=self.cost)(self.tree)
-        return prune.collapse()(settle(pruned, self.rows))
+        pruned = cost_complexity(alpha, cost=self.cost)(self.tree)
+        return collapse()(settle(pruned, self.rows))
 
 
 def _pessimistic(tree: Tree) -> NodeCost:
@@ -63,7 +65,7 @@ class Drafter:
 
     def row_weight(self, tree: Tree) -> float:
         """What an independent row weighs in a tree of all the rows, with any class weights."""
-        return tree.root.weight / self.size
+        return tree.site().weight / self.size
 
     def options_for(self, rows: Dataset) -> Mapping[str, object]:
         """The options with each constraint as it holds for only these rows."""
@@ -86,7 +88,7 @@ class Drafter:
         }
         recipe = make_recipe(CART, rows.schema.target, {**usual, **self.options_for(rows)})
         tree = grow_tree(recipe, learned)
-        tree = prune.error_based(raise_with=learned)(prune.collapse()(tree))
+        tree = ErrorBased(0.25, learned)(collapse()(tree))
         return self._within(settle(tree, rows), _pessimistic(tree), rows)
 
     def plain(self, rows: Dataset) -> Draft:
@@ -114,5 +116,5 @@ class Drafter:
 
     def _within(self, tree: Tree, cost: NodeCost, rows: Dataset) -> Draft:
         if self.budget is not None:
-            tree = prune.max_leaves(self.budget, cost=cost)(tree)
+            tree = within_leaves(self.budget, cost=cost)(tree)
         return Draft(tree, cost, rows)

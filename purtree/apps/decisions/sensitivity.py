@@ -12,7 +12,6 @@ from attrs import evolve, field, frozen
 from purtree.base import checks
 from purtree.base.display import Results
 from purtree.base.errors import ModelError, OptionError
-from purtree.base.frozen import Extended
 from purtree.core.expected.arithmetic import Expression, Number, names_in, normal, tidy
 from purtree.core.expected.model import Model, ModelNode, Settings, configured
 from purtree.core.expected.parameters import parameter_values
@@ -104,7 +103,7 @@ def sensitivity(
 
 
 @frozen
-class Swing(Extended):
+class Swing:
     """The results at the two ends of a parameter's range, the others being as in the model.
 
     If `lead` names two options, each value is by how much the first is better than the second.

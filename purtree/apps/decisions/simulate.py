@@ -12,7 +12,7 @@ from purtree.apps.decisions.frontier import cost_and_effect, weighted
 from purtree.base import checks
 from purtree.base.display import Tabled
 from purtree.base.errors import ModelError, OptionError
-from purtree.base.frozen import Extended, FrozenDict, frozen_dict, read_only
+from purtree.base.frozen import FrozenDict, frozen_dict, read_only
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.expected.arithmetic import Number, normal
@@ -38,7 +38,7 @@ def _frozen_curve(
 
 
 @frozen
-class Simulation(Tabled, Extended):
+class Simulation(Tabled):
     """What many draws show. `solution` is the policy that does best on average over them.
 
     `mean` is that policy's value, from `low` to `high` in 95% of the draws. `evpi` is what knowing

@@ -29,7 +29,7 @@ def with_answers(rules: RuleList, rows: Relation, *, probabilities: bool) -> Any
         column, kind = located(rows, types, name)
         columns[name] = SqlColumn(column, _FAMILIES.get(kind))
     added: dict[str, str] = {}
-    for label in rules._labelled.classes or [None] if probabilities else [None]:
+    for label in rules.schema.classes or [None] if probabilities else [None]:
         name = unused(f"p_{as_text(label)}" if probabilities else "prediction", [*types, *added])
         answers = answers_of(rules, "probability" if probabilities else "prediction", label)
         added[name] = case_sql(rules, answers, columns, rows.sql)

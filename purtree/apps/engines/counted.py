@@ -23,7 +23,7 @@ from purtree.core.grow.search.candidates import Scanner
 from purtree.core.grow.search.layout import ABSENT, NEW, Members, SortedLevel
 from purtree.core.grow.search.rows import search_level
 from purtree.core.tree.splits import Test, branches_of
-from purtree.core.tree.stats import Moments, Stats, weight_of
+from purtree.core.tree.stats import Moments, Stats
 
 MAX_CELLS = 20_000_000  # In one level's count table.
 
@@ -123,7 +123,7 @@ class CountedRows:
         )
 
     def _subtracted(self, nodes: Sequence[int], above: Above) -> CountTable:
-        older, wanted, weights = above.counts, set(nodes), list(map(weight_of, self.stats))
+        older, wanted, weights = above.counts, set(nodes), [own.weight for own in self.stats]
         heir_of_parent, heir_of_sibling = (
             np.full(older.node.max() + 1, -1),
             np.full(len(weights), -1),

@@ -1,6 +1,6 @@
 """A training set whose rows stay in an engine."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,12 +12,12 @@ from purtree.base.checks import listing
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict, read_only
 from purtree.base.values import Floats, Value
+from purtree.core.data.profiles import Profile
 from purtree.core.data.schema import Schema
-from purtree.core.data.training import Profile, Sampling
 from purtree.core.grow.rows import Search
 from purtree.core.grow.search.candidates import make_scanner
 from purtree.core.tree.record import Tree
-from purtree.core.tree.stats import Moments, Stats
+from purtree.core.tree.stats import Stats, weighed
 
 
 def _frozen_edges(edges: Mapping[str, Floats]) -> Mapping[str, Floats]:
@@ -60,7 +60,7 @@ class EngineDataset:
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
         return self.source.count_leaves(tree)
 
-    def weighed_as(self, trained: Sampling) -> Labelled:
+    def under(self, schema: Schema, needed: Collection[str], what: str) -> Labelled:
         return self.source
 
     def squared(self) -> Labelled | None:
@@ -85,9 +85,8 @@ class EngineDataset:
                 f'{listing(names)}. The nearest setting is id3 with criterion="gain_ratio" and '
                 "min_samples_leaf=2."
             )
-        stats, values, scanners = self.stats, [], []
-        if class_weight and not isinstance(stats, Moments):
-            stats = tuple(np.multiply(class_weight, stats).tolist())
+        stats = weighed(self.stats, class_weight)
+        values, scanners = [], []
         for column, attribute in enumerate(search.attributes):
             bins = self.distinct(column)
             alone = evolve(search, attributes=[attribute], gaps=search.gaps[column : column + 1])

@@ -1,18 +1,15 @@
 """Labelled rows in an engine, encoded and counted under a model's schema."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from attrs import evolve, frozen
 
 from purtree.apps.engines.queries import count, encoded, located, routing
-from purtree.apps.engines.relations import Relation, as_relation
+from purtree.apps.engines.relations import Relation
 from purtree.base.checks import listing
 from purtree.base.errors import DataError, warn
 from purtree.base.values import Value
-from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.data.training import Sampling
-from purtree.core.tree.losses import Counting
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test
@@ -32,7 +29,8 @@ class Labelled:
     is_squared: bool = False
     is_weighed: bool = False  # Its weights, or its lack of any, are settled.
 
-    def weighed_as(self, trained: Sampling) -> "Labelled":
+    def under(self, schema: Schema, needed: Collection[str], what: str) -> "Labelled":
+        trained = schema.sampling
         if self.is_weighed:
             return self
         name = self.weights or weights_column(list(self.rows.types()), trained)
@@ -88,11 +86,3 @@ class Labelled:
             warn(f"Classes other than {listing(classes)} count as errors, under {OTHER_CLASSES!r}.")
             classes = (*classes, OTHER_CLASSES)
         return classes, cells.stats(len(classes), cells.node, len(layout.nodes))
-
-
-def as_counting(source: object) -> Counting | None:
-    if isinstance(source, Dataset):
-        return None
-    if relation := as_relation(source):
-        return Labelled(relation)
-    return source if isinstance(source, Counting) else None

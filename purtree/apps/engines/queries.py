@@ -12,9 +12,10 @@ from purtree.base.checks import find_name, suggest
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Floats, Ints, as_text
 from purtree.core.data.schema import Feature
-from purtree.core.tree.conditions import Condition, Interval, OneOf, branch_conditions, comparisons
+from purtree.core.tree.algebra import branch_conditions
+from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Moments, Stats
+from purtree.core.tree.stats import Moments, Stats, count_rows
 from purtree.core.tree.traversal import fold
 from purtree.formats.sql.spelling import name_sql, number_sql, value_sql
 
@@ -169,7 +170,7 @@ class CountTable:
         if n_classes:
             places = groups * n_classes + self.y.astype(np.intp)
             counts = np.bincount(places, self.weight, n_groups * n_classes).astype(np.float64)
-            return list(map(tuple, counts.reshape(n_groups, n_classes).tolist()))
+            return count_rows(counts.reshape(n_groups, n_classes))
         weights = np.bincount(groups, self.weight, n_groups).astype(np.float64)
         low, high, filled = np.full(n_groups, np.inf), np.full(n_groups, -np.inf), weights > 0
         np.minimum.at(low, groups, self.low)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from purtree.apps.judge.dealing import Folds, Progress, deal_folds
 from purtree.apps.judge.resampling import Learner, learned
+from purtree.apps.sources import labelled
 from purtree.base.display import Results, Tabled
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.data.dataset import Dataset
@@ -18,7 +19,7 @@ from purtree.core.prune.cost_complexity import (
     node_costs,
     weakest_links,
 )
-from purtree.core.tree.losses import node_losses
+from purtree.core.tree.counting import node_losses
 from purtree.core.tree.record import Tree, require_tree
 
 
@@ -88,7 +89,7 @@ def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[P
     [(4, 0.0, 0.17), (1, 0.3, 0.17)]
     """
     path = ladder(require_tree(tree, "error_curve"), cost)
-    losses, weight = node_losses(tree, test, "The test set")
+    losses, weight = node_losses(tree, labelled(test, tree.schema, tree.tested, "The test set"))
     return Results(_points(path, path.total(losses, path.alphas) / (weight or 1)))
 
 
@@ -125,7 +126,7 @@ def choose_alpha(
     probes, totals, weights = path.typical(), [], []
     for train, test in dealt.pairs(progress):
         tree = learned(learn, train, Tree)
-        losses, weight = node_losses(tree, test, "A fold")
+        losses, weight = node_losses(tree, labelled(test, tree.schema, tree.tested, "A fold"))
         totals.append(ladder(tree, cost).total(losses, probes))
         weights.append(weight or 1.0)
     means = np.sum(totals, axis=0) / sum(weights)

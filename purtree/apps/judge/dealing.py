@@ -11,12 +11,12 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
+from purtree.apps.sources import in_engine
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints, plain
 from purtree.core.data.dataset import Dataset, require_dataset
-from purtree.core.tree.losses import in_engine
 
 Folds: TypeAlias = int | Iterable[int] | Iterable[str] | Iterable[tuple[ArrayLike, ArrayLike]]
 Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).

@@ -27,8 +27,6 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import binned, independent_weights
 from purtree.core.data.schema import event_code
 from purtree.core.data.weighting import design_of
-from purtree.core.rules.extract import tree_rules
-from purtree.core.rules.match import fired
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.record import Tree
 from purtree.formats.tables.conform import event_weights, perhaps_labelled
@@ -101,7 +99,7 @@ def stability_terms(then: Floats, now: Floats) -> Floats:
 
 def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDrift]:
     """The bins of all the columns share the chance of a false alarm."""
-    known = rules.schema._profiles
+    known = rules.profiles
     profiles = {name: known[name] for name in rules.tested if name in known}
     weights = independent_weights(data)
     ungrouped = independent_weights(evolve(data, groups=None)).sum()
@@ -147,7 +145,7 @@ def _with_rates(
         outside = False
         if sizes[i] and sizes_now[i]:
             rates.append(model_rate(segment.rule, rules, code))
-            if basis == "flattered" and not segment.rule._outlook:
+            if basis == "flattered" and not segment.rule.doubted:
                 rates += interval([rate], sizes[i], _WITHOUT_TREE)
             then = min(rates), max(rates)
             chance = chance_of_change(then, sizes[i], segment.rate_now, sizes_now[i])
@@ -182,13 +180,11 @@ def drift(
             "These rules have no training counts. "
             f"To count them, give {remedy('purtree.parse_rules')} a table."
         )
-    schema = event_schema(rules._labelled, event, rows)
-    if isinstance(model, Tree) and model.classes:
-        rules = tree_rules(model, with_outlooks=True)
+    schema = event_schema(rules.schema, event, rows)
     data = perhaps_labelled(rows, schema, rules.tested, weights)
     if not data.weights.any():
         raise DataError("The table has no row with a weight above zero.")
-    found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
+    found = rules.rules_of(len(data), data.columns)
     now = np.bincount(found, data.weights, len(rules)).astype(np.float64)
     terms = stability_terms(then, now)
     rates, sizes = _rates_now(data, found, len(rules))

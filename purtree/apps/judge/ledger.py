@@ -19,6 +19,7 @@ from purtree.apps.judge.segments import (
     training_counts,
     training_units,
 )
+from purtree.apps.sources import in_engine, labelled
 from purtree.base import checks
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, OptionError
@@ -28,9 +29,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema, class_code, event_code
 from purtree.core.data.weighting import Design, design_of
-from purtree.core.rules.match import fired
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.losses import in_engine, labelled
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import as_matrix, tally
 from purtree.formats.models import for_event
@@ -119,7 +118,7 @@ def _with_amounts(source: object, rules: RuleList, name: str) -> tuple[Dataset, 
     """Labelled rows, and the amount of each."""
     if in_engine(source) is not None:
         raise OptionError(f"{remedy('amount')} needs the rows in memory, and not in an engine.")
-    schema = rules._labelled
+    schema = rules.schema
     known = find_name(checks.instance("amount", name, str), list(schema.positions))
     if known is None:
         schema = evolve(schema, features=schema.features.append(_unseen(known := name, schema)))
@@ -138,7 +137,7 @@ def _with_amounts(source: object, rules: RuleList, name: str) -> tuple[Dataset, 
 
 
 def _rules_of_rows(rules: RuleList, data: Dataset) -> Ints:
-    return fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
+    return rules.rules_of(len(data), data.columns)
 
 
 def _event_or_none(schema: Schema) -> int | None:
@@ -159,7 +158,7 @@ def ledger(
 ) -> Ledger:
     """Of some labelled rows, or without any of the training counts."""
     rules = counted_rules(model, user)
-    schema = event_schema(rules._labelled, event, rows)
+    schema = event_schema(rules.schema, event, rows)
     if not schema.classes:
         raise OptionError(f"{user} needs classes, and {schema.target.name!r} is a numeric target.")
     code, by_amount, grouped = _event_or_none(schema), None, None
@@ -171,7 +170,7 @@ def ledger(
             )
     else:
         if amount is None:
-            rows = labelled(rows, rules._labelled, rules.tested, "The table")
+            rows = labelled(rows, rules.schema, rules.tested, "The table")
         else:
             rows, amounts = _with_amounts(rows, rules, amount)
             weights, found = rows.weights * amounts, _rules_of_rows(rules, rows)
@@ -186,9 +185,8 @@ def ledger(
     basis = training_basis(rules) if are_training_counts(counts, rules) else "other rows"
     if code is not None:
         entries[:, _EVENTS], entries[:, _AT_RISK] = counts[:, code], worth[:, code]
-        outlooks = [rule._outlook for rule in rules if rule._outlook]
         if basis == "calibrated":
-            rates = np.array([(own.expected[code], own.doubted[code]) for own in outlooks])
+            rates = np.array([(own.rates[code], (own.doubted or own.rates)[code]) for own in rules])
             entries[:, [_EXPECTED, _DOUBTED]] = rates * entries[:, [_ROWS]]
         rules = for_event(rules, schema.classes[code])
     if payoffs is not None:

@@ -5,17 +5,25 @@ from functools import cache
 
 from attrs import frozen
 
-from purtree import prune
 from purtree.apps.judge.curves import choose_alpha
 from purtree.apps.judge.dealing import Folds, Progress, count_units, deal_folds, train_test_split
 from purtree.apps.judge.resampling import CrossValidation, Learner, learned, pooled
 from purtree.apps.judge.scores import Score, score
+from purtree.apps.sources import opened
 from purtree.base import checks
+from purtree.base.checks import checked_confidence
 from purtree.base.display import Named
 from purtree.base.errors import OptionError
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.cart import cart
-from purtree.core.prune.cost_complexity import NodeCost
+from purtree.core.prune.collapse import collapse
+from purtree.core.prune.cost_complexity import NodeCost, cost_complexity
+from purtree.core.prune.error_based import ErrorBased
+from purtree.core.prune.minimum_error import minimum_error
+from purtree.core.prune.pessimistic import pessimistic
+from purtree.core.prune.pruner import Pruner, chain
+from purtree.core.prune.reduced_error import ReducedError
+from purtree.core.prune.size import max_leaves as within_leaves
 from purtree.core.prune.with_rows import HELD_OUT
 from purtree.core.tree.record import Tree
 
@@ -28,7 +36,7 @@ class Plan:
 
     tree: Tree
     rows: Dataset
-    pruner: prune.Pruner
+    pruner: Pruner
 
 
 def usual_cost(tree: Tree) -> NodeCost:
@@ -46,25 +54,30 @@ def named_pruners(
     confidence: float = 0.25,
     max_leaves: int | None = None,
     cost: NodeCost = None,
-) -> prune.Pruner:
+) -> Pruner:
     """The chain of some methods, each with an alpha that only "ccp" uses."""
 
-    def one(method: str, alpha: float) -> prune.Pruner:
+    def one(method: str, alpha: float) -> Pruner:
         match method:
             case "rep":
-                return prune.reduced_error(valid)
+                return ReducedError(opened(valid))
             case "pep":
-                return prune.pessimistic()
+                return pessimistic()
             case "mep":
-                return prune.minimum_error()
+                return minimum_error()
             case "ebp":
-                return prune.chain(prune.collapse(), prune.error_based(confidence, raise_with=rows))
+                return chain(
+                    collapse(),
+                    ErrorBased(
+                        checked_confidence(confidence), None if rows is None else opened(rows)
+                    ),
+                )
             case "ccp":
-                return prune.cost_complexity(alpha, cost=cost)
-        return prune.collapse()
+                return cost_complexity(alpha, cost=cost)
+        return collapse()
 
-    budget = [] if max_leaves is None else [prune.max_leaves(max_leaves, cost=cost or "error")]
-    return prune.chain(*map(one, methods, alphas), *budget)
+    budget = [] if max_leaves is None else [within_leaves(max_leaves, cost=cost or "error")]
+    return chain(*map(one, methods, alphas), *budget)
 
 
 def plan_pruning(
@@ -94,7 +107,7 @@ def plan_pruning(
     tree = learned(learn, data, Tree)
     cost = usual_cost(tree)
 
-    def pruner(rows: Dataset, budget: int | None = None) -> prune.Pruner:
+    def pruner(rows: Dataset, budget: int | None = None) -> Pruner:
         """The methods whose alphas are settled."""
         at_hand = rows if isinstance(rows, Dataset) else None
         return named_pruners(
@@ -118,7 +131,7 @@ def plan_pruning(
     return Plan(tree, data, chain)
 
 
-def _planned(learn: Learner, data: Dataset, way: prune.Pruner | str, seed: int) -> Plan:
+def _planned(learn: Learner, data: Dataset, way: Pruner | str, seed: int) -> Plan:
     """The parts of a chain share one set of rows to prune on: the largest that any asks for."""
     if isinstance(way, str):
         return plan_pruning(learn, data, way.split(","), folds=5, seed=seed)
@@ -128,14 +141,14 @@ def _planned(learn: Learner, data: Dataset, way: prune.Pruner | str, seed: int) 
     return Plan(learned(learn, data, Tree), data, way.given(data, valid))
 
 
-def _checked(pruners: object) -> dict[str, prune.Pruner | str]:
+def _checked(pruners: object) -> dict[str, Pruner | str]:
     if not isinstance(pruners, Mapping) or "none" in pruners:
         raise OptionError('pruners must be {name: pruner}, and "none" names the unpruned tree.')
     for name, way in pruners.items():
         if not (isinstance(way, str) or callable(way)):
-            raise OptionError(f"pruners[{name!r}] is no pruner. Join several with prune.chain.")
+            raise OptionError(f"pruners[{name!r}] is no pruner. Join several with chain.")
     return {
-        str(name): way.replace(" ", "") if isinstance(way, str) else prune.chain(way)
+        str(name): way.replace(" ", "") if isinstance(way, str) else chain(way)
         for name, way in pruners.items()
     }
 
@@ -162,8 +175,8 @@ def compare_pruners(
     """
     dealt = deal_folds(data, folds, seed)
     usual = METHODS[:5] if data.classes else ("rep", "ccp")
-    ways: dict[str, prune.Pruner | str] = {
-        "none": prune.chain(),
+    ways: dict[str, Pruner | str] = {
+        "none": chain(),
         **({m: m for m in usual} if pruners is None else _checked(pruners)),
     }
     scores: dict[str, list[Score]] = {name: [] for name in ways}

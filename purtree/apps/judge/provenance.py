@@ -9,18 +9,17 @@ from attrs import evolve
 
 from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
 from purtree.apps.judge.segments import rule_tally, training_counts
+from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, PurtreeWarning
 from purtree.base.guest import ignoring
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.costs import observed
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.record import OUR_STEPS, Tree
 from purtree.core.tree.stats import as_matrix
-from purtree.core.tree.subset import all_rows, recount
-from purtree.formats.models import labelled_schema, to_rules
+from purtree.core.tree.subset import Subset, recount
+from purtree.formats.models import to_rules
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
 
@@ -60,20 +59,18 @@ def _agree(trained: Floats, counted: Floats, *, has_classes: bool, repeated: boo
 
 
 def _has_counts(model: Tree | RuleList, rows: object, repeated: bool) -> bool:
-    rules, has_classes = to_rules(model), bool(labelled_schema(model).classes)
+    rules, has_classes = to_rules(model), bool(model.schema.classes)
     if isinstance(model, Tree) and model.fractional and isinstance(rows, Dataset):
         if rows.classes != model.classes:
             return False
-        root = recount(model.root, all_rows(model, rows), True, follow_heaviest=False)
-        trained, counted = (tree.layout.stats for tree in (model, evolve(model, root=root)))
+        root = recount(model.root, Subset.of(rows, model.class_weight), True, follow_heaviest=False)
+        trained, counted = (tree.layout.observed for tree in (model, evolve(model, root=root)))
         if _agree(trained, counted, has_classes=has_classes, repeated=repeated):
             return True
     if not (stats := [rule.stats for rule in rules if rule.stats]) or len(stats) < len(rules):
         return False
-    trained = observed(as_matrix(stats), rules.class_weight) * [[r.support > 0] for r in rules]
+    trained = as_matrix(stats) * [[r.support > 0] for r in rules]
     counted = rule_tally(model, rules, rows).counts
-    if rules.class_weight and counted.shape == trained.shape:
-        counted = counted * (np.array(rules.class_weight) > 0)
     return _agree(trained, counted, has_classes=has_classes, repeated=repeated)
 
 
@@ -84,7 +81,7 @@ def are_training_rows(model: Tree | RuleList, source: object, *, repeated: bool 
     """
     if in_engine(source) is not None:
         return _has_counts(model, source, repeated)
-    rows = conform(source, labelled_schema(model), model.tested, "The table")
+    rows = conform(source, model.schema, model.tested, "The table")
     unweighted = evolve(rows, weights=np.ones(len(rows)))
     return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
 
@@ -103,7 +100,7 @@ def is_too_alike(model: Tree | RuleList, rows: object) -> bool:
 
 def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
     """Tables with those of the model's columns that they all have. The rest are left missing."""
-    schema = labelled_schema(model)
+    schema = model.schema
     tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
     common = [name for name in schema.positions if all(find_name(name, t.names) for t in tables)]
     with ignoring(PurtreeWarning), suppress(DataError):  # Of untested columns.

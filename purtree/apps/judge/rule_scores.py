@@ -10,7 +10,7 @@ from purtree.base import checks
 from purtree.base.display import Results
 from purtree.base.values import Ints
 from purtree.core.rules.checking import checked_rules
-from purtree.core.rules.match import covered, fired
+from purtree.core.rules.match import covered
 from purtree.core.rules.records import Rule, RuleList
 from purtree.formats.tables.conform import conform
 
@@ -43,12 +43,12 @@ def score_rules(rules: RuleList, rows: object) -> Results[RuleScore]:
         checks.instance("rules", rules, RuleList, "Make one with to_rules(tree).")
     )
     data = conform(rows, rules.schema, rules.tested, "The data")
-    columns = dict(zip(data.features, data.values, strict=True))
+    columns = data.columns
     groups: Sequence[Ints]
     if rules.match == "view":
         groups = list(covered(rules, rules.tested, np.arange(len(data)), columns))
     else:
-        found = fired(rules, len(data), columns)
+        found = rules.rules_of(len(data), columns)
         ends = np.bincount(found, minlength=len(rules)).cumsum()[:-1]
         groups = np.split(found.argsort(kind="stable"), ends)
     scores = []

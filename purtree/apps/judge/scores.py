@@ -16,6 +16,7 @@ from purtree.apps.judge.ranking import (
     surprises,
     widest_gap,
 )
+from purtree.apps.sources import in_engine, labelled
 from purtree.base import checks
 from purtree.base.choices import MissingRoute
 from purtree.base.display import Tabled
@@ -25,11 +26,11 @@ from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Schema, event_code, with_event
 from purtree.core.rules.checking import checked_rules
-from purtree.core.rules.match import class_shares, fired, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList
+from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.costs import cost_matrix, losses
-from purtree.core.tree.losses import count_nodes, in_engine, leaves_of
-from purtree.core.tree.predict import tree_labels, tree_shares
+from purtree.core.tree.counting import count_nodes, leaves_of
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Moments, as_matrix, merge, tally
 from purtree.formats.tables.conform import conform
@@ -192,7 +193,9 @@ def _counted(tree: Tree, rows: object) -> Answered:
     """From the counts in the leaves alone: those of training, or an engine's."""
     layout = tree.layout
     classes, stats = (
-        (tree.classes, layout.observed) if rows is None else count_nodes(tree, rows, "The test set")
+        (tree.classes, layout.observed)
+        if rows is None
+        else count_nodes(tree, labelled(rows, tree.schema, tree.tested, "The test set"))
     )
     ends = layout.is_leaf
     return Answered(
@@ -204,13 +207,13 @@ def _answered(model: Tree | RuleList, rows: object, blended: bool) -> Answered:
     data, target = conform(rows, model.schema, model.tested, "The test set"), model.schema.target
     groups: Ints
     if isinstance(model, RuleList):
-        groups = fired(model, len(data), dict(zip(data.features, data.values, strict=True)))
+        groups = model.rules_of(len(data), data.columns)
         labels = np.array([target.encode(rule.conclusion) for rule in model], dtype=np.float64)
         shares = class_shares(model, "score") if has_shares(model) else None
     elif blended:
-        groups, answers = np.arange(len(data)), tree_labels(model, data, True, {})
+        groups, answers = np.arange(len(data)), blended_labels(model, len(data), data.columns)
         labels = np.array(list(map(target.encode, answers.tolist())), dtype=np.float64)
-        shares = tree_shares(model, data, True, {}) if model.classes else None
+        shares = blended_shares(model, len(data), data.columns) if model.classes else None
     else:
         ends, groups = np.unique(leaves_of(model, data), return_inverse=True)
         labels = model.layout.labels[ends]

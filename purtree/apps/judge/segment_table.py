@@ -5,7 +5,6 @@ from operator import attrgetter
 
 from purtree.apps.judge.segments import Segment, ratio
 from purtree.base.phrases import amount, percent, shown, whole
-from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import Held, plain_notes, plain_premise, uncounted
 from purtree.core.rules.records import RuleList
@@ -57,15 +56,12 @@ def premise_column(rules: RuleList, say: Mapping[str, str]) -> Column:
 
 def _notes(found: Sequence[Segment], shows_model: bool, say: Mapping[str, str]) -> list[str]:
     """What to make of the figures."""
-    rules, basis = found[0]._rules, found[0]._basis
     sentences = []
+    basis = found[0]._basis
     if basis != "other rows":
         sentences.append(say[basis])
     if basis == "calibrated" and shows_model:
         sentences.append(say["expect model"])
-    if rules.class_weight:
-        unweight = worded(remedy("edit.unweight"))
-        sentences.append(say["rates without class weights"].format(unweight=unweight))
     return [say["space"].join(sentences)] if sentences else []
 
 
@@ -73,7 +69,7 @@ def segment_table(found: Sequence[Segment], say: Mapping[str, str]) -> Table:
     rules = found[0]._rules
     rows = sum(s.rows for s in found)
     events = sum(s.events for s in found)
-    event = f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}"
+    event = f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}"
     opening = say["segments of"].format(
         event=event, events=whole(events), rows=whole(rows), rate=percent(ratio(events, rows))
     )

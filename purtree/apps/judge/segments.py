@@ -10,22 +10,20 @@ from attrs import field, frozen
 
 from purtree.apps.judge.chance import wilson
 from purtree.apps.judge.scores import event_schema
+from purtree.apps.sources import in_engine, labelled
 from purtree.base.checks import checked_confidence
 from purtree.base.display import Results
 from purtree.base.errors import OptionError
-from purtree.base.frozen import Extended, FrozenDict
+from purtree.base.frozen import EMPTY, FrozenDict
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import event_code
 from purtree.core.data.weighting import design_of
 from purtree.core.rules.counting import missing_in
-from purtree.core.rules.extract import leaf_regions
-from purtree.core.rules.match import fired
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.tree.costs import observed, require_observed
-from purtree.core.tree.losses import count_nodes, in_engine, labelled, node_units
+from purtree.core.tree.counting import count_nodes, node_units
 from purtree.core.tree.record import Tree
-from purtree.core.tree.stats import as_matrix, counts_of, missing_of, tally, unit_of
+from purtree.core.tree.stats import Counts, as_matrix, counts_of, tally
 from purtree.formats.models import for_event, to_rules
 from purtree.formats.tables.conform import conform
 
@@ -35,7 +33,7 @@ Basis: TypeAlias = Literal["other rows", "calibrated", "flattered"]
 
 
 @frozen
-class Segment(Extended):
+class Segment:
     """The rows that a rule answers for, and the rate of the event among them.
 
     `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
@@ -69,15 +67,14 @@ def counted_rules(model: Tree | RuleList, user: str) -> RuleList:
         raise OptionError(f"{user} takes a tree or a rule list, not {type(model).__name__}.")
     rules = to_rules(model)
     rules.by_priority(user)
-    require_observed(rules.class_weight, user)
     return rules
 
 
 def training_counts(rules: RuleList) -> Floats | None:
     """The rows of each class that each rule was made with, if all the rules have counts."""
-    if not all(isinstance(rule.stats, tuple) for rule in rules):
+    if not all(isinstance(rule.stats, Counts) for rule in rules):
         return None
-    counts = observed([counts_of(rule.stats or ()) for rule in rules], rules.class_weight)
+    counts = np.array([counts_of(rule.stats) for rule in rules])
     return np.asarray(counts * [[rule.support > 0] for rule in rules])
 
 
@@ -89,22 +86,22 @@ class Tally(NamedTuple):
 
 
 def training_units(rules: RuleList) -> Floats:
-    return np.array([unit_of(rule.stats) or 1.0 for rule in rules])
+    return np.array([rule.stats.unit if rule.stats else 1.0 for rule in rules])
 
 
 def rule_tally(model: Tree | RuleList, rules: RuleList, source: object) -> Tally:
     """What each rule gets of some labelled rows."""
     if isinstance(model, Tree):
         rows = labelled(source, model.schema, model.tested, "The table")
-        leaves = [leaf for leaf, _ in leaf_regions(model)]
-        counts = count_nodes(model, rows, "The table")[1]
+        leaves = model.layout.rule_leaves
+        counts = count_nodes(model, rows)[1]
         return Tally(counts[leaves], np.nan_to_num(node_units(model, rows)[leaves], nan=1))
     if in_engine(source) is not None:
         raise OptionError(
             "An engine counts rows for a tree. For a rule list, read them into memory."
         )
-    data = conform(source, rules._labelled, rules.tested, "The table")
-    found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
+    data = conform(source, rules.schema, rules.tested, "The table")
+    found = rules.rules_of(len(data), data.columns)
     counts = as_matrix(tally(data.schema.target, data.y, data.weights, found, len(rules)))
     units = design_of(data).units(np.arange(len(data)), found, len(rules))
     return Tally(counts, np.nan_to_num(units, nan=1))
@@ -113,7 +110,7 @@ def rule_tally(model: Tree | RuleList, rules: RuleList, source: object) -> Tally
 def _missing(rules: RuleList, rows: object) -> list[Mapping[str, float]]:
     if not isinstance(rows, Dataset):
         return [FrozenDict()] * len(rules)
-    found = fired(rules, len(rows), dict(zip(rows.features, rows.values, strict=True)))
+    found = rules.rules_of(len(rows), rows.columns)
     return list(map(FrozenDict, missing_in(rules, rows, found)))
 
 
@@ -125,17 +122,12 @@ def are_training_counts(counts: Floats, rules: RuleList) -> bool:
 def training_basis(rules: RuleList) -> Basis:
     if rules.origin == "written" or len(rules) == 1:
         return "other rows"
-    return "calibrated" if all(r._outlook and r._outlook.calibrated for r in rules) else "flattered"
+    return "calibrated" if rules.calibrated else "flattered"
 
 
 def model_rate(rule: Rule, rules: RuleList, code: int) -> float:
     """A rule's rate according to the model, without any class weights."""
-    if rule._outlook:
-        return rule._outlook.expected[code]
-    if not isinstance(own := rule.shares or rule.stats, tuple):
-        return math.nan
-    counts = observed(own, rules.class_weight)
-    return ratio(counts.item(code), float(counts.sum()))
+    return rule.rates[code] if rule.rates else math.nan
 
 
 def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:
@@ -146,8 +138,8 @@ def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[fl
 
 def plausible_rates(rule: Rule, rate: float, code: int) -> list[float]:
     """A rule's training rate, and those that it may have had without the luck of being chosen."""
-    if rule._outlook:
-        return [rate, rule._outlook.expected[code], rule._outlook.doubted[code]]
+    if rule.doubted:
+        return [rate, rule.rates[code], rule.doubted[code]]
     return [rate]
 
 
@@ -172,11 +164,11 @@ def segments(
     """
     rules = counted_rules(model, "segments")
     confidence = checked_confidence(confidence)
-    schema = event_schema(rules._labelled, event, rows)
+    schema = event_schema(rules.schema, event, rows)
     code = event_code(schema, "segments")
-    missing = [missing_of(rule.stats if rule.support else None) for rule in rules]
+    missing = [rule.stats.missing if rule.stats and rule.support else EMPTY for rule in rules]
     if rows is not None:
-        rows = labelled(rows, rules._labelled, rules.tested, "The table")
+        rows = labelled(rows, rules.schema, rules.tested, "The table")
         counts, units = rule_tally(model, rules, rows)
         missing = _missing(rules, rows)
     elif (trained := training_counts(rules)) is not None:

@@ -40,13 +40,13 @@ def _notes(book: Ledger, say: Mapping[str, str], *more: str) -> list[str]:
     rules = book.rules
     if rules.schema.event is None:
         return []
-    event = f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}"
+    event = f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}"
     basis = [] if book.basis == "other rows" else [say[book.basis]]
     return [say["space"].join([say["rate of"].format(event=event), *more, *basis])]
 
 
 def _action_column(book: Ledger, say: Mapping[str, str]) -> Column:
-    return Column("action", say["action" if book.rules.outcome else "answer"], shown, "<")
+    return Column("action", say["action" if book.rules.action else "answer"], shown, "<")
 
 
 def total_table(lines: Sequence[Total], say: Mapping[str, str]) -> Table:

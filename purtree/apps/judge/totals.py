@@ -89,7 +89,7 @@ def totals(
         sums = book.entries[members[action]].sum(axis=0)
         return Total(action, *book.figures(members[action], sums, level), book, level)
 
-    return Results(total(action) for action in rules.schema.classes if action in members)
+    return Results(total(action) for action in rules.answer.categories if action in members)
 
 
 def cutoffs(
@@ -119,7 +119,7 @@ def cutoffs(
     """
     book = ledger(model, rows, "cutoffs", amount=amount, payoffs=payoffs, event=event)
     level, rules = checked_confidence(confidence), book.rules
-    code = event_code(rules._labelled, "cutoffs")
+    code = event_code(rules.schema, "cutoffs")
     rates = np.array([model_rate(rule, rules, code) for rule in rules])
     if np.isnan(rates).any():
         raise OptionError(

@@ -12,7 +12,7 @@ from purtree.core.constraints.kinds import constraints_of
 from purtree.core.data.schema import event_code
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.match import has_classes
+from purtree.core.rules.model import has_classes
 from purtree.core.rules.plain import grouped
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.phrases import path_text, weights_note
@@ -36,7 +36,7 @@ def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
         rules=", ".join(numbers),
         share=percent(size / rows),
         captured=percent(ratio(caught, events)),
-        event=f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}",
+        event=f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}",
         rate=percent(ratio(caught, size)),
         rest=percent(ratio(events - caught, rows - size)),
     )
@@ -124,7 +124,7 @@ def cost_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:
     rows = [[shown(a), shown(b), amount(cost, 4)] for (a, b), cost in rules.costs.items()]
     table = Grid([say["actual"], say["predicted"], say["price"]], sorted(rows), "<<>")
     prices: list[Block] = [table, say["other costs"]] if rows else []
-    prices += weights_note(rules.schema.classes, rules.class_weight, "weighted counts", say)
+    prices += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
     return [Heading(say["costs"]), *(prices or [say["equal costs"]])]
 
 

@@ -12,6 +12,7 @@ from purtree.apps.judge.ledger import Payoffs
 from purtree.apps.report.decision_page import decision_page
 from purtree.apps.report.model_page import Figures, model_page, pruner_page
 from purtree.apps.report.opening import Cover, Source, cover_blocks
+from purtree.apps.sources import in_engine
 from purtree.base import checks
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.choices import FileRole, Lang
@@ -20,7 +21,6 @@ from purtree.base.phrases import NOT_XML, shown
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.record import Tree
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.build import open_table
@@ -122,7 +122,8 @@ def _usual_title(model: Tree | RuleList, say: Mapping[str, str]) -> str:
     kind = (
         "rules" if isinstance(model, RuleList) else "tree of actions" if model.actions else "tree"
     )
-    return f"{say[kind]}{say['colon']}{shown(model.schema.target.name)}"
+    column = model.answer if isinstance(model, RuleList) else model.schema.target
+    return f"{say[kind]}{say['colon']}{shown(column.name)}"
 
 
 def to_html(
@@ -156,7 +157,7 @@ def to_html(
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})
-    data, test = (_opened(rows, rules._labelled.target.name) for rows in (data, test))
+    data, test = (_opened(rows, rules.schema.target.name) for rows in (data, test))
     sources = _sources(names, {"data": data, "test": test})
     cover = Cover(_line("owner", owner), _line("purpose", purpose), dt.date.today(), sources)
     blocks: list[Block]

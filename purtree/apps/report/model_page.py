@@ -21,6 +21,7 @@ from purtree.apps.judge.totals import Total, totals
 from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
 from purtree.apps.report.subjects import blocks_of
+from purtree.apps.sources import in_engine
 from purtree.apps.teach.remarks import empty_note
 from purtree.base.blocks import Alert, Block, Heading, Picture
 from purtree.base.choices import Lang
@@ -33,10 +34,9 @@ from purtree.core.grow.by_name import recorded_recipe, was_scored
 from purtree.core.grow.learning import grow_tree
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
-from purtree.formats.models import for_event, labelled_schema, to_rules
+from purtree.formats.models import for_event, to_rules
 from purtree.formats.pictures.sketch import sketch
 from purtree.formats.pictures.svg import svg_of, svg_size
 from purtree.formats.stored_values import preparation
@@ -71,7 +71,7 @@ class Figures:
     @cached_property
     def trained(self) -> Floats | None:
         """A view may lack rules, and a class weight of 0 leaves no true counts."""
-        is_partial = self.rules.match == "view" or 0 in (self.model.class_weight or ())
+        is_partial = self.rules.match == "view"
         return None if is_partial else training_counts(self.rules)
 
     @cached_property
@@ -107,12 +107,12 @@ class Figures:
     @cached_property
     def rated(self) -> Tree | RuleList:
         """The model with an event. Of two classes and none, that is the rarer."""
-        schema = event_schema(labelled_schema(self.model), None, self.rows)
+        schema = event_schema(self.model.schema, None, self.rows)
         counts = self.counts if self.trained is None else self.trained
         if schema.event is None and len(schema.classes) == 2 and counts is not None:
             rarer = 1 - int(counts.sum(axis=0)[1::-1].argmin())
             schema = with_event(schema, schema.classes[rarer])
-        return for_event(self.model, None if 0 in (self.model.class_weight or ()) else schema.event)
+        return for_event(self.model, schema.event)
 
     @cached_property
     def segments(self) -> Sequence[Segment]:
@@ -144,7 +144,7 @@ def _shortfalls(figures: Figures) -> Iterator[shortfalls.Shortfall]:
     if has_rates:
         trained, unit = segments(figures.rated), 1.0
         if in_engine(figures.test) is None:
-            unit = design_of(conform(figures.test, labelled_schema(model), (), "The test")).unit()
+            unit = design_of(conform(figures.test, model.schema, (), "The test")).unit()
         yield from shortfalls.of_ranking(trained, figures.segments, scores, unit)
         yield from shortfalls.of_rates(trained, figures.segments) if is_of_rates else ()
     if figures.test_score and not figures.test_score.classes:
@@ -186,8 +186,7 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         yield from (*table.before, table.grid)
         notes += table.after
         notes += opening.rate_range(figures.segments, say) if len(lines) == 1 else ()
-    is_erased = 0 in (rules.class_weight or ())
-    last = figures.test_score or (None if is_erased else figures.training_score)
+    last = figures.test_score or figures.training_score
     has_rates = figures.model.schema.event is not None and figures.segments
     if last and not (has_rates or figures.has_actions):
         notes.append(opening.score_answer(last, say))

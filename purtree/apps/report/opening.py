@@ -38,7 +38,7 @@ class Cover(NamedTuple):
 
 
 def _event(rules: RuleList) -> str:
-    return f"{shown(rules._labelled.target.name)} = {shown(rules.schema.event)}"
+    return f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}"
 
 
 def shortfall_alert(found: Sequence[Shortfall], say: Mapping[str, str]) -> list[Block]:
@@ -94,10 +94,10 @@ def totals_table(
 
 def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:
     """What a regression does."""
-    answers = [rules.schema.target.encode(rule.conclusion) for rule in rules]
+    answers = [rules.answer.encode(rule.conclusion) for rule in rules]
     low, high = amount(min(answers), 4), amount(max(answers), 4)
     sentence = say["does one number" if low == high else "does numbers"]
-    return sentence.format(target=shown(rules.schema.target.name), low=low, high=high)
+    return sentence.format(target=shown(rules.answer.name), low=low, high=high)
 
 
 def score_answer(score: Score, say: Mapping[str, str]) -> str:

@@ -19,11 +19,11 @@ from purtree.apps.judge.score_tables import further_figures
 from purtree.apps.judge.scores import Score
 from purtree.base.values import as_text
 from purtree.core.expected.solve import Solution, SolvedNode
+from purtree.core.rules.fingerprint import condition_json
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.conditions import Condition
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
-from purtree.formats.store.rules import condition_json
 
 # What a record's JSON has after its other fields.
 _DERIVED: dict[type, tuple[str, ...]] = {

@@ -11,10 +11,11 @@ from purtree.base.tables import Column, Table, optional
 from purtree.core.data.schema import Feature
 from purtree.core.rules.plain import Held, plain_predicate
 from purtree.core.rules.reading import json_word
-from purtree.core.tree.conditions import branch_conditions
-from purtree.core.tree.phrases import MARK, path_text
+from purtree.core.tree.algebra import branch_conditions
+from purtree.core.tree.conditions import MARK
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.splits import Cuts, Test
-from purtree.core.tree.stats import Moments, Stats, missing_of, weight_of
+from purtree.core.tree.stats import Moments, Stats
 
 _NAMED = 6  # Categories on a branch.
 _BRANCHES = 8  # Of one candidate.
@@ -56,9 +57,9 @@ def _outcome(stats: Stats, found: Candidate) -> str:
 def _branches(found: Candidate, say: Mapping[str, str]) -> Iterator[list[str]]:
     feature = found._tree.schema.feature(found.feature)
     pairs = zip(branch_conditions(found.split, feature), found.branches, strict=True)
-    filled = [(condition, stats) for condition, stats in pairs if condition and weight_of(stats)]
+    filled = [(condition, stats) for condition, stats in pairs if condition and stats.weight]
     for condition, stats in filled[:_BRANCHES]:
-        held = Held(weight_of(stats), missing_of(stats))
+        held = Held(stats.weight, stats.missing)
         text = plain_predicate(condition, feature, say, shown(feature.name), _NAMED, held)
         yield [whole(held.rows), _outcome(stats, found), text.removesuffix(f" {MARK}")]
     if len(filled) > _BRANCHES:

@@ -7,11 +7,13 @@ from typing import cast
 import numpy as np
 from attrs import evolve, field, frozen
 
+from purtree.apps.sources import in_engine
 from purtree.apps.steer.edits import rows_at, training_rows
 from purtree.apps.steer.missing import as_division
 from purtree.base import checks
 from purtree.base.display import Results
 from purtree.base.errors import OptionError
+from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats, Ints
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.limits import Limits
@@ -26,12 +28,10 @@ from purtree.core.grow.partition import Root
 from purtree.core.grow.rows import Candidates
 from purtree.core.grow.search.rows import PresortedRows
 from purtree.core.grow.second_look import allowed
-from purtree.core.tree.costs import observed
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.nodes import Split
-from purtree.core.tree.record import Tree, require_tree
+from purtree.core.tree.record import PathLike, Tree, require_tree
 from purtree.core.tree.splits import Test, has_missing_branch
-from purtree.core.tree.stats import Moments, Stats, noted, scale_of, weight_of
+from purtree.core.tree.stats import Stats, scale_of
 from purtree.core.tree.subset import Subset, all_rows
 from purtree.formats.tables.conform import conform
 
@@ -75,8 +75,8 @@ def _best_first(found: Candidates, recipe: Recipe) -> list[int]:
 
 def _gain_on(rows: Subset, test: Test, tree: Tree, criterion: Criterion) -> float:
     node = rows.stats()
-    if not weight_of(node) * scale_of(node):
-        return 0.0 if weight_of(node) else math.nan
+    if not node.weight * scale_of(node):
+        return 0.0 if node.weight else math.nan
     branching = rows.branching(test, tree.fractional)
     known = branching._replace(shares=None if branching.shares is None else 0 * branching.shares)
     division = as_division(known.stats())
@@ -112,15 +112,10 @@ def _blocker(limits: Limits, band: Band, test: Test, branches: list[Stats]) -> s
 
 
 def _as_observed(tree: Tree, rows: Subset, test: Test) -> Iterator[Stats]:
-    values = rows.data.values[tree.schema.position(test.feature)]
+    values = rows.data.columns[test.feature]
     for part in rows.divide(test, tree.fractional):
-        lacks = np.isnan(values[part.rows])
-        sets = part, Subset(part.data, part.rows[lacks], part.weights[lacks])
-        stats, absent = (
-            own if isinstance(own, Moments) else tuple(observed(own, tree.class_weight).tolist())
-            for own in map(Subset.stats, sets)
-        )
-        yield noted(stats, None, {test.feature: weight_of(absent)} if lacks.any() else {})
+        absent = float(part.weights[np.isnan(values[part.rows])].sum())
+        yield evolve(part.stats(), missing=FrozenDict({test.feature: absent} if absent else {}))
 
 
 def _held_out_at(tree: Tree, path: Sequence[int], source: object) -> Subset:
@@ -132,7 +127,7 @@ def _held_out_at(tree: Tree, path: Sequence[int], source: object) -> Subset:
 
 def candidates(
     tree: Tree,
-    path: Sequence[int],
+    path: PathLike,
     data: Dataset,
     test: object = None,
     resamples: int = 30,
@@ -150,7 +145,7 @@ def candidates(
     >>> [(each.feature, round(each.gain, 3)) for each in found]
     [('Outlook', 0.247), ('Humidity', 0.152), ('Windy', 0.048), ('Temperature', 0.029)]
     """
-    require_tree(tree, "candidates").at(path)
+    path = require_tree(tree, "candidates").site(path).path
     if in_engine(data) or in_engine(test):
         raise OptionError("candidates needs the rows in memory, and not in an engine.")
     resamples, seed = checks.integer("resamples", resamples), checks.integer("seed", seed)
@@ -158,6 +153,7 @@ def candidates(
     rows = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
     if not scale_of(node := rows.stats()):
         return Results((), Candidate)
+    here = rows_at(tree, path, Subset.of(rows.data, tree.class_weight))
     held_out = None if test is None else _held_out_at(tree, path, test)
     root = node_to_search(recipe, tree, rows, path)
     level, searched = divided([root]), root.rows.search(_ONE_NODE).candidates
@@ -171,7 +167,7 @@ def candidates(
             split.feature,
             split,
             recipe.criterion.scores(found).item(0, column) * scale_of(node),
-            tuple(_as_observed(tree, rows, split)),
+            tuple(_as_observed(tree, here, split)),
             _gain_on(held_out, split, tree, recipe.criterion) if held_out else None,
             float(np.mean(winners == column)) if resamples else None,
             _blocker(root.limits, root.band, split, branches) if root.limits else None,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from attrs import evolve
@@ -13,67 +13,65 @@ from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.constraints.kinds import require_kept, warn_of_unmet
-from purtree.core.constraints.monotone import without_broken_directions
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.profiles import profiled
+from purtree.core.data.profiles import profiles_of
 from purtree.core.data.readings import require_apart
 from purtree.core.data.schema import Feature, class_code
 from purtree.core.grow.by_name import recorded_recipe
 from purtree.core.grow.learning import best_test, regrow
 from purtree.core.grow.options import GrowOptions
-from purtree.core.tree.losses import sized
-from purtree.core.tree.missing import with_missing
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
+from purtree.core.tree.observing import observed
 from purtree.core.tree.policy import as_leaf, sizes_by_action
-from purtree.core.tree.record import (
-    Step,
-    Tree,
-    require_tree,
-    without_class_weights,
-)
+from purtree.core.tree.record import Path, PathLike, Step, Tree, require_tree
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Cuts, Groups, Test, branches_of
-from purtree.core.tree.stats import Stats, as_matrix, merge
-from purtree.core.tree.subset import Subset, all_rows, heaviest, recount
+from purtree.core.tree.stats import are_alike, merge
+from purtree.core.tree.subset import Subset, all_rows, heaviest
 from purtree.core.tree.traversal import fold
 from purtree.core.tree.validate import fault_of_test
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.typed import threshold_in
 
 
-def _alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:
-    rows = as_matrix([first, second])
-    return np.allclose(rows[0], rows[1], rtol=tolerance, atol=0)
+def _with_node(tree: Tree, path: Path, node: Node) -> Node:
+    """The root of the tree with another node at a path. If its counts differ, so do those above."""
+    site = tree.site(path)
+    recounted = not are_alike(node.stats, site.stats)
+    for branch in reversed(path):
+        site = site.parent or site
+        children = list(site.node.children)
+        children[branch] = node
+        stats = merge([child.stats for child in children]) if recounted else site.stats
+        node = evolve(with_children(site.node, children), stats=stats)
+    return node
 
 
-def replaced(tree: Tree, path: Sequence[int], node: Node, name: str, **settings: object) -> Tree:
-    layout, index = tree.layout, tree.index_of(path)
-    if node == layout.nodes[index]:
+def _observed_at(tree: Tree, path: Path, node: Node, data: Dataset) -> Node:
+    """A new subtree with what is observed of the rows that would reach it at a path."""
+    return observed(evolve(tree, root=_with_node(tree, path, node)), data).at(path)
+
+
+def replaced(tree: Tree, path: Path, node: Node, name: str, **settings: object) -> Tree:
+    if node == tree.at(path):
         return tree
-    recounted = not _alike(node.stats, layout.nodes[index].stats)
-    if not _alike(node.stats, layout.nodes[index].stats, 1e-3):
+    if not are_alike(node.stats, tree.at(path).stats, 1e-3):
         settings["other_rows"] = True
-    while index:
-        parent = layout.parents[index]
-        above: Any = layout.nodes[parent]
-        children = list(above.children)
-        children[index - layout.children[parent].start] = node
-        stats = merge([child.stats for child in children]) if recounted else above.stats
-        node, index = Split(above.test, stats, tuple(children)), parent
     step = Step(name, (("path", tuple(map(int, path))), *settings.items()))
-    edited = require_kept(tree.changed(node, step), name)
+    edited = require_kept(tree.changed(_with_node(tree, path, node), step), name)
     warn_of_unmet(tree, edited, name)
     return edited
 
 
-def prune_at(tree: Tree, path: Sequence[int]) -> Tree:
+def prune_at(tree: Tree, path: PathLike) -> Tree:
     """The tree with a leaf at the path.
 
     >>> import purtree as pt
     >>> pt.edit.prune_at(pt.from_counts([(6, 3), [(3, 2), (0, 2)]]), [1]).root.children
     (Leaf(stats=(6.0, 3.0), label=None), Leaf(stats=(3.0, 4.0), label=None))
     """
-    node = require_tree(tree, "prune_at").at(path)
+    path = require_tree(tree, "prune_at").site(path).path
+    node = tree.at(path)
     if not node.children:
         return tree
     return replaced(tree, path, _merged(tree, path), "prune_at")
@@ -95,7 +93,7 @@ def _inheriting(node: Node, old: Leaf) -> Node:
     return fold(combine, node) if old.label or old.name else node
 
 
-def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
+def relabel(tree: Tree, path: PathLike, label: object) -> Tree:
     """The tree in which the leaf at the path predicts `label`. Its counts stay as they are.
 
     Under a direction, an answer that a row could then lose or gain against it is refused.
@@ -103,7 +101,8 @@ def relabel(tree: Tree, path: Sequence[int], label: object) -> Tree:
     This sets one leaf's class, or its number in a regression. For classes, prefer `assign`, which
     also takes other actions, names and whole subtrees.
     """
-    node = require_tree(tree, "relabel").at(path)
+    path = require_tree(tree, "relabel").site(path).path
+    node = tree.at(path)
     if not isinstance(node, Leaf):
         raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
     if tree.actions:
@@ -139,17 +138,6 @@ def rows_at(tree: Tree, path: Sequence[int], subset: Subset) -> Subset:
     return subset
 
 
-def _recounted(node: Node, subset: Subset, fractional: bool) -> Node:
-    """A subtree with the counts of some rows, which shares every part whose counts stay."""
-
-    def shared(pair: tuple[Node, Node], children: tuple[Node, ...]) -> Node:
-        old, new = pair
-        return with_children(old if _alike(old.stats, new.stats, 1e-12) else new, children)
-
-    fresh = recount(node, subset, fractional, follow_heaviest=False)
-    return fold(shared, (node, fresh), lambda p: zip(p[0].children, p[1].children, strict=True))
-
-
 def _moved(test: Test, feature: Feature, threshold: object) -> Test:
     given = threshold if isinstance(threshold, list | tuple) else [threshold]
     if isinstance(threshold, str) and isinstance(test, Cuts) and len(test.cuts) > 1:
@@ -172,7 +160,7 @@ def _moved(test: Test, feature: Feature, threshold: object) -> Test:
     return evolve(test, cuts=tuple(values))
 
 
-def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dataset) -> Tree:
+def move_threshold(tree: Tree, path: PathLike, threshold: object, data: Dataset) -> Tree:
     """The tree with another threshold at the path. All below it stays, and is recounted.
 
     Missing values keep their side. Of several thresholds the nearest moves, unless a list gives
@@ -185,7 +173,8 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
     >>> pt.edit.move_threshold(pt.cart(data), [], 40, data).root.children[0]
     Leaf(stats=(2.0, 1.0), label=None)
     """
-    node = require_tree(tree, "move_threshold").at(path)
+    path = require_tree(tree, "move_threshold").site(path).path
+    node = tree.at(path)
     if not isinstance(node, Split):
         raise OptionError(f"The node at {list(path)} is a leaf, so it has no threshold.")
     feature = tree.schema.feature(node.feature)
@@ -193,12 +182,10 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
     if fault := fault_of_test(test, feature):
         raise OptionError(f"This threshold cannot be used: {fault}.")
     subset = rows_at(tree, path, training_rows(tree, data, tree.tested))
-    moved = _recounted(Split(test, node.stats, node.children), subset, tree.fractional)
-    if not _alike(moved.stats, node.stats, 1e-3):
+    moved = _observed_at(tree, path, evolve(node, test=test), subset.data)
+    if not are_alike(moved.stats, node.stats, 1e-3):
         warn(f"These are not the training rows, so only the counts under {list(path)} are theirs.")
     edited = replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
-    if edited is not tree:
-        edited = with_missing(sized(edited, subset.data), subset.data, path)
     if edited.n_leaves < tree.n_leaves:
         warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
     return edited
@@ -206,7 +193,7 @@ def move_threshold(tree: Tree, path: Sequence[int], threshold: object, data: Dat
 
 def split_at(
     tree: Tree,
-    path: Sequence[int],
+    path: PathLike,
     split: Test | str,
     data: Dataset,
     *,
@@ -228,7 +215,7 @@ def split_at(
     >>> pt.edit.split_at(pt.cart(data), [], below_85, data, max_depth=0).root.children[0]
     Leaf(stats=(3.0, 0.0), label=None)
     """
-    node = require_tree(tree, "split_at").at(path)
+    path = require_tree(tree, "split_at").site(path).path
     recipe = recorded_recipe(tree, options)
     subset = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
     if isinstance(split, str):
@@ -243,12 +230,8 @@ def split_at(
     elif is_unsaid:
         note_side(tree, test, subset)
     children = regrow(recipe, tree, test, subset, path)
-    stats = subset.stats()
-    if _alike(stats, node.stats):
-        stats = node.stats
-    grown = _inheriting(Split(test, stats, children), _merged(tree, path))
-    edited = replaced(tree, path, grown, "split_at")
-    return edited if edited is tree else with_missing(sized(edited, subset.data), subset.data, path)
+    grown = _inheriting(Split(test, tree.at(path).stats, children), _merged(tree, path))
+    return replaced(tree, path, _observed_at(tree, path, grown, subset.data), "split_at")
 
 
 def _completed(split: Test, subset: Subset) -> Test:
@@ -279,27 +262,12 @@ def _completed(split: Test, subset: Subset) -> Test:
 
 def refresh(tree: Tree, data: Dataset) -> Tree:
     """The same tests with the counts of new rows, and so perhaps new predictions."""
-    subset = training_rows(require_tree(tree, "refresh"), data, tree.tested)
-    root = _recounted(tree.root, subset, tree.fractional)
-    rows, trained = subset.data, tree.schema.sampling
-    weights = rows.schema.sampling.weights or trained.weights  # Later tables may have them again.
-    sampling = evolve(rows.schema.sampling, weights=weights, binding=trained.binding)
-    if root is tree.root and sampling.is_plain == trained.is_plain:
+    rows = training_rows(require_tree(tree, "refresh"), data, tree.tested).data
+    root = observed(tree, rows).root
+    if root is tree.root:
         return tree
-    schema = profiled(evolve(tree.schema, sampling=sampling), rows, tree.tested)
-    refreshed = sized(evolve(tree, schema=schema).changed(root, Step("refresh")), rows)
-    return require_kept(with_missing(refreshed, rows), "refresh")
-
-
-def unweight(tree: Tree) -> Tree:
-    """The tree without its class weights, so that its probabilities are the true rates.
-
-    The weights become costs, which give the same labels. With three classes or more, a direction
-    that held for the weighted rates may fail for the true ones. It is then dropped, with a warning.
-
-    >>> import purtree as pt
-    >>> tree = pt.cart(pt.examples.weather(), class_weight="balanced", max_depth=0)
-    >>> tree.root.stats, pt.edit.unweight(tree).root.stats
-    ((7.0, 7.0), (5.0, 9.0))
-    """
-    return without_broken_directions(without_class_weights(require_tree(tree, "unweight")))
+    own = rows.schema.sampling
+    sampling = evolve(own, weights=own.weights or tree.schema.sampling.weights)  # For later tables.
+    schema, profiles = evolve(tree.schema, sampling=sampling), profiles_of(rows, tree.tested)
+    refreshed = evolve(tree, schema=schema, profiles=profiles).changed(root, Step("refresh"))
+    return require_kept(refreshed, "refresh")

@@ -8,8 +8,8 @@ from attrs import evolve
 from purtree.base import checks
 from purtree.base.errors import OptionError, note
 from purtree.base.values import Floats
+from purtree.core.constraints.base import without_weights
 from purtree.core.grow.criteria import Criterion
-from purtree.core.tree.costs import observed
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test, with_missing_branch
 from purtree.core.tree.stats import Moments, Stats, as_matrix
@@ -53,7 +53,7 @@ def note_side(tree: Tree, test: Test, rows: Subset) -> None:
     def described(stats: Stats) -> tuple[float, str]:
         if isinstance(stats, Moments):
             return stats.weight, f"a mean of {stats.mean:.4g}"
-        counts = observed(stats, tree.class_weight)
+        counts = without_weights(np.array(stats.counts), tree.class_weight)
         code = len(counts) - 1 if tree.event is None else tree.classes.index(tree.event)
         return counts.sum(), f"{counts[code] / (counts.sum() or 1):.1%} {tree.classes[code]}"
 

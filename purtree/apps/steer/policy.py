@@ -15,10 +15,9 @@ from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, as_text
-from purtree.core.rules.extract import leaf_regions
 from purtree.core.tree.nodes import Leaf, Node, with_children
 from purtree.core.tree.policy import leaves_under, with_actions
-from purtree.core.tree.record import Step, Tree, require_tree
+from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.traversal import fold
 from purtree.formats.models import for_event
 
@@ -38,9 +37,7 @@ def _require_unused(tree: Tree, name: str, leaves: Sequence[int]) -> None:
             )
 
 
-def assign(
-    tree: Tree, path: Sequence[int], action: object = None, *, name: str | None = None
-) -> Tree:
+def assign(tree: Tree, path: PathLike, action: object = None, *, name: str | None = None) -> Tree:
     """The tree in which the leaf at the path, or every leaf under it, takes this action or name.
 
     An action that is no class makes the tree a policy. Its other leaves keep their answers.
@@ -52,7 +49,8 @@ def assign(
     >>> [(rule.conclusion, rule.name) for rule in pt.to_rules(tree)]
     [('0', None), ('refer', 'R07')]
     """
-    leaves = leaves_under(require_tree(tree, "assign"), tree.index_of(path))
+    path = require_tree(tree, "assign").site(path).path
+    leaves = leaves_under(tree, tree.index_of(path))
     if action is None and name is None:
         raise OptionError("assign needs an action, or a name.")
     if name is not None:
@@ -192,7 +190,7 @@ def cut_off(
     if confidence is not None:
         _require_unseen(tree, rows)
     line = _chosen(lines, share, max_rate, confidence)
-    ends = [leaf for leaf, _ in leaf_regions(tree)]
+    ends = tree.layout.rule_leaves
     taken = [ends[position] for position in line._order[: line._taken]] if line else []
     given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
     is_validated = lines[0]._ledger.basis == "other rows"

@@ -23,10 +23,11 @@ from purtree.base.phrases import amount, shown
 from purtree.base.values import Bools
 from purtree.core.grow.c45 import AVERAGE_GAIN_SLACK
 from purtree.core.grow.criteria import Criterion
-from purtree.core.tree.conditions import branch_conditions
-from purtree.core.tree.phrases import MARK, counts_text, predicate
+from purtree.core.tree.algebra import branch_conditions
+from purtree.core.tree.conditions import MARK, predicate
+from purtree.core.tree.phrases import counts_text
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Moments, scale_of, weight_of
+from purtree.core.tree.stats import Moments, as_stats, scale_of
 from purtree.core.tree.subset import Subset
 
 _CANDIDATES = 40  # Of one column.
@@ -85,7 +86,7 @@ class Blackboard:
                 own = self.criterion.impurities(branches)
                 sizes = branches.sum(axis=1)
                 figures[:0] = [*own.tolist(), float(own @ sizes / sizes.sum())]
-            counts = " ".join(counts_text(tuple(branch)) for branch in branches.tolist())
+            counts = " ".join(counts_text(as_stats(branch)) for branch in branches.tolist())
             return ["★" if test == best else "", label, *map(fixed, figures), counts]
 
         rows = list(map(row, listed))
@@ -104,7 +105,7 @@ class Blackboard:
         absent = self._absent(test.feature) & self.fractional
         known = picked(self._rows, ~absent)
         whole = "K" if absent.any() else "D"
-        total = weight_of(self.visit.stats)
+        total = self.visit.stats.weight
         size = float(known.weights.sum())
         before = impurity_line(known.stats(), name, f"({whole})")
         if absent.any():

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from purtree.apps.decisions.criteria import Criteria
 from purtree.apps.report.subjects import blocks_of
+from purtree.apps.sources import in_engine, with_opened_rows
 from purtree.apps.teach.criteria import criteria_working
 from purtree.apps.teach.growth import growth
 from purtree.apps.teach.pruning import pruning
@@ -21,7 +22,6 @@ from purtree.core.expected.solve import Solution, solve
 from purtree.core.grow.by_name import algorithm_named
 from purtree.core.grow.options import GrowOptions, make_recipe
 from purtree.core.rules.extract import tree_rules
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.phrases import weights_note
 from purtree.core.tree.record import Tree
 
@@ -62,7 +62,9 @@ def explain(
         raise OptionError("Explaining growth needs the rows in memory, and they are in an engine.")
     blocks: list[Block] = []
     if isinstance(subject, Dataset):
-        recipe = make_recipe(algorithm_named(algorithm), subject.schema.target, options)
+        recipe = make_recipe(
+            algorithm_named(algorithm), subject.schema.target, with_opened_rows(options)
+        )
         subject, blocks = growth(recipe, subject, say, most, full)
     elif options or (pruner is None) == isinstance(subject, Tree):
         raise OptionError(

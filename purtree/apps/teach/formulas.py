@@ -15,12 +15,10 @@ from purtree.core.prune.minimum_error import MinimumError
 from purtree.core.prune.pessimistic import Pessimistic
 from purtree.core.prune.reduced_error import ReducedError
 from purtree.core.prune.verdict import Term, Verdict
-from purtree.core.tree.losses import in_engine
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.subset import all_rows
 from purtree.core.tree.traversal import walk
-from purtree.formats.tables.conform import conform, unweighted
 
 Lines: TypeAlias = Iterator[Block]
 
@@ -30,7 +28,7 @@ def _n(number: float) -> str:
 
 
 def _children(verdict: Verdict) -> list[tuple[str, Term]]:
-    filled = (term for term in verdict._terms[1:] if term.node.weight or term.cost)
+    filled = (term for term in verdict.terms[1:] if term.weight or term.cost)
     return [(f"t{sub(n)}", term) for n, term in enumerate(filled, 1)]
 
 
@@ -42,33 +40,33 @@ def _summed(symbol: str, verdict: Verdict) -> Formula:
 def _leaves(verdict: Verdict) -> list[tuple[str, Term]]:
     """The node as a leaf, and those of its children that are leaves."""
     ends = [(name, term) for name, term in _children(verdict) if not term.node.children]
-    return [("t", verdict._terms[0]), *ends[:SHOWN]]
+    return [("t", verdict.terms[0]), *ends[:SHOWN]]
 
 
 def _pessimistic(pruner: Pessimistic, verdict: Verdict) -> Lines:
-    own = verdict._terms[0]
+    own = verdict.terms[0]
     half = _n(pruner.penalty)
     total = _n(verdict.as_subtree)
-    ends = (node for term in verdict._terms[1:] for node in walk(term.node) if not node.children)
+    ends = (node for term in verdict.terms[1:] for node in walk(term.node) if not node.children)
     leaves = sum(node.weight > 0 for node in ends)
     errors = _n(verdict.as_subtree - pruner.penalty * leaves)
     yield formula(f"E(t) = {_n(own.errors)} + {half} = {_n(verdict.as_leaf)}")
     yield formula(f"E(T) = {errors} + {half} × {leaves} = {total}")
-    yield formula(f"s = √({total} × (1 − {total}/{_n(own.node.weight)})) = {_n(verdict.margin)}")
+    yield formula(f"s = √({total} × (1 − {total}/{_n(own.weight)})) = {_n(verdict.margin)}")
 
 
 def _minimum_error(pruner: MinimumError, tree: Tree, verdict: Verdict) -> Lines:
     width = len(tree.classes)
-    whole = _n(verdict._terms[0].node.weight)
+    whole = _n(verdict.terms[0].weight)
     m = width if pruner.m is None else pruner.m
     priors = pruner._priors(tree)
-    below = (b for b, term in enumerate(verdict._terms[1:]) if term.node.weight or term.cost)
+    below = (b for b, term in enumerate(verdict.terms[1:]) if term.weight or term.cost)
     paths = {"t": verdict.path} | {
         f"t{sub(n)}": verdict.path.append(b) for n, b in enumerate(below, 1)
     }
     for name, term in _leaves(verdict):
-        size = term.node.weight
-        right = term.node.weight - term.errors
+        size = term.weight
+        right = term.weight - term.errors
         prior = priors.item(int(tree.schema.target.encode(tree.prediction(paths[name]))))
         working = f"1 − ({_n(right)} + {_n(m)} × {_n(prior)})/({_n(size)} + {_n(m)}) = "
         if tree.costs:
@@ -77,14 +75,14 @@ def _minimum_error(pruner: MinimumError, tree: Tree, verdict: Verdict) -> Lines:
             working = f"({_n(size)} − {_n(right)} + {width} − 1)/({_n(size)} + {width}) = "
             working += f"{_n(term.errors + width - 1)}/{_n(size + width)} = "
         yield formula(f"E({name}) = {working}{_n(term.cost)}")
-    terms = [f"{_n(term.node.weight)}/{whole} × {_n(term.cost)}" for _, term in _children(verdict)]
+    terms = [f"{_n(term.weight)}/{whole} × {_n(term.cost)}" for _, term in _children(verdict)]
     yield formula(f"E(T) = {some(terms, ' + ')} = {_n(verdict.as_subtree)}")
 
 
 def _error_based(verdict: Verdict) -> Lines:
     for name, term in _leaves(verdict):
-        size = _n(term.node.weight)
-        bound = _n(term.cost / (term.node.weight or 1))
+        size = _n(term.weight)
+        bound = _n(term.cost / (term.weight or 1))
         working = f"{size} × U({_n(term.errors)}, {size}) = {size} × {bound}"
         yield formula(f"E({name}) = {working} = {_n(term.cost)}")
     yield _summed("E", verdict)
@@ -119,9 +117,9 @@ def _reduced_error(valid: Dataset, tree: Tree, verdict: Verdict, say: Mapping[st
 
 def _cost_complexity(alpha: float, tree: Tree, verdict: Verdict) -> Lines:
     for name, term in _leaves(verdict):
-        share = term.node.weight / tree.root.weight
+        share = term.weight / tree.site().weight
         impurity = max(term.cost - alpha, 0) / (share or 1)
-        working = f"{_n(term.node.weight)}/{_n(tree.root.weight)} × {_n(impurity)}"
+        working = f"{_n(term.weight)}/{_n(tree.site().weight)} × {_n(impurity)}"
         yield formula(f"C({name}) = {working} + {_n(alpha)} = {_n(term.cost)}")
     yield _summed("C", verdict)
 
@@ -141,11 +139,10 @@ def formulas_of(pruner: object, tree: Tree, say: Mapping[str, str]) -> Callable[
             return partial(_cost_complexity, pruner.alpha, tree)
         case ErrorBased():
             return _error_based
-        case ReducedError() if in_engine(pruner.valid) is None:
-            valid = conform(
-                pruner.valid, unweighted(tree.schema), tree.tested, "The validation set"
-            )
-            return partial(_reduced_error, valid, tree, say=say)
+        case ReducedError():
+            valid = pruner.valid.under(tree.schema, tree.tested, "The validation set")
+            if isinstance(valid, Dataset):
+                return partial(_reduced_error, valid, tree, say=say)
     return _costs
 
 

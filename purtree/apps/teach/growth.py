@@ -38,7 +38,7 @@ class _Teacher:
         if recipe.criterion.impurity_name == "entropy":
             opening.append(say["base two"])
         yield say["space"].join(opening)
-        if self.tree.fractional and (self.tree.layout.stats % 1).any():
+        if self.tree.fractional and (self.tree.layout.weighted % 1).any():
             yield say["sharing"]
         ordered = sorted(visits, key=lambda visit: tuple(visit.path))
         names = places(self.tree.schema, say, [(visit.path, visit.best) for visit in ordered])

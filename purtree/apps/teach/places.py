@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from purtree.base.phrases import shown
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.rules.regions import Region, narrowed
-from purtree.core.tree.conditions import Condition, branch_conditions
-from purtree.core.tree.phrases import MARK, predicate
+from purtree.core.tree.algebra import Region, branch_conditions, narrowed
+from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.record import Path
 from purtree.core.tree.splits import Test
 

@@ -13,7 +13,6 @@ from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount
 from purtree.base.values import Floats
 from purtree.core.prune.cost_complexity import NodeCost, cost_complexity_path, node_costs
-from purtree.core.rules.extract import node_regions
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import walk
 
@@ -36,7 +35,7 @@ def _round(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block
         below[index] = sum(below[child] for child in layout.children[index])
         leaves[index] = sum(leaves[child] for child in layout.children[index])
     links = {i: max(own[i] - below[i], 0) / max(leaves[i] - 1, 1) for i in splits}
-    regions = dict(node_regions(tree))
+    regions = tree.layout.regions
 
     def link(i: int, unit: float, digits: int) -> tuple[str, str]:
         value, leaf, subtree = (amount(each[i] / unit, digits) for each in (links, own, below))

@@ -12,8 +12,6 @@ from purtree.base.checks import require_name
 from purtree.base.errors import OptionError
 from purtree.base.values import TOLERANCE, Bools, Floats
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.rules.extract import node_regions
-from purtree.core.tree.costs import observed
 from purtree.core.tree.record import Tree, has_mixed_counts
 
 
@@ -26,6 +24,12 @@ class Band(NamedTuple):
 
     low: float = -math.inf
     high: float = math.inf
+
+
+def without_weights(counts: Floats, class_weight: Sequence[float] | None) -> Floats:
+    if class_weight is None:
+        return counts
+    return np.asarray(counts / np.where(np.array(class_weight) > 0, class_weight, 1))
 
 
 class Splits(NamedTuple):
@@ -45,7 +49,8 @@ class Splits(NamedTuple):
 
     @property
     def counts(self) -> Floats:
-        return observed(self.branches, self.class_weight)
+        """The branches without class weights. The search never sees a class of weight 0."""
+        return without_weights(self.branches, self.class_weight)
 
     @property
     def rows(self) -> Floats:
@@ -128,11 +133,11 @@ def of_each_leaf(key: str, least: float, amounts: Floats, tree: Tree) -> Demand:
     layout = tree.layout
     leaves = np.flatnonzero(layout.is_leaf)
     met = bool(each_has(least, amounts[leaves], layout.rows[leaves]))
-    if met and (has_mixed_counts(tree) or 0 in (tree.class_weight or ())):
+    if met and (has_mixed_counts(tree)):
         return Demand(key, None)
     if layout.rows[leaves].all():
         return Demand(key, met)
-    empty = [node for node, _ in node_regions(tree) if not layout.rows[node]]
+    empty = [node for node in layout.regions if not layout.rows[node]]
     if any(len(layout.children[layout.parents[node]]) == 2 for node in empty):
         return Demand(key, False)
     return Demand(f"{key} filled" if empty else key, met)

@@ -6,12 +6,12 @@ import numpy as np
 from attrs import frozen
 
 from purtree.base.values import Bools, Floats
-from purtree.core.constraints.base import Band, Constraint, Splits
+from purtree.core.constraints.base import Band, Constraint, Splits, without_weights
 from purtree.core.constraints.kinds import constraints_of
 from purtree.core.constraints.monotone import divided_band
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Stats
+from purtree.core.tree.stats import Stats, as_matrix
 
 
 @frozen(eq=False)
@@ -32,9 +32,10 @@ class Limits:
         return np.asarray(np.all([each.allows(splits) for each in self.constraints], axis=0))
 
     def bands(self, band: Band, test: Test, branches: Sequence[Stats]) -> list[Band]:
-        """The band of each branch of a split."""
+        """The band of each branch of a split, whose counts have any class weights."""
         if way := dict(self.tree.constraints.monotone).get(test.feature):
-            return divided_band(band, test, branches, self.tree.schema, way)
+            counts = without_weights(as_matrix(branches), self.tree.class_weight)
+            return divided_band(band, test, counts, self.tree.schema, way)
         return [band] * len(branches)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Self, TypeAlias, cast, get_args
+from typing import Self, cast, get_args
 
 import numpy as np
 from attrs import evolve, frozen
@@ -14,17 +14,15 @@ from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, Bools, Floats
 from purtree.core.constraints.base import Band, Constraint, Demand, Splits, by_feature
 from purtree.core.data.schema import Feature, Schema, event_code
-from purtree.core.rules.extract import leaf_regions, node_regions
-from purtree.core.rules.regions import Region, Regions, as_bits
-from purtree.core.tree.conditions import Condition, OneOf, span
+from purtree.core.rules.regions import Regions, as_bits
+from purtree.core.tree.algebra import span
+from purtree.core.tree.conditions import Condition, OneOf
 from purtree.core.tree.constraints import Constraints, Direction
 from purtree.core.tree.nodes import Split
-from purtree.core.tree.record import Tree, without_class_weights
+from purtree.core.tree.record import Tree
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Stats, as_matrix
 
-Site: TypeAlias = tuple[int, Region]  # A node's number in the layout, and the rows that reach it.
 _OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up"}
 
 
@@ -50,7 +48,7 @@ class Monotone(Constraint):
 
     def allows(self, splits: Splits) -> Bools:
         """Each branch stays in the node's band, and along a column with a direction follows it."""
-        rates = _rates(splits.branches, splits.schema)
+        rates = _rates(splits.counts, splits.schema)
         sign = {"up": 1, "down": -1, None: 0}[dict(self.value).get(splits.column)]
         follows = ((np.diff(rates, axis=1) * sign >= 0) | ~splits.ranked).all(axis=1)
         inside = ((splits.band.low <= rates) & (rates <= splits.band.high)).all(axis=1)
@@ -58,22 +56,24 @@ class Monotone(Constraint):
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
         """Among several classes a rate may rise while another class wins, and that is not said."""
-        leaves = list(leaf_regions(tree))
+        leaves = tree.layout.rule_leaves
         for column, way in self.value:
             holds = partial(_holds, tree, leaves, column, way)
             met = holds(_guarded_answers(tree))
             if not tree.classes:
                 yield Demand(f"monotone {way}", met, column)
                 continue
-            true_rates = _true_rates(tree)
-            is_weighted = met and (true_rates is None or not holds(true_rates))
-            yield Demand(f"monotone {'weighted' if is_weighted else 'rate'} {way}", met, column)
+            yield Demand(f"monotone rate {way}", met, column)
             if tree.actions:
                 continue
-            if _says_event(tree)[[leaf for leaf, _ in leaves]].any() or _overruled(tree).any():
+            if _says_event(tree)[leaves].any() or _overruled(tree).any():
                 met = holds(_says_event(tree))
                 if met or _overruled(tree).any():
                     yield Demand(f"monotone label {way}", met, column)
+
+    def require_room(self, stump: Tree) -> None:
+        if 0 in (stump.class_weight or ()):
+            raise OptionError("monotone needs the rows of every class, and a class weight is 0.")
 
     def require_kept(self, tree: Tree, change: str) -> None:
         for column, way in self.value:
@@ -100,11 +100,11 @@ def _rates(branches: Floats, schema: Schema) -> Floats:
 
 
 def divided_band(
-    band: Band, test: Test, branches: Sequence[Stats], schema: Schema, way: Direction
+    band: Band, test: Test, branches: Floats, schema: Schema, way: Direction
 ) -> list[Band]:
     """The band of each branch of a split on a column with a direction."""
     bands = [band] * len(branches)
-    rates = _rates(as_matrix(branches), schema).tolist()
+    rates = _rates(branches, schema).tolist()
     for lower, upper in pairwise(_rising_branches(test, schema.feature(test.feature), way)):
         middle = (rates[lower] + rates[upper]) / 2
         bands[lower] = bands[lower]._replace(high=middle)
@@ -116,11 +116,6 @@ def _guarded_answers(tree: Tree) -> Floats:
     """What a direction is about, at each node: the event's rate, or a regression's answer."""
     layout = tree.layout
     return layout.shares[:, event_code(tree.schema, "monotone")] if tree.classes else layout.labels
-
-
-def _true_rates(tree: Tree) -> Floats | None:
-    """The rates without class weights, unless a weight of 0 has erased them."""
-    return None if 0 in (tree.class_weight or ()) else _guarded_answers(without_class_weights(tree))
 
 
 def _says_event(tree: Tree) -> Floats:
@@ -166,16 +161,16 @@ def _ends(condition: Condition | None, feature: Feature) -> tuple[float, float]:
 
 
 def _conflicts(
-    tree: Tree, sites: Sequence[Site], column: str, way: Direction, answers: Floats
+    tree: Tree, nodes: Sequence[int], column: str, way: Direction, answers: Floats
 ) -> Iterator[tuple[int, int]]:
     """Pairs of these nodes between which an answer moves against a direction.
 
     Raising the column alone can take a row from the first to the second.
     """
-    indices, regions = zip(*sites, strict=True)
+    regions = [tree.layout.regions[node] for node in nodes]
     among = Regions(regions, tree.tested)
     feature = tree.schema.feature(column)
-    signed = answers[list(indices)] * (1 if way == "up" else -1)
+    signed = answers[list(nodes)] * (1 if way == "up" else -1)
     lows, highs = np.array([_ends(region.get(column), feature) for region in regions]).T
     for first in np.flatnonzero(lows <= highs).tolist():
         lower = signed < signed[first] - TOLERANCE * abs(signed[first])
@@ -185,18 +180,18 @@ def _conflicts(
         clashes = among.overlapping(others, later)
         while clashes:
             second = clashes.bit_length() - 1
-            yield indices[first], indices[second]
+            yield nodes[first], nodes[second]
             clashes ^= 1 << second
 
 
-def _holds(tree: Tree, sites: Sequence[Site], column: str, way: Direction, answers: Floats) -> bool:
-    return not any(_conflicts(tree, sites, column, way, answers))
+def _holds(tree: Tree, nodes: Sequence[int], column: str, way: Direction, answers: Floats) -> bool:
+    return not any(_conflicts(tree, nodes, column, way, answers))
 
 
 def _rate_conflict(tree: Tree, column: str, way: Direction) -> str | None:
     """How a tree's rates or numbers break a direction, or would do so after some pruning."""
     answers, paths = _guarded_answers(tree), tree.layout.paths
-    for pair in _conflicts(tree, list(node_regions(tree)), column, way, answers):
+    for pair in _conflicts(tree, list(tree.layout.regions), column, way, answers):
         a, b = (f"{answers[i]:.4g} at {list(paths[i])}" for i in pair)
         return f"as it rises, the {'rate' if tree.classes else 'answer'} could go from {a} to {b}"
     return None
@@ -213,24 +208,14 @@ def directions_for(tree: Tree, schema: Schema) -> Constraints:
     return evolve(tree.constraints, monotone=tuple((c, _OPPOSITE[way]) for c, way in declared))
 
 
-def without_broken_directions(tree: Tree) -> Tree:
-    """For a tree whose rates have lost their class weights, under which its directions held."""
-    declared = tree.constraints.monotone
-    broken = {name: fault for name, way in declared if (fault := _rate_conflict(tree, name, way))}
-    for name, conflict in broken.items():
-        warn(f"Without class weights, {name!r} loses its direction: {conflict}.")
-    kept = tuple((name, way) for name, way in declared if name not in broken)
-    return evolve(tree, constraints=evolve(tree.constraints, monotone=kept)) if broken else tree
-
-
 def _label_conflict(tree: Tree, column: str, way: Direction) -> str | None:
     """The same for the classes that leaves were given. No pruner cuts above such a leaf."""
     layout = tree.layout
     if not tree.classes or not (overruled := _overruled(tree)).any():
         return None
     uncut = layout.overridden - layout.overrides.keys()
-    sites = [site for site in node_regions(tree) if site[0] not in uncut]
-    for pair in _conflicts(tree, sites, column, way, _says_event(tree)):
+    nodes = [node for node in layout.regions if node not in uncut]
+    for pair in _conflicts(tree, nodes, column, way, _says_event(tree)):
         if overruled[list(pair)].any():
             paths = (list(layout.paths[i]) for i in pair)
             a, b = (f"{tree.prediction(path)!r} at {path}" for path in paths)

@@ -1,6 +1,7 @@
 """A table encoded for learning."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from attrs import astuple, evolve, field, frozen
 from numpy.typing import ArrayLike
 
 from purtree.base import checks
-from purtree.base.frozen import read_only
+from purtree.base.errors import DataError
+from purtree.base.frozen import FrozenDict, read_only
 from purtree.base.values import Answers, Floats, Ints, Value
 from purtree.core.data.schema import Feature, Schema
-from purtree.formats.tables.table import Column, Table, factorize
 
 
 @frozen(eq=False, repr=False)
@@ -22,6 +23,8 @@ class Dataset:
     schema, and a missing value as NaN. `identifiers` names the features that only tell rows
     apart, which `auto` leaves out. `row_names` are the table's own, if not 1, 2, 3 and so on.
     `groups` numbers the rows that belong together, such as one patient's visits.
+
+    Two datasets are equal if they hold the same rows, however their files wrote the cells.
     """
 
     schema: Schema
@@ -43,12 +46,19 @@ class Dataset:
         if not isinstance(other, Dataset):
             return NotImplemented
         pairs = (self.values, other.values), (self.y, other.y), (self.weights, other.weights)
-        return self.schema == other.schema and all(
-            np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs
+        return (
+            self._meaning == other._meaning
+            and np.array_equal(self.groups, other.groups)  # type: ignore[arg-type]
+            and all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
         )
 
     def __hash__(self) -> int:
-        return hash((self.schema, len(self)))
+        return hash((self._meaning, len(self)))
+
+    @property
+    def _meaning(self) -> tuple[object, ...]:
+        schema = self.schema
+        return _outline(schema), schema.event, schema.sampling.weighting == "sample"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dataset, astuple(self, recurse=False)
@@ -60,6 +70,31 @@ class Dataset:
     @property
     def classes(self) -> tuple[Value, ...]:
         return self.schema.classes
+
+    @cached_property
+    def columns(self) -> Mapping[str, Floats]:
+        """The encoded values of each feature."""
+        return FrozenDict(zip(self.features, self.values, strict=True))
+
+    def is_read_as(self, schema: Schema) -> bool:
+        """Whether it has a model's features, and no code that the model would yet replace."""
+        own, wanted = self.schema.features, schema.features
+        if own is wanted:
+            return True
+        pairs = zip(own, wanted, strict=True)
+        return _outline(self.schema)[1:] == _outline(schema)[1:] and all(
+            a.notation == b.notation or not b.replaced for a, b in pairs
+        )
+
+    def suits(self, schema: Schema) -> bool:
+        """Whether it has a model's target too."""
+        return _outline(self.schema)[0] == _outline(schema)[0] and self.is_read_as(schema)
+
+    def under(self, schema: Schema, needed: Collection[str], what: str) -> "Dataset":
+        """The rows as a `Source` for a model that they suit."""
+        if not self.suits(schema):
+            raise DataError(f"{what} has other columns than the model.")
+        return evolve(self, schema=evolve(schema, sampling=self.schema.sampling))
 
     def column(self, name: str) -> list[Any]:
         """The values of a feature or of the target, with None where one is missing."""
@@ -89,28 +124,15 @@ class Dataset:
         return self.schema.feature(name), self.values[self.schema.position(name)]
 
 
+def _outline(schema: Schema) -> tuple[object, ...]:
+    """What the numbers stand for, in the target and then in each feature."""
+    return tuple((f.name, f.kind, f.categories) for f in (schema.target, *schema.features))
+
+
 def require_dataset(data: object) -> Dataset:
     return checks.instance(
         "data", data, Dataset, "Build one with purtree.dataset(source, target=…)."
     )
-
-
-def dataset_table(data: Dataset) -> Table:
-    """A dataset as a table again, so that it can be encoded under another schema."""
-
-    def column(name: str, _wanted: Feature | None) -> Column:
-        feature, numbers = data.encoded(name)
-        if feature.kind == "numeric":
-            return Column(numbers)
-        if feature.kind == "time":
-            return Column(*factorize(data.column(name)))
-        if feature.is_temporal:
-            ticks = np.nan_to_num(numbers).astype(np.int64).view("datetime64[us]")
-            return Column(np.where(np.isnan(numbers), np.datetime64("NaT", "us"), ticks))
-        codes = np.nan_to_num(numbers, nan=-1).astype(np.int64)
-        return Column(codes, feature.categories, True, feature.kind == "ordinal")
-
-    return Table([*data.features, data.schema.target.name], len(data), column, data.column)
 
 
 def label_array(labels: Sequence[object]) -> Answers:

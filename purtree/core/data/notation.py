@@ -4,13 +4,11 @@ import re
 
 from attrs import asdict, evolve, frozen
 
-from purtree.base.frozen import Extended
-
 SECONDS = "seconds"  # The unit of a column of durations.
 
 
 @frozen(kw_only=True)
-class Notation(Extended):
+class Notation:
     """What the reader did to a column's cells. A model keeps it as defaults for later files.
 
     `unit` is such as $, % or kg, and `recode` holds pairs of a cell and its replacement.

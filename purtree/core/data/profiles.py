@@ -1,20 +1,42 @@
 """How each column's values are spread, so that later rows can be held against them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import numpy as np
-from attrs import evolve
+from attrs import frozen
 
 from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.schema import Feature, Schema
-from purtree.core.data.training import Profile
+from purtree.core.data.schema import Feature
 from purtree.core.data.weighting import Design
 
 _BINS = 10
 _DECILES = np.arange(1, _BINS) / _BINS
 _SORTED = 10_000  # The deciles of a longer table come from so many of its rows.
+
+
+@frozen
+class Profile:
+    """How a column's values were spread, in independent rows.
+
+    `marks` are the tops of a measure's bins, or the codes of the commonest categories. `counts`
+    has an entry for each mark, then one for all other values, and last one for missing values.
+    """
+
+    marks: tuple[float, ...]
+    counts: tuple[float, ...]
+
+    def suits(self, feature: Feature) -> bool:
+        marks, counts = self.marks, self.counts
+        is_sound = len(counts) == len(marks) + 2 < 256 and min(counts) >= 0 and sum(counts) > 0
+        codes = range(len(feature.categories))
+        is_known = not feature.is_discrete or all(mark in codes for mark in marks)
+        return is_sound and is_known and list(marks) == sorted(set(marks))
+
+
+Profiles: TypeAlias = Mapping[str, Profile]
 
 
 def binned(feature: Feature, marks: Floats, values: Floats, weights: Floats) -> Floats:
@@ -47,8 +69,7 @@ def independent_weights(data: Dataset) -> Floats:
     return data.weights if data.schema.sampling.is_plain else data.weights / Design(data, 1).unit()
 
 
-def profiled(schema: Schema, data: Dataset, names: Iterable[str]) -> Schema:
-    """The schema with the profiles of some columns in these rows, and no others."""
+def profiles_of(data: Dataset, names: Iterable[str]) -> Profiles:
     weights = independent_weights(data)
     some = np.arange(len(data))
     if len(data) > _SORTED:
@@ -59,4 +80,4 @@ def profiled(schema: Schema, data: Dataset, names: Iterable[str]) -> Schema:
         marks = _marks(feature, values[some], weights[some])
         counts = binned(feature, marks, values, weights)
         profiles[name] = Profile(tuple(marks.tolist()), tuple(counts.tolist()))
-    return evolve(schema, profiles=FrozenDict(profiles))
+    return FrozenDict(profiles)

@@ -1,7 +1,7 @@
 """What a table's columns are: names, kinds and categories."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -13,7 +13,7 @@ from pyrsistent.typing import PVector
 
 from purtree.base.checks import listing, require_name, short, suggest
 from purtree.base.errors import DataError, OptionError
-from purtree.base.frozen import Extended, FrozenDict, unlisted
+from purtree.base.frozen import FrozenDict, unlisted
 from purtree.base.remedies import remedy
 from purtree.base.values import (
     Value,
@@ -26,7 +26,7 @@ from purtree.base.values import (
     plain,
 )
 from purtree.core.data.notation import Notation
-from purtree.core.data.training import Profile, Sampling
+from purtree.core.data.sampling import Sampling
 
 Kind: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "timestamp", "time"]
 
@@ -40,19 +40,19 @@ _MEASURES = {
 
 
 @frozen
-class Feature(Extended):
+class Feature:
     """A column's name and kind, and the categories of a categorical or ordinal one.
 
     `notation` says how a file wrote its cells, `complete` that none was missing in training, and
-    `whole` that all were whole numbers or seconds. They are saved, but play no part in equality.
+    `whole` that all were whole numbers or seconds.
     """
 
     name: str
     kind: Kind = "numeric"
     categories: tuple[Value, ...] = field(default=(), repr=short, converter=unlisted)
-    notation: Notation = field(default=Notation(), eq=False, repr=False, kw_only=True)
-    complete: bool = field(default=False, eq=False, repr=False, kw_only=True)
-    whole: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    notation: Notation = field(default=Notation(), repr=False, kw_only=True)
+    complete: bool = field(default=False, repr=False, kw_only=True)
+    whole: bool = field(default=False, repr=False, kw_only=True)
 
     @cached_property
     def is_discrete(self) -> bool:
@@ -151,21 +151,17 @@ def _vector(features: Iterable[Feature]) -> PVector[Feature]:
 
 
 @frozen
-class Schema(Extended):
+class Schema:
     """The features of a table and its target, whose categories are the classes.
 
     `event` is the class whose rate is wanted, if one was named. `sampling` says what the rows'
-    weights and groups were. It is saved, as are the profiles that `drift` reads,
-    but neither plays a part in equality.
+    weights and groups were.
     """
 
     features: PVector[Feature] = field(converter=_vector)
     target: Feature
     event: Value | None = field(default=None, kw_only=True)
-    sampling: Sampling = field(default=Sampling(), kw_only=True, eq=False, repr=False)
-    _profiles: Mapping[str, Profile] = field(
-        default=FrozenDict(), kw_only=True, eq=False, repr=False
-    )
+    sampling: Sampling = field(default=Sampling(), kw_only=True, repr=False)
 
     @property
     def classes(self) -> tuple[Value, ...]:
@@ -186,6 +182,10 @@ class Schema(Extended):
 
     def feature(self, name: str) -> Feature:
         return self.features[self.position(name)]
+
+    def only(self, names: Collection[str]) -> Mapping[str, Feature]:
+        """Some of the features by name, in the order of the columns."""
+        return FrozenDict({each.name: each for each in self.features if each.name in names})
 
 
 def class_code(target: Feature, label: object, option: str) -> int:

@@ -13,7 +13,7 @@ from purtree.base.errors import DataError, OptionError, note
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.training import Sampling, Weighting
+from purtree.core.data.sampling import Sampling, Weighting
 
 LONGEST_TALLY = 100_000  # Rows.
 _VALUES_A_ROW = 2 / 3  # A column with more distinct values than this is not one of a tally,
@@ -129,9 +129,11 @@ def design_of(data: Dataset) -> Design:
         y = y == (commonest if event is None else data.schema.target.codes[event])
     gaps = y - np.average(y, weights=weights)
 
+    copies = weights if data.schema.sampling.weighting == "counts" else 1
+
     def pairs(amounts: Floats) -> float:
-        """The sum of the products of two rows of one group."""
-        return float((np.bincount(groups, amounts) ** 2).sum() - (amounts**2).sum())
+        """The sum of the products of two rows of one group. A count's copies are such rows."""
+        return float((np.bincount(groups, amounts) ** 2).sum() - (amounts**2 / copies).sum())
 
     if_alike = pairs(weights) * np.average(gaps**2, weights=weights)
     return Design(data, min(max(pairs(weights * gaps) / if_alike, 0), 1) if if_alike > 0 else 1.0)

@@ -11,12 +11,11 @@ from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.core.data.schema import Feature, Schema, class_code
 from purtree.core.expected.solve import Solution, share_of
-from purtree.core.rules.extract import leaf_regions, tree_rules
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.conditions import Condition, OneOf
-from purtree.core.tree.costs import first_least, require_observed
+from purtree.core.tree.costs import first_least
 from purtree.core.tree.policy import with_actions
-from purtree.core.tree.record import Step, Tree, require_tree, without_class_weights
+from purtree.core.tree.record import Step, Tree, require_tree
 from purtree.core.tree.traversal import walk
 
 # A node, the conditions of reaching it (a chain of pairs, which deep paths share), its chance.
@@ -116,15 +115,14 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
             c for c, payoff in zip(tree.classes, matrix[:, column], strict=True) if np.isnan(payoff)
         ]:
             raise OptionError(f"payoffs[{action!r}] has no payoff for {checks.listing(lacking)}.")
-    require_observed(tree.class_weight, "best_actions")
-    true, actions = without_class_weights(tree), tuple(map(str, payoffs))
-    leaves = [leaf for leaf, _ in leaf_regions(true)]
-    shares = true.layout.shares[leaves]
+    actions = tuple(map(str, payoffs))
+    leaves = tree.layout.rule_leaves
+    shares = tree.layout.shares[leaves]
     expected = shares @ matrix
     bests = first_least(-expected, shares @ np.abs(matrix)).tolist()
     chosen = {leaf: actions[best] for leaf, best in zip(leaves, bests, strict=True)}
-    rules = tree_rules(with_actions(true, chosen, Step("best_actions"), actions))
+    rules = with_actions(tree, chosen, Step("best_actions"), actions).rule_list
     values = (own[best] + 0.0 for own, best in zip(expected.tolist(), bests, strict=True))
     valued = [evolve(rule, value=value) for rule, value in zip(rules, values, strict=True)]
-    schema = evolve(tree.schema, target=_target(actions, tree.schema.positions))
-    return rules.vouched(rules=valued, schema=schema, origin="actions")
+    concluded = _target(actions, tree.schema.positions)
+    return rules.vouched(rules=valued, action=concluded, origin="actions")

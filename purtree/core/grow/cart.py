@@ -34,7 +34,7 @@ def cart(data: TrainingSet, **options: Unpack[GrowOptions]) -> Tree:
     weights. Among tied columns the first wins, and among tied thresholds the lowest.
 
     Three pairs of options are alike. Use `costs` where mistakes have prices, since `class_weight`
-    also changes the splits and the probabilities. Use `criterion` unless a split cannot be scored
+    also changes the splits. Use `criterion` unless a split cannot be scored
     from its branches' impurities, which needs `score`. `min_share` is a business rule that the tree
     keeps and that edits must obey, and `min_samples_leaf` only limits growth.
 

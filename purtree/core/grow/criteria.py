@@ -14,7 +14,7 @@ from purtree.base.values import TOLERANCE, Floats
 from purtree.core.grow.rows import Candidates, Impurity
 from purtree.core.metrics import IMPURITIES
 from purtree.core.tree.impurities import impurity_named
-from purtree.core.tree.stats import Moments, Stats, weight_of
+from purtree.core.tree.stats import Moments, Stats
 
 SplitScore: TypeAlias = Callable[[tuple[tuple[float, ...], ...]], float]
 
@@ -75,7 +75,7 @@ def _asked(score: SplitScore, branches: list[list[float]]) -> float:
 def size_entropy(branches: Floats, node: Stats) -> float:
     """The split information. Rows that are in no branch count as one more."""
     sizes = branches.sum(axis=1)
-    return float(IMPURITIES["entropy"](np.append(sizes, max(weight_of(node) - sizes.sum(), 0))))
+    return float(IMPURITIES["entropy"](np.append(sizes, max(node.weight - sizes.sum(), 0))))
 
 
 INFORMATION_GAIN = Criterion("gain", "entropy")

@@ -20,7 +20,7 @@ from purtree.core.constraints.kinds import checked_constraints, constraints_of, 
 from purtree.core.constraints.limits import Limits, limits_of
 from purtree.core.constraints.round_to import rounded_up, roundest, usual_units
 from purtree.core.data.dataset import Dataset, require_dataset
-from purtree.core.data.profiles import profiled
+from purtree.core.data.profiles import profiles_of
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.grow.algorithm import Algorithm
 from purtree.core.grow.grow import grow, step
@@ -32,14 +32,13 @@ from purtree.core.grow.search.rows import presort
 from purtree.core.grow.stopping import reason_to_stop
 from purtree.core.tree.constraints import Constraints
 from purtree.core.tree.costs import checked_costs, class_factors, cost_matrix
-from purtree.core.tree.losses import in_engine, sized
-from purtree.core.tree.missing import with_missing
+from purtree.core.tree.counting import in_memory
 from purtree.core.tree.nodes import Leaf, Node, Split
+from purtree.core.tree.observing import observed
 from purtree.core.tree.record import Tree, as_path
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import counts_of
+from purtree.core.tree.stats import weighed
 from purtree.core.tree.subset import Subset, all_rows
-from purtree.formats.tables.conform import conform, unweighted
 
 TrainingSet: TypeAlias = Dataset | CountedSource
 
@@ -56,7 +55,7 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
         require_room(stump(recipe, data))
     tree = with_profiles(grow_tree(recipe, data), data)
     _note_small_leaves(tree, recipe)
-    unforced = not reason_to_stop(recipe, tree.root.stats, 0)
+    unforced = not reason_to_stop(recipe, weighed(tree.root.stats, tree.class_weight), 0)
     if not tree.root.children and unforced and tree.constraints != Constraints():
         given = ", ".join(constraint.name for constraint in constraints_of(tree))
         warn(f"The tree is one leaf: no split was found within {given}. Try looser constraints.")
@@ -78,14 +77,22 @@ def _note_small_leaves(tree: Tree, recipe: Recipe) -> None:
 def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
     with start(recipe, data) as (tree, root):
         grown = evolve(tree, root=grow(recipe, root, step))
-    return sized(grown, data)
+    return completed(grown, data)
+
+
+def completed(tree: Tree, data: TrainingSet) -> Tree:
+    """The tree with observed counts and units, in place of the counts that the search saw."""
+    if tree.class_weight or not data.schema.sampling.is_plain:
+        return observed(tree, data, is_counted=not tree.class_weight)
+    return tree
 
 
 def with_profiles(tree: Tree, data: TrainingSet) -> Tree:
     """The tree with a record of how its training rows' values were spread, and were missing."""
-    if isinstance(data, Dataset):
-        return with_missing(evolve(tree, schema=profiled(tree.schema, data, data.features)), data)
-    return evolve(tree, schema=evolve(tree.schema, profiles=data.profiles))
+    if not isinstance(data, Dataset):
+        return evolve(tree, profiles=data.profiles)
+    profiled = evolve(tree, profiles=profiles_of(data, data.features))
+    return observed(profiled, data, is_counted=True)
 
 
 def stump(recipe: Recipe, data: TrainingSet) -> Tree:
@@ -96,13 +103,13 @@ def stump(recipe: Recipe, data: TrainingSet) -> Tree:
     stats = Subset.of(data).stats() if isinstance(data, Dataset) else data.stats
     factors = class_factors(target, recipe.class_weight, stats)
     return Tree(
-        Leaf(tuple(np.multiply(factors, counts_of(stats)).tolist()) if factors else stats),
+        Leaf(stats),
         data.schema,
         recipe.criterion.impurity_name,
         recipe.algorithm.rules.share_missing,
         checked_costs(target, recipe.costs),
         factors,
-        (recipe.step(),),
+        history=(recipe.step(),),
         constraints=_constraints(recipe, data),
     )
 
@@ -131,7 +138,7 @@ def start(recipe: Recipe, data: TrainingSet) -> Iterator[tuple[Tree, Root]]:
         search, rounded = _search_in_memory(recipe, tree, data)
         opened = nullcontext(presort(search, all_rows(tree, rounded)))
     else:
-        search = _search(recipe, tree, tree.root.weight, data.distinct)
+        search = _search(recipe, tree, tree.site().weight, data.distinct)
         opened = data.root(search, tree.class_weight)
     with opened as rows:
         yield tree, Root(rows, as_path(()), held_out, limits_of(tree))
@@ -141,7 +148,8 @@ def _band_at(tree: Tree, path: Sequence[int], limits: Limits | None) -> Band:
     node, band = tree.root, Band()
     for branch in path:
         if limits and isinstance(node, Split):
-            band = limits.bands(band, node.test, [child.stats for child in node.children])[branch]
+            branches = [weighed(child.stats, tree.class_weight) for child in node.children]
+            band = limits.bands(band, node.test, branches)[branch]
         node = node.children[branch]
     return band
 
@@ -181,11 +189,7 @@ def best_test(recipe: Recipe, tree: Tree, rows: Subset, column: int) -> Test | N
 def _held_out(recipe: Recipe, tree: Tree) -> HeldOut | None:
     if recipe.validation is None:
         return None
-    if in_engine(recipe.validation) is not None:
-        raise OptionError("validation= needs rows in memory. Use prune.reduced_error instead.")
-    data = conform(
-        recipe.validation, unweighted(tree.schema), tree.schema.positions, "The validation set"
-    )
+    data = in_memory(recipe.validation, tree.schema, tree.schema.positions, "The validation set")
     return HeldOut(all_rows(tree, data), cost_matrix(tree.schema.target, tree.costs))
 
 

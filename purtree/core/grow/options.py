@@ -24,6 +24,7 @@ from purtree.core.grow.criteria import (
 from purtree.core.grow.proposal import Proposal
 from purtree.core.tree.constraints import ConstraintOptions
 from purtree.core.tree.costs import ByClass, GivenCosts
+from purtree.core.tree.counting import Source
 from purtree.core.tree.record import Step
 
 GivenCuts: TypeAlias = Mapping[str, int | Sequence[object]]
@@ -96,7 +97,7 @@ class Recipe:
     split_penalty: float = 0
     prefer: tuple[str, ...] = field(default=(), converter=checks.names)
     separate_missing: bool | tuple[str, ...] = field(default=False, converter=_all_or_some)
-    validation: object = None
+    validation: Source | None = None
     stop: Callable[[Proposal], bool] | None = None
     class_weight: ByClass | str | None = None
     costs: GivenCosts | None = None

@@ -4,7 +4,7 @@ from attrs import frozen
 
 from purtree.core.tree.record import Path
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Stats, weight_of
+from purtree.core.tree.stats import Stats
 
 
 @frozen
@@ -26,4 +26,4 @@ class Proposal:
 
     @property
     def weight(self) -> float:
-        return weight_of(self.stats)
+        return self.stats.weight

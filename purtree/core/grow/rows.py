@@ -15,8 +15,9 @@ from attrs import frozen
 
 from purtree.base.choices import ImpurityName
 from purtree.base.values import Bools, Floats, Ints
+from purtree.core.data.profiles import Profile
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.data.training import Profile
+from purtree.core.tree.counting import Counting
 from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Stats
 
@@ -142,7 +143,7 @@ class Searched(Protocol):
 
 
 @runtime_checkable
-class CountedSource(Protocol):
+class CountedSource(Counting, Protocol):
     """A training set that stays in an engine."""
 
     @property

@@ -1,7 +1,7 @@
 """The reasons for which a node becomes a leaf.
 
 To add one, name it in `partition.StopReason` and test for it below. A worked solution calls it
-by that name until document/vocabulary/en.toml has a "stop NAME" entry for it.
+by that name until base/vocabulary/en.toml has a "stop NAME" entry for it.
 """
 
 from purtree.base.values import TOLERANCE
@@ -17,7 +17,7 @@ def reason_to_stop(recipe: Recipe, stats: Stats, depth: int) -> StopReason | Non
     if isinstance(stats, Moments):
         weight, is_pure = stats.weight, stats.variance <= 0
     else:
-        weight, is_pure = sum(stats), recipe.algorithm.is_pure(stats)
+        weight, is_pure = sum(stats.counts), recipe.algorithm.is_pure(stats.counts)
     if weight <= 0:
         return "empty"
     if is_pure:

@@ -17,7 +17,8 @@ from purtree.core.metrics import IMPURITIES
 from purtree.core.prune.pruner import Pruner
 from purtree.core.prune.sweeps import Sweep, report_override
 from purtree.core.tree.impurities import impurity_named
-from purtree.core.tree.nodes import Leaf, with_children
+from purtree.core.tree.nodes import with_children
+from purtree.core.tree.policy import as_leaf
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.traversal import fold
 
@@ -44,12 +45,14 @@ def node_costs(tree: Tree, given: NodeCost) -> Floats:
     if cost in ("error", "variance"):
         totals = layout.errors
     elif callable(cost):
-        totals = layout.weights * [cost(tuple(c)) if any(c) else 0.0 for c in layout.stats.tolist()]
+        totals = layout.weights * [
+            cost(tuple(c)) if any(c) else 0.0 for c in layout.weighted.tolist()
+        ]
         if not np.isfinite(totals).all():
             counts = layout.nodes[int(np.isfinite(totals).argmin())].stats
             raise OptionError(f"The cost is not a finite number for the counts {counts}.")
     else:
-        totals = layout.weights * IMPURITIES[cost](layout.stats)
+        totals = layout.weights * IMPURITIES[cost](layout.weighted)
     return np.asarray(totals / layout.weights[0])
 
 
@@ -61,7 +64,7 @@ class CostComplexity(Pruner):
 
     def sweep(self, tree: Tree) -> Sweep:
         costs = node_costs(tree, self.cost).tolist()
-        return Sweep(lambda site: costs[site._index] + self.alpha, upward=True)
+        return Sweep(lambda site: costs[site.index] + self.alpha, upward=True)
 
 
 def cost_complexity(alpha: float, *, cost: NodeCost = None) -> Pruner:
@@ -166,7 +169,7 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]
     for alpha, links in weakest_links(tree, costs):
         stale = set()
         for link in links:
-            nodes[link.node] = Leaf(nodes[link.node].stats)
+            nodes[link.node] = as_leaf(tree, link.node)
             leaves, total = leaves - link.lost, total + link.rise
             above = parents[link.node]
             while above >= 0 and above not in stale:

@@ -25,16 +25,15 @@ class MinimumError(Pruner):
     def sweep(self, tree: Tree) -> Sweep:
         layout = require_tree(tree, "Minimum error pruning", classification=True).layout
         m = len(tree.classes) if self.m is None else self.m
-        shares = (layout.stats + m * self._priors(tree)) / np.maximum(layout.weights + m, 1e-300)[
-            :, None
-        ]
+        sizes = np.maximum(layout.weights + m, 1e-300)
+        shares = (layout.weighted + m * self._priors(tree)) / sizes[:, None]
         expected = losses(shares, layout.labels, layout.cost_matrix).tolist()
-        return Sweep(lambda site: expected[site._index], upward=True, per_row=True)
+        return Sweep(lambda site: expected[site.index], upward=True, per_row=True)
 
     def _priors(self, tree: Tree) -> Floats:
         if isinstance(self.priors, str):
             priors = (
-                tree.layout.stats[0] if self.priors == "training" else np.ones(len(tree.classes))
+                tree.layout.weighted[0] if self.priors == "training" else np.ones(len(tree.classes))
             )
         else:
             priors = np.zeros(len(tree.classes))

@@ -6,9 +6,9 @@ from attrs import frozen
 
 from purtree.base import checks
 from purtree.core.prune.pruner import Pruner
-from purtree.core.prune.site import Site
 from purtree.core.prune.sweeps import Sweep
-from purtree.core.tree.record import Step, Tree, require_tree
+from purtree.core.tree.record import Tree, require_tree
+from purtree.core.tree.site import Site
 
 _HALF = 0.5  # The continuity correction.
 
@@ -21,9 +21,6 @@ def _standard_error(site: Site, errors: float) -> float:
 class Pessimistic(Pruner):
     penalty: float = _HALF
     method = "pessimistic"
-
-    def step(self) -> Step:
-        return Step(self.method) if self.penalty == _HALF else Pruner.step(self)
 
     def sweep(self, tree: Tree) -> Sweep:
         require_tree(tree, "Pessimistic error pruning", classification=True)

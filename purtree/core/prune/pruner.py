@@ -12,7 +12,6 @@ from purtree.base.values import plain
 from purtree.core.data.dataset import Dataset
 from purtree.core.prune.sweeps import Sweep
 from purtree.core.prune.verdict import Verdict
-from purtree.core.tree.policy import with_merged_leaves
 from purtree.core.tree.record import OUR_STEPS, Setting, Step, Tree, require_tree
 
 
@@ -47,7 +46,7 @@ class Pruner:
     def prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         step = self.step()
         root, verdicts = self.sweep(tree).run(tree, step.name, explain=explain)
-        return tree.changed(with_merged_leaves(tree, root), step), verdicts
+        return tree.changed(root, step), verdicts
 
     def step(self) -> Step:
         """This pruner as a tree's history records it."""
@@ -76,7 +75,7 @@ def _applied(function: Callable[[Tree], Tree], tree: Tree) -> Tree:
         raise OptionError(f"{function!r} in a chain returned {type(result).__name__}, not a tree.")
     history, name = result.history or tree.history, name_of(function)
     recorded = [step.name for step in history[len(tree.history) :]]
-    if result == tree:
+    if result == tree and result.constraints == tree.constraints:
         return result if recorded else tree
     if name in recorded or (recorded and name == "<lambda>"):
         return result

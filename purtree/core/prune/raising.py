@@ -12,7 +12,7 @@ from purtree.core.prune.sweeps import report_override
 from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Path, Tree, as_path
-from purtree.core.tree.stats import counts_of
+from purtree.core.tree.stats import counts_of, weighed
 from purtree.core.tree.subset import Subset, recount
 from purtree.core.tree.traversal import Again, fold, walk
 
@@ -38,8 +38,11 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
 
     training = evolve(training, rows=training.rows.copy(), weights=training.weights.copy())
 
+    def weight(node: Node) -> float:
+        return weighed(node.stats, tree.class_weight).weight
+
     def errors(node: Node) -> float:
-        counts = counts_of(node.stats)
+        counts = counts_of(weighed(node.stats, tree.class_weight))
         if isinstance(node, Leaf) and node.label is not None and not tree.actions:
             return float(sum(map(mul, counts, prices[codes[node.label]])))
         if tree.costs:
@@ -47,8 +50,8 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
         return sum(counts) - max(counts)
 
     def estimate(node: Node) -> float:
-        weight = node.weight
-        return upper_errors(weight, errors(node), confidence) if weight >= C45_EPSILON else 0.0
+        size = weight(node)
+        return upper_errors(size, errors(node), confidence) if size >= C45_EPSILON else 0.0
 
     def below(place: _Place) -> Iterator[_Place]:
         node, rows, path = place
@@ -70,8 +73,8 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
         children, costs = zip(*results, strict=True)
         subtree, most = sum(costs), 0.0
         for child in children:  # The last of the heaviest, as in J48.
-            if child.weight > most - C45_EPSILON:
-                lifted, most = child, child.weight
+            if weight(child) > most - C45_EPSILON:
+                lifted, most = child, weight(child)
         raised = leaf
         if lifted.children:
             lifted = recount(lifted, rows, tree.fractional)
@@ -86,7 +89,9 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
             action = "kept"
         if explain:
             numbers = leaf, subtree, MARGIN
-            terms = tuple(Term(n, errors(n), c) for n, c in [(Leaf(node.stats), leaf), *results])
+            terms = tuple(
+                Term(n, weight(n), errors(n), c) for n, c in [(Leaf(node.stats), leaf), *results]
+            )
             verdicts.append(
                 Verdict(
                     "error_based",

@@ -10,9 +10,9 @@ from purtree.base import checks
 from purtree.base.values import Floats
 from purtree.core.prune.cost_complexity import NodeCost, checked_cost, node_costs
 from purtree.core.prune.pruner import Pruner
-from purtree.core.prune.site import Site
 from purtree.core.prune.sweeps import Sweep
 from purtree.core.tree.record import Tree
+from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import fold, walk
 
 
@@ -112,9 +112,9 @@ class MaxLeaves(Pruner):
         costs = node_costs(tree, self.cost)
         ends = set(best_subtrees(tree, costs, self.n)(self.n))
         return Sweep(
-            lambda site: costs.item(site._index),
+            lambda site: costs.item(site.index),
             upward=False,
-            margin=_forced(lambda site: site._index in ends),
+            margin=_forced(lambda site: site.index in ends),
             forced=True,
         )
 

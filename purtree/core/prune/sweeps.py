@@ -1,7 +1,7 @@
 """The two ways to walk a tree while pruning it: up from the leaves, or down from the root."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -10,14 +10,17 @@ from attrs import field, frozen
 
 from purtree.base.errors import OptionError, note, warn
 from purtree.base.values import TOLERANCE
-from purtree.core.prune.site import Site
 from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
+from purtree.core.tree.policy import as_leaf
 from purtree.core.tree.record import Tree
+from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import fold
 
 Cost: TypeAlias = Callable[[Site], float]
 Margin: TypeAlias = float | Callable[[Site, float], float]
+
+Priced: TypeAlias = tuple[Node, float]  # A subtree as it stands, and its cost.
 
 _NUMBERS = (float, int, np.number, Fraction)
 _LARGEST = sys.float_info.max
@@ -45,35 +48,33 @@ class Sweep:
         verdicts: list[Verdict] = []
         overridden = tree.layout.overridden
 
-        def judge(
-            site: Site, node: Split, children: Sequence[Node], costs: Sequence[float]
-        ) -> tuple[bool, float]:
-            subtree = sum(costs)
-            leaf, unit = self._as_leaf(site), (site.weight or 1.0) if self.per_row else 1.0
+        def judge(site: Site, children: Sequence[Priced]) -> Priced | None:
+            subtree = sum(cost for _, cost in children)
+            leaf = self._as_leaf(site)
             margin = self.margin(site, subtree) if callable(self.margin) else self.margin
-            numbers = leaf / unit, subtree / unit, margin
+            numbers = self._shown(site, leaf), self._shown(site, subtree), margin
             pruned = _at_most(*numbers, self.prune_ties)
-            if pruned and site._index in overridden:
+            if pruned and site.index in overridden:
                 pruned = self.forced
                 report_override(method, removed=pruned)
-            if explain:
-                action: Action = "pruned" if pruned else "kept"
-                own = Term(Leaf(node.stats), site.errors, leaf / unit)
-                terms = own, *self._terms(site, children, costs)
-                verdicts.append(
-                    Verdict(method, site.path, action, *numbers, node.test, node.stats, terms=terms)
+            if explain and isinstance(split := site.node, Split):
+                parts = zip(
+                    (site, *site.children), [(Leaf(split.stats), leaf), *children], strict=True
                 )
-            return pruned, leaf
+                terms = tuple(Term(n, s.weight, s.errors, self._shown(s, c)) for s, (n, c) in parts)
+                action: Action = "pruned" if pruned else "kept"
+                verdicts.append(
+                    Verdict(
+                        method, site.path, action, *numbers, split.test, split.stats, terms=terms
+                    )
+                )
+            return (as_leaf(tree, site.index), leaf) if pruned else None
 
-        return Pruned((_upward if self.upward else _downward)(tree, self._as_leaf, judge), verdicts)
+        sweep = _upward if self.upward else _downward
+        return Pruned(sweep(tree.site(), self._as_leaf, judge), verdicts)
 
-    def _terms(
-        self, site: Site, children: Sequence[Node], costs: Sequence[float]
-    ) -> Iterator[Term]:
-        below = site.tree.layout.children[site._index]
-        for index, node, cost in zip(below, children, costs, strict=True):
-            unit = (node.weight or 1.0) if self.per_row else 1.0
-            yield Term(node, Site(site.tree, index).errors, cost / unit)
+    def _shown(self, site: Site, cost: float) -> float:
+        return cost / (site.weight or 1.0) if self.per_row else cost
 
     def _as_leaf(self, site: Site) -> float:
         if not (self.empty_too or site.weight > 0):
@@ -99,45 +100,39 @@ def _at_most(a: float, b: float, margin: float, ties: bool) -> bool:
     return a <= b + margin + slack if ties else a < b + margin - slack
 
 
-# Given a split, its children as they stand and their costs: whether to prune, and the leaf's cost.
-_Judge: TypeAlias = Callable[[Site, Split, Sequence[Node], Sequence[float]], tuple[bool, float]]
+# Given a split and its children: the leaf that takes its place, or None if it stays.
+_Judge: TypeAlias = Callable[[Site, Sequence[Priced]], Priced | None]
 
 
-def _upward(tree: Tree, as_leaf: Cost, judge: _Judge) -> Node:
-    layout = tree.layout
+def _upward(root: Site, cost: Cost, judge: _Judge) -> Node:
+    """Judge each split after its children, and so over subtrees that are already pruned."""
 
-    def combine(index: int, below: tuple[tuple[Node, float], ...]) -> tuple[Node, float]:
-        node, site = layout.nodes[index], Site(tree, index)
-        if isinstance(node, Leaf):
-            return node, as_leaf(site)
-        children, costs = zip(*below, strict=True)
-        pruned, leaf = judge(site, node, children, costs)
-        return (Leaf(node.stats), leaf) if pruned else (with_children(node, children), sum(costs))
+    def combine(site: Site, children: tuple[Priced, ...]) -> Priced:
+        if not children:
+            return site.node, cost(site)
+        nodes, costs = zip(*children, strict=True)
+        return judge(site, children) or (with_children(site.node, nodes), sum(costs))
 
-    return fold(combine, 0, layout.children.__getitem__)[0]
+    return fold(combine, root)[0]
 
 
-def _downward(tree: Tree, as_leaf: Cost, judge: _Judge) -> Node:
-    layout, cut = tree.layout, set()
-    subtrees = [0.0] * len(layout.nodes)
-    for index in layout.is_leaf.nonzero()[0].tolist():
-        subtrees[index] = as_leaf(Site(tree, index))
-    for index in (~layout.is_leaf).nonzero()[0][::-1].tolist():
-        subtrees[index] = sum(map(subtrees.__getitem__, layout.children[index]))
+def _downward(root: Site, cost: Cost, judge: _Judge) -> Node:
+    """Judge each split before its children, and so over whole subtrees."""
+    whole: dict[int, float] = {}
+    leaves: dict[int, Node] = {}
 
-    def splits_below(index: int) -> list[int]:
-        node, below = layout.nodes[index], layout.children[index]
-        if isinstance(node, Split):
-            costs = subtrees[below.start : below.stop]
-            if not judge(Site(tree, index), node, node.children, costs)[0]:
-                return [child for child in below if layout.children[child]]
-            cut.add(index)
-        return []
+    def price(site: Site, children: tuple[float, ...]) -> float:
+        return whole.setdefault(site.index, sum(children) if children else cost(site))
 
-    def rebuild(index: int, splits: tuple[Node, ...]) -> Node:
-        node, done = layout.nodes[index], iter(splits)
-        if index in cut:
-            return Leaf(node.stats)
-        return with_children(node, [next(done) if c.children else c for c in node.children])
+    def kept(site: Site) -> Sequence[Site]:
+        children = site.children
+        if children and (pruned := judge(site, [(c.node, whole[c.index]) for c in children])):
+            leaves[site.index] = pruned[0]
+            return ()
+        return children
 
-    return fold(rebuild, 0, splits_below)
+    def rebuild(site: Site, children: tuple[Node, ...]) -> Node:
+        return leaves.get(site.index) or with_children(site.node, children)
+
+    fold(price, root)
+    return fold(rebuild, root, kept)

@@ -14,9 +14,10 @@ Action: TypeAlias = Literal["kept", "pruned", "raised"]
 
 
 class Term(NamedTuple):
-    """A subtree as it stood in a verdict: its root's errors as a leaf, and what it cost."""
+    """A subtree as a verdict saw it: its root's weight and errors as a leaf, and its cost."""
 
     node: Node
+    weight: float
     errors: float
     cost: float
 
@@ -26,7 +27,8 @@ class Verdict:
     """What a pruner decided at one split, and the numbers that it compared.
 
     A subtree is pruned when `as_leaf` is at most `as_subtree + margin`. `as_raised` is the cost
-    with the heaviest child in the node's place, where that was considered.
+    with the heaviest child in the node's place, where that was considered. `terms` are those of the
+    node as a leaf, and then of each child.
     """
 
     method: str
@@ -38,9 +40,7 @@ class Verdict:
     test: Test = field(repr=False)
     stats: Stats = field(repr=False)
     as_raised: float | None = None
-    _terms: tuple[Term, ...] = field(
-        default=(), kw_only=True, repr=False, eq=False
-    )  # Leaf, children.
+    terms: tuple[Term, ...] = field(default=(), kw_only=True, repr=False)
 
     @property
     def pruned(self) -> bool:

@@ -13,15 +13,15 @@ from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.rules.records import Match, Rule, RuleList
 from purtree.core.rules.regions import (
-    Region,
     Regions,
     TooManyPiecesError,
     joined_regions,
     region_of,
     value_in,
 )
-from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf, is_possible, one_of
-from purtree.core.tree.stats import Moments, with_notes_of
+from purtree.core.tree.algebra import Region, is_possible, one_of
+from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf
+from purtree.core.tree.stats import Moments
 
 _PIECES_FOR_WARNINGS = 5_000
 
@@ -60,8 +60,8 @@ def known_category(value: object, feature: Feature) -> Value:
     return known
 
 
-def _rule(rule: Rule, schema: Schema, in_policy: bool) -> Rule:
-    target, stats = schema.target, rule.stats
+def _rule(rule: Rule, schema: Schema, target: Feature, in_policy: bool) -> Rule:
+    stats = rule.stats
     conclusion = (
         known_category(rule.conclusion, target)
         if target.is_discrete
@@ -73,7 +73,7 @@ def _rule(rule: Rule, schema: Schema, in_policy: bool) -> Rule:
         checks.number("Its variance", stats.variance, 0)
     elif stats is not None:
         counts = tuple(checks.number("A count", count, 0) for count in stats)
-        stats = with_notes_of(stats, counts)
+        stats = evolve(stats, counts=counts)
     if rule.name is not None:
         checks.instance("Its name", rule.name, str)
     conditions = tuple(_condition(condition, schema) for condition in rule.conditions)
@@ -141,14 +141,14 @@ def _require_disjoint(regions: Regions, numbers: Sequence[int]) -> None:
 
 def checked_rules(listed: RuleList) -> RuleList:
     """A list that every export can rely on: in its columns' own values, and without a gap."""
-    if listed._vouched:
+    if listed.is_checked:
         return listed
     checks.one_of("match", listed.match, get_args(Match))
     rules = []
     for rule in listed:
         try:
             given = checks.instance("Each rule", rule, Rule)
-            rules.append(_rule(given, listed.schema, listed.origin == "policy"))
+            rules.append(_rule(given, listed.schema, listed.answer, listed.origin == "policy"))
         except PurtreeError as cause:
             raise ModelError(f"Rule {len(rules) + 1}: {cause}") from None
     checked = listed.vouched(rules=rules)

@@ -5,14 +5,14 @@ from attrs import evolve
 
 from purtree.base import checks
 from purtree.base.errors import DataError
+from purtree.base.frozen import FrozenDict
 from purtree.base.values import Ints
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.profiles import profiled
+from purtree.core.data.profiles import profiles_of
 from purtree.core.data.weighting import design_of
-from purtree.core.rules.match import fired
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.tree.stats import Stats, merge, noted, tally, unit_of, weight_of, with_unit
-from purtree.formats.tables.conform import conform
+from purtree.core.tree.counting import Source, in_memory
+from purtree.core.tree.stats import Counts, Stats, merge, tally
 
 
 def missing_in(rules: RuleList, data: Dataset, found: Ints) -> list[dict[str, float]]:
@@ -27,34 +27,38 @@ def missing_in(rules: RuleList, data: Dataset, found: Ints) -> list[dict[str, fl
     ]
 
 
-def counted(rules: RuleList, source: object) -> RuleList:
+def counted(rules: RuleList, source: Source) -> RuleList:
     """The same rules with the figures of the rows that each gets. One without any borrows all."""
-    schema = rules._labelled
-    data = conform(source, schema, rules.tested, "The data")
+    schema = rules.schema
+    data = in_memory(source, schema, rules.tested, "The data")
     if new := data.classes[len(schema.classes) :]:
         raise DataError(f"The data has classes that the rules lack: {checks.listing(new)}.")
-    found = fired(rules, len(data), dict(zip(data.features, data.values, strict=True)))
+    found = rules.rules_of(len(data), data.columns)
     parts = tally(schema.target, data.y, data.weights, found, len(rules))
-    if not data.schema.sampling.is_plain:
-        units = design_of(data).units(np.arange(len(data)), found, len(rules)).tolist()
-        parts = list(map(with_unit, parts, units))
+    units = np.nan_to_num(design_of(data).units(np.arange(len(data)), found, len(rules)), nan=1)
+    parts = [evolve(own, unit=unit) for own, unit in zip(parts, units.tolist(), strict=True)]
     everything = merge(parts)
-    missing = missing_in(rules, data, found)
-    parts = [noted(own, unit_of(own), absent) for own, absent in zip(parts, missing, strict=True)]
+    missing = map(FrozenDict, missing_in(rules, data, found))
+    parts = [evolve(own, missing=absent) for own, absent in zip(parts, missing, strict=True)]
 
     def with_counts(rule: Rule, own: Stats) -> Rule:
-        stats, confidence = own if weight_of(own) else everything, None
-        if isinstance(stats, tuple) and rules.concludes == "class":
+        stats, confidence = own if own.weight else everything, None
+        if isinstance(stats, Counts) and rules.concludes == "class":
             confidence = stats[schema.target.codes[rule.conclusion]] / sum(stats)
         return Rule(
             rule.number,
             rule.conditions,
             rule.conclusion,
-            weight_of(own),
+            own.weight,
             confidence,
             stats,
             name=rule.name,
         )
 
-    trained = profiled(evolve(rules.schema, sampling=data.schema.sampling), data, rules.tested)
-    return rules.vouched(rules=map(with_counts, rules, parts), schema=trained, class_weight=None)
+    return rules.vouched(
+        rules=map(with_counts, rules, parts),
+        schema=data.schema,
+        class_weight=None,
+        calibrated=False,
+        profiles=profiles_of(data, rules.tested),
+    )

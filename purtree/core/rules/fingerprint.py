@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 
 from purtree.core.data.schema import Feature
-from purtree.core.rules.match import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, union
-from purtree.formats.store.rules import condition_json
+from purtree.core.tree.algebra import union
+from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons
 
 
 def fingerprint(rules: RuleList) -> str:
@@ -22,9 +23,7 @@ def fingerprint(rules: RuleList) -> str:
         return json.dumps(condition_json(condition, float))
 
     spell = per_condition(rules, spelled)
-    columns = [
-        [f.name, f.kind, f.categories] for f in (*rules.tested.values(), rules.schema.target)
-    ]
+    columns = [[f.name, f.kind, f.categories] for f in (*rules.tested.values(), rules.answer)]
     shares = class_shares(rules, "A hash").round(12).tolist() if has_shares(rules) else None
     body = "\n".join(
         f"{rule.number} {' '.join(sorted(map(spell, rule.conditions)))} {rule.conclusion!a}"
@@ -33,9 +32,18 @@ def fingerprint(rules: RuleList) -> str:
     further = {
         "event": rules.schema.event,
         "reading": rules.readings or None,
-        "outcome": rules.outcome.categories if rules.outcome and shares else None,
+        "outcome": rules.schema.classes if rules.action and shares else None,
         "names": [rule.name for rule in rules] if rules.is_named else None,
     }
     given = [[key, value] for key, value in further.items() if value is not None]
     head = json.dumps([rules.match, columns, shares, *given])
     return hashlib.sha256(f"{head}\n{body}".encode()).hexdigest()[:32]
+
+
+def condition_json(condition: Condition, bound: Callable[[float], object]) -> dict[str, object]:
+    record: dict[str, object] = {"feature": condition.feature}
+    if isinstance(condition, OneOf):
+        record["in"] = condition.values
+    elif isinstance(condition, Interval):
+        record["range"] = {sign: bound(end) for sign, end in comparisons(condition)}
+    return {**record, "missing": condition.missing}

@@ -15,12 +15,13 @@ from purtree.base.values import TOLERANCE, Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.weighting import design_of
 from purtree.core.metrics import upper_errors
-from purtree.core.rules.match import has_classes
+from purtree.core.rules.model import has_classes
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.tree.conditions import Condition, halves, holds, rejoined
+from purtree.core.tree.algebra import halves, holds, rejoined
+from purtree.core.tree.conditions import Condition
 from purtree.core.tree.costs import cost_matrix, losses, unit_cost
-from purtree.core.tree.stats import with_unit
-from purtree.formats.tables.conform import conform
+from purtree.core.tree.counting import Source, in_memory
+from purtree.core.tree.stats import Counts
 
 _DEFAULTS = 3  # The commonest classes, each of which is tried as the default.
 
@@ -134,12 +135,12 @@ def _judge(rules: RuleList, data: Dataset, confidence: float) -> _Judge:
     return _Judge(data.weights, priced, confidence, fails)
 
 
-def generalized(rules: RuleList, source: object, confidence: float) -> RuleList:
+def generalized(rules: RuleList, source: Source, confidence: float) -> RuleList:
     rules.by_priority("generalize")
     if not has_classes(rules):
         raise OptionError("generalize needs the rules of a classification tree.")
     confidence = checked_confidence(confidence)
-    data = conform(source, rules.schema, rules.tested, "The data")
+    data = in_memory(source, rules.schema, rules.tested, "The data")
     judge, target = _judge(rules, data, confidence), rules.schema.target
     distinct = {}
     for rule in rules:
@@ -161,7 +162,8 @@ def generalized(rules: RuleList, source: object, confidence: float) -> RuleList:
         stats = tuple((known if known.any() else np.arange(len(known)) == draft.label) * 1.0)
         share = float(stats[draft.label] / (counts.sum() or 1))
         label, support = target.categories[draft.label], float(counts.sum())
-        unit = None if data.schema.sampling.is_plain else units[number - 1]
-        own = with_unit(tuple(map(float, stats)), unit)
+        own = Counts(tuple(map(float, stats)), unit=units[number - 1] if support else 1.0)
         made.append(Rule(number, draft.conditions, label, support, share, own))
-    return rules.vouched(rules=made, match="first", origin="generalized", class_weight=None)
+    return rules.vouched(
+        rules=made, match="first", origin="generalized", class_weight=None, calibrated=False
+    )

@@ -9,11 +9,12 @@ import numpy as np
 from purtree.apps.judge.segments import ratio
 from purtree.base.blocks import Block, Grid, aligned, width
 from purtree.base.phrases import amount, percent, shown, whole
-from purtree.core.rules.extract import arriving_condition, node_regions, rule_numbers
+from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
-from purtree.core.tree.phrases import MARK, path_text, predicate
-from purtree.core.tree.record import Tree, observed_rates
-from purtree.core.tree.stats import missing_of
+from purtree.core.tree.conditions import MARK, predicate
+from purtree.core.tree.phrases import path_text
+from purtree.core.tree.record import Tree
+from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import indented
 
 _FEWEST = 3  # However narrow the page, a set shows this many entries before it is wrapped.
@@ -23,7 +24,7 @@ def _figures(tree: Tree, say: Mapping[str, str]) -> dict[str, Callable[[int], st
     layout = tree.layout
     columns: dict[str, Callable[[int], str]] = {say["n rows"]: lambda i: whole(layout.rows.item(i))}
     if tree.event is not None:
-        rates = observed_rates(tree)
+        rates = layout.observed_shares[:, tree.classes.index(tree.event)].tolist()
         columns[say["rate"]] = lambda i: percent(rates[i]) if layout.rows[i] else "-"
     elif tree.classes:
         right = layout.observed[np.arange(len(layout.nodes)), layout.labels.astype(np.intp)]
@@ -37,7 +38,7 @@ def outline_blocks(
     tree: Tree, say: Mapping[str, str], style: str, room: int | None, *, paths: bool = False
 ) -> list[Block]:
     layout = tree.layout
-    regions = dict(node_regions(tree))
+    regions = layout.regions
     numbers = rule_numbers(tree)
     plain = is_plain(style)
     target = tree.schema.target
@@ -47,15 +48,15 @@ def outline_blocks(
     cells = {index: [write(index) for write in columns.values()] for index in regions}
     taken = width(aligned(Grid(list(columns), list(cells.values()), ">" * len(columns)))[0]) + 2
     left = room - taken if room else math.inf
-    conditions = {i: c for i in regions if i and (c := arriving_condition(tree, i, regions[i]))}
+    conditions = {i: c for i in regions if (c := Site(tree, i).condition)}
 
-    telling = tree.event is None or len(set(map(tree.answer_at, numbers))) > 1
+    telling = tree.event is None or len({Site(tree, i).prediction for i in numbers}) > 1
 
     def held(index: int) -> Held:
-        return Held(layout.rows.item(index), missing_of(layout.nodes[index].stats))
+        return Held(layout.rows.item(index), layout.nodes[index].stats.missing)
 
     def line(index: int, lead: str) -> str:
-        label = tree.answer_at(index)
+        label = Site(tree, index).prediction
         answer = amount(label, 4) if plain and not tree.classes else shown(label)
         tail = f" → {answer}" if index in numbers and telling else ""
         tail += f" [{shown(layout.names[index])}]" if index in layout.names else ""

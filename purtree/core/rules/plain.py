@@ -11,6 +11,7 @@ from purtree.core.data.schema import Feature
 from purtree.core.data.units import is_worded, with_unit
 from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.tree.conditions import (
+    MARK,
     Condition,
     Interval,
     IsMissing,
@@ -18,8 +19,10 @@ from purtree.core.tree.conditions import (
     chained,
     comparisons,
     excluded,
+    membership,
+    predicate,
+    range_text,
 )
-from purtree.core.tree.phrases import MARK, membership, predicate, range_text
 
 
 class Held(NamedTuple):

@@ -1,12 +1,13 @@
 """Rules and lists of rules."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, overload
+from typing import Any, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
+from attrs.converters import optional
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
@@ -14,12 +15,15 @@ from purtree.base import checks
 from purtree.base.choices import RuleOrder
 from purtree.base.display import Tabled
 from purtree.base.errors import OptionError
-from purtree.base.frozen import Extended, unlisted
-from purtree.base.values import Answer
+from purtree.base.frozen import EMPTY, frozen_dict, unlisted
+from purtree.base.phrases import shown
+from purtree.base.values import Answer, Floats, Ints, Value
+from purtree.core.data.profiles import Profiles
 from purtree.core.data.schema import Feature, Schema, class_code
-from purtree.core.tree.conditions import Condition
-from purtree.core.tree.costs import Costs, frozen_costs
-from purtree.core.tree.stats import Stats, merge
+from purtree.core.rules.match import first_matches
+from purtree.core.tree.conditions import Condition, Interval
+from purtree.core.tree.costs import Costs
+from purtree.core.tree.stats import Counts, Stats, as_stats, merge
 
 T = TypeVar("T")
 
@@ -28,34 +32,25 @@ Conclusion: TypeAlias = Literal["class", "number", "action", "policy"]
 Derivation: TypeAlias = Literal["tree", "shortened", "generalized", "actions", "policy", "written"]
 
 
-class Outlook(NamedTuple):
-    """What a tree says of a rule's classes on new rows, which the rule's own counts cannot.
-
-    `expected` are the model's rates without class weights. `doubted` are those that are left if
-    every split above it had its usual luck. Intervals that span both are known to cover only for
-    `auto`'s trees, which are `calibrated`.
-    """
-
-    expected: tuple[float, ...]
-    doubted: tuple[float, ...]
-    calibrated: bool
-
-
 def _unless_nan(number: float) -> float | None:
     return None if isinstance(number, float) and math.isnan(number) else number
 
 
 @frozen
-class Rule(Extended):
+class Rule:
     """If all the conditions hold, then the conclusion.
 
     `support` is the training weight behind the rule or, in a policy, the chance of reaching it,
     which is NaN if the model has no probabilities.
     `confidence` is the share of that weight with the concluded class, and None without classes.
-    `stats` are the class weights or moments that the conclusion rests on: for a branch without
-    rows, its parent's. `value` is the expected value of a concluded action. `shares` are the
-    model's rates, where shrinking has moved them from those of `stats`. A `name` serves as a
-    reason code, and is shared by the parts of what was named as one.
+    `stats` are the observed counts or moments that the conclusion rests on: for a branch without
+    rows, its parent's. `value` is the expected value of a concluded action. A `name` serves as a
+    reason code, and is shared by the parts of what was named as one. `answers` names the column
+    that is concluded, and its list fills that in.
+
+    `shares` are the model's rates, where shrinking has moved them from those of `stats`. In a
+    tree's rule, `doubted` is what is left of the observed rates if every split above it had its
+    usual luck. It widens an interval on the training rows.
     """
 
     number: int
@@ -63,13 +58,30 @@ class Rule(Extended):
     conclusion: Answer
     support: float = field(eq=_unless_nan)
     confidence: float | None = None
-    stats: Stats | None = field(default=None, converter=unlisted)
+    stats: Stats | None = field(default=None, converter=optional(as_stats))
     value: float | None = None
     shares: tuple[float, ...] | None = field(
         default=None, kw_only=True, repr=False, converter=unlisted
     )
     name: str | None = field(default=None, kw_only=True, repr=False)
-    _outlook: Outlook | None = field(default=None, kw_only=True, repr=False, eq=False)
+    doubted: tuple[float, ...] | None = field(
+        default=None, kw_only=True, repr=False, converter=unlisted
+    )
+    answers: str = field(default="", kw_only=True, repr=False)
+
+    @property
+    def rates(self) -> tuple[float, ...]:
+        """The model's rate of each class, or nothing if the rule has no class counts."""
+        if self.shares or not isinstance(self.stats, Counts) or not self.stats.weight:
+            return self.shares or ()
+        return tuple(np.divide(self.stats.counts, np.sum(self.stats.counts)).tolist())
+
+    def __str__(self) -> str:
+        name = "" if self.name is None else f"{shown(self.name)}: "
+        premise = " AND ".join(map(str, self.conditions))
+        opening = f"IF {premise} THEN" if premise else "OTHERWISE" if self.number > 1 else "ALWAYS"
+        column = f"{shown(self.answers)} = " if self.answers else ""
+        return f"{name}{opening} {column}{shown(self.conclusion)}"
 
 
 def pooled_rule(
@@ -81,33 +93,28 @@ def pooled_rule(
     parts = [rule.stats for rule in filled if rule.stats]
     stats = merge(parts) if len(parts) == len(filled) else None
     confidence = value = None
-    if first.confidence is not None and isinstance(stats, tuple):
+    if first.confidence is not None and isinstance(stats, Counts):
         confidence = stats[schema.target.codes[first.conclusion]] / sum(stats)
     if first.value is not None:
         value = (
             sum((r.value or 0) * r.support / support for r in filled) if support else first.value
         )
 
-    def mean(rates: Sequence[tuple[float, ...] | None]) -> tuple[float, ...]:
+    def mean(rates: Sequence[tuple[float, ...] | None]) -> tuple[float, ...] | None:
         if not all(rates):
-            return ()
+            return None
         return tuple(np.average(np.array(rates), 0, [r.support or 1 for r in filled]).tolist())
 
-    shares = mean([rule.shares for rule in filled]) or None
-    outlooks = [rule._outlook for rule in filled if rule._outlook]
-    outlook = None
-    if len(outlooks) == len(filled):
-        expected, doubted, calibrated = zip(*outlooks, strict=True)
-        outlook = Outlook(mean(expected), mean(doubted), all(calibrated))
-    figures = support, confidence, stats, value
-    return Rule(
-        number,
-        conditions,
-        first.conclusion,
-        *figures,
-        shares=shares,
-        name=first.name,
-        outlook=outlook,
+    return evolve(
+        first,
+        number=number,
+        conditions=conditions,
+        support=support,
+        confidence=confidence,
+        stats=stats,
+        value=value,
+        shares=mean([rule.shares for rule in filled]),
+        doubted=mean([rule.doubted for rule in filled]),
     )
 
 
@@ -121,18 +128,25 @@ class RuleList(Tabled, Sequence[Rule]):
 
     `match` says which rule answers for a row: the only "one" that it meets, the "first", or the
     "last". A "view" has been sorted, filtered or sliced for reading, and cannot predict.
-    `origin` says how the list was made. The rules' figures include any `class_weight`.
-    Where they conclude actions, `outcome` is the column whose classes their `stats` count.
+    `origin` says how the list was made. The schema's target is the outcome, whose classes the
+    rules' `stats` count. Where they conclude actions, `action` is the column of those.
+    The other fields are as in a `Tree`.
     """
 
     rules: PVector[Rule] = field(converter=_vector)
     schema: Schema
-    costs: Costs = field(converter=frozen_costs)
+    costs: Costs = field(default=EMPTY, converter=frozen_dict)
     match: Match = "one"
     origin: Derivation = "tree"
     class_weight: tuple[float, ...] | None = field(default=None, kw_only=True, converter=unlisted)
-    outcome: Feature | None = field(default=None, kw_only=True)
-    _vouched: bool = field(default=False, init=False, eq=False)  # Pickles hold this name.
+    action: Feature | None = field(default=None, kw_only=True)
+    calibrated: bool = field(default=False, kw_only=True)
+
+    profiles: Profiles = field(default=EMPTY, kw_only=True, eq=False, converter=frozen_dict)
+    is_checked: bool = field(default=False, init=False, eq=False)  # Only spares a second check.
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "rules", _self_describing(self))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -148,7 +162,7 @@ class RuleList(Tabled, Sequence[Rule]):
         return self._view(self.rules[index]) if isinstance(index, slice) else self.rules[index]
 
     def __repr__(self) -> str:
-        return f"RuleList(target={self.schema.target.name!r}, {len(self)} rules)"
+        return f"RuleList(target={self.answer.name!r}, {len(self)} rules)"
 
     def sorted_by(self, key: RuleOrder | Callable[[Rule], Any] = "support") -> "RuleList":
         """A view by falling "support" or "confidence", rising "length" or "conclusion"."""
@@ -156,24 +170,24 @@ class RuleList(Tabled, Sequence[Rule]):
             "support": lambda rule: -rule.support,
             "confidence": lambda rule: (-(rule.confidence or 0), -rule.support),
             "length": lambda rule: len(rule.conditions),
-            "conclusion": lambda rule: self.schema.target.encode(rule.conclusion),
+            "conclusion": lambda rule: self.answer.encode(rule.conclusion),
         }
         chosen = key if callable(key) else keys[checks.one_of("key", key, keys)]
         return self._view(sorted(self, key=chosen))
 
     def for_class(self, label: object) -> "RuleList":
         """A view of the rules that conclude this class."""
-        wanted = self.schema.classes[class_code(self.schema.target, label, "for_class")]
+        wanted = self.answer.categories[class_code(self.answer, label, "for_class")]
         return self._view(rule for rule in self if rule.conclusion == wanted)
 
     def vouched(self, **changes: Any) -> "RuleList":
         """A copy that the package vouches for, and so never checks. `evolve` drops the mark."""
         made = evolve(self, **changes)
-        object.__setattr__(made, "_vouched", True)
+        object.__setattr__(made, "is_checked", True)
         return made
 
     def _view(self, rules: Iterable[Rule]) -> "RuleList":
-        if self._vouched:
+        if self.is_checked:
             return self.vouched(rules=rules, match="view")
         return evolve(self, rules=rules, match="view")
 
@@ -182,7 +196,7 @@ class RuleList(Tabled, Sequence[Rule]):
         """What the rules conclude. A policy concludes actions too, for states of knowledge."""
         if self.origin == "policy":
             return "policy"
-        if self.outcome or self.origin == "actions":
+        if self.action or self.origin == "actions":
             return "action"
         return "class" if self.schema.classes else "number"
 
@@ -197,9 +211,25 @@ class RuleList(Tabled, Sequence[Rule]):
         return list(self)[::-1] if self.match == "last" else list(self)
 
     @property
-    def _labelled(self) -> Schema:
-        """The schema of rows whose outcome is known."""
-        return evolve(self.schema, target=self.outcome) if self.outcome else self.schema
+    def answer(self) -> Feature:
+        """The column that it answers: the target, or that of its actions."""
+        return self.action or self.schema.target
+
+    @property
+    def actions(self) -> tuple[Value, ...]:
+        return self.action.categories if self.action else ()
+
+    @property
+    def rule_list(self) -> "RuleList":
+        """Itself, checked: in its columns' own values, and without a gap."""
+        from purtree.core.rules.checking import checked_rules
+
+        return checked_rules(self)
+
+    def rules_of(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
+        """For each of some encoded rows, the position of the rule that answers for it."""
+        found = first_matches(self.by_priority("Predicting"), self.tested, n_rows, columns)
+        return len(self) - 1 - found if self.match == "last" else found
 
     @property
     def bare(self) -> str:
@@ -209,9 +239,9 @@ class RuleList(Tabled, Sequence[Rule]):
         return "always" if len(self) == 1 and self.match != "view" else "else"
 
     @cached_property
-    def tested(self) -> dict[str, Feature]:
+    def tested(self) -> Mapping[str, Feature]:
         names = {condition.feature for rule in self for condition in rule.conditions}
-        return {feature.name: feature for feature in self.schema.features if feature.name in names}
+        return self.schema.only(names)
 
     @cached_property
     def is_named(self) -> bool:
@@ -222,6 +252,29 @@ class RuleList(Tabled, Sequence[Rule]):
         """How a file's cells are read, for the tested columns in which that matters."""
         found = {name: feature.notation.decisive() for name, feature in self.tested.items()}
         return {name: settings for name, settings in found.items() if settings}
+
+
+def _self_describing(listed: RuleList) -> PVector[Rule]:
+    """The rules, each knowing enough to print itself: what it answers, and its dates for dates."""
+    name = "" if listed.origin == "policy" else listed.answer.name
+    kinds = {
+        feature.name: feature.kind for feature in listed.schema.features if feature.is_temporal
+    }
+
+    def dated(condition: Condition) -> Condition:
+        kind = kinds.get(getattr(condition, "feature", ""))
+        if kind and isinstance(condition, Interval) and condition.kind != kind:
+            return evolve(condition, kind=kind)
+        return condition
+
+    def described(rule: Rule) -> Rule:
+        if not isinstance(rule, Rule):  # A check says so.
+            return rule
+        if kinds:
+            rule = evolve(rule, conditions=tuple(map(dated, rule.conditions)))
+        return rule if rule.answers == name else evolve(rule, answers=name)
+
+    return pvector(map(described, listed.rules))
 
 
 def per_condition(

@@ -6,28 +6,25 @@ of them at once.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
 from purtree.base.errors import ModelError
 from purtree.base.values import DAY, SECOND, Answer, Bools, Ints
 from purtree.core.data.schema import Feature
-from purtree.core.tree.conditions import (
-    Condition,
-    Interval,
-    OneOf,
+from purtree.core.tree.algebra import (
+    Region,
     complement,
     intersect,
     is_possible,
     is_vacuous,
     is_within,
+    narrowed,
     runs,
     span,
     union,
 )
-
-Region: TypeAlias = Mapping[str, Condition]  # In order of first test. An absent column is free.
+from purtree.core.tree.conditions import Condition, Interval, OneOf
 
 MAX_PIECES = 100_000  # Ordered rules can cut the rows into exponentially many.
 
@@ -38,15 +35,6 @@ class TooManyPiecesError(ModelError):
             f"These ordered rules cut the possible rows into more than the limit of {MAX_PIECES:,} "
             "pieces. Use fewer of them, or a tree."
         )
-
-
-def narrowed(region: Region, condition: Condition | None, feature: Feature) -> Region | None:
-    """The part of a region in which a condition holds too, or None if there is none."""
-    if condition is not None and feature.name in region:
-        condition = intersect(region[feature.name], condition)
-    if condition is None:
-        return None
-    return region if is_vacuous(condition, feature) else {**region, feature.name: condition}
 
 
 def region_of(conditions: Iterable[Condition], features: Mapping[str, Feature]) -> Region | None:

@@ -14,8 +14,9 @@ from purtree.base.errors import ModelError
 from purtree.base.values import Ints
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import Rule, RuleList, pooled_rule
-from purtree.core.rules.regions import Region, Regions, positions
-from purtree.core.tree.conditions import Condition, halves, is_vacuous, rejoined, runs, union
+from purtree.core.rules.regions import Regions, positions
+from purtree.core.tree.algebra import Region, halves, is_vacuous, rejoined, runs, union
+from purtree.core.tree.conditions import Condition
 
 
 class _Box(NamedTuple):
@@ -120,7 +121,7 @@ def shortened(rules: RuleList) -> RuleList:
     alike = groupby(lambda index: boxes[index].answer, by_support).values()
     groups = sorted(alike, key=lambda group: (len(group), sum(supports[i] for i in group)))
     orders = [groups]
-    if rules.schema.classes and len(groups) > 1:  # Try the runner-up as the default too.
+    if rules.answer.is_discrete and len(groups) > 1:  # Try the runner-up as the default too.
         orders.append([*groups[:-2], groups[-1], groups[-2]])
     best = min(
         (_listed(boxes, order, regions) for order in orders),

@@ -15,10 +15,9 @@ from purtree.core.rules.plain import plain_phrasing, rule_notes
 from purtree.core.rules.reading import json_word, reading_lines
 from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.rules.why import Check, Reason
-from purtree.core.tree.conditions import Condition
-from purtree.core.tree.costs import observed
-from purtree.core.tree.phrases import MARK, predicate, stats_text, weights_note
-from purtree.core.tree.stats import Moments, counts_of
+from purtree.core.tree.conditions import MARK, Condition, predicate
+from purtree.core.tree.phrases import stats_text, weights_note
+from purtree.core.tree.stats import Moments
 
 _OPENS = re.compile(rf"[\d.]*(?:{KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first})", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"^['“”「」‘’＂＇]|//|[#＃.;．。；，、＝]")
@@ -69,7 +68,7 @@ def _name_tags(rules: RuleList) -> dict[int, str]:
 
 def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable[[Rule], str]:
     phrase, joint = (plain_phrasing if plain else phrasing)(rules, say), f" {say['and']} "
-    target = "" if rules.concludes == "policy" else f"{shown(rules.schema.target.name)} = "
+    target = "" if rules.concludes == "policy" else f"{shown(rules.answer.name)} = "
     is_written = rules.origin in ("written", "tree") and rules.concludes == "action"
     names = _name_tags(rules)
 
@@ -91,7 +90,7 @@ def _opening(rules: RuleList, say: Mapping[str, str]) -> str:
     parts = [say[f"match {rules.match}"], say.get(f"origin {rules.origin}", "")]
     if rules.concludes != "policy":
         title = say["title 1" if len(rules) == 1 else "title"]
-        parts.insert(0, title.format(n=len(rules), target=shown(rules.schema.target.name)))
+        parts.insert(0, title.format(n=len(rules), target=shown(rules.answer.name)))
     elif not rules:
         return say["no decision"]
     return say["space"].join(parts).strip()
@@ -100,17 +99,12 @@ def _opening(rules: RuleList, say: Mapping[str, str]) -> str:
 def rule_table(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) -> Table:
     columns = [Column("number", "#", str)]
     columns.append(Column("conditions", say["conditions"], get=exact_premise(rules, say)))
-    columns.append(Column("conclusion", rules.schema.target.name))
-    for figure in _figures(rules, say):
-        if rules.class_weight:  # Text has a note of the weights, where CSV has only its headings.
-            heading = say["weighted heading"].format(name=figure.heading)
-            columns.append(figure._replace(heading=heading, write=None))
-            figure = figure._replace(field=None, get=figure.value)
-        columns.append(figure)
+    columns.append(Column("conclusion", rules.answer.name))
+    columns += _figures(rules, say)
     columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain)))
     columns += [Column("name", say["name"])] if rules.is_named else []
     notes = rule_notes(rules, say) if plain else _footnote(rules, say)
-    notes += weights_note(rules._labelled.classes, rules.class_weight, "weighted", say)
+    notes += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
     notes += [] if plain else reading_lines(rules, say)
     return Table(rules.rules, columns, [_opening(rules, say)], notes)
 
@@ -123,7 +117,7 @@ def _footnote(rules: RuleList, say: Mapping[str, str]) -> list[str]:
 
 def reason_table(reason: Reason, say: Mapping[str, str]) -> Table:
     rules, rule = reason.rules, reason.rule
-    conclusion = f"{shown(rules.schema.target.name)} = {shown(rule.conclusion)}"
+    conclusion = f"{shown(rules.answer.name)} = {shown(rule.conclusion)}"
     opening = [
         say["because"].format(
             conclusion=conclusion,
@@ -151,12 +145,7 @@ def reason_table(reason: Reason, say: Mapping[str, str]) -> Table:
     if rule.value is not None:
         blocks.append(f"{say['worth']}{say['colon']}{amount(rule.value, 4)}")
     elif rule.stats is not None:
-        true = (
-            tuple(observed(counts_of(rule.stats), rules.class_weight))
-            if rules.class_weight
-            else None
-        )
-        stats = stats_text(true or rule.stats, rules._labelled.classes, say)
+        stats = stats_text(rule.stats, rules.schema.classes, say)
         blocks.append(say["evidence" if rule.support else "borrowed"].format(stats=stats))
     if any(MARK in phrase(check.condition) for check in reason.checks):
         blocks.append(say["footnote"])

@@ -1,29 +1,23 @@
 """Costs of mistakes and weights of classes, and the labels that follow from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
-from pyrsistent import pmap
-from pyrsistent.typing import PMap
 
 from purtree.base import checks
 from purtree.base.errors import OptionError
+from purtree.base.frozen import FrozenDict
 from purtree.base.values import TOLERANCE, Floats, Ints, Value
 from purtree.core.data.schema import Feature, class_code
 from purtree.core.tree.stats import Moments, Stats
 
-Costs: TypeAlias = PMap[tuple[Value, Value], float]
+Costs: TypeAlias = Mapping[tuple[Value, Value], float]
 # As users give them, keyed by classes of whatever type.
 ByClass: TypeAlias = Mapping[Any, float]
 GivenCosts: TypeAlias = Mapping[Any, float]
 
 _FEW_CLASSES = 30  # With more, multiplying by a matrix of ones is worth avoiding.
-
-
-def frozen_costs(costs: Mapping[tuple[Value, Value], float]) -> Costs:
-    return pmap(costs)
 
 
 def checked_costs(target: Feature, costs: GivenCosts | None) -> Costs:
@@ -35,7 +29,7 @@ def checked_costs(target: Feature, costs: GivenCosts | None) -> Costs:
             raise OptionError(f"A key of costs must be (actual, predicted), not {pair!r}.")
         actual, predicted = (target.categories[class_code(target, c, "costs")] for c in pair)
         checked[actual, predicted] = checks.number(f"costs[{pair!r}]", cost, 0, 1e100)
-    return pmap(checked)
+    return FrozenDict(checked)
 
 
 def class_factors(
@@ -57,20 +51,6 @@ def class_factors(
     if not np.dot(factors, counts):
         raise OptionError("class_weight leaves no row with a weight above zero.")
     return tuple(factors)
-
-
-def observed(counts: ArrayLike, class_weight: Sequence[float] | None) -> Floats:
-    """Counts without the class weights that steered learning. A class of weight 0 has left none."""
-    weighted = np.asarray(counts, dtype=np.float64)
-    if class_weight is None:
-        return weighted
-    true = weighted / np.where(np.array(class_weight) > 0, class_weight, 1)
-    return np.where(np.isclose(true, true.round(), rtol=TOLERANCE, atol=0), true.round(), true)
-
-
-def require_observed(class_weight: Sequence[float] | None, user: str) -> None:
-    if class_weight and min(class_weight) == 0:
-        raise OptionError(f"{user} needs the true counts, and a class weight of 0 has erased some.")
 
 
 def cost_matrix(target: Feature, costs: Costs) -> Floats:

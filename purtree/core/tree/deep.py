@@ -7,16 +7,16 @@ from purtree.core.tree.traversal import fold, walk
 
 
 class Deep:
-    """An inner node. It has `children`, and `_shell()` gives all else that makes it what it is."""
+    """An inner node. It has `children`, and `shell()` gives all else that makes it what it is."""
 
     __slots__ = ()
     children: Any
 
-    def _shell(self) -> tuple[object, ...]:
+    def shell(self) -> tuple[object, ...]:
         raise NotImplementedError
 
     @classmethod
-    def _assemble(cls, shell: tuple[object, ...], children: tuple[object, ...]) -> Any:
+    def assemble(cls, shell: tuple[object, ...], children: tuple[object, ...]) -> Any:
         return cls(*shell, children)  # type: ignore[call-arg]
 
     def __eq__(self, other: object) -> bool:
@@ -38,7 +38,7 @@ class Deep:
 
 def _own(node: object) -> Any:
     """A node without its descendants."""
-    return (type(node), node._shell(), len(node.children)) if isinstance(node, Deep) else node
+    return (type(node), node.shell(), len(node.children)) if isinstance(node, Deep) else node
 
 
 def _unshared(pair: tuple[Any, Any]) -> Iterable[tuple[Any, Any]]:
@@ -46,11 +46,11 @@ def _unshared(pair: tuple[Any, Any]) -> Iterable[tuple[Any, Any]]:
 
 
 def rebuild(flat: Sequence[object]) -> Any:
-    """The inverse of listing `_own` along a walk. Pickles refer to this function by name."""
+    """The inverse of listing `_own` along a walk."""
     done: list[Any] = []
     for own in reversed(flat):
         if isinstance(own, tuple):
             kind, shell, count = own
-            own = kind._assemble(shell, tuple(done.pop() for _ in range(count)))
+            own = kind.assemble(shell, tuple(done.pop() for _ in range(count)))
         done.append(own)
     return done[0]

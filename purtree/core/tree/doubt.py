@@ -27,16 +27,20 @@ def _luck(feature: Feature, n_branches: int, rows: float) -> float:
 def doubted_shares(tree: Tree) -> Floats:
     """For each node, the rate of each class against the rest."""
     layout = tree.layout
-    shares = (layout.observed / np.maximum(layout.rows, 1e-300)[:, None])[layout.evidence]
-    sizes = layout.rows / layout.units
-    among_columns = 2 * math.log(max(len(tree.schema.features), 1))
-    doubted = shares.copy()
-    for index, (node, below) in enumerate(zip(layout.nodes, layout.children, strict=True)):
+    shares, sizes = layout.observed_shares, layout.independent_rows
+    parents = np.array(layout.parents[1:], dtype=np.intp)
+    luck = np.full(len(sizes), 2 * math.log(max(len(tree.schema.features), 1)))  # Among columns.
+    for index, node in enumerate(layout.nodes):
         if isinstance(node, Split):
-            steps = shares[below] - shares[index]
-            noise = shares[index] * (1 - shares[index])
-            luck = among_columns + _luck(tree.tested[node.feature], len(below), sizes.item(index))
-            spread = sizes[below] @ steps**2
-            kept = np.maximum(spread - luck * noise, 0) / np.where(spread > 0, spread, 1)
-            doubted[below] = np.clip(doubted[index] + kept * steps, 0, 1)
+            luck[index] += _luck(tree.tested[node.feature], len(node.children), sizes.item(index))
+    steps = shares[1:] - shares[parents]
+    spread = np.zeros_like(shares)
+    np.add.at(spread, parents, sizes[1:, None] * steps**2)
+    noise = luck[:, None] * shares * (1 - shares)
+    kept = np.maximum(spread - noise, 0) / np.where(spread > 0, spread, 1)
+    doubted = shares.copy()
+    for start, end in layout.levels:
+        level = slice(start - 1, end - 1)
+        above = parents[level]
+        doubted[start:end] = np.clip(doubted[above] + kept[above] * steps[level], 0, 1)
     return np.asarray(shares + _DOUBT * (doubted - shares))

@@ -1,6 +1,6 @@
 """A tree's nodes numbered level by level, so that facts about them can be held in arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,9 +11,11 @@ from pyrsistent.typing import PVector
 
 from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.tree.costs import labels_of, losses, observed, unit_cost
-from purtree.core.tree.nodes import Leaf, Node
-from purtree.core.tree.stats import Stats, as_matrix, merge, unit_of
+from purtree.core.tree.algebra import Region, branch_conditions, narrowed
+from purtree.core.tree.costs import labels_of, losses, unit_cost
+from purtree.core.tree.nodes import Leaf, Node, Split
+from purtree.core.tree.stats import Stats, as_matrix, merge
+from purtree.core.tree.traversal import walk
 
 
 @frozen(eq=False)
@@ -22,12 +24,15 @@ class Layout:
 
     nodes: Sequence[Node]
     children: Sequence[range]
-    target: Feature
+    schema: Schema
     cost_matrix: Floats
     class_weight: Sequence[float] | None
     shrinkage: float
-    shrinks_by_units: bool
     is_policy: bool
+
+    @property
+    def target(self) -> Feature:
+        return self.schema.target
 
     @cached_property
     def parents(self) -> list[int]:
@@ -54,12 +59,46 @@ class Layout:
         return paths
 
     @cached_property
-    def stats(self) -> Floats:
+    def regions(self) -> dict[int, Region]:
+        """The conditions on the way to each node that some row could reach, parents first."""
+
+        def below(place: tuple[int, Region]) -> Iterator[tuple[int, Region]]:
+            index, region = place
+            if isinstance(node := self.nodes[index], Split):
+                feature = self.schema.feature(node.feature)
+                conditions = branch_conditions(node.test, feature)
+                for child, condition in zip(self.children[index], conditions, strict=True):
+                    if (further := narrowed(region, condition, feature)) is not None:
+                        yield child, further
+
+        root: tuple[int, Region] = (0, {})
+        return dict(walk(root, below))
+
+    @cached_property
+    def rule_leaves(self) -> list[int]:
+        """The leaf of each rule, in the order of the rules."""
+        return [index for index in self.regions if not self.children[index]]
+
+    @cached_property
+    def observed(self) -> Floats:
+        """A row for each node: its class counts, or its weight, mean and variance."""
         return as_matrix([node.stats for node in self.nodes])
 
     @cached_property
+    def rows(self) -> Floats:
+        return self._sizes(self.observed)
+
+    @cached_property
+    def weighted(self) -> Floats:
+        """The statistics with any class weights, which steer labels and pruning."""
+        return self.observed if self.class_weight is None else self.observed * self.class_weight
+
+    @cached_property
     def weights(self) -> Floats:
-        return self.stats.sum(axis=1) if self.target.is_discrete else self.stats[:, 0]
+        return self._sizes(self.weighted)
+
+    def _sizes(self, stats: Floats) -> Floats:
+        return stats.sum(axis=1) if self.target.is_discrete else stats[:, 0]
 
     @cached_property
     def is_leaf(self) -> np.typing.NDArray[np.bool_]:
@@ -68,19 +107,21 @@ class Layout:
     @cached_property
     def evidence(self) -> Ints:
         """Whose statistics speak for each node: its own, or its nearest ancestor's with rows."""
-        evidence = np.arange(len(self.nodes))
-        for index in np.flatnonzero(self.weights[1:] <= 0).tolist():
-            evidence[index + 1] = evidence[self.parents[index + 1]]
-        return evidence
+        return self._nearest_with(self.rows)
+
+    def _nearest_with(self, sizes: Floats) -> Ints:
+        nearest = np.arange(len(self.nodes))
+        for index in np.flatnonzero(sizes[1:] <= 0).tolist():
+            nearest[index + 1] = nearest[self.parents[index + 1]]
+        return nearest
 
     @cached_property
     def own_labels(self) -> Floats:
         """What each node's statistics would have it predict, encoded."""
-        labels = labels_of(self.stats, self.cost_matrix)[self.evidence]
-        if self.shrinkage:
-            discrete = self.target.is_discrete
-            labels = labels_of(self.shares, self.cost_matrix) if discrete else self._shrunk(labels)
-        return labels
+        if self.shrinkage and self.target.is_discrete:
+            return labels_of(self.weighted_shares, self.cost_matrix)
+        labels = labels_of(self.weighted, self.cost_matrix)[self._nearest_with(self.weights)]
+        return self._shrunk(labels)
 
     @cached_property
     def labels(self) -> Floats:
@@ -123,25 +164,25 @@ class Layout:
     @cached_property
     def shares(self) -> Floats:
         """The model's rate of each class at each node."""
-        shares = (self.stats / np.maximum(self.weights, 1e-300)[:, None])[self.evidence]
-        return self._shrunk(shares) if self.shrinkage else np.asarray(shares)
+        return self._shrunk(self.observed_shares)
 
     @cached_property
-    def observed(self) -> Floats:
-        """The statistics without class weights."""
-        return observed(self.stats, self.class_weight)
+    def observed_shares(self) -> Floats:
+        return self._shares_in(self.observed)
 
     @cached_property
-    def rows(self) -> Floats:
-        return self.weights if self.class_weight is None else self.observed.sum(axis=1)
+    def weighted_shares(self) -> Floats:
+        """The rates as class weights would have them, from which labels are chosen."""
+        return self._shrunk(self._shares_in(self.weighted))
+
+    def _shares_in(self, counts: Floats) -> Floats:
+        sizes = counts.sum(axis=1)
+        shares: Floats = counts / np.maximum(sizes, 1e-300)[:, None]
+        return shares[self._nearest_with(sizes)]
 
     @cached_property
-    def units(self) -> Floats:
-        """The weight of an independent row at each node, or at the nearest above that has one."""
-        units = [unit_of(self.nodes[0].stats) or 1.0]
-        for node, parent in zip(self.nodes[1:], self.parents[1:], strict=True):
-            units.append(unit_of(node.stats) or units[parent])
-        return np.array(units)
+    def independent_rows(self) -> Floats:
+        return np.asarray(self.rows / [node.stats.unit for node in self.nodes])
 
     def _shrunk(self, values: Floats) -> Floats:
         """Each step down the tree is taken by rows / (rows + shrinkage) of the node above.
@@ -149,8 +190,10 @@ class Layout:
         This is hierarchical shrinkage (Agarwal and others, 2022). A node's result is a weighted
         mean of its own value and its ancestors'.
         """
+        if not self.shrinkage:
+            return values
         shrunk, parents = values.copy(), np.array(self.parents)
-        rows = self.rows / self.units if self.shrinks_by_units else self.rows
+        rows = self.independent_rows
         trust = (rows / (rows + self.shrinkage)).reshape(-1, *[1] * (values.ndim - 1))
         for start, end in self.levels:
             above = parents[start:end]
@@ -160,7 +203,7 @@ class Layout:
     @cached_property
     def errors(self) -> Floats:
         """Each node's training error as a leaf: the cost of its mistakes, or its squared error."""
-        return losses(self.stats, self.labels, self.cost_matrix)
+        return losses(self.weighted, self.labels, self.cost_matrix)
 
     @cached_property
     def unit_cost(self) -> float:
@@ -191,7 +234,4 @@ def lay_out(
         below = node.children
         children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
         nodes += below
-    binding = schema.sampling.binding
-    return Layout(
-        nodes, children, schema.target, cost_matrix, class_weight, shrinkage, binding, is_policy
-    )
+    return Layout(nodes, children, schema, cost_matrix, class_weight, shrinkage, is_policy)

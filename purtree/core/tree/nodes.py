@@ -7,30 +7,29 @@ from typing import ClassVar, TypeAlias
 
 from attrs import field, frozen
 
-from purtree.base.frozen import Extended, unlisted
 from purtree.base.values import Value
 from purtree.core.tree.deep import Deep
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Stats, class_counts, missing_of, weight_of
+from purtree.core.tree.stats import Stats, as_stats, counts_of
 
 
 @frozen
-class Leaf(Extended):
+class Leaf:
     """An end of a path. `label` overrides its prediction, and `name` is that of its rule."""
 
-    stats: Stats = field(converter=unlisted)
+    stats: Stats = field(converter=as_stats)
     label: Value | None = None
     name: str | None = field(default=None, kw_only=True, repr=False)
     children: ClassVar[tuple["Node", ...]] = ()
 
     @property
     def weight(self) -> float:
-        return weight_of(self.stats)
+        return self.stats.weight
 
     @property
     def counts(self) -> tuple[float, ...]:
-        """The weight of each class: `stats`, for a tree that is known to have classes."""
-        return class_counts(self.stats)
+        """The observed weight of each class, for a tree that has classes."""
+        return counts_of(self.stats)
 
 
 def _as_tuple(children: Iterable["Node"]) -> tuple["Node", ...]:
@@ -45,7 +44,7 @@ class Split(Deep):
     """
 
     test: Test
-    stats: Stats = field(converter=unlisted)
+    stats: Stats = field(converter=as_stats)
     children: tuple["Node", ...] = field(converter=_as_tuple)
 
     @property
@@ -54,22 +53,22 @@ class Split(Deep):
 
     @property
     def weight(self) -> float:
-        return weight_of(self.stats)
+        return self.stats.weight
 
     @property
     def counts(self) -> tuple[float, ...]:
-        """The weight of each class: `stats`, for a tree that is known to have classes."""
-        return class_counts(self.stats)
+        """The observed weight of each class, for a tree that has classes."""
+        return counts_of(self.stats)
 
     @property
     def n_missing(self) -> float:
         """How many of its training rows lacked its column, as far as the tree records that."""
-        return missing_of(self.stats).get(self.feature, 0.0)
+        return sum(child.stats.missing.get(self.feature, 0.0) for child in self.children)
 
     def __repr__(self) -> str:
         return f"Split({self.test!r}, weight={self.weight:g}, {len(self.children)} children)"
 
-    def _shell(self) -> tuple[object, ...]:
+    def shell(self) -> tuple[object, ...]:
         return self.test, self.stats
 
 

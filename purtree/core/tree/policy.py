@@ -27,28 +27,13 @@ def sizes_by_action(tree: Tree, index: int) -> dict[Value | None, float]:
 
 def as_leaf(tree: Tree, index: int) -> Leaf:
     """A node as one leaf, with the action that most of its rows get and any name that all have."""
-    layout, sizes = tree.layout, sizes_by_action(tree, index)
+    layout = tree.layout
+    if index not in layout.overridden:
+        return Leaf(layout.nodes[index].stats)
+    sizes = sizes_by_action(tree, index)
     names = {layout.names.get(leaf) for leaf in leaves_under(tree, index)}
     name = names.pop() if len(names) == 1 else None
     return Leaf(layout.nodes[index].stats, max(sizes, key=sizes.__getitem__), name=name)
-
-
-def with_merged_leaves(tree: Tree, pruned: Node) -> Node:
-    """A pruning of a tree, whose new leaves inherit actions and names as `as_leaf` gives them."""
-    layout = tree.layout
-
-    def below(pair: tuple[int, Node]) -> Iterable[tuple[int, Node]]:
-        index, node = pair
-        is_marked = index in layout.overridden and node is not layout.nodes[index]
-        return zip(layout.children[index], node.children, strict=False) if is_marked else ()
-
-    def combine(pair: tuple[int, Node], children: tuple[Node, ...]) -> Node:
-        index, node = pair
-        if isinstance(node, Leaf) and layout.children[index] and index in layout.overridden:
-            return as_leaf(tree, index)
-        return with_children(node, children) if children else node
-
-    return fold(combine, (0, pruned), below)
 
 
 def with_actions(

@@ -1,32 +1,40 @@
 """The tree: a root, with what is needed to apply, prune and explain it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from attrs import evolve, field, frozen
-from pyrsistent import pmap, pvector
+from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree.base import checks
+from purtree.base.blocks import written
 from purtree.base.choices import ImpurityName
 from purtree.base.display import Drawn
 from purtree.base.errors import OptionError
-from purtree.base.frozen import Extended, unlisted
-from purtree.base.values import Answer, Answers, Floats, Value, as_text
+from purtree.base.frozen import EMPTY, frozen_dict, unlisted
+from purtree.base.values import Answer, Answers, Floats, Ints, Value
+from purtree.base.words import words
 from purtree.core.data.dataset import Dataset, label_array
-from purtree.core.data.schema import Feature, Schema, event_code
+from purtree.core.data.profiles import Profiles
+from purtree.core.data.schema import Feature, Schema
 from purtree.core.tree.constraints import Constraints
-from purtree.core.tree.costs import Costs, cost_matrix, frozen_costs, require_observed
+from purtree.core.tree.costs import Costs, cost_matrix
 from purtree.core.tree.layout import Layout, lay_out
-from purtree.core.tree.nodes import Node, Split, with_children
+from purtree.core.tree.nodes import Node, Split
 from purtree.core.tree.router import Router, build_router
-from purtree.core.tree.stats import count_rows, with_notes_of
-from purtree.core.tree.traversal import Rooted, fold, walk
+from purtree.core.tree.site import Site
+from purtree.core.tree.traversal import Rooted, walk
 from purtree.core.tree.validate import check_nodes
 
+if TYPE_CHECKING:
+    from purtree.core.rules.records import RuleList
+
 Path: TypeAlias = PVector[int]
+PathLike: TypeAlias = Sequence[int] | str
 Setting: TypeAlias = "Value | tuple[Setting, ...] | None"
 
 # The steps that purtree takes. Any other name in a history is that of a user's own function.
@@ -34,7 +42,7 @@ OUR_STEPS = frozenset({
     "id3", "c45", "cart", "imitate", "auto", "from_counts", "from_sklearn",
     "reduced_error", "pessimistic", "minimum_error", "error_based", "cost_complexity",
     "collapse", "max_depth", "max_leaves", "shrink",
-    "move_threshold", "prune_at", "split_at", "relabel", "refresh", "unweight",
+    "move_threshold", "prune_at", "split_at", "relabel", "refresh",
     "assign", "name", "cut_off",
 })  # fmt: skip
 
@@ -57,28 +65,41 @@ class Step:
 
 
 @frozen(repr=False)
-class Tree(Drawn, Rooted, Extended):
+class Tree(Drawn, Rooted[Node]):
     """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
 
+    `root` and `schema` say what was observed. The next fields say how the tree answers.
     `criterion` names the impurity that it was grown with, and `fractional` says whether training
-    rows with a missing value were shared among branches. `history` lists how it was grown, pruned
-    and edited; it is saved, but two trees are equal whatever their histories. `shrinkage` is the
-    strength with which `prune.shrink` pulls its answers toward their ancestors'. In a policy,
-    the leaves' labels are `actions`, and its rates are still those of the classes.
+    rows with a missing value were shared among branches. `costs` and `class_weight` steer labels
+    and pruning. `shrinkage` pulls each answer toward its ancestors'. In a policy, the leaves'
+    labels are `actions`. A `calibrated` tree is one of `auto`'s, whose intervals on its training
+    rows allow for its having been chosen by them.
 
-    A path is a sequence of branch numbers from the root, whose own path is empty.
+    The last three fields say where it came from: its `history`, the `constraints` that edits must
+    keep, and the `profiles` of its columns in training. No answer depends on them, and they alone
+    play no part in equality.
+
+    A path is a sequence of branch numbers from the root, or a node's name, such as "0.1".
     """
 
     root: Node
     schema: Schema
     criterion: ImpurityName = "gini"
     fractional: bool = False
-    costs: Costs = field(default=pmap(), converter=frozen_costs)
+    costs: Costs = field(default=EMPTY, converter=frozen_dict)
     class_weight: tuple[float, ...] | None = field(default=None, converter=unlisted)
-    history: tuple[Step, ...] = field(default=(), eq=False, converter=unlisted)
     shrinkage: float = field(default=0.0, kw_only=True)
-    constraints: Constraints = field(default=Constraints(), kw_only=True)
     actions: tuple[str, ...] = field(default=(), kw_only=True, converter=unlisted)
+    calibrated: bool = field(default=False, kw_only=True)
+
+    history: tuple[Step, ...] = field(default=(), eq=False, converter=unlisted)
+    constraints: Constraints = field(default=Constraints(), kw_only=True, eq=False)
+    profiles: Profiles = field(default=EMPTY, kw_only=True, eq=False, converter=frozen_dict)
+
+    def __str__(self) -> str:
+        from purtree.core.rules.outline import outline_blocks
+
+        return written(outline_blocks(self, words("en"), "plain", None))
 
     def __repr__(self) -> str:
         size = f"{self.n_leaves} leaves, depth {self.depth}"
@@ -109,22 +130,21 @@ class Tree(Drawn, Rooted, Extended):
         layout = self.layout
         return (layout.paths[index] for index in walk(0, layout.children.__getitem__))
 
-    def at(self, path: Sequence[int]) -> Node:
+    def site(self, path: PathLike = ()) -> Site:
+        """The node at a path in its place, by default the root."""
+        return Site(self, self.index_of(path))
+
+    def at(self, path: PathLike) -> Node:
         """The node at a path."""
-        return self.layout.nodes[self.index_of(path)]
+        return self.site(path).node
 
-    def prediction(self, path: Sequence[int] = ()) -> Answer:
+    def prediction(self, path: PathLike = ()) -> Answer:
         """What the node at a path predicts, or would as a leaf."""
-        return self.answer_at(self.index_of(path))
+        return self.site(path).prediction
 
-    def answer_at(self, index: int) -> Answer:
-        label = self.schema.target.decode(self.layout.labels.item(index))
-        return self.layout.actions.get(index, as_text(label)) if self.actions else label
-
-    def index_of(self, path: Sequence[int]) -> int:
-        if isinstance(path, str) or not isinstance(path, Iterable):
-            raise OptionError(f"A path is a list of branch numbers, not {checks.short(path)}.")
-        steps, index = list(path), 0
+    def index_of(self, path: PathLike) -> int:
+        """The number in the layout of the node at a path."""
+        steps, index = _branches(path), 0
         for depth, branch in enumerate(steps):
             below = self.layout.children[index]
             if not isinstance(branch, int | np.integer) or not 0 <= branch < len(below):
@@ -134,6 +154,25 @@ class Tree(Drawn, Rooted, Extended):
                 )
             index = below[branch]
         return index
+
+    @cached_property
+    def rule_list(self) -> "RuleList":
+        """A rule for each leaf that some row could reach."""
+        from purtree.core.rules.extract import tree_rules
+
+        return tree_rules(self)
+
+    @property
+    def answer(self) -> Feature:
+        """The column that it answers: the target, or in a policy that of the actions."""
+        return self.rule_list.answer if self.actions else self.schema.target
+
+    def rules_of(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
+        """For each of some encoded rows, the position of the rule that answers for it."""
+        leaves = self.layout.rule_leaves
+        positions = np.zeros(len(self.layout.nodes), np.intp)
+        positions[leaves] = np.arange(len(leaves))
+        return positions[self.router.route(n_rows, columns)]
 
     def changed(self, root: Node, step: Step) -> "Tree":
         """This tree with another root, or itself if that is no change."""
@@ -158,9 +197,9 @@ class Tree(Drawn, Rooted, Extended):
         )
 
     @cached_property
-    def tested(self) -> dict[str, Feature]:
+    def tested(self) -> Mapping[str, Feature]:
         names = {node.test.feature for node in self.layout.nodes if isinstance(node, Split)}
-        return {feature.name: feature for feature in self.schema.features if feature.name in names}
+        return self.schema.only(names)
 
     @cached_property
     def router(self) -> Router:
@@ -171,8 +210,19 @@ class Tree(Drawn, Rooted, Extended):
         """What each node predicts, as `predict` returns it."""
         labels = self.layout.labels
         if self.actions:
-            return label_array(list(map(self.answer_at, range(len(labels)))))
+            return label_array([Site(self, index).prediction for index in range(len(labels))])
         return label_array(self.classes)[labels.astype(np.intp)] if self.classes else labels
+
+
+def _branches(path: PathLike) -> list[int]:
+    if isinstance(path, str) and re.fullmatch(r"root|(\d{1,9}(\.\d{1,9})*)?", path, re.ASCII):
+        return list(map(int, re.findall(r"\d+", path)))
+    if isinstance(path, str) or not isinstance(path, Iterable):
+        raise OptionError(
+            'A path is a list of branch numbers, or a name such as "0.1" or "root", '
+            f"not {checks.short(path)}."
+        )
+    return list(path)
 
 
 def as_path(branches: Iterable[int]) -> Path:
@@ -195,30 +245,3 @@ def has_mixed_counts(tree: Tree) -> bool:
         if step.name == "refresh":
             break
     return False
-
-
-def without_class_weights(tree: Tree) -> Tree:
-    """The tree with its true counts, and costs that give its labels as the weights did."""
-    if not (factors := tree.class_weight):
-        return tree
-    require_observed(factors, "Removing the class weights")
-    layout, classes = tree.layout, list(enumerate(tree.classes))
-    counts, prices = count_rows(layout.observed), (layout.cost_matrix.T * factors).T.tolist()
-
-    def combine(index: int, children: tuple[Node, ...]) -> Node:
-        node = layout.nodes[index]
-        node = evolve(node, stats=with_notes_of(node.stats, counts[index]))
-        return with_children(node, children)
-
-    costs = {
-        (a, b): prices[i][j] for i, a in classes for j, b in classes if prices[i][j] != (i != j)
-    }
-    root = fold(combine, 0, layout.children.__getitem__)
-    return evolve(tree, costs=pmap(costs), class_weight=None).changed(root, Step("unweight"))
-
-
-def observed_rates(tree: Tree) -> list[float]:
-    """The share of events among each node's training rows, or among its parent's if it has none."""
-    layout = tree.layout
-    events = layout.observed[:, event_code(tree.schema, "A rate")]
-    return list((events / np.maximum(layout.rows, 1e-300))[layout.evidence].tolist())

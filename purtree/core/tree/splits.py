@@ -13,8 +13,6 @@ from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats, Value
 from purtree.core.data.schema import Feature
 
-_COLLECTIONS = (tuple, list, set, frozenset)
-
 
 def _cuts(cuts: Iterable[float]) -> tuple[float, ...]:
     if type(cuts) is tuple:
@@ -23,7 +21,9 @@ def _cuts(cuts: Iterable[float]) -> tuple[float, ...]:
 
 
 def _groups(groups: Iterable[Iterable[Value]]) -> tuple[tuple[Value, ...], ...]:
-    return tuple([tuple(g) if isinstance(g, _COLLECTIONS) else (g,) for g in groups])
+    return tuple(
+        [(g,) if isinstance(g, str) or not isinstance(g, Iterable) else tuple(g) for g in groups]
+    )
 
 
 @frozen

@@ -1,85 +1,113 @@
-"""What a node remembers of its rows: class weights, or the moments of a numeric target."""
+"""What was observed of a node's rows: the weight of each class, or the moments of a number."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NoReturn, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import mul
+from typing import TypeAlias, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
 
-from purtree.base.errors import OptionError
-from purtree.base.frozen import Extended, FrozenDict
+from purtree.base import checks
+from purtree.base.errors import ModelError, OptionError
+from purtree.base.frozen import EMPTY
 from purtree.base.values import Floats, Ints
 from purtree.core.data.schema import Feature
 
-_NONE: Mapping[str, float] = FrozenDict()
+_MANY_CLASSES = 16
 
 
-@frozen
-class Moments(Extended):
-    """The weight of some rows, and the mean and variance of their target."""
+@frozen(eq=False, repr=False)
+class Counts(Sequence[float]):
+    """The weight of each class among some rows. It reads as a sequence of those numbers.
+
+    `unit` is the weight that is worth one independent row, which differs from 1 for sampled or
+    grouped rows. `missing` is the weight of the rows that had no value, for each column that is
+    tested on the way to them. A plain tuple stands for, and equals, counts that have neither.
+    """
+
+    counts: tuple[float, ...]
+    unit: float = field(default=1.0, kw_only=True)
+    missing: Mapping[str, float] = field(default=EMPTY, kw_only=True)
+
+    @property
+    def weight(self) -> float:
+        return sum(self.counts)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.counts)
+
+    @overload
+    def __getitem__(self, index: int) -> float: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[float, ...]: ...
+    def __getitem__(self, index: int | slice) -> float | tuple[float, ...]:
+        return self.counts[index]
+
+    def __eq__(self, other: object) -> bool:
+        other = Counts(other) if isinstance(other, tuple) else other
+        if not isinstance(other, Counts):
+            return NotImplemented
+        return (self.counts, self.unit, self.missing) == (other.counts, other.unit, other.missing)
+
+    def __hash__(self) -> int:
+        return hash(self.counts)
+
+    def __repr__(self) -> str:
+        further = _further(self)
+        return f"Counts({self.counts!r}{further})" if further else repr(self.counts)
+
+
+@frozen(repr=False)
+class Moments:
+    """The weight of some rows, and the mean and variance of their target.
+
+    `unit` and `missing` are as in `Counts`.
+    """
 
     weight: float
     mean: float
     variance: float
-    _unit: float | None = field(default=None, kw_only=True, eq=False, repr=False)
-    _missing: Mapping[str, float] = field(default=_NONE, kw_only=True, eq=False, repr=False)
+    unit: float = field(default=1.0, kw_only=True)
+    missing: Mapping[str, float] = field(default=EMPTY, kw_only=True, hash=False)
+
+    def __repr__(self) -> str:
+        own = f"weight={self.weight!r}, mean={self.mean!r}, variance={self.variance!r}"
+        return f"Moments({own}{_further(self)})"
 
 
-class _NotedCounts(tuple[float, ...]):
-    """Class weights with notes. They equal the plain tuple, and go wherever a node's counts go."""
-
-    def __setattr__(self, name: str, _value: object) -> NoReturn:
-        raise AttributeError(f"Counts cannot be changed, and so neither can their {name!r}.")
+Stats: TypeAlias = Counts | Moments
 
 
-Stats: TypeAlias = tuple[float, ...] | Moments
+def _further(stats: Stats) -> str:
+    unit = "" if stats.unit == 1 else f", unit={stats.unit!r}"
+    return f"{unit}, missing={stats.missing!r}" if stats.missing else unit
 
 
-def unit_of(stats: Stats | None) -> float | None:
-    """The weight that is worth one independent row, where rows are a sample or in groups."""
-    return getattr(stats, "_unit", None)
+def as_stats(given: Stats | Iterable[float]) -> Stats:
+    """Statistics as a user gives them: any sequence of numbers stands for counts."""
+    if type(given) is Counts or type(given) is Moments:
+        return given
+    if not isinstance(given, Iterable) or isinstance(given, str | Mapping):
+        raise ModelError(f"Statistics must be counts or Moments, not {checks.short(given)}.")
+    return Counts(tuple(given.tolist() if isinstance(given, np.ndarray) else given))
 
 
-def missing_of(stats: Stats | None) -> Mapping[str, float]:
-    """How many of a node's rows were missing, in each column that is tested there or above."""
-    return getattr(stats, "_missing", _NONE)
-
-
-def noted(stats: Stats, unit: float | None, missing: Mapping[str, float]) -> Stats:
-    unit = None if unit is None or math.isnan(unit) else unit
-    if unit == unit_of(stats) and missing == missing_of(stats):
-        return stats
-    if isinstance(stats, Moments):
-        return evolve(stats, unit=unit, missing=FrozenDict(missing))
-    made = _NotedCounts(stats)
-    vars(made).update(_unit=unit, _missing=FrozenDict(missing))
-    return made
-
-
-def with_unit(stats: Stats, unit: float | None) -> Stats:
-    return noted(stats, unit, missing_of(stats))
-
-
-def with_notes_of(other: Stats | None, stats: Stats) -> Stats:
-    return noted(stats, unit_of(other), missing_of(other))
-
-
-def weight_of(stats: Stats) -> float:
-    return stats.weight if isinstance(stats, Moments) else sum(stats)
-
-
-def counts_of(stats: Stats) -> tuple[float, ...]:
-    """The class weights of a node that is known to have classes."""
-    assert not isinstance(stats, Moments)
-    return stats
-
-
-def class_counts(stats: Stats) -> tuple[float, ...]:
-    """As `counts_of`, for a user, whose tree may turn out to have no classes."""
-    if isinstance(stats, Moments):
+def counts_of(stats: Stats | None) -> tuple[float, ...]:
+    """The weight of each class, for a tree that has classes."""
+    if not isinstance(stats, Counts):
         raise OptionError("A regression tree has no class counts. Its stats are Moments.")
-    return stats
+    return stats.counts
+
+
+def weighed(stats: Stats, class_weight: Sequence[float] | None) -> Stats:
+    """The statistics as learning sees them, each class's count multiplied by its weight."""
+    if class_weight is None or isinstance(stats, Moments):
+        return stats
+    return Counts(tuple(map(mul, stats.counts, class_weight)))
 
 
 def scale_of(stats: Stats) -> float:
@@ -90,16 +118,16 @@ def scale_of(stats: Stats) -> float:
 def merge(parts: Sequence[Stats]) -> Stats:
     """The statistics of several sets of rows together."""
     total = _summed(parts)
-    if not (any(map(unit_of, parts)) and weight_of(total)):
+    if all(part.unit == 1 for part in parts) or not total.weight:
         return total
-    squares = sum((unit_of(part) or 1) * weight_of(part) for part in parts)
-    return with_unit(total, squares / weight_of(total))
+    squares = sum(part.unit * part.weight for part in parts)
+    return evolve(total, unit=squares / total.weight)
 
 
 def _summed(parts: Sequence[Stats]) -> Stats:
     moments = [part for part in parts if isinstance(part, Moments)]
     if not moments:
-        return tuple(map(sum, zip(*parts, strict=True)))
+        return Counts(tuple(map(sum, zip(*map(counts_of, parts), strict=True))))
     filled = [part for part in moments if part.weight > 0]
     if not filled:
         return moments[0]
@@ -111,15 +139,15 @@ def _summed(parts: Sequence[Stats]) -> Stats:
 
 
 def count_rows(table: Floats) -> list[Stats]:
-    """A tuple for each row. Where classes are many, most counts are one and the same zero."""
-    if table.shape[1] < 16:
-        return list(map(tuple, table.tolist()))
+    """Counts for each row. Where classes are many, most counts are one and the same zero."""
+    if table.shape[1] < _MANY_CLASSES:
+        return list(map(Counts, zip(*table.T.tolist(), strict=True)))
     rows: list[Stats] = []
     for row in table:
         counts, places = [0.0] * len(row), row.nonzero()[0]
         for place, count in zip(places.tolist(), row[places].tolist(), strict=True):
             counts[place] = count
-        rows.append(tuple(counts))
+        rows.append(Counts(tuple(counts)))
     return rows
 
 
@@ -139,6 +167,17 @@ def tally(target: Feature, y: Floats, weights: Floats, groups: Ints, n_groups: i
 
 
 def as_matrix(stats: Sequence[Stats]) -> Floats:
-    """A row for each: the class weights, or weight, mean and variance."""
-    rows = [(s.weight, s.mean, s.variance) if isinstance(s, Moments) else s for s in stats]
+    """A row for each: the class counts, or weight, mean and variance."""
+    rows = [(s.weight, s.mean, s.variance) if isinstance(s, Moments) else s.counts for s in stats]
     return np.array(rows, dtype=np.float64)
+
+
+def from_matrix(table: Floats, target: Feature) -> list[Stats]:
+    """The inverse of `as_matrix`."""
+    return count_rows(table) if target.is_discrete else list(map(Moments, *table.T.tolist()))
+
+
+def are_alike(first: Stats, second: Stats, tolerance: float = 1e-9) -> bool:
+    """Whether the counts or moments agree, but for the order in which rows were summed."""
+    pairs = zip(*as_matrix([first, second]).tolist(), strict=True)
+    return all(math.isclose(a, b, rel_tol=tolerance) for a, b in pairs)

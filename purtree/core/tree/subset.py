@@ -12,7 +12,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test, branches_of, has_missing_branch
-from purtree.core.tree.stats import Stats, count_rows, tally, weight_of
+from purtree.core.tree.stats import Stats, count_rows, tally, weighed
 from purtree.core.tree.traversal import Sprout, unfold
 
 LEAST_SHARE = C45_EPSILON  # A branch gets no part of a shared row if its share is this small.
@@ -35,15 +35,22 @@ def missing_shares(branches: Ints, weights: Floats, n_branches: int) -> Floats:
 
 @frozen(eq=False)
 class Subset:
-    """Some rows of a dataset, each with the weight that has come this far."""
+    """Some rows of a dataset, each with the weight that has come this far.
+
+    `class_weight` is for weights that lack it, and only decides how missing values are shared out.
+    """
 
     data: Dataset
     rows: Ints
     weights: Floats
+    class_weight: Sequence[float] | None = None
 
     @classmethod
-    def of(cls, data: Dataset) -> "Subset":
-        return cls(data, np.arange(len(data)), data.weights)
+    def of(cls, data: Dataset, class_weight: Sequence[float] | None = None) -> "Subset":
+        return cls(data, np.arange(len(data)), data.weights, class_weight)
+
+    def part(self, rows: Ints, weights: Floats) -> "Subset":
+        return Subset(self.data, rows, weights, self.class_weight)
 
     def stats(self) -> Stats:
         target, y = self.data.schema.target, self.data.y.take(self.rows)
@@ -63,7 +70,7 @@ class Subset:
             return parts
         np.concatenate([part.rows for part in parts], out=self.rows)
         np.concatenate([part.weights for part in parts], out=self.weights)
-        return [Subset(self.data, self.rows[a:b], self.weights[a:b]) for a, b in pairwise(ends)]
+        return [self.part(self.rows[a:b], self.weights[a:b]) for a, b in pairwise(ends)]
 
     def _has_missing(self, name: str) -> bool:
         return bool(np.isnan(self.data.values[self.data.schema.positions[name]][self.rows]).any())
@@ -74,9 +81,12 @@ class Subset:
         feature, count = self.data.schema.features[position], test.n_branches
         fractional = fractional and not has_missing_branch(test, feature)
         branches = branches_of(test, feature, values, -1 if fractional else test.missing or 0)
-        shared = fractional and branches.min(initial=0) < 0
-        shares = missing_shares(branches, self.weights, count) if shared else None
-        return Branching(self, count, branches, shares)
+        if not (fractional and branches.min(initial=0) < 0):
+            return Branching(self, count, branches, None)
+        weights = self.weights
+        if self.class_weight:
+            weights = weights * np.take(self.class_weight, self.data.y[self.rows].astype(np.intp))
+        return Branching(self, count, branches, missing_shares(branches, weights, count))
 
 
 class Branching(NamedTuple):
@@ -90,7 +100,7 @@ class Branching(NamedTuple):
     def subsets(self) -> list[Subset]:
         subset = self.subset
         parts = spread(self.branches, subset.rows, subset.weights, self.n_branches, self.shares)
-        return [Subset(subset.data, rows, weights) for rows, weights in parts]
+        return [subset.part(rows, weights) for rows, weights in parts]
 
     def stats(self) -> list[Stats]:
         """The statistics of the subsets. Classes are counted without moving rows."""
@@ -121,6 +131,7 @@ def spread(
 
 
 def all_rows(tree: Tree, data: Dataset) -> Subset:
+    """The rows as the search for splits sees them, with the tree's class weights."""
     return Subset(data, np.arange(len(data)), tree.weights_of(data))
 
 
@@ -138,7 +149,7 @@ def recount(node: Node, subset: Subset, fractional: bool, *, follow_heaviest: bo
         subsets = branching.subsets() if deep else []
         is_apart = has_missing_branch(test, subset.data.schema.feature(test.feature))
         if fractional and follow_heaviest and len(here.rows) and not is_apart:
-            weights = list(map(weight_of, parts))
+            weights = [weighed(part, here.class_weight).weight for part in parts]
             if weights[test.missing or 0] < max(weights) * (1 - TOLERANCE):
                 test = evolve(test, missing=heaviest(weights))
                 test = test if _same_known_branches(test, old.test, subset) else old.test

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any, Generic, TypeAlias, TypeVar, overload
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar, overload
 
 from attrs import frozen
 
@@ -12,14 +12,23 @@ R = TypeVar("R")
 # What a step makes of a seed: how to build its node from finished children, and their seeds.
 Sprout: TypeAlias = tuple[Callable[[tuple[R, ...]], R], Sequence[S]]
 
+S_co = TypeVar("S_co", covariant=True)
+
 _children = attrgetter("children")
 
 
-class Rooted:
+class Parent(Protocol[S_co]):
+    """Anything that has children, such as a node or a site."""
+
+    @property
+    def children(self) -> Iterable[S_co]: ...
+
+
+class Rooted(Generic[S]):
     """A record that `fold` and `walk` take in place of its `root`."""
 
     __slots__ = ()
-    root: Any
+    root: S
 
 
 def _top(root: object) -> Any:
@@ -34,23 +43,19 @@ class Again(Generic[S]):
 
 
 @overload
-def fold(
-    combine: Callable[[S, tuple[R, ...]], R | Again[S]],
-    root: Rooted,
-    children: Callable[[S], Iterable[S]] = ...,
-) -> R: ...
+def fold(combine: Callable[[S, tuple[R, ...]], R], root: Rooted[S] | Parent[S]) -> R: ...
 @overload
 def fold(
     combine: Callable[[S, tuple[R, ...]], R | Again[S]],
     root: S,
-    children: Callable[[S], Iterable[S]] = ...,
+    children: Callable[[S], Iterable[S]],
 ) -> R: ...
 def fold(
     combine: Callable[[S, tuple[R, ...]], R | Again[S]],
-    root: S | Rooted,
+    root: S | Rooted[S] | Parent[S],
     children: Callable[[S], Iterable[S]] = _children,
 ) -> R:
-    """Reduce a tree or a node from the leaves up: `combine(node, results of its children)`.
+    """Reduce a tree, a node or a site from the leaves up: `combine(node, results of its children)`.
 
     Children are visited from first to last, and a leaf gets an empty tuple. `children` is called
     on the way down, so it can hand context such as a path to each child.
@@ -111,11 +116,18 @@ def unfold(
 
 
 @overload
-def walk(root: Rooted, children: Callable[[Any], Iterable[Any]] = ...) -> Iterator[Any]: ...
+def walk(root: Rooted[S] | Parent[S]) -> Iterator[S]: ...
 @overload
-def walk(root: S, children: Callable[[S], Iterable[S]] = ...) -> Iterator[S]: ...
-def walk(root: S | Rooted, children: Callable[[S], Iterable[S]] = _children) -> Iterator[S]:
-    """Every node of a tree or under a node, lazily: each before its children, first to last."""
+def walk(root: S, children: Callable[[S], Iterable[S]]) -> Iterator[S]: ...
+def walk(
+    root: S | Rooted[S] | Parent[S], children: Callable[[S], Iterable[S]] = _children
+) -> Iterator[S]:
+    """Every node or site from this one down, lazily: each before its children, first to last.
+
+    >>> import purtree as pt
+    >>> [node.weight for node in pt.walk(pt.from_counts([(6, 3), (0, 2)]))]
+    [11.0, 9.0, 2.0]
+    """
     stack = [_top(root)]
     while stack:
         node = stack.pop()

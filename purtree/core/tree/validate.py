@@ -12,7 +12,7 @@ from purtree.core.data.schema import Feature, Schema
 from purtree.core.tree.layout import Layout
 from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.splits import Cuts, Groups, Test
-from purtree.core.tree.stats import Moments
+from purtree.core.tree.stats import Counts, Moments, Stats
 
 _SUM_TOLERANCE = 1e-3  # C4.5 drops tiny shares of rows, so children may sum to a little less.
 _FIRST_DATE = as_microseconds("0001-01-01") or 0
@@ -49,21 +49,20 @@ def fault_of_test(test: Test, feature: Feature) -> str | None:
     return None if test.n_branches > 1 else "a split needs at least two branches"
 
 
-def _fault_of_stats(stats: object, n_classes: int) -> str | None:
-    if isinstance(stats, tuple) and n_classes:
+def _fault_of_stats(stats: Stats, n_classes: int) -> str | None:
+    if isinstance(stats, Counts) and n_classes:
         if len(stats) != n_classes:
             return f"it has {len(stats)} counts for {n_classes} classes"
     elif isinstance(stats, Moments) and not n_classes:
         if not abs(stats.mean) <= 1e100 or stats.weight >= 1e100:
             return "its statistics are too large"
-        stats = stats.weight, stats.variance
-    elif isinstance(stats, (tuple, Moments)):
-        return "its statistics do not suit the target"
     else:
-        return "its statistics must be a tuple of counts, or Moments"
-    for amount in stats:
+        return "its statistics do not suit the target"
+    for amount in stats.counts if isinstance(stats, Counts) else (stats.weight, stats.variance):
         if not 0 <= amount < 1e250:
             return "its statistics are negative or too large"
+    if not 0 < stats.unit < 1e250 or (stats.missing and min(stats.missing.values()) <= 0):
+        return "its unit, and its counts of missing rows, must be above 0"
     return None
 
 
@@ -110,12 +109,12 @@ def check_nodes(root: Node, schema: Schema, actions: Sequence[str]) -> None:
 
 
 def check_counts(layout: Layout) -> None:
-    if layout.weights[0] <= 0:
+    if layout.rows[0] <= 0:
         raise ModelError("the root has no weight.")
-    own = layout.stats if layout.target.is_discrete else layout.stats[:, :1]
+    own = layout.observed if layout.target.is_discrete else layout.observed[:, :1]
     below = np.zeros_like(own)
     np.add.at(below, layout.parents[1:], own[1:])
-    off = np.abs(below - own).sum(axis=1) > _SUM_TOLERANCE * layout.weights
+    off = np.abs(below - own).sum(axis=1) > _SUM_TOLERANCE * layout.rows
     if (off & ~layout.is_leaf).any():
         index = int((off & ~layout.is_leaf).argmax())
         raise ModelError(f"node {index}: its children's weights do not add up to its own.")

@@ -15,13 +15,12 @@ from purtree.base.values import Value
 from purtree.base.words import words
 from purtree.core.expected.solve import Solution
 from purtree.core.expected.text import branches_of, money, probability, standing, terms_of
-from purtree.core.rules.extract import arriving_condition, node_regions, rule_numbers
+from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
-from purtree.core.tree.conditions import Condition
+from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.nodes import Node, Split
-from purtree.core.tree.phrases import MARK, predicate
-from purtree.core.tree.record import Tree, observed_rates, require_tree
-from purtree.core.tree.stats import missing_of
+from purtree.core.tree.record import Tree, require_tree
+from purtree.core.tree.site import Site
 from purtree.core.tree.subset import heaviest
 from purtree.core.tree.traversal import fold, walk
 
@@ -162,20 +161,24 @@ def _tree_sketch(
     target = tree.schema.target
     kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
 
-    regions = dict(node_regions(tree))
+    regions = layout.regions
     true = layout.observed
     weights = layout.rows
 
-    rates = None if tree.event is None else observed_rates(tree)
+    rates = (
+        None
+        if tree.event is None
+        else layout.observed_shares[:, tree.classes.index(tree.event)].tolist()
+    )
     hottest = max(rates or [0])
-    labels = set(map(tree.answer_at, layout.is_leaf.nonzero()[0].tolist()))
+    labels = set(tree.answers[layout.is_leaf].tolist())
     numbers = rule_numbers(tree) if for_owners else {}
     drawn: list[Condition] = []
 
     def edge_into(index: int) -> str:
-        if (condition := arriving_condition(tree, index, regions[index])) is None:
+        if (condition := Site(tree, index).condition) is None:
             return "-"
-        held = Held(weights.item(index), missing_of(layout.nodes[index].stats))
+        held = Held(weights.item(index), layout.nodes[index].stats.missing)
         drawn.extend(uncounted([condition], held))
         is_counted = condition.feature in held.missing
         phrase = partial(plain_predicate, held=held) if plain or is_counted else predicate
@@ -187,7 +190,7 @@ def _tree_sketch(
         edge = edge_into(index) if index else ""
         label = layout.labels.item(index)
         weight = weights.item(index)
-        answer = shown(tree.answer_at(index)) if tree.classes else amount(label, 4)
+        answer = shown(Site(tree, index).prediction) if tree.classes else amount(label, 4)
         ends = not isinstance(node, Split) or bool(kept and kept.get(index))
         figures = []
         if for_owners:

@@ -64,7 +64,7 @@ def to_sql(
         own = label if each == "probability" or "probability" not in outputs else None
         name = unused(
             each,
-            [*listed.schema.positions, listed.schema.target.name, listed._labelled.target.name],
+            [*listed.schema.positions, listed.answer.name, listed.schema.target.name],
         )
         cases[name] = case_sql(listed, answers_of(listed, each, own), found, chosen, raw=raw)
     query = statement(cases, table, table_alias(found.values()), view, chosen)

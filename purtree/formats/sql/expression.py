@@ -9,7 +9,7 @@ from purtree.base.remedies import remedy
 from purtree.base.values import Value
 from purtree.core.data.schema import class_code
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.match import class_shares
+from purtree.core.rules.model import class_shares
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.formats.sql.columns import SqlColumn
 from purtree.formats.sql.dialects import Dialect
@@ -22,7 +22,7 @@ _TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or
 
 def answers_of(listed: RuleList, output: str, label: object) -> list[Value | None]:
     """What each rule gives."""
-    classes = listed._labelled.classes
+    classes = listed.schema.classes
     if checks.one_of("output", output, OUTPUTS) != "probability":
         if label is not None:
             raise OptionError('label goes with output="probability".')
@@ -37,14 +37,9 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value | Non
             "A shortened list keeps the tree's labels, but each of its probabilities pools "
             "several leaves. For the tree's own probabilities, export it without shortening."
         )
-    if listed.class_weight:
-        note(
-            "These probabilities include the class weights, which the rates of segments leave out. "
-            f"For those rates, use {remedy('edit.unweight')}."
-        )
     if label is None:
         note(f"The probability is that of {classes[1]!r}. {remedy('label')} names another class.")
-    column = 1 if label is None else class_code(listed._labelled.target, label, "label")
+    column = 1 if label is None else class_code(listed.schema.target, label, "label")
     return list(shares[:, column].tolist())
 
 
@@ -57,7 +52,7 @@ def case_sql(
     raw: bool = False,
 ) -> str:
     """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
-    terms = stored_terms(listed.tested, listed.schema._profiles, columns, dialect, raw=raw)
+    terms = stored_terms(listed.tested, listed.profiles, columns, dialect, raw=raw)
     spell = per_condition(listed, terms)
     ordered = listed.by_priority("to_sql")
     lines = []

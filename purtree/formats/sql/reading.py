@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
+from purtree.core.data.profiles import Profile
 from purtree.core.data.schema import Feature
-from purtree.core.data.training import Profile
 from purtree.core.tree.conditions import Condition, IsMissing
 from purtree.formats.sql.columns import SqlColumn
 from purtree.formats.sql.dialects import Dialect

@@ -25,15 +25,15 @@ from purtree.base.values import (
     converter,
     plain,
 )
-from purtree.core.data.dataset import Dataset, dataset_table
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.sampling import Sampling, Weighting
 from purtree.core.data.schema import Feature, Kind, Schema, declared_categories
-from purtree.core.data.training import Sampling, Weighting
 from purtree.core.data.unknown import near_matches
 from purtree.core.data.weighting import checked_weighting, with_meaning
 from purtree.formats.tables import kinds
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.written import refusal
-from purtree.formats.tables.frames import memory_table
+from purtree.formats.tables.frames import dataset_table, memory_table
 from purtree.formats.tables.options import reading
 from purtree.formats.tables.table import Column, Table, factorize
 
@@ -124,8 +124,7 @@ def assign_roles(
     ignored |= {row_names or "", *filter(_PANDAS_INDEX.fullmatch, names)} - {"", *declared}
     features = tuple(name for name in names if name not in {*ignored, target, weights, groups})
     named = {name: evolve(feature, name=name) for name, feature in declared.items()}
-    binding = bool(weighting or groups)
-    sampling = Sampling(weights=weights, weighting=weighting, binding=binding, groups=groups)
+    sampling = Sampling(weights=weights, weighting=weighting, groups=groups)
     return Roles(target, features, weights, named, regression, sampling)
 
 

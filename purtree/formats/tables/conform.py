@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purtree.base.checks import find_name, listing, loosely, short, suggest
 from purtree.base.errors import DataError, OptionError, note, warn
 from purtree.base.values import DAY, Floats, Ints, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import SECONDS
+from purtree.core.data.sampling import Sampling
 from purtree.core.data.schema import Feature, Schema, event_code
-from purtree.core.data.training import Sampling
 from purtree.core.data.units import is_multiple, is_worded
 from purtree.core.data.unknown import Unknown, report_categories, report_labels
 from purtree.core.data.weighting import with_meaning
@@ -84,17 +84,6 @@ def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Flo
     return values
 
 
-def _is_read_as(data: Dataset, schema: Schema) -> bool:
-    """Whether a dataset has a model's columns, and no code that the model would yet replace."""
-    own, wanted = data.schema.features, schema.features
-    return own is wanted or (
-        own == wanted
-        and all(
-            a.notation == b.notation or not b.replaced for a, b in zip(own, wanted, strict=True)
-        )
-    )
-
-
 def encode_rows(
     source: Any, schema: Schema, tested: Collection[str], options: Mapping[str, Any]
 ) -> tuple[int, dict[str, Floats]]:
@@ -102,7 +91,7 @@ def encode_rows(
 
     `options` are those for reading, and "unknown" for what to do about unknown categories.
     """
-    if isinstance(source, Dataset) and _is_read_as(source, schema):
+    if isinstance(source, Dataset) and source.is_read_as(schema):
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
     reading = dict(options)
     policy: Unknown = reading.pop("unknown", "route")
@@ -190,11 +179,6 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
 
 
-def unweighted(schema: Schema) -> Schema:
-    """A schema under which a table's rows count once each, as a pruner's rows always have."""
-    return evolve(schema, sampling=Sampling())
-
-
 def event_weights(data: Dataset) -> Floats | None:
     """The weight with which each row is an event, if there is one and some outcomes are known."""
     if not data.classes or np.isnan(data.y).all():
@@ -213,13 +197,8 @@ def conform(
 
     Features that are not needed are left missing.
     """
-    if (
-        isinstance(source, Dataset)
-        and len(source)
-        and evolve(source.schema, event=schema.event) == schema
-        and _is_read_as(source, schema)
-    ):
-        return evolve(source, schema=evolve(schema, sampling=source.schema.sampling))
+    if isinstance(source, Dataset) and len(source) and source.suits(schema):
+        return source.under(schema, needed, what)
     target = schema.target
     features = list(map(schema.feature, needed))
     table = open_table(source, {}, [target.name], schema)
@@ -237,3 +216,13 @@ def conform(
     names = source.names_of(rows) if isinstance(source, Dataset) else row_names(table, used, rows)
     data = Dataset(evolve(schema, target=target), values, y, np.ones(len(rows)), (), names)
     return _weighed(data, source, table, rows, weights)
+
+
+@frozen
+class Unread:
+    """A file, a frame or a dataset, which is read when a model says how."""
+
+    rows: object
+
+    def under(self, schema: Schema, needed: Collection[str], what: str) -> Dataset:
+        return conform(self.rows, schema, needed, what)

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from purtree.base.errors import DataError
 from purtree.base.values import plain
+from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
+from purtree.core.data.schema import Feature
 from purtree.formats.tables.table import Column, Table, check_unique, factorize
 
 _SOURCES = "a path, a pandas, Polars or Arrow frame, a dict of columns or a list of row dicts"
@@ -197,3 +199,21 @@ def _from_series(name: str, series: Any) -> Column:
         ordered = nw.is_ordered_categorical(series) and not series.implementation.is_polars()
         return Column(positions, [plain(level) for level in known], True, ordered)
     return _from_objects(name, values)
+
+
+def dataset_table(data: Dataset) -> Table:
+    """A dataset as a table again, so that it can be encoded under another schema."""
+
+    def column(name: str, _wanted: Feature | None) -> Column:
+        feature, numbers = data.encoded(name)
+        if feature.kind == "numeric":
+            return Column(numbers)
+        if feature.kind == "time":
+            return Column(*factorize(data.column(name)))
+        if feature.is_temporal:
+            ticks = np.nan_to_num(numbers).astype(np.int64).view("datetime64[us]")
+            return Column(np.where(np.isnan(numbers), np.datetime64("NaT", "us"), ticks))
+        codes = np.nan_to_num(numbers, nan=-1).astype(np.int64)
+        return Column(codes, feature.categories, True, feature.kind == "ordinal")
+
+    return Table([*data.features, data.schema.target.name], len(data), column, data.column)

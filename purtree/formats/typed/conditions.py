@@ -13,7 +13,8 @@ from purtree.base.remedies import remedy
 from purtree.base.values import Value, as_number
 from purtree.core.data.readings import DoubtError, require_apart
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf, excluded, one_of
+from purtree.core.tree.algebra import one_of
+from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf, excluded
 from purtree.formats.tables.typed import WRITTEN, typed_value
 from purtree.formats.typed.grammar import NEGATIONS, ORDER_SIGNS, Clause
 from purtree.formats.typed.scanner import Place, Word, folded

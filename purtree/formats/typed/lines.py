@@ -14,7 +14,7 @@ _BLANK = r'(?:"(?:[^"\\]|\\.)*"|[^"<>=≤≥≠])+?'  # Names that hold a sign a
 _COUNTS = ("title", "title 1")
 _ORDERS = ("match one", "match first", "match last")
 _ORIGINS = ("origin shortened", "origin generalized")
-_NOTES = ("footnote", "weighted")
+_NOTES = ("footnote", "weighted", "weighted, as stored")  # The last is in text of release 0.1.
 _PARTIAL = ("left out", "match view")
 
 

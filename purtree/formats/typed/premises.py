@@ -6,7 +6,8 @@ from math import prod
 
 from purtree.base.errors import note
 from purtree.core.data.schema import Schema
-from purtree.core.tree.conditions import Condition, intersect
+from purtree.core.tree.algebra import intersect
+from purtree.core.tree.conditions import Condition
 from purtree.formats.typed.conditions import conditions_of
 from purtree.formats.typed.grammar import Statement
 

@@ -13,7 +13,8 @@ from purtree.base.languages import KEYWORDS
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Schema
 from purtree.core.rules.reading import BARE_NAME
-from purtree.formats.store.shared import read_notation
+from purtree.formats.store.converting import structured
+from purtree.formats.store.shapes import checked_notation
 from purtree.formats.typed.scanner import Place
 
 READ_LINE = re.compile(rf'\s*(?:{KEYWORDS.read}) +({BARE_NAME}|"(?:[^"\\]|\\.)*") *:')
@@ -44,7 +45,7 @@ def notations_in(text: str) -> dict[str, Notation]:
         place, settings = Place(number, 1), _settings(line, opening.end(), number)
         try:
             name = json.loads(opening[1]) if opening[1][0] == '"' else opening[1]
-            notation = read_notation(settings)
+            notation = checked_notation(structured(settings, Notation))
         except (PurtreeError, ValueError) as fault:
             place.refuse(str(fault))
         if name in notations:

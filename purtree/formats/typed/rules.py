@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve
-from pyrsistent import pmap
 from toolz import concat, unique
 
 from purtree.apps.engines.dataset import EngineDataset
 from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError, warn
+from purtree.base.frozen import EMPTY
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.rules.checking import idle_rules, regions_of, require_whole
@@ -16,7 +15,8 @@ from purtree.core.rules.counting import counted
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.rules.regions import Regions, joined_regions
 from purtree.core.tree.record import Tree
-from purtree.formats.models import RuleSource, labelled_schema, to_rules
+from purtree.formats.models import RuleSource, to_rules
+from purtree.formats.tables.conform import Unread
 from purtree.formats.typed.conclusions import conclusions_of
 from purtree.formats.typed.grammar import Statement, statements
 from purtree.formats.typed.lines import is_printed
@@ -46,8 +46,8 @@ def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleLi
     if isinstance(data, EngineDataset):
         return read_rules(text, data.schema)
     model = data if isinstance(data, Tree) and not data.actions else to_rules(data)
-    rules = read_rules(text, labelled_schema(model), model.schema.target)
-    return rules if rules.outcome else rules.vouched(costs=model.costs)
+    rules = read_rules(text, model.schema, model.answer)
+    return rules if rules.action else rules.vouched(costs=model.costs)
 
 
 def read_rules(
@@ -70,18 +70,18 @@ def read_rules(
     ]
     rules = RuleList(
         made,
-        evolve(schema, target=actions or schema.target),
-        pmap(),
+        schema,
+        EMPTY,
         "last" if found[0].is_first else "first",
         "policy" if found[0].is_first else "written",
-        outcome=schema.target if actions else None,
+        action=actions,
     ).vouched()
     regions = regions_of(made, features)
     joined = joined_regions(regions.values(), features)
     require_whole(Regions(joined, features))
     if joined == [{}] and rules.match == "first":
         rules = rules.vouched(match="one")
-    rules = rules if rows is None else counted(rules, rows)
+    rules = rules if rows is None else counted(rules, Unread(rows))
     _warn_of_idle(found, sources, idle_rules(rules, regions))
     return rules
 

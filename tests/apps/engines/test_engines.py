@@ -27,7 +27,7 @@ def in_duckdb(columns):
 def assert_same(counted, held):
     assert counted.schema == held.schema
     assert shape(counted) == (shape(held) if held.classes else approx_shape(held))
-    assert np.allclose(counted._layout.stats, held._layout.stats, rtol=1e-9, atol=1e-9)
+    assert np.allclose(counted._layout.weighted, held._layout.weighted, rtol=1e-9, atol=1e-9)
 
 
 def approx_shape(tree):

@@ -29,8 +29,8 @@ def test_minimum_error_takes_training_priors_only_with_m(pruner, expected):
 
 def test_a_verdict_holds_the_error_rate_of_each_child():
     [verdict] = prune.minimum_error().verdicts(pt.from_counts([(9, 2), (1, 8), (0, 0)]))
-    assert [term.cost for term in verdict._terms] == approx([11 / 22, 3 / 13, 2 / 11, 0])
-    assert [term.errors for term in verdict._terms] == [10, 2, 1, 0]
+    assert [term.cost for term in verdict.terms] == approx([11 / 22, 3 / 13, 2 / 11, 0])
+    assert [term.errors for term in verdict.terms] == [10, 2, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_depth_is_counted_from_the_root():
 @pytest.mark.parametrize(
     ("pruner", "settings"),
     [
-        (prune.pessimistic(), ()),
+        (prune.pessimistic(), (("penalty", 0.5),)),
         (prune.pessimistic(1), (("penalty", 1),)),
         (prune.cost_complexity(1, cost=lambda _: 0), (("alpha", 1), ("cost", True))),
     ],
@@ -77,7 +77,7 @@ def test_reduced_error_wants_rows_and_not_a_tree(valid):
 
 def test_a_verdict_holds_the_summed_cost_of_each_child():
     [verdict] = prune.pessimistic().verdicts(pt.from_counts([(9, 2), (1, 8)]))
-    assert [term.cost for term in verdict._terms] == [10.5, 2.5, 1.5]
+    assert [term.cost for term in verdict.terms] == [10.5, 2.5, 1.5]
 
 
 def test_a_budget_that_fits_a_perfect_tree_keeps_it_whole():

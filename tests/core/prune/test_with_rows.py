@@ -107,6 +107,6 @@ def test_a_function_that_changes_nothing_leaves_only_what_it_wrote_itself():
 
 
 def test_every_step_that_has_words_is_known_as_ours():
-    words = (ROOT / "purtree" / "document" / "vocabulary" / "en.toml").read_text(encoding="utf-8")
+    words = (ROOT / "purtree" / "base" / "vocabulary" / "en.toml").read_text(encoding="utf-8")
     named = set(re.findall(r'^"(?:step|edit) (\w+)"', words, re.M))
     assert named | {"from_counts", "from_sklearn", "relabel", "name"} == OUR_STEPS

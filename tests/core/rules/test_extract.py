@@ -39,8 +39,8 @@ def test_a_regressions_rules_conclude_means():
 
 
 def arrivals(tree):
-    nodes = sorted(extract.node_regions(tree))[1:]
-    return [extract.arriving_condition(tree, index, region) for index, region in nodes]
+    sites = sorted(pt.walk(tree.site()), key=lambda site: site.depth)
+    return [site.condition for site in sites[1:]]
 
 
 def test_a_branch_shows_its_own_bound_and_the_values_that_can_arrive():

@@ -9,7 +9,7 @@ from support.grid import GRID, any_condition, any_region, any_tree, listed, meet
 
 import purtree as pt
 from purtree import examples, prune
-from purtree.core.rules.match import has_classes, has_shares
+from purtree.core.rules.model import has_classes, has_shares
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -55,7 +55,7 @@ def test_a_list_comes_back_whole(path, make):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        ({"stats": [1, 2]}, "must number 3"),
+        ({"counts": [1, 2]}, "must number 3"),
         ({"shares": [1]}, "must number 3"),
         ({"conditions": [{"feature": "x", "missing": False}]}, "range"),
         ({"conditions": [{"feature": "x", "missing": False, "range": {">": 1, ">=": 2}}]}, ">="),

@@ -1,4 +1,4 @@
-"""Class weights steer learning, and every figure says whether it includes them."""
+"""Class weights steer learning, and every figure is as observed."""
 
 import pytest
 from pytest import approx
@@ -17,8 +17,18 @@ def test_class_weights_steer_learning_and_leave_the_counts_true():
     assert (rule.conclusion, rule.value, rule.support) == ("approve", approx(70), 100)
     assert evaluation.score(tree) == evaluation.score(tree, data)
     assert "bad × 5, good × 95" in export.to_text(pt.why(tree, {"x": 1}))
-    assert "weighted by class: bad × 10" in export.to_text(tree)
-    assert "Support (weighted)" in export.to_csv(tree)
+    assert "class weights: bad × 10" in export.to_text(tree)
+    assert (tree.prediction(), tree.root.counts, tree.site().rates) == (
+        "bad",
+        (5, 95),
+        (0.05, 0.95),
+    )
     assert "5 bad, 95 good" in export.to_svg(tree)
-    with pytest.raises(pt.PurtreeError, match="erased"):
-        decide.best_actions(pt.cart(data, class_weight={"bad": 0}), LOANS)
+
+
+@pytest.mark.parametrize("learn", [pt.cart, pt.c45])
+def test_a_class_of_weight_zero_is_still_counted(learn):
+    data = table(x=[1, 1, 1, 2, 2, 2, None], y=list("aacbbca"))
+    tree = learn(data, class_weight={"c": 0})
+    assert tree.root.counts == approx((3, 2, 2))
+    assert [child.counts[2] for child in tree.root.children] == [1, 1]

@@ -165,22 +165,10 @@ def test_a_policy_of_format_version_3_opens():
     assert tree.root.n_missing == 10
 
 
-def test_an_older_files_nodes_equal_those_grown_today(tmp_path):
-    rows = {"x": [1, 1, 2, None], "y": list("aabb"), "w": [1.5, 2, 3, 4]}
-    tree = pt.cart(pt.dataset(rows, "y", weights="w"))
-    pt.save(tree, tmp_path / "model.json")
-    document = json.loads((tmp_path / "model.json").read_text()) | {"version": 2}
-    del document["sampling"], document["features"][0]["profile"]
-    for node in document["nodes"]:
-        del node["unit"]
-    (tmp_path / "model.json").write_text(json.dumps(document))
-    assert pt.load(tmp_path / "model.json").root == tree.root
-
-
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 4', "format version 4"),
+        ('"version": 1', '"version": 5', "format version 5"),
         ('"purtree.tree"', '"other"', "not a model file"),
         ('"children": [1, 2]', '"children": [0, 2]', "node 0"),
         ('"counts": [4, 0]', '"counts": [40, 0]', "do not add up"),

@@ -12,8 +12,7 @@ from purtree.base.phrases import shown
 from purtree.base.remedies import remedy
 from purtree.core.data.schema import Feature
 from purtree.core.metrics import IMPURITIES
-from purtree.core.rules.extract import leaf_regions
-from purtree.core.tree.conditions import span
+from purtree.core.tree.algebra import span
 from purtree.core.tree.record import Tree
 from purtree.formats.pictures.sketch import colour_of
 from purtree.formats.tables.conform import conform
@@ -62,7 +61,8 @@ def draw_regions(axes: "Axes", subject: tuple[Tree, object], say: Mapping[str, s
     layout = tree.layout
     scale = colors.Normalize(data.y.min(), data.y.max())
     shades = colormaps["viridis"]
-    for index, region in leaf_regions(tree):
+    for index in tree.layout.rule_leaves:
+        region = tree.layout.regions[index]
         ends = np.array([span(region.get(feature.name), feature) for feature in plane])
         if (ends[:, 0] <= ends[:, 1]).all():
             (left, bottom), (right, top) = np.clip(ends.T, lows, highs)

@@ -27,7 +27,7 @@ from purtree.core.grow.search.layout import (
 )
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Test, has_missing_branch
-from purtree.core.tree.stats import Moments, Stats, count_rows, scale_of
+from purtree.core.tree.stats import Stats, from_matrix, scale_of
 from purtree.core.tree.subset import Subset
 
 
@@ -159,7 +159,7 @@ def _stats(scanner: Scanner, y: Floats, members: Members, steps: int) -> list[St
     classes = scanner.settings.classes
     table = np.zeros((len(members.bounds) - 1, classes or 3))
     SUMMARISE.pick(steps)(members, y, classes, table)
-    return count_rows(table) if classes else list(map(Moments, *table.T.tolist()))
+    return from_matrix(table, scanner.search.schema.target)
 
 
 def presort(search: Search, subset: Subset) -> PresortedRows:

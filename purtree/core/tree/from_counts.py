@@ -49,7 +49,7 @@ def from_counts(
             [(name, branches)] = part.items()
         elif isinstance(part, Sequence) and not isinstance(part, str) and part:
             if all(isinstance(item, Real) for item in part):
-                leaf = Leaf(tuple(checks.number("A count", item, 0) for item in part))
+                leaf = Leaf([checks.number("A count", item, 0) for item in part])
                 widths.add(len(part))
                 return lambda _: leaf, ()
             name, branches = f"x{next(numbers)}", dict(enumerate(part, 1))

@@ -1,0 +1,38 @@
+"""Opening whatever a user gives as labelled rows. The core takes only what is opened here."""
+
+from collections.abc import Collection, Mapping
+
+from purtree.apps.engines.labelled import Labelled
+from purtree.apps.engines.relations import as_relation
+from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Schema
+from purtree.core.tree.counting import Counting, Source
+from purtree.formats.tables.conform import Unread
+
+
+def in_engine(rows: object) -> Counting | None:
+    """The rows as an engine counts them, or None if they are anywhere else."""
+    if isinstance(rows, Dataset):
+        return None
+    if relation := as_relation(rows):
+        return Labelled(relation)
+    return rows if isinstance(rows, Counting) else None
+
+
+def opened(rows: object) -> Source:
+    if (counting := in_engine(rows)) is not None:
+        return counting
+    return rows if isinstance(rows, Unread) else Unread(rows)
+
+
+def labelled(
+    rows: object, schema: Schema, needed: Collection[str], what: str
+) -> Dataset | Counting:
+    """Rows that are ready to be counted under a model, as often as need be."""
+    return opened(rows).under(schema, needed, what)
+
+
+def with_opened_rows(options: Mapping[str, object]) -> dict[str, object]:
+    """Options for growing, with their validation rows opened."""
+    rows = options.get("validation")
+    return dict(options) if rows is None else {**options, "validation": opened(rows)}
