@@ -1,4 +1,8 @@
-"""Names, values, comments and inline rows, as a dialect spells them."""
+"""Names, values and inline rows in SQL, each read back as exactly what it is in Python.
+
+SQLGlot spells every name, text and cast. Those pieces are joined as strings, since building and
+printing a syntax tree for thousands of rules takes ten times as long.
+"""
 
 import math
 from collections.abc import Sequence
