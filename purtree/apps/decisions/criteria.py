@@ -57,7 +57,9 @@ class Criteria(Tabled, Mapping[str, Ranking]):
         if name in self.rankings:
             return self.rankings[name]
         if name == "expected":
-            raise _NoCriterionError(f"An expected value needs {remedy('probabilities')}.")
+            raise _NoCriterionError(
+                f"An expected value needs probabilities. Give {remedy('probabilities')}."
+            )
         advice = checks.suggest(name, self.rankings)
         raise _NoCriterionError(f"There is no criterion {name!r}. {advice}")
 

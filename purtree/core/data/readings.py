@@ -5,11 +5,9 @@ from collections.abc import Callable
 
 from purtree.base.checks import short
 from purtree.base.errors import OptionError
+from purtree.base.signs import IN_NUMBERS
 from purtree.core.data.notation import Notation
 
-PLAIN_SIGNS = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans(
-    "。−–’\u00a0\u202f\u2009", ".--'   "
-)
 _IN_BRACKETS = re.compile(r"\(\s*([^\w\s+-]?\s*\d[\d.,' ]*%?)\s*\)")
 _GROUPED = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _JOINED = re.compile(r"[\d.]*\d(?:,\d[\d.]*)+")
@@ -27,7 +25,7 @@ def has_decimal_comma(notation: Notation) -> bool:
 
 
 def refuse_brackets(text: str) -> None:
-    if found := _IN_BRACKETS.fullmatch(text.translate(PLAIN_SIGNS).strip()):
+    if found := _IN_BRACKETS.fullmatch(text.translate(IN_NUMBERS).strip()):
         raise DoubtError(
             f"{short(text)} has two readings, since accountants put a loss in brackets. "
             f"Write -{found[1]} or {found[1]}."
@@ -38,7 +36,7 @@ def require_apart(
     text: str, notation: Notation = _USUAL, plausible: Plausible = lambda _: True
 ) -> None:
     """Refuse a list, given without its brackets, in which a comma may be part of a number."""
-    plain = text.translate(PLAIN_SIGNS).replace("、", ", ").strip()
+    plain = text.translate(IN_NUMBERS).replace("、", ", ").strip()
     if not (joined := _JOINED.search(plain)):
         return
     grouped = _GROUPED.sub(lambda run: run[0].replace(",", ""), plain)

@@ -84,7 +84,8 @@ def warn_of_numbers_as_text(feature: Feature) -> None:
     if len(texts) > 2 and 2 * sum(as_number(text) is not None for text in texts) > len(texts):
         warn(
             f"Column {feature.name!r} holds numbers as text, and is read as categories. Give "
-            f"numeric=[{feature.name!r}], or confirm with categorical=[{feature.name!r}]."
+            f"{remedy('numeric', [feature.name])}, or confirm with "
+            f"{remedy('categorical', [feature.name])}."
         )
 
 

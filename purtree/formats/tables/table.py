@@ -138,11 +138,6 @@ class Table:
             else f"row {row + 1}"
         )
 
-    def is_like_others(self, row: int, apart_from: str) -> bool:
-        """Whether a row has a word that recurs in its column, as a line of notes has not."""
-        columns = (self.cells(name) for name in self.names if name != apart_from)
-        return any(str(cells[row]).strip() and cells.count(cells[row]) > 1 for cells in columns)
-
     @names.validator
     def _check(self, _attribute: object, names: Sequence[str]) -> None:
         check_limit("Too many columns", len(names), MAX_COLUMNS)

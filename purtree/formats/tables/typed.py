@@ -5,9 +5,10 @@ import re
 
 from purtree.base.checks import short
 from purtree.base.errors import OptionError
+from purtree.base.signs import IN_NUMBERS
 from purtree.base.values import as_clock, as_microseconds, as_text
 from purtree.core.data.notation import Notation
-from purtree.core.data.readings import PLAIN_SIGNS, DoubtError, has_decimal_comma, refuse_brackets
+from purtree.core.data.readings import DoubtError, has_decimal_comma, refuse_brackets
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.numbers import measure_in, value_of
 
@@ -28,7 +29,7 @@ def _digits(text: str, unit: str | None) -> str:
     """The sign and the digits, without the column's unit before or after them."""
     if (measure := measure_in(text)) and measure.unit == unit:
         return measure.digits
-    own = re.escape((unit or "").translate(PLAIN_SIGNS))
+    own = re.escape((unit or "").translate(IN_NUMBERS))
     found = re.fullmatch(
         rf"([+-]?) ?(?:{own} ?(.+)|(.+?) ?{own})" if own else "([+-]?) ?(.+)", text
     )
@@ -53,7 +54,7 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
     if _BARE.fullmatch(text) and not has_decimal_comma(notation):
         return float(text)
     refuse_brackets(text)
-    digits = _digits(text.translate(PLAIN_SIGNS).strip(), notation.unit)
+    digits = _digits(text.translate(IN_NUMBERS).strip(), notation.unit)
     number = value_of(digits, ".")
     is_printed = exact and number is not None and as_text(number) == digits
     if has_decimal_comma(notation) and not is_printed:
@@ -69,7 +70,7 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
 
 def typed_value(text: str, feature: Feature, *, exact: bool = False) -> float | None:
     """The number that stands for some text in a column of numbers, dates or times."""
-    plain = text.translate(PLAIN_SIGNS).strip()
+    plain = text.translate(IN_NUMBERS).strip()
     if feature.kind == "time":
         return as_clock(plain) if re.fullmatch(_CLOCK, plain) else None
     if feature.is_temporal:

@@ -10,12 +10,9 @@ from typing import NamedTuple, NoReturn
 
 from purtree.base.checks import loosely
 from purtree.base.errors import ModelError
+from purtree.base.signs import IN_RULES
 
-# What a Chinese keyboard or a word processor types, and the one character that each stands for.
-_FOLDING = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans(
-    "、。≦≧⩽⩾−–“”「」‘’【】", ',.≤≥≤≥--""""\'\'[]'
-)
-_FOLDED = re.compile(f"[{re.escape(''.join(map(chr, _FOLDING)))}]")
+_FOLDED = re.compile(f"[{re.escape(''.join(map(chr, IN_RULES)))}]")
 _VISIBLE = re.compile(r"\S")
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'""")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(00(?:0[0-9a-f]|10)[0-9a-f]{4})|(.))")
@@ -24,7 +21,7 @@ _SLACK = 40  # What follows a word is known within this many characters.
 
 
 def folded(text: str) -> str:
-    return text.translate(_FOLDING) if _FOLDED.search(text) else text
+    return text.translate(IN_RULES) if _FOLDED.search(text) else text
 
 
 def _unescaped(found: re.Match[str]) -> str:

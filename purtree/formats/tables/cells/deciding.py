@@ -17,7 +17,14 @@ from purtree.core.data import units
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells import durations, numbers, times
 from purtree.formats.tables.cells.categories import is_range, read_categories
-from purtree.formats.tables.cells.written import SPREADSHEET_ERROR, Written, only, refusal, tidied
+from purtree.formats.tables.cells.written import (
+    SPREADSHEET_ERROR,
+    Written,
+    asked_swaps,
+    only,
+    refusal,
+    tidied,
+)
 from purtree.formats.tables.kinds import too_many_categories
 from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table
 
@@ -143,7 +150,7 @@ def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) ->
     """A typed column is not parsed again, but words for missing and replacements hold for it."""
     notation = origin.notation(name, wanted)
     notation = only(notation, decimal=column.notation.decimal, zoned=column.notation.zoned)
-    swaps = dict(notation.recode) | dict.fromkeys(notation.missing_values, "")
+    swaps = asked_swaps(notation)
     if swaps and column.levels is None and column.values.dtype.kind == "f" and not notation.recode:
         column = evolve(column, values=numbers.without_sentinels(column.values, list(swaps)))
     elif swaps:

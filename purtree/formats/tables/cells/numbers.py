@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from purtree.base.remedies import remedy
+from purtree.base.signs import IN_CELLS
 from purtree.base.values import Floats
 from purtree.core.data import units
 from purtree.core.data.units import COMMA_MONEY, MONEY
 from purtree.formats.tables.cells.written import CellError, Written, keep_as_categories, only, stray
 from purtree.formats.tables.table import Cell, Column
 
-_ASCII = str.maketrans("−－＋．，％＄￥￡’\u00a0\u202f\u2009", "--+.,%$¥£'   ")
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
 # For each decimal mark, the form of a number whose digits are grouped. India has 12,34,567.
 _GROUPED = {
@@ -65,7 +65,7 @@ def amount_in(cell: Cell) -> Amount | None:
     if _PLAIN.fullmatch(cell):
         is_whole = "." not in cell or (cell[-4:-3] == "." and _GROUPED[","].fullmatch(cell))
         return Amount(float(cell), float(cell.replace(".", "")) if is_whole else None, cell)
-    digits = cell if cell.isascii() else cell.translate(_ASCII)
+    digits = cell if cell.isascii() else cell.translate(IN_CELLS)
     if outside := _OWED.fullmatch(digits):
         digits = f"({outside[1]}{outside[2]})"
     unit = custom = None
@@ -91,7 +91,7 @@ def looks_numeric(cell: Cell) -> bool:
 
 def measure_in(cell: Cell) -> Amount | None:
     """As `amount_in`, for a number with a word after it, such as 12 kg or $125K."""
-    found = _WITH_WORD.fullmatch(str(cell).translate(_ASCII))
+    found = _WITH_WORD.fullmatch(str(cell).translate(IN_CELLS))
     bare = found and amount_in(found[1] + found[3])
     if not (found and bare):
         return None

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
@@ -24,10 +24,8 @@ MISSING_MEASURES = frozenset({"", "na", "n/a", "nan", "null", "none"})  # Among 
 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
-_NO_VALUE = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-/.0: ]+")  # The last as in 0000-00-00.
-_OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|以[上下])")
 _DIVIDES_A_FLAG = re.compile("[,，=]")
-_MOST_GRADES = 12
+_FEW_LINES = 3
 _NAMED = 30  # The most columns, cells or lines that a message lists.
 
 
@@ -80,14 +78,19 @@ class Written:
         return remedy("categorical", [self.name])
 
 
+def asked_swaps(notation: Notation) -> dict[str, str]:
+    """What the options replace. A model's labels are applied once the column has been read."""
+    return evolve(notation, labels=()).swaps()
+
+
 def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Written:
     """The cells without outer spaces, recoded, and empty where they mean missing."""
     origin = table.origin
     assert origin
     notation = origin.notation(name, wanted)
     known = wanted.codes if wanted else {}
-    absent = [*(word for word in MISSING if word not in known), *notation.missing_values]
-    swaps = {tidy(old): new for old, new in notation.recode} | dict.fromkeys(map(tidy, absent), "")
+    swaps = {tidy(old): new for old, new in asked_swaps(notation).items()}
+    swaps |= {word: "" for word in MISSING if word not in known}
 
     def tidy_cell(cell: Cell) -> Cell:
         if isinstance(cell, str):
@@ -142,29 +145,18 @@ def stray(column: Written, cells: Sequence[Cell], kind: str) -> CellError:
 
 
 def _advice_on_strays(faults: Sequence[CellError]) -> str:
-    words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
-    options = faults[0].column.origin.options
-    advice: dict[Literal["missing", "skip", "categories"], str] = {
-        "missing": f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
-        "categories": f"For categories, give {keep_as_categories(faults)}.",
-    }
-    likeliest: Literal["missing", "skip", "categories"] = "missing"
-    if all(map(_are_grades, faults)):
-        likeliest = "categories"
-    if all(sum(f.column.counts[cell] for cell in f.cells) <= 3 for f in faults):
-        places = [(fault.column, cell) for fault in faults for cell in fault.cells]
-        lines = {column.line_of(cell) for column, cell in places}
-        advice["skip"] = f"For a line of units, totals or notes, give {options.skipping(lines)}."
-        rows = {column.row_of(cell) for column, cell in places}
-        last = len(faults[0].column.codes) - 1
-        at_an_end = all(row < len(rows) or row > last - len(rows) for row in rows)
-        is_wordy = len(words) > len(rows) or len(words[0]) > 12
-        good = (own.table.is_like_others(own.row_of(cell), own.name) for own, cell in places)
-        if at_an_end and is_wordy and not any(good):
-            likeliest = "skip"
-    if faults[0].column.origin.only_numbers:
-        return advice.get("skip", "")
-    return " ".join([advice.pop(likeliest), *advice.values()])
+    origin = faults[0].column.origin
+    advice = []
+    if not origin.only_numbers:
+        words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
+        advice += [
+            f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
+            f"For categories, give {keep_as_categories(faults)}.",
+        ]
+    if all(sum(f.column.counts[cell] for cell in f.cells) <= _FEW_LINES for f in faults):
+        lines = {fault.column.line_of(cell) for fault in faults for cell in fault.cells}
+        advice += [f"For a line of units, totals or notes, give {origin.options.skipping(lines)}."]
+    return " ".join(advice)
 
 
 def _as_missing(faults: Sequence[CellError]) -> str:
@@ -183,17 +175,6 @@ def _texts(table: Table, name: str) -> Iterator[str]:
     with suppress(DataError):  # Such a column must be ignored anyway.
         if isinstance(found := table.column(name, None), Cells):
             yield from (tidy(cell) for cell in found.distinct if isinstance(cell, str))
-
-
-def _are_grades(fault: CellError) -> bool:
-    """Whether the cells are steps of a short scale, as 3+ is after 1 and 2, and not slips."""
-    column = fault.column
-    return len(column.filled) <= _MOST_GRADES and all(
-        any(map(str.isdigit, word))
-        and not _NO_VALUE.fullmatch(word)
-        and (column.counts[word] > 1 or _OPEN_ENDED.fullmatch(word))
-        for word in map(as_text, fault.cells)
-    )
 
 
 def only(notation: Notation, **own: object) -> Notation:
