@@ -15,7 +15,7 @@ from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data import units
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.cells import durations, numbers, times
+from purtree.formats.tables.cells import numbers, times
 from purtree.formats.tables.cells.categories import is_range, read_categories
 from purtree.formats.tables.cells.written import (
     SPREADSHEET_ERROR,
@@ -67,7 +67,7 @@ def read_columns(
         for name in names:
             try:
                 column = _read(table, name, wanted[name], neighbours, has_units=name != classes)
-                column = durations.in_seconds(name, column, wanted[name])
+                column = times.in_seconds(name, column, wanted[name])
                 column = _replaced(column, name, wanted[name], table.origin)
             except DataError as fault:
                 if neighbours is None and isinstance(fault, numbers.TwoReadingsError):
@@ -95,10 +95,10 @@ def _read(
     assert isinstance(found, Cells) and table.origin
     column = tidied(name, found, wanted, table)
     match _DECLARED[wanted.kind] if wanted else content_of(column, has_units):
-        case "numbers" if wanted and durations.are_clocked(column.filled[:SAMPLE]):
-            return durations.read_durations(column)
+        case "numbers" if wanted and times.are_clocked(column.filled[:SAMPLE]):
+            return times.read_durations(column)
         case "durations":
-            return durations.read_durations(column)
+            return times.read_durations(column)
         case "numbers":
             return numbers.read_numbers(column, neighbours)
         case "dates":
@@ -185,7 +185,7 @@ def content_of(column: Written, has_units: bool) -> Content:
         return "truths"
     if 2 * sum(times.stamp_in(cell) is not None for cell in head) > len(head):
         return "categories" if any(map(is_range, head)) else "dates"
-    if durations.are_clocked(head) and durations.exceed_a_day(filled):
+    if times.are_clocked(head) and times.exceed_a_day(filled):
         return "durations"
     if 2 * sum(map(times.is_clock_shaped, head)) > len(head) and not _are_durations(column):
         return "times"

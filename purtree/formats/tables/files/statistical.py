@@ -1,31 +1,46 @@
-"""Reading the files of Stata, SPSS and SAS, with their value labels."""
+"""Reading the files of Stata, SPSS and SAS, with their value labels and missing codes.
 
-from collections.abc import Callable, Sequence
+pyreadstat is called without its guesses at dates and encodings.
+"""
+
+import io
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from purtree.base.errors import DataError
+import numpy as np
+from attrs import evolve
+
+from purtree.base.checks import listing, optional
+from purtree.base.encodings import advice
+from purtree.base.errors import DataError, warn
 from purtree.base.guest import ignoring
+from purtree.base.remedies import remedy
 from purtree.base.values import as_text, plain
+from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.files import readstat
 from purtree.formats.tables.files.calendars import dated
 from purtree.formats.tables.files.header import Sought
-from purtree.formats.tables.files.labels import declared_missing, labelled
 from purtree.formats.tables.table import Column, Origin, Table, factorize
+
+_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>1(1[89]|[2-9])")  # Since Stata 14.
+_OF_ENCODING = re.compile("encoding|byte sequence|codec")
+_WIDEST_RANGE = 100  # Of missing codes, for all its whole numbers to be remembered.
 
 
 def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
     """The reader for one of pyreadstat's formats."""
 
     def read(content: bytes, origin: Origin, _sought: Sought) -> Table:
-        columns, about = readstat.parsed(kind, content, origin)
+        columns, about = _parsed(kind, content, origin)
         labels = about.variable_value_labels
         if kind == "sas7bdat" and (catalogue := _catalogue(Path(origin.name))):
             options = {"output_format": "dict", "encoding": origin.options.encoding}
-            formats = readstat.library().read_sas7bcat(catalogue, **options)[1].value_labels
+            formats = _library().read_sas7bcat(catalogue, **options)[1].value_labels
             labels = {name: formats.get(form, {}) for name, form in about.variable_to_label.items()}
 
         @cache
@@ -34,7 +49,7 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             if not (ranges := about.missing_ranges.get(name)):
                 return columns[name], []
             codes = {plain(value) for value in (*columns[name], *labels.get(name, ()))} - {None}
-            absent = declared_missing(name, ranges, sorted(codes))
+            absent = _declared_missing(name, ranges, sorted(codes))
             return [None if as_text(value) in absent else value for value in columns[name]], absent
 
         def cells(name: str, wanted: Feature | None = None) -> Sequence[Any]:
@@ -51,7 +66,7 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             codes, values = factorize(None if v == "" else plain(v) for v in read)
             own, notation = labels.get(name, {}), origin.notation(name, wanted)
             declared = absent if read is numbers else []
-            return labelled(name, Column(codes, values), own, declared, notation, wanted)
+            return _labelled(name, Column(codes, values), own, declared, notation, wanted)
 
         size = len(next(iter(columns.values()), ()))
         return Table(list(columns), size, column, shown)
@@ -63,3 +78,115 @@ def _catalogue(path: Path) -> Path | None:
     """SAS keeps value labels in a file of their own, beside the table."""
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
     return next(filter(Path.is_file, beside), None)
+
+
+def _library() -> Any:
+    return optional("pyreadstat", "stats", "Reading Stata, SPSS and SAS files")
+
+
+def _parsed(kind: str, content: bytes, origin: Origin) -> tuple[dict[str, list[Any]], Any]:
+    """A file's columns as they are stored, and what it says about them."""
+    pyreadstat = _library()
+    given = origin.options.encoding
+
+    def read(encoding: str | None) -> Any:
+        return getattr(pyreadstat, f"read_{kind}")(
+            io.BytesIO(content),
+            encoding=encoding,
+            output_format="dict",
+            disable_datetime_conversion=True,
+            **({"user_missing": True} if kind == "sav" else {}),  # It then names those codes.
+        )
+
+    try:
+        columns, about = read(given)
+    except (pyreadstat.ReadstatError, UnicodeError) as cause:
+        if not _OF_ENCODING.search(str(cause)):
+            raise
+        expected = given or "the encoding that its format implies"
+        raise DataError(f"{origin.name} has text that is not in {expected}. {advice()}") from cause
+    is_unnamed = kind == "dta" and not (given or _UNICODE_STATA.match(content))
+    if is_unnamed and any(_foreign_texts(columns, about)):
+        warn(f"{origin.name} does not name its encoding, and is read as cp1252. {advice()}")
+    return columns, about
+
+
+def _foreign_texts(columns: Mapping[str, Sequence[object]], about: Any) -> Iterator[str]:
+    """The names, cells and value labels that are not ASCII."""
+    worded = (
+        own for name, own in columns.items() if about.readstat_variable_types[name] == "string"
+    )
+    labels = (own.values() for own in about.value_labels.values())
+    for texts in (columns, *worded, *labels):
+        yield from (t for t in dict.fromkeys(texts) if isinstance(t, str) and not t.isascii())
+
+
+def _declared_missing(
+    name: str, ranges: Iterable[Mapping[str, Any]], codes: Collection[Any]
+) -> list[str]:
+    absent = []
+    for span in ranges:
+        low, high = span["lo"], span["hi"]
+        absent += [
+            code
+            for code in codes
+            if isinstance(code, str) == isinstance(low, str) and low <= code <= high
+        ]
+        if low == high:
+            absent.append(low)
+        elif high - low <= _WIDEST_RANGE:
+            absent += range(math.ceil(low), math.floor(high) + 1)
+        else:
+            warn(
+                f"Column {name!r} declares {low:g} to {high:g} missing, but a model remembers only "
+                "those codes that are used here. Blank the others before an export is run on them."
+            )
+    return list(dict.fromkeys(map(as_text, absent)))
+
+
+def _labelled(
+    name: str,
+    column: Column,
+    labels: Mapping[Any, str],
+    declared: Sequence[str],
+    notation: Notation,
+    wanted: Feature | None,
+) -> Column:
+    """Categories in the order of their codes, if every value has a label; else the values.
+
+    A model that has labels gets those of the values that have one, and a model of codes the codes.
+    """
+    levels = column.levels or ()
+    column = evolve(column, notation=Notation(missing_values=tuple(declared)))
+    absent = {*declared, *notation.missing_values}
+    used = [value for value in column.used_levels() if as_text(value) not in absent]
+    kinds = {
+        isinstance(value, str) for value in used
+    }  # Stata labels its missing values by letters.
+    names = {
+        as_text(code): label
+        for code, label in labels.items()
+        if as_text(code) not in absent and isinstance(code, str) in (kinds or {False})
+    }
+    unnamed = [as_text(value) for value in used if as_text(value) not in names]
+    is_known = wanted is not None and bool(wanted.categories)
+    if len(unnamed) == len(used) or (wanted and not wanted.is_discrete):
+        return column
+    if wanted and is_known and not isinstance(wanted.categories[0], str):
+        return column
+    if unnamed and not is_known:
+        named = {text: names[text] for text in map(as_text, used) if text in names}
+        warn(
+            f"Column {name!r} has labels only for some values, such as "
+            f"{listing(f'{code} = {label}' for code, label in named.items())}, so it is read "
+            f"without them. If those mean missing, give "
+            f"{remedy('missing_values', {name: list(named)})}."
+        )
+        return column
+    places = {label: n for n, label in enumerate(dict.fromkeys([*names.values(), *unnamed]))}
+    texts = (
+        None if value is None or as_text(value) in absent else as_text(value) for value in levels
+    )
+    found = np.array([-1 if text is None else places[names.get(text, text)] for text in texts])
+    own = Notation(labels=tuple(names.items()))
+    return Column(found[column.values], list(places), declared=True, notation=own)

@@ -1,25 +1,28 @@
 """Reading one sheet of a workbook.
 
 openpyxl reads xlsx, since it shows formulas and errors such as #N/A. calamine reads the rest.
+
+What the libraries would misread is put right before they see it.
 """
 
 import datetime as dt
 import io
 import re
+import struct
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
+from zipfile import ZipFile
 
 from purtree.base.checks import find_name, listing, optional
 from purtree.base.errors import DataError, warn
 from purtree.base.guest import ignoring
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
-from purtree.formats.tables.cells.durations import duration_text
+from purtree.formats.tables.cells.times import duration_text
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
-from purtree.formats.tables.files.mending import mended_xls, mended_xlsx
 from purtree.formats.tables.files.packed import checked_zip
 from purtree.formats.tables.table import Cell, Origin, Table
 
@@ -28,6 +31,21 @@ _ISO_DURATION = re.compile(r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
 # A clock that passes 24 hours comes from the libraries as one of the calendar's first days.
 _DAY_ZERO = dt.datetime(1899, 12, 31)
 _FIRST_DAYS = dt.datetime(1900, 2, 28)
+# Chinese, Japanese, Korean and Thai Excel have built-in formats of dates and times, which a file
+# gives only by number. Each becomes one that every edition has: 22, a date, or 46, a duration.
+_LOCAL_FORMATS = dict.fromkeys((*range(27, 37), *range(50, 59), *range(71, 82)), 22) | {79: 46}
+
+_XML_FORMAT = re.compile(rb"""<(?:\w+:)?numFmt\b[^>]*?\bnumFmtId=["'](\d+)""")
+_XML_STYLE = re.compile(rb"""(<(?:\w+:)?xf\b[^>]*?\bnumFmtId=["'])(\d+)""")
+_WEEKDAY = re.compile(rb'(formatCode="[^"]*?)aaa')  # As those editions write ddd.
+_XLS_FORMAT = re.compile(rb"\x1e\x04.\x00(.)\x00", re.DOTALL)
+_XLS_STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){16,}", re.DOTALL)  # No file has fewer.
+_XLS_STYLE = struct.Struct("<6sH16s")
+_FORMULA = re.compile(
+    rb'(?P<head><c r="(?P<place>\w+)"(?P<kind>[^>]*)><f\b[^<]*(?:</f>)?)'
+    rb"(?:<v ?/>|<v>(?P<result>[^<]*)</v>)?</c>"
+)
+_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 def as_cell(value: object) -> Cell:
@@ -47,7 +65,7 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
     with checked_zip(origin.name, content) as archive:
         parts = {path: archive.read(path) for path in archive.namelist()}
     fast = not any(b"mergeCell " in part for part in parts.values())  # That hides merged cells.
-    mended = mended_xlsx(origin.name, parts)
+    mended = _mended_xlsx(origin.name, parts)
     with ignoring(UserWarning):  # About styles.
         book = openpyxl.load_workbook(mended, read_only=fast, data_only=True)
 
@@ -76,7 +94,7 @@ def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
         with checked_zip(origin.name, content) as archive:
             is_ods = "content.xml" in archive.namelist()
     else:
-        content, is_ods = mended_xls(content), False
+        content, is_ods = _mended_xls(content), False
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def lines(title: str) -> list[Line]:
@@ -152,3 +170,55 @@ def _sheet_table(
             f"Choose with {remedy('sheet')}."
         )
     return grid_table(lines(title), origin, sought)
+
+
+def _known(number: int, defined: Collection[int]) -> int:
+    return number if number in defined else _LOCAL_FORMATS.get(number, number)
+
+
+def _mended_xls(content: bytes) -> bytes:
+    styles = _XLS_STYLES.search(content)
+    if styles is None:
+        return content
+    before, after = content[: styles.start()], content[styles.end() :]
+    defined = set(map(ord, _XLS_FORMAT.findall(before)))
+    records = (
+        _XLS_STYLE.pack(head, _known(number, defined), rest)
+        for head, number, rest in _XLS_STYLE.iter_unpack(styles[0])
+    )
+    return b"".join([before, *records, after])
+
+
+def _mended_xlsx(name: str, parts: Mapping[str, bytes]) -> io.BytesIO:
+    """A workbook made from the parts of one."""
+    mended = {**parts, **_without_placeholders(name, parts)}
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        for path, part in mended.items():
+            archive.writestr(path, _with_known_formats(part) if "styles" in path else part)
+    return content
+
+
+def _with_known_formats(styles: bytes) -> bytes:
+    defined = set(map(int, _XML_FORMAT.findall(styles)))
+    styles = _WEEKDAY.sub(rb"\1ddd", styles)
+    return _XML_STYLE.sub(lambda own: b"%s%d" % (own[1], _known(int(own[2]), defined)), styles)
+
+
+def _without_placeholders(name: str, parts: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Some programs store 0 for every formula, and ask the spreadsheet to calculate them all."""
+    sheets = {path: part for path, part in parts.items() if "worksheets/" in path and b"<f" in part}
+    formulas = [found for sheet in sheets.values() for found in _FORMULA.finditer(sheet)]
+    is_asked = _TO_BE_CALCULATED.search(parts.get("xl/workbook.xml", b""))
+    are_void = is_asked and all(found["result"] in (None, b"", b"0") for found in formulas)
+    lacking = [
+        found["place"].decode()
+        for found in formulas
+        if (found["result"] and are_void) or not (found["result"] or b't="str"' in found["kind"])
+    ]
+    if lacking:
+        warn(
+            f"{name} has formulas without stored results, which are read as missing: "
+            f"{listing(lacking, 5)}. Recalculate the workbook in a spreadsheet and save it."
+        )
+    return {path: _FORMULA.sub(rb"\g<head></c>", sheets[path]) for path in sheets if are_void}
