@@ -27,7 +27,7 @@ from purtree.base.words import words
 from purtree.cli import _inputs, _models
 from purtree.cli._console import LANG, OUTPUT, emit, log, room
 from purtree.cli._flags import Flag, flag, given, group, keywords, refuse, share
-from purtree.cli._nodes import nodes_as_typed, path_in, split_in
+from purtree.cli._nodes import path_in, split_in
 from purtree.cli._pasting import pasted
 from purtree.cli._words import number
 from purtree.core.rules.counting import counted
@@ -200,8 +200,7 @@ def run(arguments: Namespace) -> None:
     rows = arguments.data and _inputs.labelled(arguments.data, model.schema, arguments)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
-        with nodes_as_typed():
-            model, blocks = _steered(model, rows, arguments, width)
+        model, blocks = _steered(model, rows, arguments, width)
     elif arguments.edits or arguments.candidates:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:

@@ -1,43 +1,23 @@
 """Nodes and splits as they are typed."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import cast
 
 import purtree as pt
 from purtree.apps.steer.missing import MissingSide
-from purtree.base.errors import OptionError, PurtreeError, warn
+from purtree.base.errors import OptionError
 from purtree.cli._words import pair, thresholds, usual_values
 from purtree.core.tree.splits import Test
 from purtree.formats.tables.conform import conform
 from purtree.formats.typed.splits import groups_in
 
 _SIDE = re.compile(r"(?:^|[\s,])missing=(\w+)\s*$")
-_LISTED_PATH = re.compile(r"\b(at|under|path) \[(\d*(?:, \d+)*)\]")
 
 
 def path_in(text: str) -> list[int]:
     if text != "root" and not re.fullmatch(r"\d{1,9}(\.\d{1,9})*", text):
         raise OptionError(f"A node is root, or branch numbers such as 0.1, not {text!r}.")
     return [] if text == "root" else list(map(int, text.split(".")))
-
-
-def _retyped(message: object) -> str:
-    return _LISTED_PATH.sub(lambda m: f"{m[1]} {m[2].replace(', ', '.') or 'root'}", str(message))
-
-
-@contextmanager
-def nodes_as_typed() -> Iterator[None]:
-    """The library names a node [0, 1], and the command line 0.1."""
-    with warnings.catch_warnings(record=True) as given:
-        try:
-            yield
-        except PurtreeError as fault:
-            raise type(fault)(_retyped(fault)) from fault
-    for warning in given:
-        warn(_retyped(warning.message))
 
 
 def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, MissingSide | None]:

@@ -13,6 +13,7 @@ PLATFORM = sys.platform
 # The flags that are not named as their options are.
 _FLAGS = {
     "edit.assign": "--assign",
+    "edit.prune_at": "--prune-at",
     "evaluation.train_test_split": "fit --hold-out",
     "purtree.parse_rules": "--like",
     "test_size": "--hold-out",

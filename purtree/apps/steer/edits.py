@@ -22,6 +22,7 @@ from purtree.core.grow.learning import best_test, regrow
 from purtree.core.grow.options import GrowOptions
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.observing import observed
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import as_leaf, sizes_by_action
 from purtree.core.tree.record import Path, PathLike, Step, Tree, require_tree
 from purtree.core.tree.router import intervals
@@ -80,7 +81,10 @@ def prune_at(tree: Tree, path: PathLike) -> Tree:
 def _merged(tree: Tree, path: Sequence[int]) -> Leaf:
     index = tree.index_of(path)
     if len(sizes_by_action(tree, index)) > 1:
-        warn(f"The leaves under {list(path)} had several actions. All now take that of most rows.")
+        warn(
+            f"The leaves under {path_text(path)} had several actions. "
+            "All now take that of most rows."
+        )
     return as_leaf(tree, index)
 
 
@@ -104,7 +108,10 @@ def relabel(tree: Tree, path: PathLike, label: object) -> Tree:
     path = require_tree(tree, "relabel").site(path).path
     node = tree.at(path)
     if not isinstance(node, Leaf):
-        raise OptionError(f"The node at {list(path)} is a split. Use prune_at to make it a leaf.")
+        raise OptionError(
+            f"The node at {path_text(path)} is a split. "
+            f"Use {remedy('edit.prune_at')} to make it a leaf."
+        )
     if tree.actions:
         raise OptionError(
             f"This tree is a policy, whose leaves have actions. Use {remedy('edit.assign')}."
@@ -134,7 +141,7 @@ def rows_at(tree: Tree, path: Sequence[int], subset: Subset) -> Subset:
         assert isinstance(node, Split)
         subset, node = subset.divide(node.test, tree.fractional)[branch], node.children[branch]
     if not subset.weights.any():
-        raise DataError(f"No row of the data reaches the node at {list(path)}.")
+        raise DataError(f"No row of the data reaches the node at {path_text(path)}.")
     return subset
 
 
@@ -176,7 +183,7 @@ def move_threshold(tree: Tree, path: PathLike, threshold: object, data: Dataset)
     path = require_tree(tree, "move_threshold").site(path).path
     node = tree.at(path)
     if not isinstance(node, Split):
-        raise OptionError(f"The node at {list(path)} is a leaf, so it has no threshold.")
+        raise OptionError(f"The node at {path_text(path)} is a leaf, so it has no threshold.")
     feature = tree.schema.feature(node.feature)
     test = _moved(node.test, feature, threshold)
     if fault := fault_of_test(test, feature):
@@ -184,7 +191,10 @@ def move_threshold(tree: Tree, path: PathLike, threshold: object, data: Dataset)
     subset = rows_at(tree, path, training_rows(tree, data, tree.tested))
     moved = _observed_at(tree, path, evolve(node, test=test), subset.data)
     if not are_alike(moved.stats, node.stats, 1e-3):
-        warn(f"These are not the training rows, so only the counts under {list(path)} are theirs.")
+        warn(
+            f"These are not the training rows, "
+            f"so only the counts under {path_text(path)} are theirs."
+        )
     edited = replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
     if edited.n_leaves < tree.n_leaves:
         warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
@@ -221,7 +231,7 @@ def split_at(
     if isinstance(split, str):
         test = best_test(recipe, tree, subset, tree.schema.position(split))
         if test is None:
-            raise DataError(f"{split!r} cannot split the rows at {list(path)}.")
+            raise DataError(f"{split!r} cannot split the rows at {path_text(path)}.")
     else:
         test = _completed(split, subset)
     is_unsaid = not isinstance(split, str) and split.missing is None

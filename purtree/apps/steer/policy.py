@@ -16,6 +16,7 @@ from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, as_text
 from purtree.core.tree.nodes import Leaf, Node, with_children
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import leaves_under, with_actions
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.traversal import fold
@@ -33,7 +34,7 @@ def _require_unused(tree: Tree, name: str, leaves: Sequence[int]) -> None:
     for leaf in layout.names.keys() - set(leaves):
         if layout.names[leaf] == name:
             raise OptionError(
-                f"The leaf at {list(layout.paths[leaf])} has the name {name!r} already."
+                f"The leaf at {path_text(layout.paths[leaf])} has the name {name!r} already."
             )
 
 

@@ -19,6 +19,7 @@ from purtree.core.tree.algebra import span
 from purtree.core.tree.conditions import Condition, OneOf
 from purtree.core.tree.constraints import Constraints, Direction
 from purtree.core.tree.nodes import Split
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Test
@@ -192,7 +193,7 @@ def _rate_conflict(tree: Tree, column: str, way: Direction) -> str | None:
     """How a tree's rates or numbers break a direction, or would do so after some pruning."""
     answers, paths = _guarded_answers(tree), tree.layout.paths
     for pair in _conflicts(tree, list(tree.layout.regions), column, way, answers):
-        a, b = (f"{answers[i]:.4g} at {list(paths[i])}" for i in pair)
+        a, b = (f"{answers[i]:.4g} at {path_text(paths[i])}" for i in pair)
         return f"as it rises, the {'rate' if tree.classes else 'answer'} could go from {a} to {b}"
     return None
 
@@ -218,6 +219,6 @@ def _label_conflict(tree: Tree, column: str, way: Direction) -> str | None:
     for pair in _conflicts(tree, nodes, column, way, _says_event(tree)):
         if overruled[list(pair)].any():
             paths = (list(layout.paths[i]) for i in pair)
-            a, b = (f"{tree.prediction(path)!r} at {path}" for path in paths)
+            a, b = (f"{tree.prediction(path)!r} at {path_text(path)}" for path in paths)
             return f"as it rises, the answer could go from {a} to {b}"
     return None

@@ -12,6 +12,7 @@ from purtree.base.errors import OptionError, note, warn
 from purtree.base.values import TOLERANCE
 from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import as_leaf
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
@@ -81,7 +82,9 @@ class Sweep:
             return 0.0
         cost = self.cost(site)
         if not isinstance(cost, _NUMBERS) or cost != cost:
-            raise OptionError(f"A pruner's cost is {cost!r} at {list(site.path)}, not a number.")
+            raise OptionError(
+                f"A pruner's cost is {cost!r} at {path_text(site.path)}, not a number."
+            )
         return cost * site.weight if self.per_row else cost
 
 

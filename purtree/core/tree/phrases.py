@@ -35,5 +35,5 @@ def counts_text(stats: Stats) -> str:
 
 
 def path_text(path: Iterable[object]) -> str:
-    """A node as the command line names it."""
+    """A node as messages and the command line name it."""
     return ".".join(map(str, path)) or "root"

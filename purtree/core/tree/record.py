@@ -25,6 +25,7 @@ from purtree.core.tree.constraints import Constraints
 from purtree.core.tree.costs import Costs, cost_matrix
 from purtree.core.tree.layout import Layout, lay_out
 from purtree.core.tree.nodes import Node, Split
+from purtree.core.tree.phrases import path_text
 from purtree.core.tree.router import Router, build_router
 from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import Rooted, walk
@@ -150,7 +151,8 @@ class Tree(Drawn, Rooted[Node]):
             if not isinstance(branch, int | np.integer) or not 0 <= branch < len(below):
                 has = f"has branches 0 to {len(below) - 1}" if below else "is a leaf"
                 raise OptionError(
-                    f"The path {steps} does not exist: the node at {steps[:depth]} {has}."
+                    f"The path {path_text(steps)} does not exist: "
+                    f"the node at {path_text(steps[:depth])} {has}."
                 )
             index = below[branch]
         return index

@@ -67,7 +67,7 @@ def test_refresh_recounts_and_shares_what_is_the_same():
 @pytest.mark.parametrize(
     ("act", "words"),
     [
-        (lambda t, d: edit.prune_at(t, [5]), r"path \[5\] does not exist"),
+        (lambda t, d: edit.prune_at(t, [5]), "path 5 does not exist"),
         (lambda t, d: edit.prune_at(t, [-1]), "does not exist"),
         (lambda t, d: edit.relabel(t, [], "no"), "is a split"),
         (lambda t, d: edit.relabel(t, [1], "maybe"), "no class"),

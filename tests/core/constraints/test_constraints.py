@@ -125,7 +125,7 @@ def test_leaves_in_order_are_not_enough():
     tree = pt.cart(data, monotone={"x": "up", "z": "up"})
     assert (tree.root.feature, tree.n_leaves) == ("z", 4)
     on_x = edit.split_at(tree, [], "x", data, max_depth=0)
-    with pytest.raises(pt.PurtreeError, match=r"'up' of 'x'.*0\.35 at \[0\] to 0\.2 at \[1, 0\]"):
+    with pytest.raises(pt.PurtreeError, match=r"'up' of 'x'.*0\.35 at 0 to 0\.2 at 1\.0"):
         edit.split_at(on_x, [1], pt.Cuts("z", [0.5]), data)
 
 

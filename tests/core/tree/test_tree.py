@@ -67,9 +67,7 @@ def test_from_counts_and_paths():
     tree = pt.from_counts([(6, 3), [(3, 2), (0, 2)]], classes=["yes", "no"])
     assert [list(path) for path in tree.paths()] == [[], [0], [1], [1, 0], [1, 1]]
     assert (tree.at([1]).stats, tree.prediction([1]), tree.prediction()) == ((3, 4), "no", "yes")
-    with pytest.raises(
-        pt.PurtreeError, match=r"path \[0, 1\] does not exist: the node at \[0\] is a leaf"
-    ):
+    with pytest.raises(pt.PurtreeError, match=r"path 0\.1 does not exist: the node at 0 is a leaf"):
         tree.at([0, 1])
 
 
