@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from functools import partial
-from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +14,13 @@ from purtree.apps.auto.born_again import (
     imitate_rates,
     settle,
     teachers,
-    without_twins,
 )
-from purtree.apps.auto.evidence import STRENGTHS, log_losses_saved, vouched_for
-from purtree.apps.auto.strategies import Drafter
+from purtree.apps.auto.contest import STRENGTHS, Contest, Losses, log_losses_saved, vouched_for
+from purtree.apps.auto.drafts import Drafter
 from purtree.apps.judge.curves import ladder
-from purtree.apps.judge.dealing import Progress, deal_folds
+from purtree.apps.judge.dealing import Progress
 from purtree.apps.judge.ranking import against_the_rest, surprises
+from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import event_code
 from purtree.core.grow.cart import CART
@@ -79,27 +78,23 @@ def _root_loss(tree: Tree) -> float:
 def choose_rates(
     whole: Dataset,
     drafter: Drafter,
-    n_folds: int | None,
-    tried: int,
     taught: bool,
     seed: int,
     progress: Progress,
+    *,
+    validating: bool,
 ) -> tuple[str, Tree]:
-    """The way and the tree that do best. Without folds, the usual settings are taken."""
-    data = _two_sided(whole, drafter.options)
-    rng = np.random.default_rng(seed)
-    done = count(1)
-    unit = drafter.unit
+    """The way and the tree that do best. Without `validating`, the usual settings are taken."""
     ways = ["cautious", "taught"] if taught else ["cautious"]
+    two_sided = _two_sided(whole, drafter.options)
+    contest = Contest(two_sided, drafter, ways, seed, progress, validating=validating)
+    data, rng, unit = contest.data, contest.rng, drafter.unit
     event_and_rest = partial(against_the_rest, code=event_code(data.schema, "auto"))
     committee: list[Member] = []
     if taught:
-        data = without_twins(data, make_recipe(CART, data.schema.target, drafter.options).prefer)
-    folds = None if n_folds is None else deal_folds(data, n_folds, seed)
-    if taught and folds:
         rate = float(np.average(data.y == event_code(data.schema, "auto"), weights=data.weights))
         least = min(3 / max(min(rate, 1 - rate), 1e-9), drafter.size / 20)
-        members = convene(_recipe(data, least, unit, drafter.options), folds, rng, _MEMBERS)
+        members = convene(_recipe(data, least, unit, drafter.options), contest.folds, rng, _MEMBERS)
         committee = [evolve(member, tree=shrink()(member.tree)) for member in members]
 
     def draft(way: str, some: Dataset, held_out: int | None) -> Tree:
@@ -112,34 +107,31 @@ def choose_rates(
             tree = grow_tree(_recipe(some, max(math.isqrt(int(size)), 1), unit, options), some)
         if drafter.budget is not None:
             tree = within_leaves(drafter.budget, cost="entropy")(tree)
-        if progress:
-            progress(next(done), len(ways) * (tried + 1))
         return settle(tree, some) if way == "taught" else tree
 
-    def judged(way: str) -> _Trial:
+    def judge(way: str, alphas: Floats, train: Dataset, test: Dataset, fold: int) -> Losses:
+        path = ladder(draft(way, train, fold), "entropy")
+        saved, as_root = log_losses_saved(path, test, alphas, event_and_rest)
+        return Losses(as_root - saved, saved, as_root, float(test.weights.sum()))
+
+    def trial(way: str) -> _Trial:
         tree = draft(way, data, None)
+        contest.advance()
         alphas = _PRICES * unit / tree.site().weight
         strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
-        if folds:
-            saved = np.zeros((len(STRENGTHS), len(_PRICES)))
-            as_root = 0.0
-            for fold, (train, test) in enumerate(islice(folds.pairs(), tried)):
-                path = ladder(draft(way, train, fold), "entropy")
-                own, root = log_losses_saved(path, test, alphas, event_and_rest)
-                saved += own
-                as_root += root
-            losses = as_root - saved
+        if validated := contest.validate(partial(judge, way, alphas)):
+            held = validated.total
+            losses = held.as_root - held.saved
             steps = np.abs(np.indices(losses.shape).T - [strength, price]).sum(axis=-1).T
-            scores = losses / (_root_loss(tree) * tried / folds.count or 1)
+            scores = losses / (_root_loss(tree) * contest.tried / contest.folds.count or 1)
             scores += _READING * ladder(tree, "entropy").leaves(alphas)
-            scores += (_WAY_DOUBTS[way] + _STEP_DOUBT * steps) / math.sqrt(drafter.size)
-            strength, price = divmod(int(scores.argmin()), len(_PRICES))
-            score = float(scores.min())
-            earned = saved[strength, price] / drafter.row_weight(tree) * folds.count / tried
+            doubts = _WAY_DOUBTS[way] + _STEP_DOUBT * steps
+            score, strength, price = contest.best_setting(scores, doubts)
+            earned = contest.evidence(held.saved[strength, price], tree)
         pruned = cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
         pruned = vouched_for(pruned, earned, "entropy")
         shrunk = shrink(STRENGTHS.item(strength))(settle(pruned, whole))
         return _Trial(score, way, shrunk)
 
-    best = min(map(judged, ways), key=lambda trial: trial.score)
+    best = min(map(trial, ways), key=lambda own: own.score)
     return best.way, best.tree

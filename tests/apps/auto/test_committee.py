@@ -8,7 +8,7 @@ from support import quiet
 import purtree as pt
 from purtree.apps.auto import born_again
 from purtree.apps.auto.born_again import convene, imitate
-from purtree.apps.auto.strategies import Drafter
+from purtree.apps.auto.drafts import Drafter
 from purtree.apps.judge.dealing import deal_folds
 from purtree.core.grow.cart import CART
 from purtree.core.grow.options import make_recipe
@@ -27,7 +27,7 @@ def test_a_committee_tries_random_columns_and_never_sees_the_fold_that_judges_it
         lessons.append((len(rows), len(teachers)))
         return imitate(recipe, rows, teachers, *rest, **more)
 
-    monkeypatch.setattr("purtree.apps.auto.strategies.imitate", noting)
+    monkeypatch.setattr("purtree.apps.auto.drafts.imitate", noting)
     pt.auto(data)
     assert sorted(lessons) == [(48, 16)] * 5 + [(60, 40)]  # Two in five members omit each fold.
 

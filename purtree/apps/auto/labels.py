@@ -1,0 +1,116 @@
+"""Choosing a tree for classes or numbers, by held-out error."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from purtree.apps.auto.born_again import Member, convene, teachers
+from purtree.apps.auto.contest import (
+    Contest,
+    Losses,
+    Validated,
+    log_losses_saved,
+    regression_evidence,
+    vouched_for,
+)
+from purtree.apps.auto.drafts import Draft, Drafter, price_unit
+from purtree.apps.judge.curves import ladder
+from purtree.apps.judge.dealing import Progress
+from purtree.base.values import Floats
+from purtree.core.data.dataset import Dataset
+from purtree.core.grow.learning import stump
+from purtree.core.prune.shrink import shrink
+from purtree.core.tree.counting import shrunk_losses
+from purtree.core.tree.record import Tree
+
+_MEMBERS, _UNSTEADY_ROWS = 20, 500  # Of a committee. On so few rows it needs twice as many.
+# Alphas for cost-complexity pruning, as shares of a mistake's cost or of the target's variance.
+_PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
+_MEAN_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must gain a hundredth.
+_READING = 0.0002  # What a leaf must save in held-out error to be worth reading.
+_STEP_DOUBT = 0.045  # For each step from a way's usual price.
+
+
+class _Way(NamedTuple):
+    usual_price: int
+    doubt: float
+
+
+class _Trial(NamedTuple):
+    """A way's draft, with the pruning and shrinking that gave its lowest score."""
+
+    score: float
+    way: str
+    draft: Draft
+    price: float
+    strength: float
+    evidence: float
+    running: Sequence[float]
+
+
+_WAYS = {"cautious": _Way(1, 0.11), "plain": _Way(4, 0.22), "taught": _Way(5, 0)}
+
+
+def choose_labels(
+    rows: Dataset, drafter: Drafter, taught: bool, seed: int, progress: Progress
+) -> tuple[str, Tree]:
+    """The way and the tree that do best."""
+    ways = ["cautious", "plain"] if rows.classes else ["plain"]
+    ways = ["taught", *ways] if taught else ways
+    contest = Contest(rows, drafter, ways, seed, progress)
+    data, rng = contest.data, contest.rng
+    committee: list[Member] = []
+    if taught:
+        members = 2 * _MEMBERS if len(data) <= _UNSTEADY_ROWS else _MEMBERS
+        committee = convene(evolve(contest.recipe, max_depth=None), contest.folds, rng, members)
+    alphas = _PRICES * price_unit(stump(contest.recipe, data))
+    strengths = (0,) if data.classes else _MEAN_STRENGTHS
+
+    def draft(way: str, some: Dataset, held_out: int | None) -> Draft:
+        if way == "taught":
+            return drafter.taught(some, teachers(committee, held_out), rng)
+        return drafter.cautious(some) if way == "cautious" else drafter.plain(some)
+
+    def judge(way: str, train: Dataset, test: Dataset, fold: int) -> Losses:
+        part = draft(way, train, fold)
+        path = ladder(part.tree, part.cost)
+        by_node, weight = shrunk_losses(part.tree, test, strengths)
+        losses = np.array([path.total(own, alphas) for own in by_node])
+        saved = log_losses_saved(path, test, alphas)[0] if data.classes else np.zeros(1)
+        return Losses(losses, saved, by_node[0].item(0), weight)
+
+    def trial(way: str, validated: Validated) -> _Trial:
+        held, whole = validated.total, draft(way, data, None)
+        contest.advance()
+        errors = held.losses / (held.weight * price_unit(whole.tree) or 1)
+        errors[1:] *= 1.01
+        leaves = ladder(whole.tree, whole.cost).leaves(alphas)
+        scores = errors + _leaf_prices(whole, errors, drafter.size) * leaves
+        steps = np.abs(np.arange(len(_PRICES)) - _WAYS[way].usual_price)
+        setting = contest.best_setting(scores, _WAYS[way].doubt + _STEP_DOUBT * steps)
+        if data.classes:
+            evidence = contest.evidence(held.saved.max(), whole.tree)
+        else:
+            evidence = regression_evidence(held.as_root, held.losses.min(), drafter.size)
+        chosen = float(_PRICES[setting.price]), strengths[setting.strength]
+        return _Trial(setting.score, way, whole, *chosen, evidence, validated.running)
+
+    trials: list[_Trial] = []
+    for way in ways:
+        rival = trials[0].running if taught and trials else ()
+        if validated := contest.validate(partial(judge, way), rival):
+            trials.append(trial(way, validated))
+    best = min(trials, key=lambda own: own.score)
+    evidence = max(own.evidence for own in trials)
+    tree = vouched_for(best.draft.finish(best.price), evidence, "error")
+    return best.way, shrink(best.strength)(tree)
+
+
+def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:
+    """A tree that barely beats its root may be noise, so its leaves cost up to half a row more."""
+    layout = draft.tree.layout
+    at_root = layout.errors[0] / layout.weights[0] / (price_unit(draft.tree) or 1)
+    return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / n_rows)
