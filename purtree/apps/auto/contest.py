@@ -6,7 +6,7 @@ than under one leaf. It limits the leaves, so that noise is not split.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import count, islice
 from operator import add
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from attrs import evolve
 from purtree.apps.auto.born_again import without_twins
 from purtree.apps.auto.drafts import Drafter
 from purtree.apps.judge.curves import Ladder
-from purtree.apps.judge.dealing import Progress, count_units, deal_folds
+from purtree.apps.judge.dealing import Dealt, Progress, count_units, deal_folds
 from purtree.apps.judge.ranking import surprises
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
@@ -77,14 +77,17 @@ class Contest:
         self.recipe = make_recipe(CART, data.schema.target, drafter.options)
         self.data = without_twins(data, self.recipe.prefer) if "taught" in ways else data
         self.rng = np.random.default_rng(seed)
-        self.tried = 0
-        if validating:
-            self.folds = deal_folds(self.data, fold_count(data), seed)
-            self.tried = fold_count(data) if len(data) <= _MANY_ROWS else 1
+        most = fold_count(data) if len(data) <= _MANY_ROWS else 1
+        self.tried = most if validating else 0
+        self._seed = seed
         self._drafter = drafter
         self._progress = progress
         self._done = count(1)
         self._steps = len(ways) * (self.tried + 1)
+
+    @cached_property
+    def folds(self) -> Dealt:
+        return deal_folds(self.data, fold_count(self.data), self._seed)
 
     def advance(self, drafts: int = 1) -> None:
         if self._progress:
@@ -94,7 +97,9 @@ class Contest:
     def validate(
         self, judge: Callable[[Dataset, Dataset, int], Losses], rival: Sequence[float] = ()
     ) -> Validated | None:
-        """The sums over the folds, or None if they fall behind a rival's running losses."""
+        """The sums over the folds, or None if none is tried or they fall behind a rival's."""
+        if not self.tried:
+            return None
         parts: list[Losses] = []
         running: list[float] = []
         for fold, (train, test) in enumerate(islice(self.folds.pairs(), self.tried)):
@@ -105,7 +110,7 @@ class Contest:
             if rival and len(running) >= _HEATS and running[-1] > rival[fold]:
                 self.advance(self.tried - fold)
                 return None
-        return Validated(total, running) if parts else None
+        return Validated(total, running)
 
     def best_setting(self, scores: Floats, doubts: Floats) -> Setting:
         """A doubt, over the root of the rows, is what a setting must gain to be believed."""
