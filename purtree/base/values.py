@@ -54,6 +54,11 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def significant(number: float, digits: int) -> float:
+    """The number, rounded to so many significant digits."""
+    return float(f"{number:.{digits}g}")
+
+
 def as_number(value: Any) -> float | None:
     try:
         return float(value)

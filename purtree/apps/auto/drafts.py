@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree.apps.auto.born_again import imitate, settle
+from purtree.base.values import significant
 from purtree.core.constraints.kinds import KINDS
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.cart import CART
@@ -36,7 +37,7 @@ class Draft:
     rows: Dataset
 
     def finish(self, price: float) -> Tree:
-        alpha = float(f"{price * price_unit(self.tree):.3g}")
+        alpha = significant(price * price_unit(self.tree), 3)
         pruned = cost_complexity(alpha, cost=self.cost)(self.tree)
         return collapse()(settle(pruned, self.rows))
 

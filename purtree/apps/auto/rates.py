@@ -20,7 +20,7 @@ from purtree.apps.auto.drafts import Drafter
 from purtree.apps.judge.curves import ladder
 from purtree.apps.judge.dealing import Progress
 from purtree.apps.judge.ranking import against_the_rest, surprises
-from purtree.base.values import Floats
+from purtree.base.values import Floats, significant
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import event_code
 from purtree.core.grow.cart import CART
@@ -128,7 +128,7 @@ def choose_rates(
             doubts = _WAY_DOUBTS[way] + _STEP_DOUBT * steps
             score, strength, price = contest.best_setting(scores, doubts)
             earned = contest.evidence(held.saved[strength, price], tree)
-        pruned = cost_complexity(float(f"{alphas[price]:.3g}"), cost="entropy")(tree)
+        pruned = cost_complexity(significant(alphas[price], 3), cost="entropy")(tree)
         pruned = vouched_for(pruned, earned, "entropy")
         shrunk = shrink(STRENGTHS.item(strength))(settle(pruned, whole))
         return _Trial(score, way, shrunk)

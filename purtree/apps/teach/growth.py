@@ -7,8 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree.apps.teach.blackboard import Blackboard
-from purtree.apps.teach.notation import fixed, impurity_line, row_set, some, split_text
-from purtree.apps.teach.places import places
+from purtree.apps.teach.notation import fixed, impurity_line, places, row_set, some, split_text
 from purtree.apps.teach.remarks import tie_text, tied_classes
 from purtree.apps.teach.visits import MOST_COLUMNS, Candidate, Visit, visited
 from purtree.base.blocks import Block, Grid, Heading

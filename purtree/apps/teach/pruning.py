@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from purtree.apps.teach.formulas import comparison, formulas_of
-from purtree.apps.teach.places import places
+from purtree.apps.teach.notation import places
 from purtree.apps.teach.weakest_links import loss, rounds
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount, shown

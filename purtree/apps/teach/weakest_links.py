@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from purtree.apps.teach.notation import SHOWN, some
-from purtree.apps.teach.places import place_text
+from purtree.apps.teach.notation import SHOWN, place_text, some
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount
 from purtree.base.values import Floats

@@ -11,7 +11,7 @@ from toolz import partition_all
 
 from purtree.base.errors import ModelError
 from purtree.base.remedies import remedy
-from purtree.base.values import DAY, Value, as_datetime, as_text
+from purtree.base.values import DAY, Value, as_datetime, as_text, significant
 from purtree.core.data.notation import SECONDS
 from purtree.core.data.schema import Feature
 from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
@@ -207,7 +207,7 @@ def narrow_bound(sign: str, bound: float, digits: int | None) -> float:
     A bound with just those long digits was learned from values that a driver widened, and stays.
     One with more than the `digits` that a client prints was not learned from that client's values.
     """
-    if digits and float(f"{bound:.{digits}g}") != bound:
+    if digits and significant(bound, digits) != bound:
         digits = None
 
     def stored(step: int) -> np.float32:

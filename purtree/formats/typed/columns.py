@@ -19,8 +19,7 @@ from purtree.formats.tables.build import table_feature
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.table import Table
 from purtree.formats.typed.grammar import NEGATIONS, ORDER_SIGNS, Clause, Statement, statements
-from purtree.formats.typed.lines import is_printed
-from purtree.formats.typed.reading import notations_in
+from purtree.formats.typed.lines import is_printed, notations_in
 from purtree.formats.typed.scanner import Vocabulary, Word, folded
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?", re.ASCII)

@@ -1,12 +1,32 @@
-"""The lines that hold rules, apart from comments and from what `to_text` puts round the rules."""
+"""The lines of a text: those that hold rules, and those that say how cells are read.
 
+One of the latter is: READ income: missing_values=["-999"]
+"""
+
+import difflib
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
+from attrs import evolve
+
+from purtree.base.checks import find_name, suggest
+from purtree.base.errors import ModelError, PurtreeError, warn
+from purtree.base.languages import KEYWORDS
 from purtree.base.words import in_every_language
-from purtree.formats.typed.reading import READ_LINE
+from purtree.core.data.notation import Notation
+from purtree.core.data.schema import Schema
+from purtree.core.rules.reading import BARE_NAME
+from purtree.formats.store.converting import structured
+from purtree.formats.store.shapes import checked_notation
 from purtree.formats.typed.scanner import Place
+
+READ_LINE = re.compile(rf'\s*(?:{KEYWORDS.read}) +({BARE_NAME}|"(?:[^"\\]|\\.)*") *:')
+_KEY = re.compile(r",? *(\w+) *= *")
+_END = re.compile(r"\s*(?:\s# .*)?")
+_EXAMPLE = 'as in READ income: missing_values=["-999"], decimal=","'
 
 # Control characters other than a tab, and those that change the order in which a line is shown.
 _HIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -16,6 +36,52 @@ _ORDERS = ("match one", "match first", "match last")
 _ORIGINS = ("origin shortened", "origin generalized")
 _NOTES = ("footnote", "weighted", "weighted, as stored")  # The last is in text of release 0.1.
 _PARTIAL = ("left out", "match view")
+
+
+def _settings(line: str, at: int, number: int) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    while not (settings and _END.fullmatch(line, at)):
+        key = _KEY.match(line, at)
+        if not key or key[1] in settings:
+            Place(number, at + 1).refuse(f"expected another setting, {_EXAMPLE}.")
+        try:
+            value, at = json.JSONDecoder().raw_decode(line, key.end())
+        except (ValueError, RecursionError):
+            Place(number, key.end() + 1).refuse(f"expected a value, {_EXAMPLE}.")
+        settings[key[1]] = list(map(list, value.items())) if isinstance(value, dict) else value
+    return settings
+
+
+def notations_in(text: str) -> dict[str, Notation]:
+    notations = {}
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        if not (opening := READ_LINE.match(line)):
+            continue
+        place, settings = Place(number, 1), _settings(line, opening.end(), number)
+        try:
+            name = json.loads(opening[1]) if opening[1][0] == '"' else opening[1]
+            notation = checked_notation(structured(settings, Notation))
+        except (PurtreeError, ValueError) as fault:
+            place.refuse(str(fault))
+        if name in notations:
+            place.refuse(f"an earlier line says how {name!r} is read.")
+        notations[name] = notation
+    return notations
+
+
+def as_read(schema: Schema, text: str) -> Schema:
+    """The schema with the reading that a text gives, where it gives one."""
+    features, names = list(schema.features), list(schema.positions)
+    for name, notation in notations_in(text).items():
+        if (known := find_name(name, names)) is None:
+            advice = f"READ names {name!r}, which is no column here. {suggest(name, names)}"
+            if difflib.get_close_matches(name.casefold(), [own.casefold() for own in names]):
+                raise ModelError(advice)
+            warn(advice)
+            continue
+        place = schema.positions[known]
+        features[place] = evolve(features[place], notation=notation)
+    return evolve(schema, features=features)
 
 
 def _sentences(keys: tuple[str, ...]) -> str:

@@ -18,10 +18,9 @@ from purtree.core.tree.record import Tree
 from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.conform import Unread
 from purtree.formats.typed.conclusions import conclusions_of
+from purtree.formats.typed.conditions import premises_of
 from purtree.formats.typed.grammar import Statement, statements
-from purtree.formats.typed.lines import is_printed
-from purtree.formats.typed.premises import premises_of
-from purtree.formats.typed.reading import as_read
+from purtree.formats.typed.lines import as_read, is_printed
 
 MAX_CHARACTERS = 64 << 20
 _NAMED = 10  # Rules that can never fire, in a warning.

@@ -83,7 +83,7 @@ def test_a_rule_is_idle_only_if_all_its_ranges_are():
 
 
 def test_ranges_have_a_limit(monkeypatch):
-    monkeypatch.setattr("purtree.formats.typed.premises.MAX_ADDED", 3)
+    monkeypatch.setattr("purtree.formats.typed.conditions.MAX_ADDED", 3)
     assert len(typed("IF x != 1 AND z != 1 THEN p|ELSE q")) == 5
     with refused("limit of 3 more"):
         typed("IF x != 1 AND z != 1 THEN p|IF x != 2 THEN p|ELSE q")
