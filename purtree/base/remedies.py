@@ -16,9 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
-from typing import Any
-
-from attrs import frozen
+from typing import Any, NamedTuple
 
 # Unicode keeps these two characters for a program's own use, and `repr` escapes them in a cell.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
@@ -26,8 +24,7 @@ _MARKED = re.compile(f"{_OPEN}([0-9a-f]+){_CLOSE}")
 _MOST_PAIRS = 12  # In a message.
 
 
-@frozen
-class Remedy:
+class Remedy(NamedTuple):  # Not of attrs, which the help does without.
     """A keyword and its value, which is None where the user must choose one.
 
     An `option` with a dot, such as `edit.refresh`, is a function to call.
