@@ -10,6 +10,7 @@ from purtree.base.checks import short
 from purtree.base.errors import ModelError
 from purtree.base.values import as_text
 from purtree.core.data.readings import DoubtError, require_apart
+from purtree.core.expected.model import at_line
 from purtree.core.tree.traversal import fold
 
 MAX_NESTING = 900  # The parser itself stops at 1,000.
@@ -105,7 +106,7 @@ def _require_apart(scalars: Sequence[Any], is_json: bool) -> None:
         try:
             require_apart(typed, plausible=plausible)
         except DoubtError as doubt:
-            raise ModelError(f"line {line}: {doubt}") from None
+            raise ModelError(f"{at_line(line)}{doubt}") from None
 
 
 def _place(parent: Any, key: str | None, value: Any, line: int) -> str | None:
@@ -116,7 +117,7 @@ def _place(parent: Any, key: str | None, value: Any, line: int) -> str | None:
         parent[key] = value
     elif not isinstance(value, str) or value in parent:
         fault = f"{short(value)} is given twice" if isinstance(value, str) else "a key must be text"
-        raise ModelError(f"line {line}: {fault}")
+        raise ModelError(f"{at_line(line)}{fault}")
     else:
         parent.lines[value] = line
         return value

@@ -20,6 +20,7 @@ from purtree.core.expected.model import (
     ModelNode,
     Outcome,
     Test,
+    at_line,
     configured,
 )
 from purtree.core.expected.resolve import lacks_probabilities
@@ -57,7 +58,8 @@ def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Mode
         # A criterion that needs no probabilities may yet be given.
         reviewed(configured(model, {"criterion": "maximin"} if lacks_probabilities(model) else {}))
     except PurtreeError as cause:
-        fault = f"{str(cause).rstrip('. ')}.".replace("?.", "?").replace("line 0: ", "")
+        fault = cause.message.rstrip()
+        fault += "" if fault.endswith((".", "?")) else "."
         raise ModelError(fault if isinstance(path, Mapping) else f"{path}: {fault}") from None
     return model._reviewed()
 
@@ -67,7 +69,7 @@ def _only(section: Section, keys: Collection[str]) -> None:
         if key not in keys:
             advice = _COMMAS if section[key] is None else suggest(key, keys)
             raise ModelError(
-                f"line {section.lines[key]}: {short(key)} is not a known key. {advice}"
+                f"{at_line(section.lines[key])}{short(key)} is not a known key. {advice}"
             )
 
 
@@ -76,14 +78,16 @@ def _texts(section: Section, keys: Collection[str]) -> dict[str, Any]:
     for key in given:
         if not isinstance(section[key], str):
             advice = _COMMAS if section[key] is None else ""
-            raise ModelError(f"line {section.lines[key]}: {key} needs a single value. {advice}")
+            raise ModelError(f"{at_line(section.lines[key])}{key} needs a single value. {advice}")
     return {key: section[key] for key in given}
 
 
 def _section(parent: Section, key: str) -> Section:
     value = parent.get(key)
     if value is not None and not isinstance(value, Section):
-        raise ModelError(f"line {parent.lines[key]}: {short(key)} must hold lines like name: value")
+        raise ModelError(
+            f"{at_line(parent.lines[key])}{short(key)} must hold lines like name: value"
+        )
     return Section(parent.line) if value is None else value
 
 
@@ -96,9 +100,11 @@ def _amount(parent: Section, key: str) -> Any:
     given = parent[key]
     if key == "yearly" and isinstance(given, list):
         if not given or not all(isinstance(item, str | Section) for item in given):
-            raise ModelError(f"line {parent.lines[key]}: yearly needs an amount for each year")
+            raise ModelError(f"{at_line(parent.lines[key])}yearly needs an amount for each year")
         if any(isinstance(item, str) and re.match(r"0\d", item) for item in given):
-            raise ModelError(f"line {parent.lines[key]}: a comma ends a year's amount: write 1000")
+            raise ModelError(
+                f"{at_line(parent.lines[key])}a comma ends a year's amount: write 1000"
+            )
         return [_texts(item, item) if isinstance(item, Section) else item for item in given]
     by_payoff = isinstance(given, Section) and key not in ("probability", "years")
     return _table(parent, key) if by_payoff else _texts(parent, [key])[key]
@@ -120,9 +126,9 @@ def _utility(document: Section) -> Callable[[float], float] | None:
     except FallingUtilityError as cause:
         lines = document["utility"].lines
         line = next(lines[gain] for gain in reversed(rows) if evaluate(gain, {}) == cause.gain)
-        raise ModelError(f"line {line}: {cause}") from None
+        raise ModelError(f"{at_line(line)}{cause}") from None
     except PurtreeError as cause:
-        raise ModelError(f"line {line}: {cause}") from None
+        raise ModelError(f"{at_line(line)}{cause}") from None
 
 
 def _model(document: Section) -> Model:
@@ -134,7 +140,7 @@ def _model(document: Section) -> Model:
     tests = _section(document, "tests")
     _only(tree, ["value"] if "value" in tree else _NODE)
     if not tree:
-        raise ModelError(f"line {document.lines['tree']}: the tree is empty")
+        raise ModelError(f"{at_line(document.lines['tree'])}the tree is empty")
     listed = [_test(tests, name) for name in tests]
     lines: dict[tuple[str, ...], int] = {
         (key, name): line
@@ -175,7 +181,7 @@ def _root(tree: Section) -> ModelNode:
             return Outcome(_amount(section, "value") if "value" in section else 0)
         if "value" in section:
             raise ModelError(
-                f"line {section.lines['value']}: value ends a path, so nothing can follow"
+                f"{at_line(section.lines['value'])}value ends a path, so nothing can follow"
             )
         if id(section) not in done:
             done[id(section)] = _node(section, children)
@@ -197,7 +203,7 @@ def _node(section: Section, children: tuple[ModelNode, ...]) -> ModelNode:
     for (before, amount), (name, given) in pairwise(listed.items()):
         cut = isinstance(amount, str) and amount[-1:].isdigit() and name[:1].isdigit()
         if cut and given is None and listed.lines[before] == listed.lines[name]:
-            raise ModelError(f"line {listed.lines[name]}: {amount},{name} has a comma. {_COMMAS}")
+            raise ModelError(f"{at_line(listed.lines[name])}{amount},{name} has a comma. {_COMMAS}")
     for (name, given), then in zip(listed.items(), children, strict=True):
         if isinstance(given, Section):
             paid = {key: _amount(given, key) for key in _PAYMENTS[:-1] if key in given}
@@ -206,6 +212,6 @@ def _node(section: Section, children: tuple[ModelNode, ...]) -> ModelNode:
             bare = 0 if given is None else _texts(listed, {name})[name]
             branches.append(Branch(name, amount=bare, line=listed.lines[name]))
     if not branches:
-        raise ModelError(f"line {section.line}: a node needs at least one branch")
+        raise ModelError(f"{at_line(section.line)}a node needs at least one branch")
     title = "" if section[kinds[0]] is None else _texts(section, kinds)[kinds[0]]
     return (Decision if kinds == ["decision"] else Chance)(title, branches)

@@ -23,6 +23,7 @@ from purtree.core.expected.model import (
     Model,
     ModelNode,
     Outcome,
+    at_line,
 )
 from purtree.core.tree.traversal import fold, walk
 from purtree.formats.decisions.document import Section
@@ -47,7 +48,7 @@ def _get(section: object, key: str, kind: type, default: object = None) -> Any:
     value = default if section.get(key) is None else section[key]
     if not isinstance(value, kind):
         raise ModelError(
-            f"line {section.lines.get(key, section.line)}: {key!r} is absent or damaged"
+            f"{at_line(section.lines.get(key, section.line))}{key!r} is absent or damaged"
         )
     return value
 
@@ -72,7 +73,7 @@ def _payoffs(edge: Section) -> list[str]:
     given = edge.get("payoff")
     texts = [*(given if isinstance(given, list) else [given]), None, None][:2]
     if not isinstance(texts[0], str | None):
-        raise ModelError(f"line {edge.line}: 'payoff' is damaged")
+        raise ModelError(f"{at_line(edge.line)}'payoff' is damaged")
     return [text if text and isinstance(text, str) else "0" for text in texts]
 
 
@@ -117,13 +118,13 @@ def silver_model(document: Section) -> Model:
         """Turn a node's assignments into parameters, with names that no other has."""
         code = _get(section, "code", str, "")
         if id(section) in seen:
-            raise ModelError(f"line {section.line}: a SilverDecisions file cannot use aliases")
+            raise ModelError(f"{at_line(section.line)}a SilverDecisions file cannot use aliases")
         seen.add(id(section))
         for line in filter(str.strip, re.split(r"[\n;]", re.sub(r"#.*", "", code))):
             found = _ASSIGNMENT.fullmatch(line)
             if not found:
                 raise ModelError(
-                    f"line {section.lines['code']}: {short(line)} is not an assignment"
+                    f"{at_line(section.lines['code'])}{short(line)} is not an assignment"
                 )
             name, value = found.groups()
             if _DRAW.search(value):
@@ -146,7 +147,9 @@ def silver_model(document: Section) -> Model:
         if kind == "terminal" and not children:
             return Outcome()
         if kind not in ("decision", "chance"):
-            raise ModelError(f"line {section.line}: {short(kind)} is no type of node with branches")
+            raise ModelError(
+                f"{at_line(section.line)}{short(kind)} is no type of node with branches"
+            )
         labels = _Names("{} ({})")
         branches = []
         for number, (edge, then) in enumerate(
