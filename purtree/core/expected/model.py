@@ -89,7 +89,7 @@ class Fork(Deep):
     def children(self) -> tuple["ModelNode", ...]:
         return tuple([branch.then for branch in self.branches])
 
-    def _shell(self) -> tuple[Any, ...]:
+    def shell(self) -> tuple[Any, ...]:
         return self.name, tuple(evolve(branch, then=_END) for branch in self.branches)
 
     @classmethod
