@@ -46,13 +46,13 @@ from .core.tree.stats import Moments as Moments
 from .core.tree.traversal import fold as fold
 from .core.tree.traversal import unfold as unfold
 from .core.tree.traversal import walk as walk
-from .formats.models import shorten as shorten
-from .formats.models import to_rules as to_rules
+from .core.rules.model import shorten as shorten
+from .core.rules.model import to_rules as to_rules
 from .formats.store.files import load as load
 from .formats.store.files import save as save
 from .formats.typed.rules import parse_rules as parse_rules
-from .opening import c45 as c45
-from .opening import cart as cart
-from .opening import id3 as id3
+from .learners import c45 as c45
+from .learners import cart as cart
+from .learners import id3 as id3
 
 __version__: str

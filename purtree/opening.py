@@ -1,38 +1,9 @@
-"""The functions of the core that take further rows, as users call them: with any source.
+"""Opening a user's rows for the core. The readers are loaded only when there are such rows."""
 
-The readers are loaded only when such rows are given.
-"""
-
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar, cast
-
-from purtree.core.grow import c45 as core_c45
-from purtree.core.grow import cart as core_cart
-from purtree.core.grow import id3 as core_id3
 from purtree.core.tree.counting import Source
-from purtree.core.tree.record import Tree
-
-Learner = TypeVar("Learner", bound=Callable[..., Tree])
 
 
 def source_of(rows: object) -> Source:
     from purtree.apps.sources import opened
 
     return opened(rows)
-
-
-def _opening_validation(learn: Learner) -> Learner:
-    @wraps(learn)
-    def public(data: object, **options: object) -> Tree:
-        if options.get("validation") is not None:
-            options["validation"] = source_of(options["validation"])
-        return learn(data, **options)
-
-    public.__module__ = __name__  # Where pickle finds it.
-    return cast(Learner, public)
-
-
-id3 = _opening_validation(core_id3.id3)
-c45 = _opening_validation(core_c45.c45)
-cart = _opening_validation(core_cart.cart)

@@ -21,14 +21,14 @@ from purtree.core.data.dataset import Dataset, label_array
 from purtree.core.data.sampling import Weighting
 from purtree.core.data.schema import with_event
 from purtree.core.data.unknown import Unknown
+from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.generalize import generalized
-from purtree.core.rules.model import Model, class_shares
+from purtree.core.rules.model import Model, class_shares, to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.router import route_row
-from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.build import build_dataset, open_table
 from purtree.formats.tables.conform import encode_rows
 from purtree.formats.tables.options import ReadOptions

@@ -1,6 +1,7 @@
 """Opening whatever a user gives as labelled rows. The core takes only what is opened here."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from purtree.apps.engines.labelled import Labelled
 from purtree.apps.engines.relations import as_relation
@@ -32,7 +33,7 @@ def labelled(
     return opened(rows).under(schema, needed, what)
 
 
-def with_opened_rows(options: Mapping[str, object]) -> dict[str, object]:
+def with_opened_rows(options: Mapping[str, object]) -> dict[str, Any]:
     """Options for growing, with their validation rows opened."""
     rows = options.get("validation")
     return dict(options) if rows is None else {**options, "validation": opened(rows)}

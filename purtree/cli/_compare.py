@@ -16,7 +16,7 @@ from purtree.base.errors import warn
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, keywords, share
-from purtree.formats.models import RuleSource
+from purtree.core.expected.solve import RuleSource
 from purtree.formats.tables.options import reading
 
 USUAL = "--by --tolerance --amount --payoffs --like --output --format --lang"

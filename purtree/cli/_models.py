@@ -16,7 +16,8 @@ from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import number, pairs
 from purtree.core.data.schema import with_event
-from purtree.formats.models import RuleSource, for_event
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import for_event
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.files.formats import is_table
 from purtree.formats.typed.columns import schema_in_table, schema_in_text

@@ -11,11 +11,12 @@ from purtree.apps.report.records import as_plain, json_text
 from purtree.apps.report.subjects import is_result, kind_of_rows
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
+from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import condition_json
+from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import Rule, per_condition
 from purtree.core.tree.conditions import Condition
 from purtree.core.tree.stats import Moments
-from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.store.files import json_lines
 
 

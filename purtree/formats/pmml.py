@@ -10,13 +10,13 @@ from purtree.base.errors import ModelError
 from purtree.base.phrases import NOT_XML
 from purtree.base.values import as_datetime, as_text
 from purtree.core.data.schema import Feature
+from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares, to_rules
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.algebra import complement
 from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
 from purtree.core.tree.stats import counts_of
-from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.stored_values import StoredColumn, export_notes
 
 _TYPES = {bool: "boolean", int: "integer", float: "double", str: "string"}

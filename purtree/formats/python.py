@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from purtree.core.data.schema import Feature
+from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import class_shares, has_shares
+from purtree.core.rules.model import class_shares, has_shares, to_rules
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.conditions import Condition, Interval, IsMissing, chained, excluded
-from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.stored_values import StoredColumn, export_notes
 
 _HEAD = '''\

@@ -11,9 +11,10 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from purtree.apps.answers import dataset, predict, predict_proba
+from purtree.apps.answers import dataset, fired_for, predict, predict_proba
 from purtree.apps.auto.auto import auto
 from purtree.apps.judge.methods import plan_pruning
+from purtree.apps.sources import with_opened_rows
 from purtree.base import checks
 from purtree.base.checks import unused
 from purtree.base.choices import AlgorithmName
@@ -137,7 +138,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             present = {c: w for c, w in weights.items() if c in data.classes}
             if len(present) == len(data.classes):  # A fold may lack a class; a slip leaves one out.
                 given["class_weight"] = present
-        options = {**(self.options or {}), **given}
+        options = with_opened_rows({**(self.options or {}), **given})
         if callable(self.recipe):
             return self.recipe(data, **options)
         if checks.one_of("recipe", self.recipe, (*ALGORITHMS, "auto")) == "auto":
@@ -199,8 +200,14 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return np.asarray(self.classes_[[codes[answer] for answer in answers]])
 
     def predict_proba(self, X: object) -> NDArray[np.float64]:
+        """As in scikit-learn, and unlike `purtree.predict_proba`, these include class weights."""
         rows = self._rows(X)
-        return predict_proba(self.tree_, rows)
+        if self.tree_.class_weight is None:
+            return predict_proba(self.tree_, rows)
+        layout = self.tree_.layout
+        return np.asarray(
+            layout.weighted_shares[layout.rule_leaves][fired_for(self.tree_, rows, {})]
+        )
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]

@@ -23,12 +23,12 @@ from purtree.base.values import Answer, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema, event_code, with_event
-from purtree.core.rules.model import class_shares, has_shares
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import class_shares, has_shares, to_rules
 from purtree.core.rules.records import RuleList
-from purtree.core.rules.regions import TooManyPiecesError
 from purtree.core.tree.algebra import Region, rejoined
 from purtree.core.tree.conditions import Condition
-from purtree.formats.models import RuleSource, to_rules
+from purtree.core.tree.regions import TooManyPiecesError
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import perhaps_labelled
 from purtree.formats.tables.table import factorize

@@ -10,8 +10,8 @@ import numpy as np
 from purtree.base.values import Bools, Ints
 from purtree.core.rules.checking import regions_of
 from purtree.core.rules.records import RuleList
-from purtree.core.rules.regions import Regions, TooManyPiecesError, as_bits, common, positions
 from purtree.core.tree.algebra import Region
+from purtree.core.tree.regions import Regions, TooManyPiecesError, as_bits, common, positions
 
 MAX_REGIONS = 2_000_000
 _CONDITIONS = 500_000  # In all the pieces that ordered lists are cut into.

@@ -15,9 +15,9 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.values import DAY, SECOND, as_microseconds
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import RuleList
-from purtree.core.rules.regions import value_in
 from purtree.core.tree.algebra import one_of, span
 from purtree.core.tree.conditions import Condition, Interval, comparisons
+from purtree.core.tree.regions import value_in
 from purtree.formats.tables.cells.numbers import value_of
 
 Decimals: TypeAlias = int | Mapping[str, int | None] | None

@@ -18,7 +18,9 @@ from purtree.base.values import Value
 from purtree.core.data.schema import Feature
 from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.rules.regions import (
+from purtree.core.tree.algebra import Region, intersect, one_of
+from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf
+from purtree.core.tree.regions import (
     Regions,
     TooManyPiecesError,
     common,
@@ -26,8 +28,6 @@ from purtree.core.rules.regions import (
     positions,
     region_of,
 )
-from purtree.core.tree.algebra import Region, intersect, one_of
-from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf
 
 _PIECES = 500  # In the search for one row of an ordered list.
 _OVERTAKERS = 50  # So many later rules are tried ahead of a rule.

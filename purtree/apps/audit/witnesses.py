@@ -11,10 +11,11 @@ from purtree.base.checks import unused
 from purtree.base.errors import ModelError, warn
 from purtree.base.values import Answer, Value
 from purtree.core.data.schema import Feature
-from purtree.core.rules.regions import common, value_in
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import to_rules
 from purtree.core.tree.algebra import Region
 from purtree.core.tree.conditions import Condition
-from purtree.formats.models import RuleSource, to_rules
+from purtree.core.tree.regions import common, value_in
 
 MAX_CELLS = 25_000_000
 _RECENT = 2  # The rows that a further need is tried on before it gets one of its own.

@@ -29,10 +29,10 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema, class_code, event_code
 from purtree.core.data.weighting import Design, design_of
+from purtree.core.rules.model import for_event
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import as_matrix, tally
-from purtree.formats.models import for_event
 from purtree.formats.tables.conform import conform
 
 Payoffs: TypeAlias = Mapping[Any, float]

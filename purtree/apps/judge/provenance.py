@@ -15,11 +15,11 @@ from purtree.base.errors import DataError, PurtreeWarning
 from purtree.base.guest import ignoring
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
+from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import OUR_STEPS, Tree
 from purtree.core.tree.stats import as_matrix
 from purtree.core.tree.subset import Subset, recount
-from purtree.formats.models import to_rules
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
 

@@ -20,11 +20,11 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import event_code
 from purtree.core.data.weighting import design_of
 from purtree.core.rules.counting import missing_in
+from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.counting import count_nodes, node_units
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Counts, as_matrix, counts_of, tally
-from purtree.formats.models import for_event, to_rules
 from purtree.formats.tables.conform import conform
 
 # What an interval rests on: rows that did not choose the rules; or those that did, with or without

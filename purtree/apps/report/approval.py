@@ -12,12 +12,11 @@ from purtree.core.constraints.kinds import constraints_of
 from purtree.core.data.schema import event_code
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import has_classes
+from purtree.core.rules.model import has_classes, to_rules
 from purtree.core.rules.plain import grouped
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.phrases import path_text, weights_note
 from purtree.core.tree.record import Step, Tree
-from purtree.formats.models import to_rules
 
 _NAMED = 8  # Rules in a sentence.
 

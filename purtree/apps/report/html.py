@@ -20,9 +20,10 @@ from purtree.base.errors import OptionError
 from purtree.base.phrases import NOT_XML, shown
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
-from purtree.formats.models import RuleSource, to_rules
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.table import Table
 

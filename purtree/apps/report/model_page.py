@@ -33,10 +33,10 @@ from purtree.core.data.weighting import design_of
 from purtree.core.grow.by_name import recorded_recipe, was_scored
 from purtree.core.grow.learning import grow_tree
 from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
-from purtree.formats.models import for_event, to_rules
 from purtree.formats.pictures.sketch import sketch
 from purtree.formats.pictures.svg import svg_of, svg_size
 from purtree.formats.stored_values import preparation

@@ -32,14 +32,14 @@ from purtree.base.blocks import Block
 from purtree.base.display import Named, Results
 from purtree.base.tables import Table, in_words, other_fields
 from purtree.core.expected import text as decisions
-from purtree.core.expected.solve import Solution, Strategy
+from purtree.core.expected.solve import RuleSource, Solution, Strategy
 from purtree.core.metrics import Cut
 from purtree.core.prune.cost_complexity import Stage
 from purtree.core.prune.verdict import Verdict
+from purtree.core.rules.model import to_rules
 from purtree.core.rules.plain import is_plain
 from purtree.core.rules.text import reason_table, rule_table
 from purtree.core.rules.why import Reason
-from purtree.formats.models import RuleSource, to_rules
 
 _Tabulate: TypeAlias = Callable[[Any, Mapping[str, str]], Table]
 

@@ -15,12 +15,12 @@ from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, as_text
+from purtree.core.rules.model import for_event
 from purtree.core.tree.nodes import Leaf, Node, with_children
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import leaves_under, with_actions
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.traversal import fold
-from purtree.formats.models import for_event
 
 
 def _word(what: str, given: object) -> str:

@@ -14,13 +14,13 @@ from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, Bools, Floats
 from purtree.core.constraints.base import Band, Constraint, Demand, Splits, by_feature
 from purtree.core.data.schema import Feature, Schema, event_code
-from purtree.core.rules.regions import Regions, as_bits
 from purtree.core.tree.algebra import span
 from purtree.core.tree.conditions import Condition, OneOf
 from purtree.core.tree.constraints import Constraints, Direction
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.record import Tree
+from purtree.core.tree.regions import Regions, as_bits
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Test
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, Unpack
+from typing import Literal, TypeAlias, Unpack
 
 from attrs import field, frozen
 
@@ -18,6 +18,8 @@ from purtree.core.expected.draws import anywhere, greatest, least
 from purtree.core.expected.model import Model, ModelNode, Settings, configured
 from purtree.core.expected.resolve import Stop, path_to, resolve
 from purtree.core.expected.review import reviewed
+from purtree.core.rules.records import RuleList
+from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold, walk
 
 
@@ -133,6 +135,13 @@ class Solution(Printed, Drawn, Framed):
         """An int or a Fraction wherever the arithmetic could be exact, else a float."""
         return self.nodes[0].total
 
+    @property
+    def rule_list(self) -> RuleList:
+        """The rules of the best policy."""
+        from purtree.core.expected.policy import policy_rules
+
+        return policy_rules(self)
+
     def at(self, path: Sequence[str] = ()) -> SolvedNode:
         """The node that these branch names lead to."""
         node = self.nodes[0]
@@ -218,3 +227,6 @@ def solve(model: Model | ModelNode, **settings: Unpack[Settings]) -> Solution:
     chosen = configured(model, settings)
     resolved = resolve(chosen) if settings else reviewed(chosen)
     return roll_back(chosen, resolved.stops, resolved.parameters)
+
+
+RuleSource: TypeAlias = Tree | RuleList | Solution

@@ -12,15 +12,15 @@ from purtree.base.errors import ModelError, PurtreeError, note
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.rules.records import Match, Rule, RuleList
-from purtree.core.rules.regions import (
+from purtree.core.tree.algebra import Region, is_possible, one_of
+from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf
+from purtree.core.tree.regions import (
     Regions,
     TooManyPiecesError,
     joined_regions,
     region_of,
     value_in,
 )
-from purtree.core.tree.algebra import Region, is_possible, one_of
-from purtree.core.tree.conditions import Condition, Interval, IsMissing, OneOf
 from purtree.core.tree.stats import Moments
 
 _PIECES_FOR_WARNINGS = 5_000

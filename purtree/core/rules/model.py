@@ -8,18 +8,28 @@
 - `costs`, `class_weight`, `calibrated` and `profiles`.
 """
 
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, overload
 
 import numpy as np
+from attrs import evolve
 
 from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
-from purtree.base.values import Floats
+from purtree.base.values import Floats, Value
+from purtree.core.constraints.monotone import directions_for
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.shorten import shortened
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Counts
 
 Model: TypeAlias = Tree | RuleList
+
+
+class HasRules(Protocol):
+    """A model, or a solved decision."""
+
+    @property
+    def rule_list(self) -> RuleList: ...
 
 
 def has_classes(rules: RuleList) -> bool:
@@ -51,3 +61,57 @@ def class_shares(rules: RuleList, user: str) -> Floats:
             f"To count rules, give {remedy('purtree.parse_rules')} a table."
         )
     return np.array([rule.rates for rule in rules])
+
+
+def to_rules(model: HasRules) -> RuleList:
+    """The if-then rules of a tree, or the policy of a solved decision model.
+
+    A tree gives one rule for each leaf that a row could reach, with one condition for each column
+    tested on the way. Every row matches exactly one, even with missing or unseen values.
+
+    A policy has a rule for each state of knowledge in which something is decided, earliest first.
+    For a row of what is known so far, the last rule that matches gives the action.
+
+    >>> import purtree as pt
+    >>> rule = pt.to_rules(pt.id3(pt.examples.weather()))[2]
+    >>> rule.conditions, rule.conclusion, rule.support, rule.confidence
+    ((OneOf(feature='Outlook', values=('overcast',), missing=False),), 'yes', 4.0, 1.0)
+    """
+    if not hasattr(type(model), "rule_list"):
+        raise OptionError(
+            f"Expected a tree, a rule list or a solution, not {type(model).__name__}."
+        )
+    return model.rule_list
+
+
+def shorten(rules: HasRules) -> RuleList:
+    """Fewer and shorter rules that give every possible row the same conclusion.
+
+    Rules are merged, lose the conditions that their order makes needless, and end in a default.
+    The first match wins. A rule's figures pool those of the leaves that it stands for, so
+    probabilities can change. A list that is already ordered is returned as it is.
+
+    Prefer this to `generalize`, which simplifies further but changes some rows' answers.
+
+    >>> import purtree as pt
+    >>> [len(rule.conditions) for rule in pt.shorten(pt.id3(pt.examples.weather()))]
+    [2, 2, 0]
+    """
+    return shortened(to_rules(rules))
+
+
+@overload
+def for_event(model: Tree, event: Value | None) -> Tree: ...
+
+
+@overload
+def for_event(model: RuleList, event: Value | None) -> RuleList: ...
+
+
+def for_event(model: Tree | RuleList, event: Value | None) -> Tree | RuleList:
+    """The same model, with the rate of another class wanted, or of none."""
+    schema = evolve(model.schema, event=event)
+    if isinstance(model, RuleList):
+        return model.vouched(schema=schema)
+    constraints = model.constraints if event is None else directions_for(model, schema)
+    return evolve(model, schema=schema, constraints=constraints)

@@ -14,9 +14,9 @@ from purtree.base.errors import ModelError
 from purtree.base.values import Ints
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import Rule, RuleList, pooled_rule
-from purtree.core.rules.regions import Regions, positions
 from purtree.core.tree.algebra import Region, halves, is_vacuous, rejoined, runs, union
 from purtree.core.tree.conditions import Condition
+from purtree.core.tree.regions import Regions, positions
 
 
 class _Box(NamedTuple):

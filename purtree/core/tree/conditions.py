@@ -19,7 +19,8 @@ class Interval:
     """A numeric or date column lies between two bounds, or with `missing` may also be missing.
 
     An infinite bound is no bound. Where the column's `kind` is a date or a time, the bounds are
-    microseconds since 1970 or since midnight. `kind` repeats the column's, and only serves to print them.
+    microseconds since 1970 or since midnight. `kind` repeats the column's, and only serves to
+    print them.
     """
 
     feature: str

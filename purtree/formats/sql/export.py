@@ -9,7 +9,8 @@ from purtree.base.checks import unused
 from purtree.base.choices import DialectName, SqlOutput
 from purtree.base.errors import note
 from purtree.base.remedies import remedy
-from purtree.formats.models import RuleSource, to_rules
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import to_rules
 from purtree.formats.sql.columns import Names, sql_columns, table_alias
 from purtree.formats.sql.dialects import dialect_named
 from purtree.formats.sql.expression import answers_of, case_sql, statement, warn_if_long

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from purtree.base.checks import short
 from purtree.base.errors import ModelError, PurtreeError
 from purtree.base.values import Value
+from purtree.core.data.schema import Feature
 from purtree.core.tree.record import Step
 
 T = TypeVar("T")
@@ -59,6 +60,9 @@ def json_converter() -> "cattrs.Converter":
     made.register_structure_hook(Value | None, lambda v, kind: v if v is None else _value(v, kind))
     made.register_structure_hook(Step, _step)
     made.register_unstructure_hook(Step, lambda s: {"name": s.name, "settings": dict(s.settings)})
+    always = cattrs.override(omit_if_default=False)
+    with_kind = cattrs.gen.make_dict_unstructure_fn(Feature, made, True, kind=always)
+    made.register_unstructure_hook(Feature, with_kind)
     return made
 
 

@@ -29,8 +29,9 @@ def save(tree: Model, path: FilePath) -> None:
         else TreeFile.of(require_tree(tree, "save"))
     )
     plain = json_converter().unstructure(file)
+    head = {key: value for key, value in plain.items() if key not in _LISTS}
     lists = {key: iter(plain[key]) for key in _LISTS if key in plain}
-    document = {"format": file.FORMAT, "version": file.VERSION, **plain, **lists}
+    document = {"format": file.FORMAT, "version": file.VERSION, **head, **lists}
     content = json_lines(document).encode(errors="backslashreplace")
     if len(content) > MAX_BYTES:
         raise ModelError(f"The model would pass the limit of {MAX_BYTES >> 20} MiB. Prune it.")

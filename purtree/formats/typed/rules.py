@@ -10,12 +10,13 @@ from purtree.base.errors import ModelError, OptionError, warn
 from purtree.base.frozen import EMPTY
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
+from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.checking import idle_rules, regions_of, require_whole
 from purtree.core.rules.counting import counted
+from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.rules.regions import Regions, joined_regions
 from purtree.core.tree.record import Tree
-from purtree.formats.models import RuleSource, to_rules
+from purtree.core.tree.regions import Regions, joined_regions
 from purtree.formats.tables.conform import Unread
 from purtree.formats.typed.conclusions import conclusions_of
 from purtree.formats.typed.conditions import premises_of

@@ -55,7 +55,7 @@ def test_equal_labels_with_other_rates():
 
 
 def test_lists_that_blow_up_give_some_regions_and_all_swaps(monkeypatch):
-    monkeypatch.setattr("purtree.core.rules.regions.MAX_PIECES", 2000)
+    monkeypatch.setattr("purtree.core.tree.regions.MAX_PIECES", 2000)
     names = [f"x{i}" for i in range(60)]
     rows = {**{name: [0, 1, 0] for name in names}, "y": list("pqq")}
     lines = [f"IF {a} > 0 AND {b} > 0 THEN p" for a, b in zip(names[::2], names[1::2], strict=True)]
@@ -72,7 +72,7 @@ def test_what_cannot_be_decided_is_not_equivalent(monkeypatch):
     old = typed("IF x > 1 THEN q|IF x <= 1 THEN q|ELSE p")
     new = typed("IF x is not missing THEN q|ELSE p")
     assert pt.compare(old, new).equivalent
-    monkeypatch.setattr("purtree.core.rules.regions.MAX_PIECES", -1)
+    monkeypatch.setattr("purtree.core.tree.regions.MAX_PIECES", -1)
     with pytest.raises(pt.PurtreeError, match="limit"):
         pt.compare(old, new)
     change = pt.compare(old, new, {"x": [1], "z": [2]})
@@ -259,7 +259,7 @@ def test_two_trees_may_differ_in_as_many_regions_as_the_limit(monkeypatch):
 
 def test_ordered_rules_may_be_cut_into_as_many_pieces_as_the_limit(monkeypatch):
     old, new = typed("ELSE p"), typed("IF x > 1 THEN q|ELSE p")
-    monkeypatch.setattr("purtree.core.rules.regions.MAX_PIECES", 1)
+    monkeypatch.setattr("purtree.core.tree.regions.MAX_PIECES", 1)
     assert changes(old, new) == [(1, 1, "p", "q")]
 
 

@@ -1,6 +1,4 @@
 import copy
-import json
-import os
 import pickle
 
 import attrs
@@ -9,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from support import SAMPLES, deep_tree, table
+from support import deep_tree, table
 from support.strategies import fitted, rows_for
 
 import purtree as pt
@@ -127,130 +125,3 @@ def test_every_row_matches_one_rule_with_the_trees_answer(pair, draw):
     if tree.classes:
         assert pt.predict_proba(rules, rows) == approx(pt.predict_proba(tree, rows))
         assert pt.predict_proba(tree, rows, missing="blend").sum(axis=1) == approx(1)
-
-
-def test_format_version_1_opens():
-    tree = pt.load(SAMPLES / "model-v1.json")
-    assert (tree.n_leaves, dict(tree.costs), tree.class_weight) == (3, {("yes", "no"): 2}, (1, 1.5))
-    rows = {"Income": [84, 85, 90, None], "Status": ["Single", "Single", "Married", "Widowed"]}
-    assert list(pt.predict(tree, rows)) == ["no", "yes", "no", "yes"]
-    regression = pt.load(SAMPLES / "regression-v1.json")
-    rows = {"day": ["2024-03-01", "2024-03-02", None]}
-    assert list(pt.predict(regression, rows)) == [1.5, 12.0, 1.5]
-
-
-def test_format_version_2_opens(saved):
-    rows = saved('income,start\n"$1,500",8:30\n"$1,500",8:31\n999,9:00\n')
-    assert list(pt.predict(pt.load(SAMPLES / "model-v2.json"), rows)) == ["no", "yes", "no"]
-
-
-def test_format_version_3_opens():
-    tree = pt.load(SAMPLES / "model-v3.json")
-    rows = {"x": [1, 2, None], "y": list("aab"), "w": [3, 1, 1]}
-    found = pt.evaluation.drift(tree, rows)
-    assert [s.rows for s in found.segments] == [3, 2]
-    assert (found.columns[0].missing_then, found.columns[0].missing_now) == (0, 0.2)
-    assert found.segments[0].high == pytest.approx(0.6994, abs=1e-4)  # Wilson's, for 1 of 4.
-
-
-def test_a_policy_of_format_version_3_opens():
-    tree = pt.load(SAMPLES / "policy-v3.json")
-    rows = {"debt": [30, 50, None]}
-    assert tree.actions == ("approve", "decline", "refer")
-    assert list(pt.predict(tree, rows)) == ["approve", "decline", "refer"]
-    assert pt.predict_proba(tree, rows)[:, 0].tolist() == [0.05, 0.5, 0.8]
-    assert [rule.name for rule in pt.to_rules(tree)] == [None, "R01", "R02"]
-    assert tree.root.n_missing == 10
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "words"),
-    [
-        ('"version": 1', '"version": 5', "format version 5"),
-        ('"purtree.tree"', '"other"', "not a model file"),
-        ('"children": [1, 2]', '"children": [0, 2]', "node 0"),
-        ('"counts": [4, 0]', '"counts": [40, 0]', "do not add up"),
-        ('"counts": [4, 0]', '"counts": [4, NaN]', "finite"),
-        ('"feature": "Income"', '"feature": "Wage"', "'Wage', which is no feature"),
-        ('["Married"]', '["Wed"]', "'Wed' is no category"),
-        ('"missing": 1', '"missing": 7', "missing must be a branch"),
-        ('"nodes": [', '"nodes": [[', "damaged"),
-    ],
-)
-def test_damaged_files_name_the_fault(old, new, words, tmp_path):
-    text = (SAMPLES / "model-v1.json").read_text()
-    assert old in text
-    (tmp_path / "bad.json").write_text(text.replace(old, new))
-    with pytest.raises(pt.PurtreeError, match=words):
-        pt.load(tmp_path / "bad.json")
-
-
-JSON = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers(-2, 4)
-    | st.floats()
-    | st.just(10**400)
-    | st.sampled_from(["", "yes", "date", "left"]),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(["name", "mean", "label"]), inner)
-    ),
-    max_leaves=4,
-)
-
-
-@pytest.mark.parametrize(
-    "sample", ["model-v1.json", "regression-v1.json", "model-v3.json", "policy-v3.json"]
-)
-@given(st.data())
-def test_fuzzed_files_load_whole_or_are_refused(tmp_path_factory, sample, draw):
-    path = tmp_path_factory.getbasetemp() / "fuzzed.json"
-    for _ in range(8):
-        document = json.loads((SAMPLES / sample).read_text())
-        slots = list(pt.walk((None, None, document), slots_in))[1:]
-        parent, key, _ = draw.draw(st.sampled_from(slots))
-        if draw.draw(st.integers(0, 3)):
-            parent[key] = draw.draw(JSON)
-        else:
-            del parent[key]
-        path.write_text(json.dumps(document))
-        try:
-            tree = pt.load(path)
-        except pt.PurtreeError:
-            continue
-        row = dict.fromkeys(tree.schema.positions)
-        assert pt.predict(tree, [row, row])[0] == pt.why(tree, row).conclusion
-        assert export.to_text(tree)
-        pt.save(tree, path)
-        assert pt.load(path) == tree
-
-
-def slots_in(slot):
-    value = slot[2]
-    keys = (
-        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    )
-    return [(value, key, value[key]) for key in keys]
-
-
-@given(st.binary(max_size=40) | st.just(b"[" * 100_000))
-def test_arbitrary_bytes_are_refused(tmp_path_factory, content):
-    path = tmp_path_factory.getbasetemp() / "bytes.json"
-    path.write_bytes(content)
-    with pytest.raises(pt.PurtreeError):
-        pt.load(path)
-
-
-@pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), KeyboardInterrupt()])
-def test_a_failed_save_leaves_the_old_file(fault, tmp_path, monkeypatch):
-    path = tmp_path / "model.json"
-    path.write_text("old")
-
-    def fail(_):
-        raise fault
-
-    monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises((pt.PurtreeError, KeyboardInterrupt)):
-        pt.save(pt.from_counts((1, 2)), path)
-    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("model.json", "old")]

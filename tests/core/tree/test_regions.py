@@ -9,7 +9,7 @@ from support.grid import FEATURES, any_region, holds, rows_in
 
 import purtree as pt
 from purtree import Interval, IsMissing, OneOf
-from purtree.core.rules import regions
+from purtree.core.tree import regions
 
 LOW, HIGH = Interval("x", high=1, missing=True), Interval("x", low=1)
 P, Q = OneOf("k", ("p",)), OneOf("k", ("q",))
