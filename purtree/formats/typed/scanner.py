@@ -6,6 +6,7 @@ known word that something fitting follows is taken.
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from purtree.base.checks import loosely
@@ -134,8 +135,9 @@ class Scanner:
         self, known: Vocabulary, ends: re.Pattern[str], new_ends: re.Pattern[str] | None = None
     ) -> tuple[str, int] | None:
         start, reach = self.at, self.at + 2 * known.longest
-        stops = [end.start() for end in ends.finditer(self.plain, start + 1, reach + _SLACK)]
-        words = [(self.line[start:stop], stop) for stop in reversed(stops) if stop <= reach]
+        found_ends = ends.finditer(self.plain, start + 1, reach + _SLACK) if known.exact else ()
+        stops = list(takewhile(lambda stop: stop <= reach, (end.start() for end in found_ends)))
+        words = [(self.line[start:stop], stop) for stop in reversed(stops)]
         for text, stop in words:
             if text in known.exact:
                 return text, stop
