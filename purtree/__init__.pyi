@@ -13,7 +13,7 @@ from .apps.answers import generalize as generalize
 from .apps.answers import predict as predict
 from .apps.answers import predict_proba as predict_proba
 from .apps.answers import why as why
-from .apps.audit.comparison import Comparison as Comparison
+from .apps.audit.changes import Comparison as Comparison
 from .apps.audit.comparison import compare as compare
 from .apps.audit.witnesses import witnesses as witnesses
 from .apps.auto.auto import auto as auto
@@ -24,6 +24,8 @@ from .core.data.dataset import Dataset as Dataset
 from .core.data.schema import Feature as Feature
 from .core.data.schema import Schema as Schema
 from .core.grow.proposal import Proposal as Proposal
+from .core.rules.model import shorten as shorten
+from .core.rules.model import to_rules as to_rules
 from .core.rules.records import Rule as Rule
 from .core.rules.records import RuleList as RuleList
 from .core.rules.why import Reason as Reason
@@ -46,8 +48,6 @@ from .core.tree.stats import Moments as Moments
 from .core.tree.traversal import fold as fold
 from .core.tree.traversal import unfold as unfold
 from .core.tree.traversal import walk as walk
-from .core.rules.model import shorten as shorten
-from .core.rules.model import to_rules as to_rules
 from .formats.store.files import load as load
 from .formats.store.files import save as save
 from .formats.typed.rules import parse_rules as parse_rules

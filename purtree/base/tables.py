@@ -108,3 +108,9 @@ def cut_short(records: Sequence[object], most: int, say: Mapping[str, str]) -> l
     if len(records) <= most:
         return []
     return [say["cut short"].format(n=f"{len(records) - most:,}")]
+
+
+def plain_table(records: Sequence[object], kind: type, say: Mapping[str, str]) -> Table:
+    """The table of records that declare no columns: one for each field."""
+    columns = [column._replace(write=in_words) for column in other_fields(kind, (), say)]
+    return Table(records, [column.shown_if(column.field != "tree") for column in columns])

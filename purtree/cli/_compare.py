@@ -10,8 +10,7 @@ from argparse import Namespace
 from attrs import evolve
 
 import purtree as pt
-from purtree.apps.report.records import json_text
-from purtree.apps.report.subjects import blocks_of
+from purtree.base.display import json_text
 from purtree.base.errors import warn
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
@@ -73,7 +72,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         _console.emit(json_text(change), arguments.output)
     else:
-        _console.emit_blocks(blocks_of(change, say), arguments)
+        _console.emit_blocks(change.blocks(say), arguments)
     if change.rates_differ:
         warn("The answers are the same, but the rates are not. See --by rate.")
     return 0 if change.equivalent else 1

@@ -20,10 +20,8 @@ from attrs import evolve
 import purtree as pt
 from purtree import decide
 from purtree.apps.decisions.sensitivity import MAX_CASES, default_range
-from purtree.apps.report.records import json_text
-from purtree.apps.report.subjects import blocks_of, whole_solution
 from purtree.base.blocks import Block, written
-from purtree.base.display import Results
+from purtree.base.display import Results, json_text
 from purtree.base.errors import OptionError, note
 from purtree.base.words import words
 from purtree.cli import _console, _criteria, _inputs, _models
@@ -34,6 +32,7 @@ from purtree.core.expected.arithmetic import evaluate, normal
 from purtree.core.expected.model import Criterion, configured
 from purtree.core.expected.parameters import parameter_values, setting
 from purtree.core.expected.resolve import chances_of
+from purtree.core.expected.text import whole_solution
 from purtree.formats.tables.files.formats import is_table
 
 _STEPS = 10
@@ -231,7 +230,7 @@ def _analyses(arguments: Namespace, model: decide.Model) -> dict[str, Any]:
 
 def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
     parts = result if name == "evpi" else [result]
-    return [block for part in parts for block in blocks_of(part, say)]
+    return [block for part in parts for block in part.blocks(say)]
 
 
 def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
@@ -245,7 +244,7 @@ def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
         return json_text(found)
     if arguments.format == "csv":
         return pt.export.to_csv(found, lang=arguments.lang)
-    return written(blocks_of(found, words(arguments.lang)), arguments.format)
+    return written(found.blocks(words(arguments.lang)), arguments.format)
 
 
 def run(arguments: Namespace) -> None:

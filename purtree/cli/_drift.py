@@ -10,9 +10,8 @@ import math
 from argparse import Namespace
 
 import purtree as pt
-from purtree.apps.report.records import json_text
-from purtree.apps.report.subjects import blocks_of
 from purtree.base import checks
+from purtree.base.display import json_text
 from purtree.base.errors import OptionError, warn
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
@@ -49,7 +48,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         _console.emit(json_text(found), arguments.output)
     else:
-        _console.emit_blocks(blocks_of(found, say), arguments)
+        _console.emit_blocks(found.blocks(say), arguments)
     if found.psi > limit:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
     shifted = [column for column in found.columns if column.changed and column.psi > limit]

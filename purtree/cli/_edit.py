@@ -9,7 +9,7 @@ examples:
 """
 
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,10 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import purtree as pt
-from purtree.apps.report.subjects import blocks_of
 from purtree.apps.sources import labelled, opened
-from purtree.apps.steer.candidate_table import split_text, with_allowed
-from purtree.apps.steer.candidates import Candidate
+from purtree.apps.steer.candidate_table import Candidate, RankedSplits, split_text, with_allowed
 from purtree.base.blocks import Block, Grid, written
 from purtree.base.errors import OptionError
 from purtree.base.words import words
@@ -145,17 +143,17 @@ def _require_training_rows(tree: pt.Tree, rows: object) -> None:
         )
 
 
-def _candidate_blocks(found: Sequence[Candidate], say: Mapping[str, str]) -> list[Block]:
+def _candidate_blocks(found: RankedSplits, say: Mapping[str, str]) -> list[Block]:
     """The candidates, and the flag that applies each."""
     if not found:
         return [say["no candidates"]]
 
     def flag_of(own: Candidate) -> str:
-        text = split_text(own.split, own._tree.schema.feature(own.feature))
-        return pasted("--split", [(path_text(own._path), text)])
+        text = split_text(own.split, found.tree.schema.feature(own.feature))
+        return pasted("--split", [(path_text(found.path), text)])
 
     flags = [[number, flag_of(own)] for number, own in with_allowed(found)]
-    return [*blocks_of(found, say), Grid(["#", say["to apply"]], flags, "<<")]
+    return [*found.blocks(say), Grid(["#", say["to apply"]], flags, "<<")]
 
 
 def _steered(
@@ -186,8 +184,8 @@ def _steered(
         return tree, _candidate_blocks(found, say)
     blocks = outline_blocks(tree, say, "plain", width, paths=True)
     if "--cut-off" in done:
-        blocks += blocks_of(
-            pt.evaluation.totals(tree, judged, **keywords(arguments, _models.MONEY)), say
+        blocks += pt.evaluation.totals(tree, judged, **keywords(arguments, _models.MONEY)).blocks(
+            say
         )
     return tree, blocks
 
@@ -205,7 +203,7 @@ def run(arguments: Namespace) -> None:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:
         model = model if rows is None else counted(model, opened(rows))
-        blocks = blocks_of(model, say)
+        blocks = pt.to_rules(model).blocks(say)
     if arguments.output:
         pt.save(model, arguments.output)
         log.info("Saved it as %s.", arguments.output)

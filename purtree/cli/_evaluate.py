@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 
 import purtree as pt
 from purtree import evaluation
-from purtree.apps.judge import score_tables as results
+from purtree.apps.judge import scores as results
 from purtree.apps.judge.dealing import count_units
-from purtree.apps.report.records import json_text
-from purtree.apps.report.subjects import blocks_of
 from purtree.base.blocks import Block, written
+from purtree.base.display import json_text
 from purtree.base.errors import OptionError, note
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _learning, _models
@@ -71,7 +70,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     blocks: list[Block] = []
     if has_actions or money:
         lines = evaluation.totals(model, test, **money)
-        blocks += blocks_of(lines, say)
+        blocks += lines.blocks(say)
     elif not scores:
         raise OptionError("A rule list is scored on rows. Give a TEST file.")
     if scores:
@@ -83,11 +82,11 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
-            blocks.append(results.importance_table(found["importance"], say).grid)
+            blocks.append(found["importance"].table(say).grid)
     if arguments.rules:
         refuse(arguments, ["engine"], "does not go with --rules")
         found["rules"] = evaluation.score_rules(pt.to_rules(model), test)
-        blocks += blocks_of(found["rules"], say)
+        blocks += found["rules"].blocks(say)
     if has_actions or money:
         found["totals"] = lines
     curve = arguments.chart and evaluation.error_curve(require_tree(model, "--chart"), test)

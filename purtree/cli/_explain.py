@@ -17,7 +17,6 @@ import numpy as np
 from attrs import evolve
 
 import purtree as pt
-from purtree.apps.report.subjects import blocks_of
 from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.checks import require_name, unused
@@ -139,7 +138,7 @@ def run(arguments: Namespace) -> None:
         ]
         refuse(arguments, learning, "does not go with --row, which asks about a saved model")
         rules = pt.to_rules(_models.rules_source(arguments))
-        text = written(blocks_of(pt.why(rules, _row(arguments, rules)), say), arguments.format)
+        text = written(pt.why(rules, _row(arguments, rules)).blocks(say), arguments.format)
     else:
         refuse(arguments, ["data"], "goes with --row")
         text = _worked(arguments)

@@ -15,8 +15,7 @@ from collections.abc import Mapping
 
 import purtree as pt
 from purtree.apps.auto.auto import advise_event
-from purtree.apps.judge.score_tables import score_table
-from purtree.apps.report.subjects import blocks_of
+from purtree.apps.judge.scores import score_table
 from purtree.apps.teach.remarks import empty_note, tie_note
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.errors import OptionError
@@ -133,7 +132,7 @@ def _has_segments(tree: pt.Tree) -> bool:
 
 
 def _held_out_blocks(tree: pt.Tree, rows: pt.Dataset, say: Mapping[str, str]) -> list[Block]:
-    segments = blocks_of(pt.evaluation.segments(tree, rows), say) if _has_segments(tree) else []
+    segments = pt.evaluation.segments(tree, rows).blocks(say) if _has_segments(tree) else []
     scores = {
         say["training"]: pt.evaluation.score(tree),
         say["test"]: pt.evaluation.score(tree, rows),
@@ -147,6 +146,6 @@ def show(tree: pt.Tree, arguments: Namespace, held_out: pt.Dataset | None = None
     width = room(arguments, even_with_output=True)
     blocks = outline_blocks(tree, say, "plain", width) if width else []
     if _has_segments(tree):
-        blocks = [*blocks[:1], *blocks_of(pt.evaluation.segments(tree), say)]
+        blocks = [*blocks[:1], *pt.evaluation.segments(tree).blocks(say)]
     tested = [] if held_out is None else _held_out_blocks(tree, held_out, say)
-    emit(written([*(blocks or blocks_of(pt.to_rules(tree), say)), *tested], room=width))
+    emit(written([*(blocks or pt.to_rules(tree).blocks(say)), *tested], room=width))

@@ -13,7 +13,6 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree import export
-from purtree.apps.report.subjects import blocks_of
 from purtree.base.words import words
 from purtree.cli import _console, _inputs, _models
 from purtree.cli._flags import flag, given, group, keywords, switch
@@ -59,7 +58,7 @@ def run(arguments: Namespace) -> None:
     else:
         found = pt.evaluation.segments(model, rows, **level)
     if arguments.format in ("text", "markdown"):
-        _console.emit_blocks(blocks_of(found, words(arguments.lang)), arguments)
+        _console.emit_blocks(found.blocks(words(arguments.lang)), arguments)
     elif arguments.format == "csv":
         _console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
     else:

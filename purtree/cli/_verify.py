@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree.apps.answers import fired_for
-from purtree.apps.audit.answers import Answers, Fault, Row, cell_of, fired_on, with_source_cells
+from purtree.apps.audit.answers import Answers, Cells, Fault, cell_of, fired_on, with_source_cells
 from purtree.apps.audit.precision import decimals_of
 from purtree.apps.audit.script import check_script
 from purtree.base import checks
@@ -92,7 +92,7 @@ def _assumed(whole: Sequence[str]) -> list[str]:
     return [said] if whole else []
 
 
-def _csv(rules: pt.RuleList, rows: Sequence[Row], key: str, *, raw: bool) -> str:
+def _csv(rules: pt.RuleList, rows: Sequence[Cells], key: str, *, raw: bool) -> str:
     features = rules.schema.features
     lines = ([n, *(cell_of(row[f.name], f) for f in features)] for n, row in enumerate(rows, 1))
     return csv_text([[key, *rules.schema.positions], *lines], raw=raw)
@@ -106,7 +106,7 @@ def _fired_on_file(rules: pt.RuleList, text: str) -> Ints:
         return fired_for(rules, table, {})
 
 
-def _grid(faults: Sequence[Fault], rules: pt.RuleList, rows: Sequence[Row], found: Ints) -> Grid:
+def _grid(faults: Sequence[Fault], rules: pt.RuleList, rows: Sequence[Cells], found: Ints) -> Grid:
     def cells(fault: Fault) -> list[str]:
         rule, row = rules[int(found[fault.witness - 1])], rows[fault.witness - 1]
         values = ", ".join(
@@ -152,7 +152,9 @@ def _warn_of_one_answer(rules: pt.RuleList, outputs: Sequence[Sequence[object]])
         )
 
 
-def _script(arguments: Namespace, rules: pt.RuleList, rows: Sequence[Row], whole: list[str]) -> str:
+def _script(
+    arguments: Namespace, rules: pt.RuleList, rows: Sequence[Cells], whole: list[str]
+) -> str:
     options = keywords(arguments, _export.EXPRESSION, rules.schema.positions)
     if path := arguments.against:
         content = read_bytes(path, OptionError)
@@ -166,7 +168,7 @@ def run(arguments: Namespace) -> int:
     rules = pt.to_rules(_models.rules_source(arguments))
     decimals = _decimals(arguments.decimals, rules)
     whole = _whole(rules, decimals)
-    rows: Sequence[Row] = pt.witnesses(rules, decimals=decimals)
+    rows: Sequence[Cells] = pt.witnesses(rules, decimals=decimals)
     is_sql = (
         arguments.dialect or arguments.against or str(arguments.output).lower().endswith(".sql")
     )

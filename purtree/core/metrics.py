@@ -24,7 +24,7 @@ import numpy as np
 from attrs import frozen
 
 from purtree.base import checks
-from purtree.base.display import Results
+from purtree.base.display import Results, Row
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Answer, Floats, Ints
 from purtree.core.data.dataset import Dataset
@@ -198,7 +198,7 @@ def gain_ratio(branches: Branches, column: str | None = None, *, threshold: obje
 
 
 @frozen
-class Cut:
+class Cut(Row):
     """A threshold, with the class counts at or below it and above it.
 
     It is a boundary point unless its two neighbouring values hold one and the same class.

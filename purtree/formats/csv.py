@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Iterable
 
-from purtree.apps.report.subjects import table_of
 from purtree.base.choices import Lang
 from purtree.base.values import as_text, plain
-from purtree.base.words import words
+from purtree.core.expected.solve import Solution
+from purtree.core.rules.model import to_rules
+from purtree.formats.text import table_of
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")
@@ -44,5 +45,5 @@ def to_csv(rules: object, *, lang: Lang = "en") -> str:
     2,Outlook = overcast,yes,4,1
     <BLANKLINE>
     """
-    table = table_of(rules, words(lang))
+    table = table_of(to_rules(rules) if isinstance(rules, Solution) else rules, lang)
     return csv_text([table.headings, *zip(*table.data.values(), strict=True)])

@@ -1,20 +1,19 @@
 """Rules and results as JSON, for other programs."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 from attrs import asdict, evolve
 
-from purtree.apps.judge.segments import Segment
-from purtree.apps.report.records import as_plain, json_text
-from purtree.apps.report.subjects import is_result, kind_of_rows
+from purtree.base.display import as_result, json_text
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
-from purtree.core.expected.solve import RuleSource
+from purtree.core.expected.solve import RuleSource, Solution
 from purtree.core.rules.fingerprint import condition_json
 from purtree.core.rules.model import to_rules
-from purtree.core.rules.records import Rule, per_condition
+from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.tree.conditions import Condition
 from purtree.core.tree.stats import Moments
 from purtree.formats.store.files import json_lines
@@ -26,37 +25,35 @@ def _feature(feature: Feature) -> dict[str, object]:
     return feature_json(evolve(feature, notation=notation, complete=False, whole=False))
 
 
-def _segment(segment: Segment, rule: object) -> dict[str, object]:
-    """The first figures stand before the rule, and any that were added after it."""
-    figures = list(as_plain(segment).items())[1:]
-    return dict([*figures[:9], ("rule", rule), *figures[9:]])
+def shown_condition(condition: Condition, feature: Feature) -> dict[str, object]:
+    return condition_json(condition, feature.spell if feature.is_temporal else float)
+
+
+def rule_writer(rules: RuleList) -> Callable[[Rule], dict[str, object]]:
+    return partial(rule_json, condition=per_condition(rules, shown_condition))
+
+
+def rules_head(rules: RuleList) -> dict[str, object]:
+    """What a program needs to know of some rules besides the rules themselves."""
+    return {
+        "format": "purtree.rules",
+        "version": 1,
+        "match": rules.match,
+        "origin": rules.origin,
+        **({"class_weight": rules.class_weight} if rules.class_weight else {}),
+        **({} if rules.schema.event is None else {"event": rules.schema.event}),
+        "target": _feature(rules.answer),
+        "features": list(map(_feature, rules.tested.values())),
+    }
 
 
 def to_json(rules: object) -> str:
     """Rules or segments with their columns, or any other result. To store a model, use `save`."""
-    found = cast(Sequence[Segment], rules) if kind_of_rows(rules) is Segment else ()
-    if is_result(rules) and not found:
-        return json_text(rules) + "\n"
-    listed = found[0]._rules if found else to_rules(cast(RuleSource, rules))
-    condition = per_condition(
-        listed,
-        lambda c, feature: condition_json(c, feature.spell if feature.is_temporal else float),
-    )
-    head: dict[str, object] = {
-        "format": "purtree.rules",
-        "version": 1,
-        "match": listed.match,
-        "origin": listed.origin,
-        **({"class_weight": listed.class_weight} if listed.class_weight else {}),
-        **({} if listed.schema.event is None else {"event": listed.schema.event}),
-        "target": _feature(listed.answer),
-        "features": list(map(_feature, listed.tested.values())),
-    }
-    if not found:
-        return json_lines(head | {"rules": (rule_json(rule, condition) for rule in listed)})
-    records = (_segment(s, rule_json(s.rule, condition)) for s in found)
-    head |= {"format": "purtree.segments", "confidence": found[0]._confidence}
-    return json_lines(head | {"segments": records})
+    result = as_result(rules)
+    if result is not None and not isinstance(result, RuleList | Solution):
+        return json_text(result) + "\n"
+    listed = to_rules(cast(RuleSource, rules))
+    return json_lines(rules_head(listed) | {"rules": map(rule_writer(listed), listed)})
 
 
 _FACTS = ("complete", "whole")  # Of a column in training.

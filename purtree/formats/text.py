@@ -1,9 +1,24 @@
-"""Rules and results as plain text."""
+"""Rules and results as plain text and as Markdown."""
 
-from purtree.apps.report.subjects import blocks_of
+from typing import cast, get_args
+
+from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.choices import Lang, TextStyle
+from purtree.base.display import as_result
+from purtree.base.tables import Table
 from purtree.base.words import words
+from purtree.core.expected.solve import RuleSource
+from purtree.core.rules.model import to_rules
+
+
+def table_of(subject: object, lang: Lang, style: TextStyle = "exact") -> Table:
+    """A result's own table, or else that of a model's rules."""
+    checks.one_of("style", style, get_args(TextStyle))
+    result = as_result(subject)
+    if result is None:
+        result = to_rules(cast(RuleSource, subject))
+    return result.table(words(lang), style)
 
 
 def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> str:
@@ -24,4 +39,9 @@ def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> 
     † also holds when the value is missing, or is a category that the model does not know.
     <BLANKLINE>
     """
-    return written(blocks_of(rules, words(lang), style))
+    return written(table_of(rules, lang, style).blocks)
+
+
+def to_markdown(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> str:
+    """What `to_text` gives, in Markdown, with every name and value escaped."""
+    return written(table_of(rules, lang, style).blocks, "markdown")

@@ -12,6 +12,7 @@ from support.results import with_rows
 
 import purtree as pt
 from purtree import export
+from purtree.base.display import Listed
 from purtree.errors import OptionError
 
 NAMES = list(with_rows())
@@ -31,7 +32,7 @@ def test_every_form(name):
     assert export.to_text(result, lang="zh") != str(result)
 
 
-@pytest.mark.parametrize("name", [n for n in NAMES if isinstance(with_rows()[n], tuple)])
+@pytest.mark.parametrize("name", [n for n in NAMES if isinstance(with_rows()[n], Listed)])
 def test_a_frame_has_the_records_numbers_under_their_names(name):
     result = with_rows()[name]
     frame = result.to_frame()
@@ -42,7 +43,7 @@ def test_a_frame_has_the_records_numbers_under_their_names(name):
             assert frame[field.name].tolist() == pytest.approx(values, nan_ok=True)
 
 
-def test_results_are_still_tuples():
+def test_a_result_reads_as_the_tuple_of_its_rows():
     found = with_rows()["curve"]
     assert found == tuple(found) == pickle.loads(pickle.dumps(found)) == copy.deepcopy(found)
     assert repr(found) == repr(tuple(found))
@@ -83,11 +84,35 @@ def test_a_chart_shows_itself_without_pyplot():
     assert export.to_chart(with_rows()["curve"])._repr_png_().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("name", ["curve", "path", "verdicts", "diff", "cuts", "segments", "swaps"])
+@pytest.mark.parametrize("name", ["curve", "path", "verdicts", "diff", "cuts", "swaps"])
 def test_a_list_of_a_results_rows_is_written_as_the_result(name):
     result = with_rows()[name]
     for write in (export.to_text, export.to_csv, export.to_json):
         assert write(list(result)) == write(result)
+
+
+def test_chosen_rows_keep_their_context_in_a_result_and_their_figures_in_a_list():
+    tree = pt.from_counts({"x": {"a": (76, 4), "b": (14, 6)}}, classes=["good", "bad"])
+    found = pt.evaluation.segments(tree, event="bad", confidence=0.8)
+    risky = [segment for segment in found if segment.lift > 1]
+    assert found.with_rows(risky) == found[:1]
+    assert "80% interval" in str(found[:1])
+    assert [row["rate"] for row in csv.DictReader(io.StringIO(export.to_csv(risky)))] == ["0.3"]
+    assert [row["rule"] for row in json.loads(export.to_json(risky))] == [2]
+    assert "0.3" in export.to_text(risky)
+
+
+def test_results_of_the_same_rows_differ_by_their_context():
+    swaps = with_rows()["swaps"]
+    assert swaps != attrs.evolve(swaps, by="rate")
+
+
+@pytest.mark.parametrize("name", [n for n in NAMES if isinstance(with_rows()[n], Listed)])
+def test_a_slice_without_rows_has_every_form(name):
+    empty = with_rows()[name][:0]
+    assert len(empty.to_frame()) == 0
+    for write in (export.to_text, export.to_markdown, export.to_csv, export.to_json):
+        assert isinstance(write(empty), str)
 
 
 def test_json_refuses_models_in_a_list_or_dict_since_it_would_lose_their_conditions():

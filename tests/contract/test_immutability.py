@@ -89,7 +89,7 @@ def walked(roots):
     pending, seen = [(type(root).__name__, root) for root in roots], {}
     while pending:
         way, value = pending.pop()
-        if isinstance(value, ATOMS) or inspect.isroutine(value) or id(value) in seen:
+        if isinstance(value, (*ATOMS, type)) or inspect.isroutine(value) or id(value) in seen:
             continue
         seen[id(value)] = value
         yield way, value

@@ -31,7 +31,7 @@ from purtree.formats.tables.table import Table, factorize
 CLOSE = 1e-9  # Of the size of a rate, or of a regression's answer.
 _SOURCES = 100  # Of one column's codes.
 
-Row: TypeAlias = Mapping[str, Answer]
+Cells: TypeAlias = Mapping[str, Answer]
 Read: TypeAlias = Callable[[Feature, object], float]
 
 
@@ -49,7 +49,7 @@ class Fault(NamedTuple):
     expected: Answer
 
 
-def with_source_cells(rules: RuleList, rows: Sequence[Row]) -> list[Row]:
+def with_source_cells(rules: RuleList, rows: Sequence[Cells]) -> list[Cells]:
     """A further row for each code or word for missing, where ignoring it would change the rule."""
     columns, more = _columns(rules, rows, Feature.encode), []
     answers = factorize(rule.conclusion for rule in rules)[0]
@@ -70,14 +70,14 @@ def cell_of(value: Answer, feature: Feature) -> Answer:
     return f"{text}0" if groups_by_points and text[-4:-3] == "." and "e" not in text else value
 
 
-def _columns(rules: RuleList, rows: Sequence[Row], read: Read) -> dict[str, Floats]:
+def _columns(rules: RuleList, rows: Sequence[Cells], read: Read) -> dict[str, Floats]:
     return {
         name: np.array([read(feature, row[name]) for row in rows], dtype=np.float64)
         for name, feature in rules.tested.items()
     }
 
 
-def fired_on(rules: RuleList, rows: Sequence[Row], read: Read = Feature.encode) -> Ints:
+def fired_on(rules: RuleList, rows: Sequence[Cells], read: Read = Feature.encode) -> Ints:
     """The rule that answers for each row. By default its values are taken as they are."""
     return rules.rules_of(len(rows), _columns(rules, rows, read))
 
@@ -121,7 +121,7 @@ def _agrees(given: object, expected: Answer, *, is_measured: bool) -> bool:
 class Answers:
     """A table of answers: the test row that each line is for, and the columns that are outputs."""
 
-    def __init__(self, table: Table, key: str, rules: RuleList, rows: Sequence[Row]) -> None:
+    def __init__(self, table: Table, key: str, rules: RuleList, rows: Sequence[Cells]) -> None:
         self.table, self.rules, self.rows = table, rules, rows
         self.numbers = self._numbers(key)
         names = (f"predicted_{rules.answer.name}", "node_id")

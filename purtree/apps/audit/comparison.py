@@ -1,97 +1,38 @@
 """What changes between two models: over all possible rows, and for some real ones."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve
 from toolz import unique
 
+from purtree.apps.audit.changes import Comparison, Difference, Differences, Swap, Swaps
 from purtree.apps.audit.joint import on_common_columns
 from purtree.apps.audit.overlay import Differ, disagreements, examples
-from purtree.apps.audit.swaps import Swap, Trial, Trials
+from purtree.apps.audit.swaps import Trial, Trials
 from purtree.apps.judge.ledger import Payoffs
-from purtree.apps.judge.scores import Score, event_schema, score
-from purtree.apps.judge.totals import Total, totals
+from purtree.apps.judge.scores import Score
+from purtree.apps.judge.scoring import event_schema, score
+from purtree.apps.judge.totals import Totals, totals
 from purtree.base import checks
 from purtree.base.checks import find_name
-from purtree.base.display import Results, Tabled
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
 from purtree.base.remedies import remedy
 from purtree.base.values import Answer, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
-from purtree.core.data.schema import Feature, Schema, event_code, with_event
+from purtree.core.data.schema import Feature, event_code, with_event
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import class_shares, has_shares, to_rules
 from purtree.core.rules.records import RuleList
-from purtree.core.tree.algebra import Region, rejoined
-from purtree.core.tree.conditions import Condition
 from purtree.core.tree.regions import TooManyPiecesError
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import perhaps_labelled
 from purtree.formats.tables.table import factorize
 
 _ROUNDING = 1e-12
-
-
-@frozen
-class Difference:
-    """A region whose answer changes, the rules that answer there, and any rows and events in it."""
-
-    before: Answer
-    after: Answer
-    old_rule: int
-    new_rule: int
-    rows: float | None
-    events: float | None
-    _parts: tuple[Region, ...] = field(repr=False, eq=False)
-    _schema: Schema = field(repr=False, eq=False)
-    _by: str = field(repr=False, eq=False)
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        return rejoined(condition for part in self._parts for condition in part.values())
-
-
-@frozen(repr=False)
-class Comparison(Tabled):
-    """The disjoint regions where two models differ and, given some `rows`, the swap set.
-
-    Where the regions are too many to list, they are `partial`. `read_differently` names the
-    columns in which the models give one cell of a file two values. `entered` and `left` name those
-    that only the new model tests, and only the old. `scores` and `totals` are on the rows, by
-    "old" and "new".
-    `rates_differ` says that equivalent answers come with other rates.
-    """
-
-    regions: Results[Difference]
-    swaps: Results[Swap]
-    rows: float | None
-    _schema: Schema
-    _by: str
-    partial: bool = field(default=False, kw_only=True)
-    entered: tuple[str, ...] = field(default=(), kw_only=True)
-    left: tuple[str, ...] = field(default=(), kw_only=True)
-    scores: Mapping[str, Score] = field(default=FrozenDict(), kw_only=True, hash=False)
-    rates_differ: bool = field(default=False, kw_only=True)
-    totals: Mapping[str, Results[Total]] = field(default=FrozenDict(), kw_only=True, hash=False)
-    readings: Mapping[str, tuple[Notation, Notation]] = field(
-        default=FrozenDict(), kw_only=True, hash=False
-    )
-    _tolerance: float = field(default=0, kw_only=True)
-
-    @property
-    def read_differently(self) -> tuple[str, ...]:
-        return tuple(self.readings)
-
-    @property
-    def equivalent(self) -> bool:
-        return not (self.regions or self.swaps or self.partial or self.readings)
-
-    def __repr__(self) -> str:
-        return f"Comparison(equivalent={self.equivalent}, {len(self.regions)} regions)"
 
 
 def _rates(rules: RuleList, event: object) -> list[Answer]:
@@ -160,7 +101,7 @@ def _totals(
     weights: str | None,
     amount: str | None,
     payoffs: Payoffs | None,
-) -> dict[str, Results[Total]]:
+) -> dict[str, Totals]:
     """Where a model has actions, or where money is asked about."""
     is_asked = amount is not None or payoffs is not None
     if trials is None or not trials.old.data.classes or np.isnan(trials.old.data.y).all():
@@ -251,16 +192,14 @@ def compare(
         i, j, parts = overlap
         size, events = trials.in_region(overlap) if trials else (None, None)
         numbers = old.rules[i].number, new.rules[j].number
-        regions.append(Difference(before[i], after[j], *numbers, size, events, parts, schema, by))
+        regions.append(Difference(before[i], after[j], *numbers, size, events, parts))
     if trials:
         regions.sort(key=lambda region: -(region.rows or 0))
-    swaps = _largest_first(trials.swaps(differ, by), regions) if trials else []
+    swaps = _largest_first(trials.swaps(differ), regions) if trials else []
     change = Comparison(
-        Results(regions, Difference),
-        Results(swaps, Swap),
+        Differences(regions, schema, by),
+        Swaps(swaps, by),
         float(trials.old.data.weights.sum()) if trials else None,
-        schema,
-        by,
         partial=partial,
         entered=tuple(name for name in given[1].tested if name not in given[0].tested),
         left=tuple(name for name in given[0].tested if name not in given[1].tested),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from purtree.apps.audit.answers import CLOSE, Row, fired_on
+from purtree.apps.audit.answers import CLOSE, Cells, fired_on
 from purtree.base.checks import unused
 from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
@@ -74,7 +74,7 @@ def _one_expression(text: str, dialect: Dialect) -> str:
 
 def check_script(
     rules: RuleList,
-    rows: Sequence[Row],
+    rows: Sequence[Cells],
     whole: Sequence[str],
     dialect: Dialect,
     *,

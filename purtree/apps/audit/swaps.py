@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 
+from purtree.apps.audit.changes import Swap
 from purtree.apps.audit.overlay import Differ, Overlap
 from purtree.apps.judge.segments import ratio
 from purtree.base.values import Answer, Floats, Ints
@@ -14,18 +15,6 @@ from purtree.core.rules.records import RuleList
 from purtree.core.tree.algebra import holds
 from purtree.formats.tables.conform import event_weights
 from purtree.formats.tables.table import factorize
-
-
-@frozen
-class Swap:
-    """The rows that move from one answer to another, the events among them, and their rate."""
-
-    before: Answer
-    after: Answer
-    rows: float
-    events: float | None
-    rate: float | None = field(default=None, repr=False, eq=False, kw_only=True)
-    _by: str = field(default="answer", repr=False, eq=False, kw_only=True)
 
 
 @frozen(eq=False)
@@ -78,7 +67,7 @@ class Trials:
             rows = rows[holds(condition, feature, self.old.columns[name][rows])]
         return self._totals(rows)
 
-    def swaps(self, differ: Differ, by: str) -> Iterator[Swap]:
+    def swaps(self, differ: Differ) -> Iterator[Swap]:
         data = self.old.data
         moved = np.flatnonzero(differ(self.old.fired, self.new.fired) & (data.weights > 0))
         (was, before), (now, after) = factorize(self.old.answers), factorize(self.new.answers)
@@ -89,4 +78,4 @@ class Trials:
             known = self._totals(rows[~np.isnan(data.y[rows])])[0]
             rate = None if events is None else ratio(events, known)
             i, j = divmod(move, len(after))
-            yield Swap(before[i], after[j], size, events, rate=rate, by=by)
+            yield Swap(before[i], after[j], size, events, rate=rate)

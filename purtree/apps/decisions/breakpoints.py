@@ -1,6 +1,6 @@
 """The values of a parameter at which the best policy changes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -8,12 +8,15 @@ from attrs import evolve, frozen
 
 from purtree.apps.decisions.sensitivity import default_range, solved_at
 from purtree.base import checks
-from purtree.base.display import Results
+from purtree.base.blocks import Heading
+from purtree.base.display import Results, Row, Say
 from purtree.base.errors import OptionError
+from purtree.base.tables import Column, Table
 from purtree.core.expected.arithmetic import Expression, Number, tidy
 from purtree.core.expected.model import Fork, Model, ModelNode, Settings, configured
 from purtree.core.expected.parameters import parameter_values, setting
 from purtree.core.expected.solve import Choice
+from purtree.core.expected.text import exactly, plan
 from purtree.core.tree.traversal import Sprout, unfold
 
 _GRID = 64  # A policy that wins only between two neighbouring grid points may be missed.
@@ -21,13 +24,24 @@ _HALVINGS = 80  # Enough to tell a fraction with 10 digits below the line from i
 
 
 @frozen
-class Breakpoint:
+class Breakpoint(Row):
     """A parameter's value at which the best policy changes, and the policies on either side."""
 
     parameter: str
     at: Number
     below: tuple[Choice, ...]
     above: tuple[Choice, ...]
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["Breakpoint"], say: Say) -> Table:
+        columns = [
+            Column("parameter", say["parameter"], str, "<"),
+            Column("at", say["at"], exactly),
+            Column("below", say["below"], plan, "<"),
+            Column("above", say["above"], plan, "<"),
+        ]
+        after = [] if rows else [say["no change"]]
+        return Table(rows, columns, [Heading(say["breakpoints"])], after)
 
 
 def _with_options(model: Model, choices: Collection[Choice]) -> Model:

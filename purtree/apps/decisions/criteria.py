@@ -7,15 +7,20 @@ from attrs import field, frozen
 
 from purtree.apps.decisions.payoff_table import Payoffs, PayoffSource, payoff_table
 from purtree.base import checks
-from purtree.base.display import Tabled
+from purtree.base.blocks import Block, Grid, Heading
+from purtree.base.choices import TextStyle
+from purtree.base.display import Say, Tabled
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.frozen import FrozenDict, frozen_dict
+from purtree.base.phrases import shown
 from purtree.base.remedies import remedy
+from purtree.base.tables import Column, Table
 from purtree.core.expected.arithmetic import Expression, Number, divide, tidy, tied
 from purtree.core.expected.attitude import expectation
 from purtree.core.expected.beliefs import shares_of
 from purtree.core.expected.model import Goal
 from purtree.core.expected.parameters import setting
+from purtree.core.expected.text import money, probability
 from purtree.formats.tables.options import ReadOptions
 
 Probabilities: TypeAlias = Mapping[Any, Expression] | Iterable[Expression]
@@ -68,6 +73,24 @@ class Criteria(Tabled, Mapping[str, Ranking]):
 
     def __len__(self) -> int:
         return len(self.rankings)
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        names = {name: criterion_name(self, name, say) for name in self}
+
+        def best_by(option: object) -> str:
+            return ", ".join(name for name in self if option in self[name].best)
+
+        columns = [
+            Column("option", say["option"], shown, "<", lambda option: option),
+            *(Column(n, names[n], money, get=self[n].values.get) for n in self),
+            Column("best_by", say["best by"], get=best_by),
+        ]
+        before = payoff_table_blocks(self, say)
+        if "regret" in self:
+            before += [Heading(say["regrets"]), *regret_blocks(self, say)]
+        choices = [[names[name], best_options(self, name, say)] for name in self]
+        after = [Grid([say["criterion of choice"], say["best option"]], choices, "<<")]
+        return Table(list(self.payoffs), columns, [*before, Heading(say["criteria"])], after)
 
 
 def _ranking(table: Payoffs, value: Callable[[_Row], Number], pick: Callable[..., Any]) -> Ranking:
@@ -143,3 +166,31 @@ def criteria(
             payoffs, lambda row: expectation([(row[s], shares[s]) for s in states]), best
         )
     return Criteria(rankings, payoffs, regrets, shares, hope, aim)
+
+
+def criterion_name(found: Criteria, name: str, say: Mapping[str, str]) -> str:
+    """Of costs, the cautious choice is the minimax and the hopeful one the minimin."""
+    key = f"criterion {name}"
+    own = say.get(f"{key} of costs", say[key]) if found.goal == "min" else say[key]
+    return own.format(optimism=probability(found.optimism))
+
+
+def best_options(found: Criteria, name: str, say: Mapping[str, str]) -> str:
+    return say["list comma"].join(map(shown, found[name].best))
+
+
+def _grid(table: Payoffs, shares: Mapping[object, str], say: Mapping[str, str]) -> Grid:
+    states = next(iter(table.values()))
+    rows = [[shown(option), *map(money, row.values())] for option, row in table.items()]
+    if shares:
+        rows.append([say["probability"], *shares.values()])
+    return Grid([say["option"], *map(shown, states)], rows, "<" + ">" * len(states))
+
+
+def payoff_table_blocks(found: Criteria, say: Mapping[str, str]) -> list[Block]:
+    shares = {state: probability(share) for state, share in found.probabilities.items()}
+    return [Heading(say[f"payoff table {found.goal}"]), _grid(found.payoffs, shares, say)]
+
+
+def regret_blocks(found: Criteria, say: Mapping[str, str]) -> list[Block]:
+    return [say["regret is"], _grid(found.regrets, {}, say)]

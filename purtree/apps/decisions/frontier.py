@@ -1,26 +1,33 @@
 """Cost against effect: which strategies are worth their price, and at what price a unit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias, Unpack
 
 from attrs import evolve, field, frozen
 
 from purtree.apps.decisions.strategies import strategies
+from purtree.base.blocks import Heading
 from purtree.base.checks import suggest
-from purtree.base.display import Results
+from purtree.base.choices import TextStyle
+from purtree.base.display import Listed, Row, Say
 from purtree.base.errors import OptionError
-from purtree.core.expected.arithmetic import Number, divide, tidy
-from purtree.core.expected.model import Model, Settings, configured
+from purtree.base.phrases import shown
+from purtree.base.tables import Column, Table, cut_short, optional
+from purtree.core.expected.arithmetic import Number, divide, tidy, tied
+from purtree.core.expected.model import Model, Settings, configured, weighted
 from purtree.core.expected.parameters import parameter_values
 from purtree.core.expected.payments import payments_of
 from purtree.core.expected.solve import Choice
+from purtree.core.expected.text import decimals_for, money, plan, rounded
 
 _Point: TypeAlias = tuple[Number, Number]  # A cost and an effect.
 
 
 @frozen
-class Alternative:
+class Alternative(Row):
     """A strategy with its expected cost and effect.
 
     `icer` is what a unit of effect costs beyond the last cheaper strategy that is not dominated.
@@ -33,15 +40,40 @@ class Alternative:
     effect: Number
     icer: Number | None
     dominated: Literal["strictly", "extendedly"] | None
-    _axes: tuple[str, str] = field(repr=False, eq=False)
     added_cost: Number | None = field(default=None, kw_only=True)
     added_effect: Number | None = field(default=None, kw_only=True)
 
+    @classmethod
+    def tabulate(cls, rows: Sequence["Alternative"], say: Say) -> Table:
+        return Frontier(rows).table(say)
 
-def weighted(model: Model, weights: Mapping[str, Number]) -> Model:
-    """The model of plain expected values in which only these payoffs count."""
-    payoffs = {name: weights.get(name, 0) for name, _ in model.payoffs}
-    return configured(model, {"payoffs": payoffs, "criterion": "expected", "goal": "max"})
+
+@frozen(eq=False, repr=False)
+class Frontier(Listed[Alternative]):
+    """The strategies, and the names of the payoffs that are their cost and their effect."""
+
+    cost: str = "cost"
+    effect: str = "effect"
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        cost, effect = shown(self.cost), shown(self.effect)
+        costs, effects = ([getattr(r, name) for r in self[:_LISTED]] for name in ("cost", "effect"))
+        in_cost, in_effect = (_finely(_gaps(own) or own) for own in (costs, effects))
+        how = optional(lambda way: say[f"dominated {way}"], "")
+        columns = [
+            Column("cost", cost, in_cost),
+            Column("effect", effect, in_effect),
+            Column(None, f"Δ {cost}", in_cost, get=attrgetter("added_cost")),
+            Column(None, f"Δ {effect}", in_effect, get=attrgetter("added_effect")),
+            Column("icer", "ICER", optional(money, "")),
+            Column("dominated", say["dominated"], how, "<"),
+            Column("choices", say["strategy"], plan, "<"),
+            Column("added_cost", f"Δ {cost}"),
+            Column("added_effect", f"Δ {effect}"),
+        ]
+        return Table(
+            self, columns, [Heading(say["frontier"])], cut_short(self, _LISTED, say), _LISTED
+        )
 
 
 def cost_and_effect(model: Model, cost: str | None, effect: str | None) -> dict[str, int]:
@@ -91,7 +123,7 @@ def _hull(useful: Iterable[_Point]) -> list[_Point]:
 
 def frontier(
     model: Model, cost: str | None = None, effect: str | None = None, **settings: Unpack[Settings]
-) -> Results[Alternative]:
+) -> Frontier:
     """The cost-effectiveness table: every strategy, cheapest first, with its ICER or dominance.
 
     >>> from purtree.decide import Branch, Decision, Model, frontier
@@ -116,7 +148,7 @@ def frontier(
 
     def alternative(choices: tuple[Choice, ...]) -> Alternative:
         point = points[choices]
-        row = Alternative(choices, *point, None, standing.get(point, "strictly"), (across, up))
+        row = Alternative(choices, *point, None, standing.get(point, "strictly"))
         if (before := cheaper.get(point)) is None:
             return row
         return evolve(
@@ -126,4 +158,18 @@ def frontier(
             added_effect=tidy(row.effect - before[1]),
         )
 
-    return Results(map(alternative, ordered))
+    return Frontier(map(alternative, ordered), across, up)
+
+
+_LISTED = 200  # Strategies on a frontier.
+_DIGITS = 6  # Of a step in cost or effect, so that the ICER follows from what is printed.
+
+
+def _finely(steps: Iterable[Number]) -> Callable[[Any], str]:
+    """Writing with enough decimals to show the smallest of some steps."""
+    decimals = max([2, *(decimals_for(step, _DIGITS) for step in steps)])
+    return optional(partial(rounded, decimals=decimals), "")
+
+
+def _gaps(numbers: Iterable[Number]) -> list[Number]:
+    return [high - low for low, high in pairwise(sorted(numbers)) if not tied(low, high)]

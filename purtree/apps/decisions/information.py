@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeAlias, Unpack
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
+from toolz import dissoc
 
 from purtree.apps.decisions.fee import indifferent_fee
 from purtree.apps.decisions.strategies import MAX_STEPS
 from purtree.base import checks
+from purtree.base.blocks import Heading
 from purtree.base.checks import listing, suggest
-from purtree.base.display import Results, Tabled
+from purtree.base.choices import TextStyle
+from purtree.base.display import Results, Row, Say, Tabled, shown_fields
 from purtree.base.errors import OptionError, note, warn
+from purtree.base.phrases import shown
+from purtree.base.tables import Column, Table
 from purtree.core.expected.arithmetic import Expression, Number, divide, tidy
 from purtree.core.expected.attitude import attitude
 from purtree.core.expected.beliefs import Known, posterior
@@ -19,19 +25,35 @@ from purtree.core.expected.model import Model, ModelNode, Settings, configured
 from purtree.core.expected.parameters import setting
 from purtree.core.expected.resolve import Resolved, resolve
 from purtree.core.expected.solve import Solution, roll_back, worth_of
+from purtree.core.expected.text import chances_text, money, plan, probability
 
 MAX_WORLDS = 10_000
+_NAMED = 12  # Chances of which a test says nothing.
 Likelihoods: TypeAlias = Expression | Mapping[str, Mapping[str, Expression]]
 
 
 @frozen
-class Finding:
+class Finding(Row):
     """A result of a test: its probability, the beliefs that it leads to, and the best response."""
 
     result: str
     probability: Number
     posterior: tuple[tuple[str, Number], ...]
     solution: Solution
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["Finding"], say: Say) -> Table:
+        columns = [
+            Column("result", say["finding"], shown, "<"),
+            Column("probability", say["probability"], probability),
+            Column("value", say["worth"], money, get=attrgetter("solution.value")),
+            Column("posterior", say["posterior"], chances_text(shown), "<"),
+            Column("choices", say["policy"], plan, "<", attrgetter("solution.strategy.choices")),
+        ]
+        return Table(rows, columns)
+
+    def as_json(self) -> object:
+        return shown_fields(self) | {"posterior": dict(self.posterior)}
 
 
 @frozen
@@ -57,6 +79,26 @@ class Information(Tabled):
         if self.findings[0].solution.model.utility is None or not self.value:
             return self.value
         return indifferent_fee([(f.solution, f.probability) for f in self.findings], self.without)
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        numbers = {key: money(getattr(self, key)) for key in ("value", "informed", "without")}
+        model = self.findings[0].solution.model
+        by_utility = model.utility is not None or model.risk_tolerance is not None
+        key = "informed utility" if by_utility else "informed"
+        summary = say[key].format(name=shown(self.uncertainty), **numbers)
+        if by_utility:
+            fee = "no fee" if self.price is None else "fee"
+            summary += say["space"] + say[fee].format(price=money(self.price or 0))
+        if self.independent:
+            others = say["comma"].join(map(shown, self.independent[:_NAMED]))
+            if len(self.independent) > _NAMED:
+                others += "…"
+            summary += say["space"] + say["independent"].format(names=others)
+        return evolve(self.findings.table(say), before=[Heading(say["informing"]), summary])
+
+    def as_json(self) -> object:
+        found = shown_fields(self, "price")
+        return found if self.independent else dissoc(found, "independent")
 
 
 def _likelihoods(
@@ -199,7 +241,7 @@ def information(
     )
     gain = _gain(chosen, informed, without)
     return Information(
-        ", ".join(names), gain, without, informed, Results(findings), independent=others
+        ", ".join(names), gain, without, informed, Results(findings, Finding), independent=others
     )
 
 

@@ -1,28 +1,35 @@
 """How the value and the best policy depend on the parameters."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
+from operator import attrgetter
 from typing import Unpack
 
 from attrs import evolve, field, frozen
+from toolz import dissoc
 
 from purtree.base import checks
-from purtree.base.display import Results
+from purtree.base.blocks import Heading
+from purtree.base.display import Results, Row, Say, shown_fields
 from purtree.base.errors import ModelError, OptionError
+from purtree.base.phrases import shown
+from purtree.base.tables import Column, Table, optional, other_fields
 from purtree.core.expected.arithmetic import Expression, Number, names_in, normal, tidy
 from purtree.core.expected.model import Model, ModelNode, Settings, configured
 from purtree.core.expected.parameters import parameter_values
 from purtree.core.expected.resolve import resolve
 from purtree.core.expected.solve import Choice, Solution, solve
+from purtree.core.expected.text import money, plan
 
 MAX_CASES = 100_000
 
 
 @frozen
-class Case:
+class Case(Row):
     """The result at some parameter values. `options` holds the worth of the first branches.
 
     In a grid, values that do not go together have a `fault`, and NaN for their `value`.
@@ -33,6 +40,39 @@ class Case:
     choices: tuple[Choice, ...]
     options: tuple[tuple[str, Number], ...]
     fault: str | None = field(default=None, kw_only=True)
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["Case"], say: Say) -> Table:
+        valid = min(rows, key=lambda case: bool(case.fault), default=None)
+
+        def spread(field: str) -> list[Column]:
+            """A column for each name in a field of named numbers."""
+
+            def number(name: str, case: Case) -> Number | None:
+                pairs: dict[str, Number] = dict(getattr(case, field))
+                return pairs.get(name)
+
+            names = [name for name, _ in getattr(valid, field, ())]
+            return [Column(n, shown(n), optional(money), get=partial(number, n)) for n in names]
+
+        def policy(case: Case) -> str:
+            return say["invalid"] if case.fault else plan(case.choices)
+
+        columns = [
+            *spread("parameters"),
+            *spread("options"),
+            Column("value", say["worth"], optional(money)),
+            Column("choices", say["policy"], str, "<", policy),
+        ]
+        columns += other_fields(Case, columns, say)
+        return Table(rows, columns, [Heading(say["sensitivity"])])
+
+    def as_json(self) -> object:
+        found = shown_fields(self) | {
+            "parameters": dict(self.parameters),
+            "options": dict(self.options),
+        }
+        return found if self.fault else dissoc(found, "fault")
 
 
 def solved_at(model: Model, values: Mapping[str, Expression]) -> Solution:
@@ -94,8 +134,8 @@ def sensitivity(
     if not lists or not 0 < math.prod(map(len, lists)) <= MAX_CASES:
         raise OptionError(f"values must make from 1 to {MAX_CASES:,} cases.")
     judge = _cell if len(lists) > 1 else _case
-    cases = Results(
-        judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)
+    cases: Results[Case] = Results(
+        (judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)), Case
     )
     if all(case.fault for case in cases):
         raise ModelError(str(cases[0].fault))
@@ -103,7 +143,7 @@ def sensitivity(
 
 
 @frozen
-class Swing:
+class Swing(Row):
     """The results at the two ends of a parameter's range, the others being as in the model.
 
     If `lead` names two options, each value is by how much the first is better than the second.
@@ -118,6 +158,26 @@ class Swing:
     @property
     def size(self) -> Number:
         return tidy(abs(self.high.value - self.low.value))
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["Swing"], say: Say) -> Table:
+        columns = [
+            Column("parameter", say["parameter"], str, "<"),
+            Column("low", say["low"], money, get=lambda swing: swing.low.parameters[0][1]),
+            Column("high", say["high"], money, get=lambda swing: swing.high.parameters[0][1]),
+            Column("low_value", say["at low"], money, get=attrgetter("low.value")),
+            Column("high_value", say["at high"], money, get=attrgetter("high.value")),
+            Column("size", say["swing"], money),
+        ]
+        columns += other_fields(Swing, columns, say)
+        if not (rows and rows[0].lead):
+            return Table(rows, [c for c in columns if c.field != "lead"], [Heading(say["tornado"])])
+        lead = f"{lead_name(rows[0], say)}{say['colon']}{money(rows[0].base)}"
+        return Table(rows, columns, [Heading(say["tornado"]), lead, say["values are leads"]])
+
+    def as_json(self) -> object:
+        found = shown_fields(self, "size")
+        return found if self.lead else dissoc(found, "lead")
 
 
 def _nearby(model: Model, name: str, value: Number, sign: int) -> Case:
@@ -220,3 +280,8 @@ def default_range(model: Model, parameter: str) -> tuple[Number, Number]:
     ends = (0, 1) if 0 <= value <= 1 else (min(0, 2 * value), max(0, 2 * value))
     low, high = (_farthest(model, parameter, value, end) for end in ends)
     return (low, high) if low < high else ends
+
+
+def lead_name(swing: Swing, say: Mapping[str, str]) -> str:
+    one, other = map(shown, swing.lead)
+    return say["lead of"].format(one=one, other=other)

@@ -3,25 +3,31 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Unpack
 
 import numpy as np
 from attrs import field, frozen
 
-from purtree.apps.decisions.frontier import cost_and_effect, weighted
+from purtree.apps.decisions.frontier import cost_and_effect
 from purtree.base import checks
-from purtree.base.display import Tabled
+from purtree.base.blocks import Block, Grid, Heading
+from purtree.base.choices import TextStyle
+from purtree.base.display import Say, Tabled
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.frozen import FrozenDict, frozen_dict, read_only
+from purtree.base.phrases import percent, shown
 from purtree.base.remedies import remedy
+from purtree.base.tables import Column, Table
 from purtree.base.values import Floats, Ints
 from purtree.core.expected.arithmetic import Number, normal
 from purtree.core.expected.distributions import sampler
 from purtree.core.expected.draws import Draws, are_draws
-from purtree.core.expected.model import Model, Settings, configured
+from purtree.core.expected.model import Model, Settings, configured, weighted
 from purtree.core.expected.payments import payments_of
 from purtree.core.expected.resolve import Resolved, Stop, resolve
 from purtree.core.expected.solve import Solution, roll_back, worth_of
+from purtree.core.expected.text import money, plan
 from purtree.core.tree.costs import first_least
 
 MAX_DRAWS = 10_000_000
@@ -55,7 +61,7 @@ class Simulation(Tabled):
     best: Mapping[str, float] = field(converter=frozen_dict)
     acceptability: tuple[tuple[float, Mapping[str, float]], ...] = field(converter=_frozen_curve)
     solution: Solution = field(repr=False)
-    _run: "_Experiment | None" = field(default=None, kw_only=True, repr=False, eq=False)
+    _run: "_Experiment | None" = field(default=None, kw_only=True, repr=False)
 
     @cached_property
     def values(self) -> Mapping[str, Floats]:
@@ -69,11 +75,31 @@ class Simulation(Tabled):
         ]
         return FrozenDict(zip(self.best, read_only(np.hstack(tables)), strict=True))
 
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        names = ("mean", "standard_error", "low", "high", "evpi")
+        summary = say["simulated"].format(
+            n=f"{self.draws:,}",
+            plan=plan(self.solution.strategy.choices),
+            **{name: money(getattr(self, name)) for name in names},
+        )
+        columns = [
+            Column("best", say["best in"], percent, get=itemgetter(1)),
+            Column("option", say["option"], shown, "<", itemgetter(0)),
+        ]
+        after: list[Block] = []
+        if self.acceptability:
+            rows = [
+                [money(price), *map(percent, own.values())] for price, own in self.acceptability
+            ]
+            header = [say["unit price"], *map(shown, self.best)]
+            after = [Heading(say["acceptability"]), Grid(header, rows, ">" * len(header))]
+        return Table(list(self.best.items()), columns, [Heading(say["simulation"]), summary], after)
 
-@frozen(eq=False)
+
+@frozen
 class _Experiment:
     model: Model
-    base: Resolved
+    base: Resolved = field(eq=False)  # It follows from the model.
     draws: int
     seed: int
 

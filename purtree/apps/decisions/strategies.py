@@ -57,4 +57,6 @@ def strategies(model: Model | ModelNode, **settings: Unpack[Settings]) -> Result
         )
         for plan in fold(plans, 0, lambda index: stops[index].children)
     ]
-    return Results(sorted(found, key=lambda strategy: strategy.value, reverse=chosen.goal == "max"))
+    return Results(
+        sorted(found, key=lambda strategy: strategy.value, reverse=chosen.goal == "max"), Strategy
+    )

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from purtree.apps.judge.dealing import Folds, Progress, deal_folds
 from purtree.apps.judge.resampling import Learner, learned
 from purtree.apps.sources import labelled
-from purtree.base.display import Results, Tabled
+from purtree.base.choices import TextStyle
+from purtree.base.display import Results, Row, Say, Tabled, shown_fields
+from purtree.base.tables import Table
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.prune.cost_complexity import (
@@ -55,7 +57,7 @@ def ladder(tree: Tree, cost: NodeCost) -> Ladder:
 
 
 @frozen
-class Point:
+class Point(Row):
     """One tree of the weakest-link path, and its mean cost on training and on held-out rows.
 
     The mean cost is the error rate, or the cost a row, or the mean squared error.
@@ -90,7 +92,7 @@ def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[P
     """
     path = ladder(require_tree(tree, "error_curve"), cost)
     losses, weight = node_losses(tree, labelled(test, tree.schema, tree.tested, "The test set"))
-    return Results(_points(path, path.total(losses, path.alphas) / (weight or 1)))
+    return Results(_points(path, path.total(losses, path.alphas) / (weight or 1)), Point)
 
 
 @frozen
@@ -100,6 +102,12 @@ class AlphaChoice(Tabled):
     alpha: float
     tree: Tree
     curve: Results[Point]
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        return self.curve.table(say)
+
+    def as_json(self) -> object:
+        return shown_fields(self) | {"tree": repr(self.tree)}
 
 
 def choose_alpha(
@@ -141,4 +149,4 @@ def choose_alpha(
         for p, e in zip(_points(path, means), errors.tolist(), strict=True)
     ]
     alpha = curve[best].alpha
-    return AlphaChoice(alpha, cost_complexity(alpha, cost=cost)(path.tree), Results(curve))
+    return AlphaChoice(alpha, cost_complexity(alpha, cost=cost)(path.tree), Results(curve, Point))

@@ -1,13 +1,15 @@
 """How the rows that a model gets now differ from those that it was made with."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from purtree.apps.judge.chance import chance_of_change
-from purtree.apps.judge.scores import event_schema
+from purtree.apps.judge.rated import Rated, interval_columns, premise_column, rule_columns
+from purtree.apps.judge.scoring import event_schema
 from purtree.apps.judge.segments import (
     counted_rules,
     interval,
@@ -19,14 +21,18 @@ from purtree.apps.judge.segments import (
     training_units,
 )
 from purtree.base.checks import checked_confidence
-from purtree.base.display import Results, Tabled
+from purtree.base.choices import TextStyle
+from purtree.base.display import Results, Row, Say, Tabled, shown_fields
 from purtree.base.errors import DataError, OptionError
+from purtree.base.phrases import percent, shown, whole
 from purtree.base.remedies import remedy
+from purtree.base.tables import Column, Table
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import binned, independent_weights
 from purtree.core.data.schema import event_code
 from purtree.core.data.weighting import design_of
+from purtree.core.rules.plain import Held, rule_notes
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.record import Tree
 from purtree.formats.tables.conform import event_weights, perhaps_labelled
@@ -37,7 +43,7 @@ _EMPTY = 0.5  # The rows that an empty segment counts as in the index.
 
 
 @frozen
-class SegmentDrift:
+class SegmentDrift(Row):
     """A rule's share of the rows in training and now, and its term of the stability index.
 
     `low` and `high` bound the training rate, as in `segments`. The rates are NaN without an event,
@@ -55,12 +61,46 @@ class SegmentDrift:
     high: float
     rate_now: float
     outside: bool = field(default=False, kw_only=True)
-    _rules: RuleList = field(default=None, repr=False, eq=False, kw_only=True)
-    _confidence: float = field(default=0.95, repr=False, eq=False, kw_only=True)
+
+    def as_json(self) -> object:
+        rule = {"number": self.rule.number, "conclusion": self.rule.conclusion}
+        return shown_fields(self) | {"rule": rule}
+
+
+@frozen(eq=False, repr=False)
+class SegmentDrifts(Rated[SegmentDrift]):
+    """A line for each rule."""
+
+    @property
+    def has_rates(self) -> bool:
+        return any(not math.isnan(line.rate_now) for line in self)
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        def rate_now(segment: SegmentDrift) -> str:
+            return percent(segment.rate_now) + (" !" if segment.outside else "  ")
+
+        rules = self.rules
+        rates = [
+            Column("rate_then", say["rate then"], percent),
+            *interval_columns(self.confidence, attrgetter("share_then"), say),
+            Column("rate_now", say["rate now"]),
+            Column(None, say["rate now"], str, get=rate_now),
+            Column("outside", "!"),
+        ]
+        columns = [
+            *rule_columns(rules, say),
+            Column("rows", say["n rows"], whole),
+            Column("share_then", say["share then"], percent),
+            Column("share_now", say["share now"], percent),
+            Column("psi", "PSI", "{:.4f}".format),
+            *(column.shown_if(self.has_rates) for column in rates),
+            premise_column(rules, lambda line: Held(line.rows, {}), say),
+        ]
+        return Table(self, columns, after=rule_notes(rules, say))
 
 
 @frozen
-class ColumnDrift:
+class ColumnDrift(Row):
     """A tested column's stability index, and its share of missing or unknown values.
 
     `changed` says that its values have shifted beyond chance, however slightly.
@@ -72,15 +112,34 @@ class ColumnDrift:
     missing_now: float
     changed: bool
 
+    @classmethod
+    def tabulate(cls, rows: Sequence["ColumnDrift"], say: Say) -> Table:
+        def index(column: ColumnDrift) -> str:
+            return f"{column.psi:.4f}" + (" !" if column.changed else "  ")
+
+        def missing(column: ColumnDrift) -> str:
+            return f"{percent(column.missing_then)} → {percent(column.missing_now)}"
+
+        declared = [
+            Column("name", say["column"], shown, "<"),
+            Column("psi", "PSI"),
+            Column(None, "PSI", str, get=index),
+            Column("missing_then", say["missing then"]),
+            Column("missing_now", say["missing now"]),
+            Column(None, say["missing values"], str, get=missing),
+            Column("changed", "!"),
+        ]
+        changed = say["comma"].join(shown(column.name) for column in rows if column.changed)
+        opening = say["columns changed"].format(names=changed) if changed else say["columns kept"]
+        return Table(rows, declared, [opening])
+
 
 @frozen
 class Drift(Tabled):
     """The population stability index over a model's rules, each rule's part, and its columns'."""
 
     psi: float
-    segments: Results[SegmentDrift]
-    _rules: RuleList = field(repr=False)
-    _confidence: float = field(repr=False)
+    segments: SegmentDrifts
     columns: Results[ColumnDrift] = field(default=Results((), ColumnDrift), kw_only=True)
 
     @property
@@ -89,6 +148,24 @@ class Drift(Tabled):
         return tuple(
             s.rule.number for s in self.segments if bool(s.share_then) != bool(s.share_now)
         )
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        opening = [say["psi"].format(psi=f"{self.psi:.4f}")]
+        if self.empty:
+            opening.append(say["empty segments"].format(rules=", ".join(map(str, self.empty))))
+        if self.segments.has_rates:
+            left = ", ".join(str(s.rule.number) for s in self.segments if s.outside)
+            opening.append(say["rates changed"].format(rules=left) if left else say["rates kept"])
+        table = self.segments.table(say)
+        after = list(table.after)
+        if self.columns:
+            after += self.columns.blocks(say)
+        elif self.segments.rules.tested:
+            after.append(say["no profiles"])
+        return evolve(table, before=[say["space"].join(opening)], after=after)
+
+    def as_json(self) -> object:
+        return shown_fields(self, "empty")
 
 
 def stability_terms(then: Floats, now: Floats) -> Floats:
@@ -130,14 +207,14 @@ def _rates_now(data: Dataset, found: Ints, n_rules: int) -> tuple[list[float], l
 
 
 def _with_rates(
-    segments: list[SegmentDrift], sizes_now: list[float], code: int
+    segments: SegmentDrifts, sizes_now: list[float], code: int
 ) -> Iterator[SegmentDrift]:
     """A rate is outside if it differs from every rate that the training rows make plausible."""
-    rules, confidence = segments[0]._rules, segments[0]._confidence
+    rules, confidence = segments.rules, segments.confidence
     counts = np.asarray(training_counts(rules))
     sizes = (counts.sum(axis=1) / training_units(rules)).tolist()
     n_tests = sum(bool(then and now) for then, now in zip(sizes, sizes_now, strict=True))
-    basis = training_basis(rules)
+    basis = segments.basis
     for i, segment in enumerate(segments):
         rate = ratio(counts.item(i, code), float(counts[i].sum()))
         rates = plausible_rates(segment.rule, rate, code)
@@ -190,11 +267,9 @@ def drift(
     rates, sizes = _rates_now(data, found, len(rules))
     unknown = np.full((len(rules), 3), np.nan)
     figures = np.column_stack((now, then / then.sum(), now / now.sum(), terms, unknown, rates))
-    segments = [
-        SegmentDrift(rule, *own, rules=rules, confidence=level)
-        for rule, own in zip(rules, figures.tolist(), strict=True)
-    ]
+    lines = (SegmentDrift(rule, *own) for rule, own in zip(rules, figures.tolist(), strict=True))
+    segments = SegmentDrifts(lines, rules, level, training_basis(rules))
     if counts is not None and (any(sizes) or schema.event is not None):
-        segments = list(_with_rates(segments, sizes, event_code(schema, "drift")))
-    columns = Results(_columns(rules, data, 1 - level), ColumnDrift)
-    return Drift(float(terms.sum()), Results(segments), rules, level, columns=columns)
+        segments = segments.with_rows(_with_rates(segments, sizes, event_code(schema, "drift")))
+    columns: Results[ColumnDrift] = Results(_columns(rules, data, 1 - level), ColumnDrift)
+    return Drift(float(terms.sum()), segments, columns=columns)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from attrs import evolve, frozen
 
-from purtree.apps.judge.scores import event_schema
+from purtree.apps.judge.rated import Basis
+from purtree.apps.judge.scoring import event_schema
 from purtree.apps.judge.segments import (
-    Basis,
     are_training_counts,
     counted_rules,
     interval,

@@ -7,12 +7,12 @@ from attrs import frozen
 
 from purtree.apps.judge.curves import choose_alpha
 from purtree.apps.judge.dealing import Folds, Progress, count_units, deal_folds, train_test_split
-from purtree.apps.judge.resampling import CrossValidation, Learner, learned, pooled
-from purtree.apps.judge.scores import Score, score
+from purtree.apps.judge.resampling import Learner, learned, pooled
+from purtree.apps.judge.scores import CrossValidation, Score, Scores
+from purtree.apps.judge.scoring import score
 from purtree.apps.sources import opened
 from purtree.base import checks
 from purtree.base.checks import checked_confidence
-from purtree.base.display import Named
 from purtree.base.errors import OptionError
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.cart import cart
@@ -161,7 +161,7 @@ def compare_pruners(
     *,
     progress: Progress = None,
     pruners: Mapping[str, Callable[[Tree], Tree] | str] | None = None,
-) -> Named[CrossValidation]:
+) -> Scores[CrossValidation]:
     """Cross-validate the unpruned tree, as "none", and each pruner on the same folds.
 
     Within each fold, "rep" holds out a third of the training rows and "ccp" chooses alpha by
@@ -185,4 +185,4 @@ def compare_pruners(
         for name, way in ways.items():
             plan = _planned(grow, train, way, seed)
             scores[name].append(score(plan.pruner(plan.tree), test))
-    return Named({name: pooled(results) for name, results in scores.items()})
+    return Scores({name: pooled(results) for name, results in scores.items()})

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from attrs import frozen
+from toolz import dissoc
 
 from purtree.base import checks
-from purtree.base.display import Results
+from purtree.base.display import Results, Row, Say, shown_fields
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Ints
 from purtree.core.rules.checking import checked_rules
 from purtree.core.rules.match import covered
@@ -16,7 +21,7 @@ from purtree.formats.tables.conform import conform
 
 
 @frozen
-class RuleScore:
+class RuleScore(Row):
     """The rows that a rule answers for: their positions, their weight, and how it does on them.
 
     `confidence` is the share that it gets right, and `rmse` its error in regression. Both are
@@ -28,6 +33,21 @@ class RuleScore:
     support: float
     confidence: float | None
     rmse: float | None
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["RuleScore"], say: Say) -> Table:
+        regression = any(score.rmse is not None for score in rows)
+        columns = [
+            Column("rule", "#", str, get=attrgetter("rule.number")),
+            Column("support", say["support"], amount),
+            Column("confidence", say["confidence"], optional(percent)).shown_if(not regression),
+            Column("rmse", say["rmse"], optional(partial(amount, digits=4))).shown_if(regression),
+            Column("conclusion", say["conclusion"], shown, "<", attrgetter("rule.conclusion")),
+        ]
+        return Table(rows, columns)
+
+    def as_json(self) -> object:
+        return dissoc(shown_fields(self), "rows") | {"rule": self.rule.number}
 
 
 def score_rules(rules: RuleList, rows: object) -> Results[RuleScore]:

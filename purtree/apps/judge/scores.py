@@ -1,52 +1,43 @@
-"""How well a model answers labelled rows."""
+"""The scores of a model on labelled rows, and their tables."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purtree.apps.judge.ranking import (
     Bucket,
-    against_the_rest,
     area_under_roc,
-    buckets_of,
     squared_error,
-    surprises,
     widest_gap,
 )
-from purtree.apps.sources import in_engine, labelled
 from purtree.base import checks
-from purtree.base.choices import MissingRoute
-from purtree.base.display import Tabled
+from purtree.base.blocks import Grid
+from purtree.base.choices import TextStyle
+from purtree.base.display import Named, Results, Row, Say, Tabled
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
-from purtree.base.values import Floats, Ints, Value
-from purtree.core.data.dataset import Dataset
-from purtree.core.data.schema import Schema, event_code, with_event
-from purtree.core.rules.checking import checked_rules
-from purtree.core.rules.model import class_shares, has_shares
-from purtree.core.rules.records import RuleList
-from purtree.core.tree.blending import blended_labels, blended_shares
-from purtree.core.tree.costs import cost_matrix, losses
-from purtree.core.tree.counting import count_nodes, leaves_of
-from purtree.core.tree.record import Tree
-from purtree.core.tree.stats import Moments, as_matrix, merge, tally
-from purtree.formats.tables.conform import conform
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.tables import Column, Table, optional
+from purtree.base.values import Floats, Value
+from purtree.core.tree.stats import Moments
 
 
 class Sums(NamedTuple):
     """What the further scores are made from: the log loss and absolute error in all, and more."""
 
     buckets: tuple[Bucket, ...] = ()
-    surprise: float = math.nan
-    absolute: float = math.nan
+    surprise: float | None = None
+    absolute: float | None = None
     target: Moments | None = None
 
 
 @frozen
-class Score(Tabled):
+class Score(Tabled, Row):
     """A model's results on rows of this total weight.
 
     `confusion[actual][predicted]` follows the order of `classes`; regression has neither. `cost`
@@ -63,7 +54,7 @@ class Score(Tabled):
     classes: tuple[Value, ...] = ()
     confusion: tuple[tuple[float, ...], ...] = ()
     event: Value | None = field(default=None, kw_only=True, repr=False)
-    _sums: Sums = field(factory=Sums, kw_only=True, repr=False, eq=False)
+    sums: Sums = field(factory=Sums, kw_only=True, repr=False)
 
     def _matrix(self, name: str) -> Floats:
         if not self.classes:
@@ -107,9 +98,9 @@ class Score(Tabled):
 
     def _buckets(self, name: str) -> tuple[Bucket, ...]:
         self._matrix(name)
-        if not self._sums.buckets:
+        if not self.sums.buckets:
             raise OptionError(f"{name} needs a model with rates, and of several classes an event.")
-        return self._sums.buckets
+        return self.sums.buckets
 
     @property
     def auc(self) -> float:
@@ -129,13 +120,13 @@ class Score(Tabled):
     def log_loss(self) -> float:
         """In nats: of the event against the rest, or without one of all the classes."""
         self._matrix("log_loss")
-        return self._sums.surprise / self.weight
+        return self._for_each_row(self.sums.surprise)
 
     @property
     def r2(self) -> float:
-        if self._sums.target is None:
+        if self.sums.target is None:
             raise OptionError("A classification has no r2; see accuracy.")
-        variance = self._sums.target.variance
+        variance = self.sums.target.variance
         return 1 - self.error / variance if variance else math.nan
 
     @property
@@ -143,122 +134,183 @@ class Score(Tabled):
         """The mean absolute error, which needs rows in memory."""
         if self.classes:
             raise OptionError("A classification has no mae; see accuracy.")
-        return self._sums.absolute / self.weight
+        return self._for_each_row(self.sums.absolute)
 
     def _right(self, totals: Floats) -> Mapping[Value, float]:
         right = np.diagonal(self.confusion) / np.where(totals > 0, totals, np.nan)
         return FrozenDict(zip(self.classes, right.tolist(), strict=True))
 
+    def _for_each_row(self, total: float | None) -> float:
+        return math.nan if total is None else total / self.weight
 
-class Answered(NamedTuple):
-    """Groups of labelled rows: each one's statistics, and the label and rates that it got."""
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        return with_confusion({say["given"]: self}, say)
 
-    classes: Sequence[Value]
-    stats: Floats
-    labels: Floats
-    shares: Floats | None
-    absolute: float = math.nan
+    @classmethod
+    def tabulate(cls, rows: Sequence["Score"], say: Say) -> Table:
+        return score_table({str(n): score for n, score in enumerate(rows, 1)}, "#", say)
 
+    @classmethod
+    def by_name(cls, rows: Mapping[str, "Score"]) -> Tabled:
+        return Scores(rows)
 
-def _rate_sums(groups: Answered, schema: Schema) -> Sums:
-    if groups.shares is None:
-        return Sums()
-    counts, shares = groups.stats, groups.shares
-    shares = np.pad(shares, ((0, 0), (0, counts.shape[1] - shares.shape[1])))
-    used = np.flatnonzero(shares.any(axis=0) | counts.any(axis=0)).tolist()
-    sides = [0, 1] if len(schema.classes) == 2 else used  # A declared class may have no rows.
-    if schema.event is None and len(sides) != 2:
-        return Sums(surprise=float(surprises(counts, shares).sum()))
-    code = sides[1] if schema.event is None else event_code(schema, "score")
-    counts, shares = against_the_rest(counts, code), against_the_rest(shares, code)
-    return Sums(buckets_of(shares[:, 0], *counts.T), float(surprises(counts, shares).sum()))
+    def as_json(self) -> dict[str, object]:
+        of_classes = ("accuracy", "errors", "classes", "confusion", "precision", "recall")
+        names = ("weight", "n_leaves", "mean_cost", *(of_classes if self.classes else ["rmse"]))
+        return {name: getattr(self, name) for name in names} | further_figures(self)
 
 
-def _score(groups: Answered, model: Tree | RuleList, schema: Schema) -> Score:
-    classes, stats, labels = groups[:3]
-    cost = float(losses(stats, labels, cost_matrix(schema.target, model.costs)).sum())
-    size = model.n_leaves if isinstance(model, Tree) else len(model)
-    if not classes:
-        target = cast(Moments, merge(list(map(Moments, *stats.T.tolist()))))
-        return Score(target.weight, cost, size, sums=Sums(absolute=groups.absolute, target=target))
-    confusion = np.zeros((len(classes), len(classes)))
-    np.add.at(confusion.T, labels.astype(np.intp), stats)
-    table, sums = tuple(map(tuple, confusion.tolist())), _rate_sums(groups, schema)
-    return Score(
-        float(stats.sum()), cost, size, tuple(classes), table, event=schema.event, sums=sums
-    )
+class Paired(NamedTuple):
+    """The mean of some differences, and its standard error."""
+
+    mean: float
+    standard_error: float
 
 
-def _counted(tree: Tree, rows: object) -> Answered:
-    """From the counts in the leaves alone: those of training, or an engine's."""
-    layout = tree.layout
-    classes, stats = (
-        (tree.classes, layout.observed)
-        if rows is None
-        else count_nodes(tree, labelled(rows, tree.schema, tree.tested, "The test set"))
-    )
-    ends = layout.is_leaf
-    return Answered(
-        classes, stats[ends], layout.labels[ends], layout.shares[ends] if classes else None
-    )
+@frozen
+class CrossValidation(Score):
+    """The scores of all folds pooled, with the mean size, and in `folds` each one's own."""
+
+    folds: Results[Score] = field(default=Results((), Score), repr=False)
+
+    @property
+    def standard_error(self) -> float:
+        """Of the mean cost, from its spread among the folds."""
+        costs = [fold.mean_cost for fold in self.folds]
+        return float(np.std(costs, ddof=1) / np.sqrt(len(costs)))
+
+    def versus(self, other: "CrossValidation") -> Paired:
+        """This mean cost less another's, fold by fold: below zero, this one is the better.
+
+        Folds share training rows, so the standard error is somewhat too small.
+        """
+        mine, theirs = self.folds, checks.instance("other", other, CrossValidation).folds
+        if [fold.weight for fold in mine] != [fold.weight for fold in theirs]:
+            raise OptionError("A paired difference needs two results on the same folds.")
+        gaps = [a.mean_cost - b.mean_cost for a, b in zip(mine, theirs, strict=True)]
+        return Paired(float(np.mean(gaps)), float(np.std(gaps, ddof=1) / np.sqrt(len(gaps))))
+
+    def _mean(self, measure: Callable[[Sequence[Bucket]], float], name: str) -> float:
+        """Each fold has a model of its own, so ranks are compared within folds that have both."""
+        found = [measure(fold._buckets(name)) for fold in self.folds]
+        known = [figure for figure in found if not math.isnan(figure)]
+        return sum(known) / len(known) if known else measure(self._buckets(name))
+
+    @property
+    def auc(self) -> float:
+        """The mean over the folds."""
+        return self._mean(area_under_roc, "auc")
+
+    @property
+    def ks(self) -> float:
+        """The mean over the folds."""
+        return self._mean(widest_gap, "ks")
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        return with_confusion({say["validated"]: self}, say)
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {"standard_error": self.standard_error}
 
 
-def _answered(model: Tree | RuleList, rows: object, blended: bool) -> Answered:
-    data, target = conform(rows, model.schema, model.tested, "The test set"), model.schema.target
-    groups: Ints
-    if isinstance(model, RuleList):
-        groups = model.rules_of(len(data), data.columns)
-        labels = np.array([target.encode(rule.conclusion) for rule in model], dtype=np.float64)
-        shares = class_shares(model, "score") if has_shares(model) else None
-    elif blended:
-        groups, answers = np.arange(len(data)), blended_labels(model, len(data), data.columns)
-        labels = np.array(list(map(target.encode, answers.tolist())), dtype=np.float64)
-        shares = blended_shares(model, len(data), data.columns) if model.classes else None
-    else:
-        ends, groups = np.unique(leaves_of(model, data), return_inverse=True)
-        labels = model.layout.labels[ends]
-        shares = model.layout.shares[ends] if model.classes else None
-    stats = as_matrix(tally(data.schema.target, data.y, data.weights, groups, len(labels)))
-    return Answered(
-        data.classes, stats, labels, shares, float(data.weights @ abs(data.y - labels[groups]))
-    )
+S = TypeVar("S", bound=Score)
 
 
-def score(
-    model: Tree | RuleList,
-    rows: object = None,
-    *,
-    missing: MissingRoute = "route",
-    event: object = None,
-) -> Score:
-    """The results of a tree or a rule list on labelled rows, or a tree's on its training counts.
+class Scores(Named[S]):
+    """Scores by the name of what was scored, such as a pruner."""
 
-    `event` is by default the model's, or else that of the rows.
+    __slots__ = ()
 
-    >>> import purtree as pt
-    >>> result = pt.evaluation.score(pt.cart(pt.examples.cheat_train()), pt.examples.cheat_test())
-    >>> result.errors, result.confusion
-    (1.0, ((4.0, 1.0), (0.0, 1.0)))
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        return pruner_table(self, say)
+
+
+def further_figures(score: Score) -> dict[str, float]:
+    """The scores beyond the errors that this one has."""
+    names = ("auc", "ks", "brier", "log_loss") if score.sums.buckets else ("log_loss",)
+    return {name: getattr(score, name) for name in (names if score.classes else ("r2", "mae"))}
+
+
+def _figure(name: str, heading: str, write: Callable[[float], str] | None) -> Column:
+    return Column(name, heading, write, get=lambda pair: getattr(pair[1], name))
+
+
+def score_table(
+    scores: Mapping[str, Score], heading: str, say: Mapping[str, str], every_score: bool = False
+) -> Table:
+    """A row for each score. Cost is shown where a cost matrix makes it differ from the errors.
+
+    The further scores are shown where there is an event, or where `every_score` is asked for.
     """
-    blended = checks.one_of("missing", missing, ("route", "blend")) == "blend"
-    on_counts = isinstance(model, Tree) and not blended and (rows is None or in_engine(rows))
-    if not on_counts and (
-        not isinstance(model, Tree if blended else Tree | RuleList) or rows is None
-    ):
-        raise OptionError(
-            "score takes a tree, or rows with a rule list; blending needs a tree and rows."
-        )
-    model = model if isinstance(model, Tree) else checked_rules(model)
-    if isinstance(model, RuleList) and model.concludes == "action":
-        raise OptionError(
-            "These rules conclude actions, which are not right or wrong. See segments."
-        )
-    groups = _counted(cast(Tree, model), rows) if on_counts else _answered(model, rows, blended)
-    return _score(groups, model, event_schema(model.schema, event, rows))
+    every = list(scores.values())
+    if not every:
+        return Table((), ())
+    first = every[0]
+    priced = any(s.classes and not math.isclose(s.cost, s.errors, abs_tol=1e-9) for s in every)
+    precise = partial(amount, digits=4)
+    columns = [Column("name", heading, str, "<", itemgetter(0))]
+    columns.append(_figure("weight", say["weight"], amount))
+    if first.classes:
+        columns.append(_figure("errors", say["errors"], amount))
+        columns.append(_figure("accuracy", say["accuracy"], percent))
+    else:
+        columns.append(_figure("rmse", say["rmse"], precise))
+    columns.append(_figure("cost", say["field cost"], None))
+    columns.append(_figure("mean_cost", say["cost"], precise).shown_if(priced))
+    if all(isinstance(score, CrossValidation) for score in every):
+        spread = precise if priced else "{:.1%}".format
+        column = _figure("standard_error", say["standard error"], spread)
+        columns.append(column.shown_if(first.classes))
+    for name in further_figures(first):
+        if all(name in further_figures(score) for score in every):
+            column = _figure(name, say[name], optional("{:.4f}".format))
+            columns.append(column.shown_if(every_score or first.event is not None))
+    columns.append(_figure("n_leaves", say["leaves"], partial(amount, digits=1)))
+    return Table(list(scores.items()), columns)
 
 
-def event_schema(schema: Schema, event: object, rows: object) -> Schema:
-    """The schema with the event that was asked for, or its own, or else that of a dataset."""
-    if event is None and schema.event is None and isinstance(rows, Dataset):
-        event = rows.schema.event
-    return with_event(schema, event)
+def rate_score_table(scores: Mapping[str, Score], say: Mapping[str, str]) -> Table:
+    """Without the figures that judge answers, which a policy's actions are not."""
+    table = score_table(scores, say["on"], say, every_score=True)
+    kept = [c for c in table.columns if c.field not in ("errors", "accuracy", "cost", "mean_cost")]
+    return evolve(table, columns=kept, after=[say["scores of rates"]])
+
+
+def with_confusion(
+    scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
+) -> Table:
+    """All the scores, and the confusion matrix of the last."""
+    table = score_table(scores, say["on"], say, every_score)
+    name, last = table.records[-1]
+    if not last.classes:
+        return table
+    header = [say["confusion"].format(rows=name), *map(shown, last.classes), say["recall"]]
+    rows = [
+        [shown(label), *map(amount, counts), percent(recall)]
+        for (label, recall), counts in zip(last.recall.items(), last.confusion, strict=True)
+    ]
+    rows.append([say["precision"], *map(percent, last.precision.values()), ""])
+    return evolve(table, after=[Grid(header, rows, "<" + ">" * (len(header) - 1))])
+
+
+def pruner_table(
+    scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
+) -> Table:
+    named = {say["none"] if name == "none" else name: score for name, score in scores.items()}
+    table = score_table(named, say["pruner"], say, every_score)
+    base = scores.get("none")
+    is_usual = list(scores)[1:] in (["rep", "pep", "mep", "ebp", "ccp"], ["rep", "ccp"])
+    folds = {tuple(fold.weight for fold in getattr(own, "folds", ())) for own in scores.values()}
+    if not isinstance(base, CrossValidation) or len(folds) > 1:
+        return table
+
+    def versus(pair: tuple[str, CrossValidation]) -> str:
+        gap = pair[1].versus(base)
+        return "" if pair[0] == say["none"] else f"{gap.mean:+.4f} ± {gap.standard_error:.4f}"
+
+    paired = [
+        Column(None, say["versus"], str, get=versus).shown_if(every_score or not is_usual),
+        Column("difference", say["versus"], get=lambda pair: pair[1].versus(base).mean),
+        Column("difference_error", say["versus error"], get=lambda pair: pair[1].versus(base)[1]),
+    ]
+    return evolve(table, columns=[*table.columns, *paired])

@@ -3,42 +3,54 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
-from typing import Literal, NamedTuple, TypeAlias
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from attrs import field, frozen
 
 from purtree.apps.judge.chance import wilson
-from purtree.apps.judge.scores import event_schema
+from purtree.apps.judge.rated import (
+    Basis,
+    Rated,
+    event_text,
+    interval_columns,
+    name_column,
+    premise_column,
+    rule_columns,
+)
+from purtree.apps.judge.scoring import event_schema
 from purtree.apps.sources import in_engine, labelled
 from purtree.base.checks import checked_confidence
-from purtree.base.display import Results
+from purtree.base.choices import TextStyle
+from purtree.base.display import Row, Say, shown_fields
 from purtree.base.errors import OptionError
 from purtree.base.frozen import EMPTY, FrozenDict
+from purtree.base.phrases import percent, shown, whole
+from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import event_code
 from purtree.core.data.weighting import design_of
 from purtree.core.rules.counting import missing_in
 from purtree.core.rules.model import for_event, to_rules
+from purtree.core.rules.plain import Held, plain_notes, uncounted
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.counting import count_nodes, node_units
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Counts, as_matrix, counts_of, tally
+from purtree.formats.json import rule_writer, rules_head
 from purtree.formats.tables.conform import conform
-
-# What an interval rests on: rows that did not choose the rules; or those that did, with or without
-# an allowance for that.
-Basis: TypeAlias = Literal["other rows", "calibrated", "flattered"]
 
 
 @frozen
-class Segment:
+class Segment(Row):
     """The rows that a rule answers for, and the rate of the event among them.
 
     `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
     rate is from `low` to `high`. `lift` is the rate over that of all rows. `captured` is the share
     of all events that are in this segment or one before it. What needs rows is NaN without any.
+    `missing` has the rows that lack a value, by column.
     """
 
     rule: Rule
@@ -51,10 +63,74 @@ class Segment:
     lift: float
     captured: float
     predicted: float
-    _rules: RuleList = field(repr=False)
-    _confidence: float = field(repr=False)
-    _basis: Basis = field(default="other rows", repr=False, kw_only=True)
-    _missing: Mapping[str, float] = field(default=FrozenDict(), repr=False, eq=False, kw_only=True)
+    missing: Mapping[str, float] = field(default=FrozenDict(), repr=False, kw_only=True)
+
+    @property
+    def held(self) -> Held:
+        return Held(self.rows, self.missing)
+
+    def as_json(self) -> dict[str, object]:
+        return shown_fields(self) | {"rule": self.rule.number}
+
+
+@frozen(eq=False, repr=False)
+class Segments(Rated[Segment]):
+    """A segment for each rule."""
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        rules = self.rules
+        rows = sum(s.rows for s in self)
+        events = sum(s.events for s in self)
+        event = event_text(rules)
+        opening = say["segments of"].format(
+            event=event, events=whole(events), rows=whole(rows), rate=percent(ratio(events, rows))
+        )
+        if rules.match == "first":
+            opening += say["space"] + say["by number"]
+        differs = any(abs(s.predicted - s.rate) > 1e-9 for s in self)
+        concludes = rules.concludes == "action" or rules.origin == "written"
+        columns = [
+            *rule_columns(rules, say),
+            Column("rows", say["n rows"], whole),
+            Column("share", say["share"], percent),
+            Column("events", say["events"], whole),
+            Column("rate", say["rate"], percent),
+            *interval_columns(self.confidence, attrgetter("rows"), say),
+            Column("lift", say["lift"], optional("{:.2f}".format)),
+            Column("captured", say["captured"], percent),
+            Column("predicted", say["model rate"], percent).shown_if(differs),
+            Column(None, say["conclusion"], shown, "<", attrgetter("rule.conclusion")).shown_if(
+                concludes
+            ),
+            name_column(rules, say),
+            premise_column(rules, attrgetter("held"), say),
+            *([Column("name", say["name"], get=attrgetter("rule.name"))] if rules.is_named else []),
+        ]
+        marked = (c for s in self for c in uncounted(s.rule.conditions, s.held))
+        return Table(
+            self,
+            columns,
+            [opening],
+            [*self._notes(differs, say), *plain_notes(marked, rules.tested, say)],
+        )
+
+    def _notes(self, shows_model: bool, say: Say) -> list[str]:
+        """What to make of the figures."""
+        basis = self.basis
+        sentences = []
+        if basis != "other rows":
+            sentences.append(say[basis])
+        if basis == "calibrated" and shows_model:
+            sentences.append(say["expect model"])
+        return [say["space"].join(sentences)] if sentences else []
+
+    def as_json(self) -> object:
+        write = rule_writer(self.rules)
+        head = rules_head(self.rules) | {
+            "format": "purtree.segments",
+            "confidence": self.confidence,
+        }
+        return head | {"segments": [s.as_json() | {"rule": write(s.rule)} for s in self]}
 
 
 def ratio(part: float, whole: float) -> float:
@@ -145,7 +221,7 @@ def plausible_rates(rule: Rule, rate: float, code: int) -> list[float]:
 
 def segments(
     model: Tree | RuleList, rows: object = None, *, event: object = None, confidence: float = 0.95
-) -> Results[Segment]:
+) -> Segments:
     """A segment for each rule, in order of the model's rate, the highest first.
 
     The figures are those of training, or of some labelled `rows`. `event` is by default the
@@ -197,10 +273,8 @@ def segments(
             ratio(rates[i], ratio(all_events, total)),
             min(ratio(so_far, all_events), 1),
             predicted[i],
-            named,
-            confidence,
-            basis=basis,
             missing=missing[i],
         )
 
-    return Results(map(segment, order, accumulate(events[i] for i in order)))
+    found = map(segment, order, accumulate(events[i] for i in order))
+    return Segments(found, named, confidence, basis)

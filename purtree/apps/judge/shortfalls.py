@@ -41,7 +41,7 @@ def _buckets(found: Sequence[Segment]) -> tuple[Bucket, ...]:
 
 def _auc(found: Sequence[Segment], score: Score | None) -> float:
     """The score's, where there is one, since that is the one that is printed."""
-    return score.auc if score and score._sums.buckets else area_under_roc(_buckets(found))
+    return score.auc if score and score.sums.buckets else area_under_roc(_buckets(found))
 
 
 def of_ranking(

@@ -1,18 +1,23 @@
 """What a model does with some rows: by each of its answers, and at each cut-off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby as runs
+from operator import attrgetter
 
 import numpy as np
-from attrs import field, frozen
-from toolz import groupby
+from attrs import evolve, field, frozen
+from toolz import concat, groupby, unique
 
-from purtree.apps.judge.ledger import Ledger, Payoffs, ledger
+from purtree.apps.judge.ledger import Payoffs, ledger
+from purtree.apps.judge.rated import Rated, event_text, interval_columns
 from purtree.apps.judge.segments import model_rate
 from purtree.base.checks import checked_confidence
-from purtree.base.display import Results
+from purtree.base.choices import TextStyle
+from purtree.base.display import Row, Say
 from purtree.base.errors import OptionError
+from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.remedies import remedy
+from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Answer, Floats
 from purtree.core.data.schema import event_code
 from purtree.core.rules.records import RuleList
@@ -20,7 +25,7 @@ from purtree.core.tree.record import Tree
 
 
 @frozen
-class Total:
+class Total(Row):
     """The rows that get one action or answer, and the event's rate among them.
 
     `amount_rate` is the share of their `amount` that is in events. `profit` is what they would gain
@@ -37,13 +42,14 @@ class Total:
     amount: float | None
     amount_rate: float | None
     profit: float | None
-    _ledger: Ledger = field(repr=False, eq=False)
-    _confidence: float = field(repr=False, eq=False)
 
 
 @frozen
-class Cutoff:
-    """The figures of a `Total`, for the segments up to those whose model's rate is `predicted`."""
+class Cutoff(Row):
+    """The figures of a `Total`, for the segments up to those whose model's rate is `predicted`.
+
+    `added` has the numbers of the rules that the line before did not take.
+    """
 
     predicted: float
     rows: float
@@ -55,10 +61,79 @@ class Cutoff:
     amount: float | None
     amount_rate: float | None
     profit: float | None
-    _ledger: Ledger = field(repr=False, eq=False)
-    _confidence: float = field(repr=False, eq=False)
-    _order: tuple[int, ...] = field(repr=False, eq=False)  # Of all the rules, by position.
-    _taken: int = field(repr=False, eq=False)
+    added: tuple[int, ...] = field(repr=False)
+
+
+@frozen(eq=False, repr=False)
+class Totals(Rated[Total]):
+    """A line for each action or answer."""
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        action = Column("action", say["action" if self.rules.action else "answer"], shown, "<")
+        more = [say["profit if taken"]] if any(line.profit is not None for line in self) else []
+        return Table(self, [action, *_figure_columns(self, say)], (), _notes(self, more, say))
+
+
+@frozen(eq=False, repr=False)
+class Cutoffs(Rated[Cutoff]):
+    """A line for each cut-off."""
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        def numbers(added: Sequence[int]) -> str:
+            return ", ".join(map(str, added[:_NAMED])) + (" …" if added[_NAMED:] else "")
+
+        columns = [
+            Column("predicted", say["model rate"], percent),
+            *_figure_columns(self, say),
+            Column(None, say["adds rules"], numbers, "<", attrgetter("added")),
+        ]
+        return Table(self, columns, [say["cut-offs"]], _notes(self, [], say))
+
+
+def _money(lines: Totals | Cutoffs, name: str, say: Say) -> Column:
+    amounts = [getattr(line, name) for line in lines]
+    largest = max((abs(own or 0) for own in amounts), default=0)
+    write = optional(lambda n: f"{round(n):,}" if largest >= 1000 else amount(n))
+    return Column(name, say[name], write).shown_if(any(own is not None for own in amounts))
+
+
+def _figure_columns(lines: Totals | Cutoffs, say: Say) -> list[Column]:
+    rated = [
+        Column("events", say["events"], whole),
+        Column("rate", say["rate"], percent),
+        *interval_columns(lines.confidence, attrgetter("rows"), say),
+    ]
+    has_event = lines.rules.schema.event is not None
+    amounts = _money(lines, "amount", say)
+    return [
+        Column("rows", say["n rows"], whole),
+        Column("share", say["share"], percent),
+        *(column.shown_if(has_event) for column in rated),
+        amounts,
+        Column("amount_rate", say["amount rate"], percent).shown_if(amounts.write and has_event),
+        _money(lines, "profit", say),
+    ]
+
+
+def _notes(lines: Totals | Cutoffs, more: Sequence[str], say: Say) -> list[str]:
+    if lines.rules.schema.event is None:
+        return []
+    basis = [] if lines.basis == "other rows" else [say[lines.basis]]
+    return [
+        say["space"].join([say["rate of"].format(event=event_text(lines.rules)), *more, *basis])
+    ]
+
+
+def paired_totals(models: Mapping[str, Totals], say: Say) -> Table:
+    """Each action's line for one model, above its line for the next."""
+    owners = {id(line): name for name, lines in models.items() for line in lines}
+    newest_first = concat(reversed(list(models.values())))
+    order = list(unique(str(line.action) for line in newest_first))
+    lines = sorted(concat(models.values()), key=lambda line: order.index(str(line.action)))
+    table = models[owners[id(lines[0])]].with_rows(lines).table(say)
+    owner = Column("model", say["model rate"], str, "<", lambda line: owners[id(line)])
+    action, *figures = table.columns
+    return evolve(table, columns=[action, owner, *figures])
 
 
 def totals(
@@ -69,7 +144,7 @@ def totals(
     payoffs: Payoffs | None = None,
     event: object = None,
     confidence: float = 0.95,
-) -> Results[Total]:
+) -> Totals:
     """A line for each action of a policy or a rule list, or for each class that a model answers.
 
     The figures are those of training, or of some labelled `rows`. `amount` and `payoffs` are as for
@@ -87,9 +162,10 @@ def totals(
 
     def total(action: Answer) -> Total:
         sums = book.entries[members[action]].sum(axis=0)
-        return Total(action, *book.figures(members[action], sums, level), book, level)
+        return Total(action, *book.figures(members[action], sums, level))
 
-    return Results(total(action) for action in rules.answer.categories if action in members)
+    lines = (total(action) for action in rules.answer.categories if action in members)
+    return Totals(lines, rules, level, book.basis)
 
 
 def cutoffs(
@@ -101,7 +177,7 @@ def cutoffs(
     highest_first: bool = False,
     event: object = None,
     confidence: float = 0.95,
-) -> Results[Cutoff]:
+) -> Cutoffs:
     """A line for each cut-off: take the safest segment, the two safest, and so on to all of them.
 
     Segments are taken in order of the model's rate, not that of `rows`. Equal rates go together.
@@ -132,8 +208,12 @@ def cutoffs(
     def lines() -> Iterator[Cutoff]:
         taken = 0
         for _, alike in runs(order, lambda position: f"{rates[position]:.10g}"):
-            taken += len(list(alike))
+            added = tuple(rules[position].number for position in alike)
+            taken += len(added)
             figures = book.figures(order[:taken] if book.grouped else (), sums[taken - 1], level)
-            yield Cutoff(rates.item(order[taken - 1]), *figures, book, level, order, taken)
+            yield Cutoff(rates.item(order[taken - 1]), *figures, added)
 
-    return Results(lines())
+    return Cutoffs(lines(), rules, level, book.basis)
+
+
+_NAMED = 6  # Rules on one line.

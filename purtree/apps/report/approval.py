@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from purtree.apps.judge.segments import Segment, ratio
+from purtree.apps.judge.rated import event_text
+from purtree.apps.judge.segments import Segments, ratio
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, percent, shown
 from purtree.base.values import as_text
@@ -21,13 +22,13 @@ from purtree.core.tree.record import Step, Tree
 _NAMED = 8  # Rules in a sentence.
 
 
-def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
+def rate_answer(found: Segments, say: Mapping[str, str]) -> list[str]:
     """What the segments that the model puts above the average hold, if it puts any there."""
     rows, events = sum(s.rows for s in found), sum(s.events for s in found)
     rates = [s.rate if math.isnan(s.predicted) else s.predicted for s in found]
     mean = sum(rate * s.share for rate, s in zip(rates, found, strict=True) if s.rows)
     top = [s for rate, s in zip(rates, found, strict=True) if rate > mean * (1 + 1e-9) and s.rows]
-    size, caught, rules = sum(s.rows for s in top), sum(s.events for s in top), found[0]._rules
+    size, caught = sum(s.rows for s in top), sum(s.events for s in top)
     numbers = [f"#{s.rule.number}" for s in top[:_NAMED]]
     if len(top) > _NAMED:
         numbers.append("…")
@@ -35,7 +36,7 @@ def rate_answer(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
         rules=", ".join(numbers),
         share=percent(size / rows),
         captured=percent(ratio(caught, events)),
-        event=f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}",
+        event=event_text(found.rules),
         rate=percent(ratio(caught, size)),
         rest=percent(ratio(events - caught, rows - size)),
     )

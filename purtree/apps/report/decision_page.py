@@ -5,12 +5,7 @@ from contextlib import suppress
 
 from purtree import decide
 from purtree.apps.decisions.sensitivity import usual_values
-from purtree.apps.decisions.uncertainty import (
-    bayes_blocks,
-    payoff_blocks,
-)
 from purtree.apps.report.charts.chart import chart_blocks
-from purtree.apps.report.subjects import blocks_of
 from purtree.base.blocks import Block, Picture
 from purtree.base.choices import Lang
 from purtree.base.display import Results
@@ -18,6 +13,8 @@ from purtree.base.errors import ModelError, OptionError
 from purtree.base.words import words
 from purtree.core.expected import text as decisions
 from purtree.core.expected.resolve import lacks_probabilities
+from purtree.core.expected.solve import Strategy
+from purtree.core.expected.text import bayes_blocks, payoff_blocks
 from purtree.formats.pictures.svg import to_svg
 
 _LISTED = 20  # Strategies.
@@ -32,10 +29,10 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
     yield from (*decisions.discount_note(solution, say), Picture(to_svg(solution, lang=lang)))
     yield from decisions.policy_blocks(solution, say)
     yield from (*payoff_blocks(solution, say), *bayes_blocks(solution, say))
-    strategies = (solution.strategy,)
+    strategies: Results[Strategy] = Results([solution.strategy], Strategy)
     with suppress(ModelError):  # There are too many to list.
-        strategies = decide.strategies(model)  # type: ignore[assignment]
-    yield from blocks_of(strategies[:_LISTED], say)
+        strategies = decide.strategies(model)
+    yield from strategies[:_LISTED].blocks(say)
     if len(strategies) > _LISTED:
         yield say["cut short"].format(n=len(strategies) - _LISTED)
     has_probabilities = not lacks_probabilities(model)
@@ -45,16 +42,16 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
         return
     with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.
         table = decide.frontier(model)
-        yield from (*blocks_of(table, say), *chart_blocks(table, lang))
+        yield from (*table.blocks(say), *chart_blocks(table, lang))
     if model.uncertain and has_probabilities:
         found = decide.simulate(model, criterion="expected")
         yield from (
-            *blocks_of(found, say),
+            *found.blocks(say),
             *(chart_blocks(found, lang) if found.best else ()),
         )
     swings = decide.tornado(model)
     if swings:
-        yield from blocks_of(swings, say)
+        yield from swings.blocks(say)
         yield from chart_blocks(swings, lang)
     changes: list[decide.Breakpoint] = []
     charts = []
@@ -65,12 +62,10 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
                 decide.sensitivity(model, {name: usual_values(model, name, 40)}), lang
             )
     yield from (
-        (*blocks_of(Results(changes, decide.Breakpoint), say), *dict.fromkeys(charts))
-        if charts
-        else ()
+        (*Results(changes, decide.Breakpoint).blocks(say), *dict.fromkeys(charts)) if charts else ()
     )
     names = dict.fromkeys(node.name for node in solution.nodes if node.kind == "chance")
     if not has_probabilities:
         return
     for number, name in enumerate(list(names)[:_LISTED]):
-        yield from blocks_of(decide.information(model, name), say)[bool(number) :]
+        yield from decide.information(model, name).blocks(say)[bool(number) :]

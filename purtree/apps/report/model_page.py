@@ -1,12 +1,13 @@
 """What the report of a model holds: first what a committee approves, then the method."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
 from attrs import evolve, frozen
 
-from purtree.apps.audit.comparison import Comparison, compare
-from purtree.apps.judge import score_tables as results
+from purtree.apps.audit.changes import Comparison
+from purtree.apps.audit.comparison import compare
+from purtree.apps.judge import scores as results
 from purtree.apps.judge import shortfalls
 from purtree.apps.judge.curves import choose_alpha
 from purtree.apps.judge.dealing import Progress, count_units
@@ -15,12 +16,12 @@ from purtree.apps.judge.ledger import Payoffs
 from purtree.apps.judge.methods import compare_pruners
 from purtree.apps.judge.provenance import provenance
 from purtree.apps.judge.rule_scores import score_rules
-from purtree.apps.judge.scores import Score, event_schema, score
-from purtree.apps.judge.segments import Segment, rule_tally, segments, training_counts
-from purtree.apps.judge.totals import Total, totals
+from purtree.apps.judge.scores import Score
+from purtree.apps.judge.scoring import event_schema, score
+from purtree.apps.judge.segments import Segments, rule_tally, segments, training_counts
+from purtree.apps.judge.totals import Totals, totals
 from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
-from purtree.apps.report.subjects import blocks_of
 from purtree.apps.sources import in_engine
 from purtree.apps.teach.remarks import empty_note
 from purtree.base.blocks import Alert, Block, Heading, Picture
@@ -92,11 +93,11 @@ class Figures:
         return compare(self.earlier, self.rated, rows, amount=self.amount, payoffs=self.payoffs)
 
     @cached_property
-    def totals(self) -> tuple[Sequence[Total], Sequence[Total]]:
+    def totals(self) -> tuple[Totals, Totals | None]:
         """The model's, and the earlier model's where the two were counted on the same rows."""
         if self.rows is not None and self.change and len(both := self.change.totals) == 2:
             return both["new"], both["old"]
-        return totals(self.rated, self.rows, amount=self.amount, payoffs=self.payoffs), ()
+        return totals(self.rated, self.rows, amount=self.amount, payoffs=self.payoffs), None
 
     @cached_property
     def counts(self) -> Floats | None:
@@ -115,9 +116,9 @@ class Figures:
         return for_event(self.model, schema.event)
 
     @cached_property
-    def segments(self) -> Sequence[Segment]:
+    def segments(self) -> Segments | None:
         if self.counts is None or self.rated.schema.event is None:
-            return ()
+            return None
         return segments(self.rated, self.rows)
 
     @cached_property
@@ -141,7 +142,7 @@ def _shortfalls(figures: Figures) -> Iterator[shortfalls.Shortfall]:
     model, scores = figures.model, (figures.training_score, figures.test_score)
     has_rates = bool(figures.segments) and figures.trained is not None
     is_of_rates = figures.has_actions or (has_rates and model.schema.event is not None)
-    if has_rates:
+    if figures.segments and has_rates:
         trained, unit = segments(figures.rated), 1.0
         if in_engine(figures.test) is None:
             unit = design_of(conform(figures.test, model.schema, (), "The test")).unit()
@@ -185,7 +186,8 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         table = opening.totals_table(lines, earlier, say)
         yield from (*table.before, table.grid)
         notes += table.after
-        notes += opening.rate_range(figures.segments, say) if len(lines) == 1 else ()
+        if len(lines) == 1 and figures.segments:
+            notes += opening.rate_range(figures.segments, say)
     last = figures.test_score or figures.training_score
     has_rates = figures.model.schema.event is not None and figures.segments
     if last and not (has_rates or figures.has_actions):
@@ -206,15 +208,15 @@ def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
     if found:
         yield Heading(say["segments"])
         yield from approval.rate_answer(found, say) if figures.rules.concludes == "class" else ()
-        yield from blocks_of(found, say)
+        yield from found.blocks(say)
     elif figures.test_score and in_engine(figures.test) is None and not figures.has_actions:
         yield Heading(say["segments"])
-        yield results.rule_score_table(score_rules(figures.rules, figures.test), say).grid
+        yield score_rules(figures.rules, figures.test).table(say).grid
     if isinstance(rated, Tree):
         drawing = sketch(rated, None, 120, lang, "plain", in_report=True)
         pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
         yield from (Heading(say["tree"]), Picture(min(pictures, key=_shrinking_on_paper)))
-    if figures.model.schema.event is not None and sum(s.events for s in found) > 0:
+    if figures.model.schema.event is not None and any(s.events for s in found or ()):
         yield from chart_blocks(found, lang)
 
 
@@ -238,7 +240,7 @@ def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
         if not change.equivalent:
             yield say["other rates"]
     is_at_the_top = figures.rows is not None and len(change.totals) == 2
-    yield from blocks_of(evolve(change, totals=FrozenDict()) if is_at_the_top else change, say)
+    yield from (evolve(change, totals=FrozenDict()) if is_at_the_top else change).blocks(say)
 
 
 def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
@@ -249,7 +251,7 @@ def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
         steps.append(say["edited since"])
     yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])
     if tree.depth:
-        yield results.importance_table(importance(tree), say).grid
+        yield importance(tree).table(say).grid
 
 
 def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[Block]:
@@ -258,7 +260,7 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
     yield from _opening(figures, cover, say)
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
-    yield from (Heading(say["rules"]), *blocks_of(rules, say))
+    yield from (Heading(say["rules"]), *rules.blocks(say))
     yield from empty_note(model, say) if isinstance(model, Tree) else ()
     yield from preparation(rules, lang)
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}

@@ -9,11 +9,11 @@ import numpy as np
 from attrs import evolve
 
 from purtree.apps.judge.provenance import Provenance
+from purtree.apps.judge.rated import event_text
 from purtree.apps.judge.scores import Score
-from purtree.apps.judge.segments import Segment
+from purtree.apps.judge.segments import Segments
 from purtree.apps.judge.shortfalls import Shortfall
-from purtree.apps.judge.total_tables import paired_totals, total_table
-from purtree.apps.judge.totals import Total
+from purtree.apps.judge.totals import Total, Totals, paired_totals
 from purtree.base.blocks import Alert, Block, Grid, Heading
 from purtree.base.phrases import amount, percent, shown
 from purtree.base.tables import Table
@@ -35,10 +35,6 @@ class Cover(NamedTuple):
     purpose: str | None
     date: dt.date
     sources: Sequence[Source]
-
-
-def _event(rules: RuleList) -> str:
-    return f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}"
 
 
 def shortfall_alert(found: Sequence[Shortfall], say: Mapping[str, str]) -> list[Block]:
@@ -72,23 +68,24 @@ def _shares_sentence(totals: Sequence[Total], say: Mapping[str, str]) -> str:
     return say["does"].format(answers=say["comma"].join([first, *middle]), last=last)
 
 
-def rate_range(found: Sequence[Segment], say: Mapping[str, str]) -> list[str]:
+def rate_range(found: Segments, say: Mapping[str, str]) -> list[str]:
     """What a model with one answer still tells apart."""
     rates = [segment.predicted for segment in found if not math.isnan(segment.predicted)]
     if len(set(rates)) < 2:
         return []
-    low, high, event = percent(min(rates)), percent(max(rates)), _event(found[0]._rules)
+    low, high, event = percent(min(rates)), percent(max(rates)), event_text(found.rules)
     return [say["does rates"].format(event=event, low=low, high=high)]
 
 
-def totals_table(
-    totals: Sequence[Total], earlier: Sequence[Total], say: Mapping[str, str]
-) -> Table:
+def totals_table(totals: Totals, earlier: Totals | None, say: Mapping[str, str]) -> Table:
     """Actions keep their order. Of classes, the highest rate comes first, or else the most rows."""
-    if totals[0]._ledger.rules.concludes != "action":
-        totals = sorted(totals, key=lambda total: (-np.nan_to_num(total.rate), -total.rows))
-    both = {say["earlier model"]: earlier, say["this model"]: totals}
-    table = paired_totals(both, say) if earlier else total_table(totals, say)
+    if totals.rules.concludes != "action":
+        totals = totals.with_rows(
+            sorted(totals, key=lambda total: (-np.nan_to_num(total.rate), -total.rows))
+        )
+    table = totals.table(say)
+    if earlier:
+        table = paired_totals({say["earlier model"]: earlier, say["this model"]: totals}, say)
     return evolve(table, before=[_shares_sentence(totals, say)])
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from purtree.apps.sources import in_engine
+from purtree.apps.steer.candidate_table import Candidate, RankedSplits
 from purtree.apps.steer.edits import rows_at, training_rows
 from purtree.apps.steer.missing import as_division
 from purtree.base import checks
-from purtree.base.display import Results
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats, Ints
@@ -36,28 +36,6 @@ from purtree.core.tree.subset import Subset, all_rows
 from purtree.formats.tables.conform import conform
 
 _ONE_NODE = np.zeros(1, dtype=np.int64)
-
-
-@frozen
-class Candidate:
-    """A column's best split of a node, which `split_at` takes, and the counts of its branches.
-
-    `gain` is by the tree's criterion, for each row at the node, and `held_out_gain` is the same on
-    other rows. `chosen` is the share of resamples in which growing would take this column.
-    `blocked` names a constraint that forbids the split, and `allowed` is then the column's best
-    split within the constraints, if it has one.
-    """
-
-    feature: str
-    split: Test
-    gain: float
-    branches: tuple[Stats, ...]
-    held_out_gain: float | None
-    chosen: float | None
-    blocked: str | None
-    allowed: "Candidate | None" = field(repr=False)
-    _tree: Tree = field(repr=False, eq=False)
-    _path: tuple[int, ...] = field(repr=False, eq=False)
 
 
 def _best_first(found: Candidates, recipe: Recipe) -> list[int]:
@@ -133,7 +111,7 @@ def candidates(
     resamples: int = 30,
     *,
     seed: int = 0,
-) -> Results[Candidate]:
+) -> RankedSplits:
     """One candidate for each column that can split the node at the path, the best first.
 
     `data` are the training rows, and `test` some others. The tree's own growing settings hold, so
@@ -152,7 +130,7 @@ def candidates(
     recipe = evolve(recorded_recipe(tree, {}), max_depth=None)
     rows = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
     if not scale_of(node := rows.stats()):
-        return Results((), Candidate)
+        return RankedSplits((), tree, tuple(path))
     here = rows_at(tree, path, Subset.of(rows.data, tree.class_weight))
     held_out = None if test is None else _held_out_at(tree, path, test)
     root = node_to_search(recipe, tree, rows, path)
@@ -172,8 +150,6 @@ def candidates(
             float(np.mean(winners == column)) if resamples else None,
             _blocker(root.limits, root.band, split, branches) if root.limits else None,
             None,
-            tree,
-            tuple(map(int, path)),
         )
 
     best = {column: candidate(free, column) for column in _best_first(free, recipe)}
@@ -182,4 +158,4 @@ def candidates(
         lawful = allowed(recipe, level, [0], evolve(searched, gain=only), every=True)
         for column in np.flatnonzero(~np.isnan(lawful.gain[0])).tolist():
             best[column] = evolve(best[column], allowed=candidate(lawful, column))
-    return Results(best.values(), Candidate)
+    return RankedSplits(best.values(), tree, tuple(path))

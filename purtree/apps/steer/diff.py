@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from purtree.base.display import Results
+from purtree.base.display import Results, Row, shown_fields
 from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.record import (
     Path,
@@ -17,13 +17,18 @@ from purtree.core.tree.traversal import walk
 
 
 @frozen
-class Change:
+class Change(Row):
     """One difference between two trees, with the node before and after."""
 
     path: Path
     kind: Literal["pruned", "grown", "resplit", "relabelled", "recounted"]
     before: Node
     after: Node
+
+    def as_json(self) -> object:
+        nodes = {"before": self.before, "after": self.after}
+        splits = {name: repr(node) for name, node in nodes.items() if isinstance(node, Split)}
+        return shown_fields(self) | splits
 
 
 def diff(before: Tree, after: Tree) -> Results[Change]:

@@ -192,10 +192,11 @@ def cut_off(
         _require_unseen(tree, rows)
     line = _chosen(lines, share, max_rate, confidence)
     ends = tree.layout.rule_leaves
-    taken = [ends[position] for position in line._order[: line._taken]] if line else []
+    reached = lines[: lines.index(line) + 1] if line else ()
+    taken = [ends[number - 1] for each in reached for number in each.added]
     given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
-    is_validated = lines[0]._ledger.basis == "other rows"
+    is_validated = lines.basis == "other rows"
     marks = {"by_profit": payoffs is not None, "validation": is_validated}
     step = Step("cut_off", (("to", pair[0]), *limits.items(), *valfilter(bool, marks).items()))
-    rated = lines[0]._ledger.rules.schema.event
+    rated = lines.rules.schema.event
     return with_actions(tree if rated == tree.event else for_event(tree, rated), given, step, pair)

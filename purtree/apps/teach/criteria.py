@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from purtree.apps.decisions.criteria import Criteria
-from purtree.apps.decisions.criteria_table import (
+from purtree.apps.decisions.criteria import (
+    Criteria,
     best_options,
     criterion_name,
     payoff_table_blocks,

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Unpack
 
 from purtree.apps.decisions.criteria import Criteria
-from purtree.apps.report.subjects import blocks_of
 from purtree.apps.sources import in_engine, with_opened_rows
 from purtree.apps.teach.criteria import criteria_working
 from purtree.apps.teach.growth import growth
@@ -81,8 +80,8 @@ def explain(
         blocks += steps
     listed = tree_rules(subject)
     if full and len(listed) > most:
-        rules = [*blocks_of(listed[:most], say), say["cut short"].format(n=len(listed) - most)]
+        rules = [*listed[:most].blocks(say), say["cut short"].format(n=len(listed) - most)]
     else:
-        rules = blocks_of(listed, say)
+        rules = listed.blocks(say)
     remarks = [*empty_note(subject, say), *(tie_note(subject, say) if pruner else ())]
     return written([*blocks, Heading(say["rules"], 1), *rules, *remarks], format)

@@ -5,7 +5,6 @@ from typing import cast
 
 from attrs import evolve
 
-from purtree.apps.decisions.uncertainty import bayes_blocks, payoff_blocks
 from purtree.apps.teach.notation import some
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount, shown
@@ -16,9 +15,11 @@ from purtree.core.expected.resolve import path_to
 from purtree.core.expected.solve import Solution
 from purtree.core.expected.text import (
     SIGNS,
+    bayes_blocks,
     branches_of,
     discount_note,
     money,
+    payoff_blocks,
     policy_blocks,
     probability,
     signed,

@@ -8,7 +8,7 @@ from pyrsistent import pmap
 
 from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError
-from purtree.core.expected.arithmetic import Expression, canonical
+from purtree.core.expected.arithmetic import Expression, Number, canonical
 from purtree.core.expected.utility import GivenUtility, as_utility
 from purtree.core.tree.deep import Deep
 
@@ -260,3 +260,9 @@ def configured(model: Model | ModelNode, settings: Mapping[str, Any]) -> Model:
         "parameters": parameters,
     }
     return evolve(base, **changes) if settings else base
+
+
+def weighted(model: Model, weights: Mapping[str, Number]) -> Model:
+    """The model of plain expected values in which only these payoffs count."""
+    payoffs = {name: weights.get(name, 0) for name, _ in model.payoffs}
+    return configured(model, {"payoffs": payoffs, "criterion": "expected", "goal": "max"})

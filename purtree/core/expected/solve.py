@@ -9,9 +9,11 @@ from typing import Literal, TypeAlias, Unpack
 from attrs import field, frozen
 
 from purtree.base.checks import suggest
-from purtree.base.display import Drawn, Framed, Printed
+from purtree.base.choices import TextStyle
+from purtree.base.display import Printed, Row, Say, shown_fields
 from purtree.base.errors import OptionError
 from purtree.base.frozen import frozen_dict
+from purtree.base.tables import Table, plain_table
 from purtree.core.expected.arithmetic import Number, tidy, tied
 from purtree.core.expected.attitude import attitude, expectation
 from purtree.core.expected.draws import anywhere, greatest, least
@@ -54,6 +56,9 @@ class SolvedNode:
         """The node's value with sunk costs."""
         return tidy(self.sunk + self.value)
 
+    def as_json(self) -> object:
+        return shown_fields(self, "branch_value", "total")
+
 
 @frozen
 class Choice:
@@ -65,7 +70,7 @@ class Choice:
 
 
 @frozen
-class Strategy:
+class Strategy(Row):
     """A choice at every decision that can be reached, and what follows from them.
 
     `profile` pairs each total payoff with its probability, lowest first. `value` follows the
@@ -78,6 +83,12 @@ class Strategy:
     expected_value: Number
     profile: tuple[tuple[Number, Number], ...]
     chance_of_loss: Number
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["Strategy"], say: Say) -> Table:
+        from purtree.core.expected.text import strategy_table
+
+        return strategy_table(rows, say)
 
 
 def share_of(stops: Sequence[Stop | SolvedNode], index: int) -> Number:
@@ -120,11 +131,11 @@ def strategy_of(
 
 
 @frozen(repr=False)
-class Solution(Printed, Drawn, Framed):
+class Solution(Printed):
     """A rolled-back model. `nodes` lists the nodes level by level, the root first."""
 
     model: Model
-    parameters: Mapping[str, Number] = field(eq=False, converter=frozen_dict)
+    parameters: Mapping[str, Number] = field(converter=frozen_dict)
     nodes: tuple[SolvedNode, ...]
 
     def __repr__(self) -> str:
@@ -171,6 +182,21 @@ class Solution(Printed, Drawn, Framed):
             for index, node in enumerate(self.nodes)
             for other in node.best[1:]
         )
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        """Its rows are the nodes, which the text lays out as an outline."""
+        from purtree.core.expected.text import whole_solution
+
+        columns = plain_table((), SolvedNode, say).columns
+        return Table(self.nodes, columns, whole_solution(self, say), is_laid_out=True)
+
+    def as_json(self) -> object:
+        return {name: getattr(self, name) for name in ("value", "parameters", "strategy", "nodes")}
+
+    def _repr_svg_(self) -> str:
+        from purtree.formats.pictures.svg import to_svg
+
+        return to_svg(self)
 
 
 def worth_of(

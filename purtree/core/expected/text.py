@@ -1,19 +1,23 @@
 """A solved decision model and its analyses as blocks of a document."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 from purtree.base.blocks import Block, Grid, Heading
-from purtree.base.phrases import amount, shown
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.tables import Column, Table, cut_short
 from purtree.core.expected.arithmetic import Number, tied
 from purtree.core.expected.attitude import utility_of
-from purtree.core.expected.model import Amount, Branch, Fork, Outcome
+from purtree.core.expected.beliefs import posterior
+from purtree.core.expected.model import Amount, Branch, Fork, Outcome, weighted
 from purtree.core.expected.parameters import setting
 from purtree.core.expected.payments import payments_of
 from purtree.core.expected.policy import policy_rules
-from purtree.core.expected.solve import Choice, Solution
+from purtree.core.expected.resolve import lacks_probabilities, resolve
+from purtree.core.expected.revisions import Revision, revisions
+from purtree.core.expected.solve import Choice, Solution, Strategy, worth_of
 from purtree.core.expected.utility import UtilityTable
 from purtree.core.rules.text import rule_table
 from purtree.core.tree.traversal import indented
@@ -168,3 +172,65 @@ def plan(choices: Iterable[Choice]) -> str:
         option = shown(choice.option)
         parts.append(f"{', '.join(map(shown, results))} → {option}" if results else option)
     return "; ".join(parts) or "-"
+
+
+_TABLES = 20  # Of Bayes' rule.
+
+
+def _bayes_grid(found: Revision, say: Mapping[str, str]) -> Grid:
+    rows = []
+    for result, joint in found.joint.items():
+        chance, belief = sum(joint.values()), posterior(found.prior, joint)
+        for truth, prior in found.prior.items():
+            figures = prior, found.likelihood[truth][result], joint[truth]
+            revised = exactly(belief[truth]) if chance else "-"
+            rows.append([shown(result), shown(truth), *map(probability, figures), revised])
+        rows.append([shown(result), "Σ", "", "", probability(chance), ""])
+    keys = ("prior", "likelihood", "joint", "revised")
+    return Grid([shown(found.test), shown(found.of), *map(say.__getitem__, keys)], rows, "<<>>>>")
+
+
+def bayes_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
+    found, blocks = list(revisions(solution)), list[Block]()
+    for each in found[:_TABLES]:
+        given = f" {say['and']} ".join(f"{shown(n)} = {shown(result)}" for n, result in each.given)
+        if given:
+            blocks.append(say["after results"].format(given=given))
+        blocks.append(_bayes_grid(each, say))
+    blocks += cut_short(found, _TABLES, say)
+    return [Heading(say["bayes"]), *blocks] if found else []
+
+
+def payoff_blocks(solution: Solution, say: Mapping[str, str]) -> list[Block]:
+    """What the policy is expected to give of each payoff, where several count."""
+    model, rows = solution.model, []
+    weights = payments_of(model, solution.parameters).weights
+    if sum(map(bool, weights.values())) < 2 or lacks_probabilities(model):
+        return []
+    for name, weight in weights.items():
+        alone = weighted(model, {name: 1})
+        expected = worth_of(alone, resolve(alone).stops, {}, solution._taken)
+        rows.append([shown(name), money(weight), money(expected)])
+    header = [say["payoff kind"], say["payoff weight"], say["value"]]
+    return [Heading(say["payoffs"]), say["weighted sum"], Grid(header, rows, "<>>")]
+
+
+def whole_solution(solution: Solution, say: Mapping[str, str], sunk: bool = False) -> list[Block]:
+    further = *payoff_blocks(solution, say), *bayes_blocks(solution, say)
+    return [*solution_blocks(solution, say, sunk), *further]
+
+
+def chances_text(write: Callable[[Any], str]) -> Callable[[Iterable[tuple[object, Number]]], str]:
+    return lambda pairs: ", ".join(f"{write(name)} ({probability(p)})" for name, p in pairs)
+
+
+def strategy_table(found: Sequence[Strategy], say: Mapping[str, str]) -> Table:
+    differs = any(s.value != s.expected_value for s in found)  # Else one column says both.
+    columns = [
+        Column("value", say["worth"], money).shown_if(differs),
+        Column("expected_value", say["value"], money),
+        Column("chance_of_loss", say["loss"], lambda chance: percent(float(chance))),
+        Column("choices", say["strategy"], plan, "<"),
+        Column("profile", say["profile"], chances_text(money), "<"),
+    ]
+    return Table(found, columns, [Heading(say["strategies"])])

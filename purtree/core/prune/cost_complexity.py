@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from purtree.base import checks
 from purtree.base.choices import CriterionName
-from purtree.base.display import Results
+from purtree.base.display import Results, Row, shown_fields
 from purtree.base.errors import OptionError
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.metrics import IMPURITIES
@@ -136,13 +136,16 @@ def lifetimes(tree: Tree, stages: list[tuple[float, list[Link]]]) -> tuple[Float
 
 
 @frozen
-class Stage:
+class Stage(Row):
     """The optimal subtree from this alpha up to the next, and the summed cost of its leaves."""
 
     alpha: float
     n_leaves: int
     cost: float
     tree: Tree
+
+    def as_json(self) -> object:
+        return shown_fields(self) | {"tree": repr(self.tree)}
 
 
 def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]:
@@ -180,4 +183,4 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]
             nodes[index] = with_children(nodes[index], nodes[below.start : below.stop])
         done = evolve(step, settings=(("alpha", alpha), *step.settings[1:]))
         path.append(Stage(alpha, leaves, total, tree.changed(nodes[0], done)))
-    return Results(path)
+    return Results(path, Stage)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
+from purtree.base.display import Row
 from purtree.core.tree.nodes import Node
 from purtree.core.tree.record import Path
 from purtree.core.tree.splits import Test
@@ -23,7 +24,7 @@ class Term(NamedTuple):
 
 
 @frozen
-class Verdict:
+class Verdict(Row):
     """What a pruner decided at one split, and the numbers that it compared.
 
     A subtree is pruned when `as_leaf` is at most `as_subtree + margin`. `as_raised` is the cost

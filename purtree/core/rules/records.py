@@ -12,11 +12,12 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from purtree.base import checks
-from purtree.base.choices import RuleOrder
-from purtree.base.display import Tabled
+from purtree.base.choices import RuleOrder, TextStyle
+from purtree.base.display import Say, Tabled
 from purtree.base.errors import OptionError
 from purtree.base.frozen import EMPTY, frozen_dict, unlisted
 from purtree.base.phrases import shown
+from purtree.base.tables import Table
 from purtree.base.values import Answer, Floats, Ints, Value
 from purtree.core.data.profiles import Profiles
 from purtree.core.data.schema import Feature, Schema, class_code
@@ -252,6 +253,11 @@ class RuleList(Tabled, Sequence[Rule]):
         """How a file's cells are read, for the tested columns in which that matters."""
         found = {name: feature.notation.decisive() for name, feature in self.tested.items()}
         return {name: settings for name, settings in found.items() if settings}
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        from purtree.core.rules.text import rule_table
+
+        return rule_table(self, say, plain=style == "plain")
 
 
 def _self_describing(listed: RuleList) -> PVector[Rule]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from purtree.base.display import Tabled
+from purtree.base.choices import TextStyle
+from purtree.base.display import Say, Tabled
 from purtree.base.frozen import FrozenDict
+from purtree.base.tables import Table
 from purtree.base.values import Answer
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.conditions import Condition
@@ -35,3 +37,12 @@ class Reason(Tabled):
     @property
     def values(self) -> Mapping[str, Answer]:
         return FrozenDict({check.condition.feature: check.value for check in self.checks})
+
+    def table(self, say: Say, style: TextStyle = "exact") -> Table:
+        from purtree.core.rules.text import reason_table
+
+        return reason_table(self, say)
+
+    def as_json(self) -> object:
+        rule = {"number": self.rule.number, "conclusion": self.conclusion}
+        return {"rule": rule, "checks": self.checks, "rules": repr(self.rules)}

@@ -13,7 +13,6 @@ from pyrsistent.typing import PVector
 from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.choices import ImpurityName
-from purtree.base.display import Drawn
 from purtree.base.errors import OptionError
 from purtree.base.frozen import EMPTY, frozen_dict, unlisted
 from purtree.base.values import Answer, Answers, Floats, Ints, Value
@@ -66,7 +65,7 @@ class Step:
 
 
 @frozen(repr=False)
-class Tree(Drawn, Rooted[Node]):
+class Tree(Rooted[Node]):
     """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
 
     `root` and `schema` say what was observed. The next fields say how the tree answers.
@@ -214,6 +213,11 @@ class Tree(Drawn, Rooted[Node]):
         if self.actions:
             return label_array([Site(self, index).prediction for index in range(len(labels))])
         return label_array(self.classes)[labels.astype(np.intp)] if self.classes else labels
+
+    def _repr_svg_(self) -> str:
+        from purtree.formats.pictures.svg import to_svg
+
+        return to_svg(self)
 
 
 def _branches(path: PathLike) -> list[int]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from purtree.apps.report.subjects import is_result, table_of
 from purtree.base.blocks import wrapped, written
 from purtree.base.choices import Lang, Orientation, TextStyle
-from purtree.base.display import Tabled
+from purtree.base.display import Tabled, as_result
 from purtree.base.errors import OptionError
 from purtree.base.latex import latex_document, latex_tabular, latex_text
-from purtree.base.words import words
 from purtree.core.expected.solve import Solution
+from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold
 from purtree.formats.pictures.sketch import Shape, runs_down, sketch
+from purtree.formats.text import table_of
 
 _SHAPES = {"leaf": "draw, rounded corners", "chance": "draw, ellipse", "outcome": "", "more": ""}
 _DEEPEST = 40  # TeX nests no deeper, and no page is so long.
@@ -41,7 +41,7 @@ def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
 
 
 def _result(result: object, lang: Lang, style: TextStyle, document: bool) -> str:
-    table = table_of(result, words(lang), style)
+    table = table_of(result, lang, style)
     if document:
         return written(table.blocks, "latex")
     grid = table.grid
@@ -64,7 +64,7 @@ def to_latex(
     and TikZ's library shapes.geometric. A result with rows, such as that of `compare_pruners`,
     gives a page with its table, or with `document=False` a bare `tabular`.
     """
-    if is_result(tree):
+    if as_result(tree) is not None and not isinstance(tree, Solution | RuleList):
         return _result(tree, lang, style, document)
     drawing = sketch(tree, pruned, max_nodes, lang, style)
     if fold(lambda _, below: 1 + max(below, default=0), drawing.root) > _DEEPEST:

@@ -94,12 +94,12 @@ def test_a_retrained_model_gets_scores_and_its_changes_of_columns():
     assert (change.entered, change.left) == (("x",), ("z",))
     assert {name: s.accuracy for name, s in change.scores.items()} == {"old": 0.75, "new": 1}
     assert "entered: x. These columns have left: z." in str(change)
-    assert list(json.loads(pt.export.to_json(change)))[:4] == [
+    assert set(json.loads(pt.export.to_json(change))) > {
         "equivalent",
         "rows",
         "swaps",
         "regions",
-    ]
+    }
     rows["y"] = [1, 1, 4, 4]
     old, new = (pt.cart(quiet(rows, ignore=name, task="regression")) for name in "xz")
     assert [s.cost for s in pt.compare(old, new, rows).scores.values()] == [6, 0]

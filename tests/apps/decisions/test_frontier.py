@@ -83,8 +83,9 @@ def two_payoffs(weights, goal="max"):
     ],
 )
 def test_the_weights_say_which_payoff_is_the_cost(weights, goal, named, expected):
-    [row] = decide.frontier(two_payoffs(weights, goal), **named)
-    assert (row.cost, row.effect, row._axes) == expected
+    found = decide.frontier(two_payoffs(weights, goal), **named)
+    [row] = found
+    assert (row.cost, row.effect, (found.cost, found.effect)) == expected
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ from support.decisions import (
 
 import purtree as pt
 from purtree import decide
-from purtree.apps.decisions.revisions import revisions
 from purtree.core.expected.beliefs import posterior
+from purtree.core.expected.revisions import revisions
 from purtree.decide import Branch, Chance, Model, Outcome
 from purtree.errors import ModelError
 

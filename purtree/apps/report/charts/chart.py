@@ -2,7 +2,7 @@
 
 import importlib.util
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from purtree.apps.decisions.frontier import Alternative
@@ -77,7 +77,7 @@ def to_chart(
     if isinstance(result, str):
         items = [checks.one_of("A chart's name", result, ("impurities",))]
     items = (result, rows) if isinstance(result, Tree | Simulation) else items
-    panels = _PANELS.get(type(items[0])) if isinstance(items, tuple | list) and items else None
+    panels = _PANELS.get(type(items[0])) if isinstance(items, Sequence) and items else None
     if panels is None:
         raise OptionError(
             "to_chart takes the result of error_curve, choose_alpha, segments, cutoffs or an "

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from toolz import groupby
 
-from purtree.apps.decisions.frontier import Alternative
-from purtree.apps.decisions.sensitivity import Case, Swing
+from purtree.apps.decisions.frontier import Alternative, Frontier
+from purtree.apps.decisions.sensitivity import Case, Swing, lead_name
 from purtree.apps.decisions.simulate import Simulation
-from purtree.apps.decisions.tables import lead_name
 from purtree.apps.report.charts.policy_map import policy_map
 from purtree.base.errors import OptionError
 from purtree.base.phrases import shown
@@ -109,9 +108,8 @@ def draw_frontier(axes: "Axes", table: Sequence[Alternative], say: Mapping[str, 
         )
     axes.margins(0.15)
     axes.ticklabel_format(useOffset=False)
-    axes.set(
-        xlabel=shown(table[0]._axes[1]), ylabel=shown(table[0]._axes[0]), title=say["frontier"]
-    )
+    named = table if isinstance(table, Frontier) else Frontier(table)
+    axes.set(xlabel=shown(named.effect), ylabel=shown(named.cost), title=say["frontier"])
 
 
 def draw_simulation(axes: "Axes", found: Sequence[Simulation], say: Mapping[str, str]) -> None:

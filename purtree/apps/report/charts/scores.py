@@ -8,9 +8,9 @@ import numpy as np
 
 from purtree.apps.judge.curves import Point
 from purtree.apps.judge.ranking import Bucket, area_under_roc, buckets_of, roc_curve
+from purtree.apps.judge.rated import interval_heading
 from purtree.apps.judge.segments import Segment
-from purtree.apps.judge.totals import Cutoff
-from purtree.base.phrases import amount
+from purtree.apps.judge.totals import Cutoff, Cutoffs
 from purtree.formats.pictures.sketch import COLOURS
 
 if TYPE_CHECKING:
@@ -85,9 +85,9 @@ def _by_share_taken(
 
 
 def draw_cutoff_rates(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
+    level = interval_heading(lines.confidence, say) if isinstance(lines, Cutoffs) else ""
     lines, shares, marker = _by_share_taken(axes, lines, say["rate taken"], say)
     rates, lows, highs = ([getattr(c, name) for c in lines] for name in ("rate", "low", "high"))
-    level = say["interval"].format(level=amount(100 * lines[0]._confidence))
     axes.plot(shares, rates, marker=marker, markersize=4, label=say["rate"])
     axes.vlines(shares, lows, highs, color=COLOURS[0], alpha=0.35, linewidth=3, label=level)
     if lines[0].amount is not None:
