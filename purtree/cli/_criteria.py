@@ -3,8 +3,7 @@
 from argparse import Namespace
 
 from purtree import decide
-from purtree.apps.decisions.criteria import Probabilities
-from purtree.apps.decisions.payoff_table import PayoffSource
+from purtree.apps.decisions.criteria import PayoffSource, Probabilities
 from purtree.base.errors import OptionError
 from purtree.cli import _inputs
 from purtree.cli._flags import LIST, flag, given, group, switch

@@ -29,8 +29,8 @@ from purtree.cli._flags import LIST, flag, given, group, refuse, switch
 from purtree.cli._inputs import FACTORIES
 from purtree.cli._words import items, numbers, pairs
 from purtree.core.expected.arithmetic import evaluate, normal
+from purtree.core.expected.figures import parameter_values, setting
 from purtree.core.expected.model import Criterion, configured
-from purtree.core.expected.parameters import parameter_values, setting
 from purtree.core.expected.resolve import chances_of
 from purtree.core.expected.text import whole_solution
 from purtree.formats.tables.files.formats import is_table

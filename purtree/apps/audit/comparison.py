@@ -20,7 +20,7 @@ from purtree.base.checks import find_name
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
 from purtree.base.remedies import remedy
-from purtree.base.values import Answer, as_text
+from purtree.base.values import Answer, as_text, significant
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, event_code, with_event
@@ -37,7 +37,7 @@ _ROUNDING = 1e-12
 
 def _rates(rules: RuleList, event: object) -> list[Answer]:
     code = event_code(with_event(rules.schema, event), "Comparing rates")
-    return [float(f"{rate:.12g}") for rate in class_shares(rules, "Comparing rates")[:, code]]
+    return [significant(rate, 12) for rate in class_shares(rules, "Comparing rates")[:, code]]
 
 
 def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float = 0) -> Differ:

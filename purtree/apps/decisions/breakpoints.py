@@ -12,9 +12,10 @@ from purtree.base.blocks import Heading
 from purtree.base.display import Results, Row, Say
 from purtree.base.errors import OptionError
 from purtree.base.tables import Column, Table
+from purtree.base.values import significant
 from purtree.core.expected.arithmetic import Expression, Number, tidy
+from purtree.core.expected.figures import parameter_values, setting
 from purtree.core.expected.model import Fork, Model, ModelNode, Settings, configured
-from purtree.core.expected.parameters import parameter_values, setting
 from purtree.core.expected.solve import Choice
 from purtree.core.expected.text import exactly, plan
 from purtree.core.tree.traversal import Sprout, unfold
@@ -117,7 +118,7 @@ def breakpoints(
             ahead.append((lower, third))
         else:
             simple = upper.limit_denominator(10**10)
-            at = tidy(simple) if lower <= simple <= upper else float(f"{float(upper):.10g}")
+            at = tidy(simple) if lower <= simple <= upper else significant(float(upper), 10)
             if found and abs(Fraction(found[-1].at - at)) <= (end - start) / 10**9:
                 # That policy held at one point only.
                 before = found.pop().below

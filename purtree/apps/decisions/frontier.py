@@ -17,9 +17,8 @@ from purtree.base.errors import OptionError
 from purtree.base.phrases import shown
 from purtree.base.tables import Column, Table, cut_short, optional
 from purtree.core.expected.arithmetic import Number, divide, tidy, tied
+from purtree.core.expected.figures import parameter_values, payments_of
 from purtree.core.expected.model import Model, Settings, configured, weighted
-from purtree.core.expected.parameters import parameter_values
-from purtree.core.expected.payments import payments_of
 from purtree.core.expected.solve import Choice
 from purtree.core.expected.text import decimals_for, money, plan, rounded
 

@@ -19,8 +19,8 @@ from purtree.base.errors import ModelError, OptionError
 from purtree.base.phrases import shown
 from purtree.base.tables import Column, Table, optional, other_fields
 from purtree.core.expected.arithmetic import Expression, Number, names_in, normal, tidy
+from purtree.core.expected.figures import parameter_values
 from purtree.core.expected.model import Model, ModelNode, Settings, configured
-from purtree.core.expected.parameters import parameter_values
 from purtree.core.expected.resolve import resolve
 from purtree.core.expected.solve import Choice, Solution, solve
 from purtree.core.expected.text import money, plan

@@ -20,11 +20,10 @@ from purtree.base.phrases import percent, shown
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
 from purtree.base.values import Floats, Ints
-from purtree.core.expected.arithmetic import Number, normal
+from purtree.core.expected.arithmetic import Draws, Number, are_draws, normal
 from purtree.core.expected.distributions import sampler
-from purtree.core.expected.draws import Draws, are_draws
+from purtree.core.expected.figures import payments_of
 from purtree.core.expected.model import Model, Settings, configured, weighted
-from purtree.core.expected.payments import payments_of
 from purtree.core.expected.resolve import Resolved, Stop, resolve
 from purtree.core.expected.solve import Solution, roll_back, worth_of
 from purtree.core.expected.text import money, plan

@@ -5,11 +5,10 @@ from typing import Unpack
 
 from purtree.apps.decisions.criteria import Criteria
 from purtree.apps.sources import in_engine, with_opened_rows
-from purtree.apps.teach.criteria import criteria_working
+from purtree.apps.teach.decisions import criteria_working, rollback
 from purtree.apps.teach.growth import growth
 from purtree.apps.teach.pruning import pruning
 from purtree.apps.teach.remarks import empty_note, tie_note
-from purtree.apps.teach.rollback import rollback
 from purtree.base import checks
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.choices import AlgorithmName, Detail, Lang, TextFormat

@@ -1,4 +1,4 @@
-"""Exact numbers, and a restricted evaluator for arithmetic on named parameters."""
+"""Exact numbers or many draws of one, and a restricted evaluator for arithmetic on them."""
 
 import ast
 import math
@@ -6,10 +6,10 @@ import numbers
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -18,7 +18,6 @@ from purtree.base.checks import short, suggest
 from purtree.base.errors import ModelError
 from purtree.base.values import TOLERANCE
 from purtree.core.data.readings import DoubtError, refuse_brackets, require_apart
-from purtree.core.expected.draws import Draws, are_draws, greatest, least
 from purtree.core.tree.traversal import fold
 
 Number: TypeAlias = int | Fraction | float
@@ -30,6 +29,44 @@ _EXACT_BITS = 2048  # Longer fractions become floats, so that each operation tak
 
 _INNERMOST = re.compile(r"(\w*)\s*\(([^()]*)\)")
 _TOKEN = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)(\s*%)?|[^\W\d]\w*")
+
+
+class Draws(np.ndarray[tuple[int], np.dtype[np.float64]]):
+    """An array that takes exact numbers for floats, where NumPy would make objects of them."""
+
+    def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
+        plain = (np.asarray(x) if isinstance(x, np.ndarray) else float(x) for x in inputs)
+        with np.errstate(all="ignore"):  # What is not finite is refused where it is bounded.
+            result = getattr(ufunc, method)(
+                *plain, **{k: v for k, v in options.items() if k != "out"}
+            )
+        return result.view(Draws) if isinstance(result, np.ndarray) else result
+
+
+def are_draws(*values: object) -> bool:
+    return Draws in map(type, values)
+
+
+def anywhere(truth: object) -> bool:
+    """Whether something holds, or holds in any draw."""
+    return bool(truth.any() if isinstance(truth, Draws) else truth)
+
+
+def least(*values: Any) -> Any:
+    return reduce(np.minimum, _draws_first(values)) if are_draws(*values) else min(values)
+
+
+def greatest(*values: Any) -> Any:
+    return reduce(np.maximum, _draws_first(values)) if are_draws(*values) else max(values)
+
+
+def _draws_first(values: Iterable[object]) -> list[Any]:
+    return sorted(values, key=lambda value: not are_draws(value))
+
+
+def extreme(value: Any, pick: Callable[..., Any]) -> float:
+    """A number to show in a message: itself, or the `min` or `max` of its draws."""
+    return float(pick(value.tolist()) if are_draws(value) else value)
 
 
 def _log(x: Any) -> Any:

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from purtree.base.errors import ModelError, OptionError
 from purtree.core.expected.arithmetic import Number, tidy
+from purtree.core.expected.figures import setting
 from purtree.core.expected.model import Model
-from purtree.core.expected.parameters import setting
 from purtree.core.expected.utility import UtilityTable
 
 Gamble: TypeAlias = Sequence[tuple[Number, Number]]  # (amount, probability above zero) pairs

@@ -8,8 +8,16 @@ from attrs import frozen
 
 from purtree.base.checks import listing, suggest
 from purtree.base.errors import ModelError
-from purtree.core.expected.arithmetic import Expression, Number, divide, evaluate, tidy
-from purtree.core.expected.draws import anywhere, extreme, greatest
+from purtree.core.expected.arithmetic import (
+    Expression,
+    Number,
+    anywhere,
+    divide,
+    evaluate,
+    extreme,
+    greatest,
+    tidy,
+)
 from purtree.core.expected.model import REST, Chance, Model, Test, at_line
 
 _SUM_TOLERANCE = 1e-9  # Lets three thirds written as floats pass.

@@ -206,13 +206,13 @@ class Model:
     _lines: Mapping[tuple[str, ...], int] = field(
         default=pmap(), kw_only=True, eq=False, repr=False
     )
-    # Its warnings have been given. Pickles hold this name.
-    _vouched: bool = field(default=False, init=False, eq=False, repr=False)
+    # Its warnings have been given.
+    _is_reviewed: bool = field(default=False, init=False, eq=False, repr=False)
 
     def _reviewed(self) -> "Model":
         """A copy whose warnings have been given. `evolve` drops the mark."""
         made = evolve(self)
-        object.__setattr__(made, "_vouched", True)
+        object.__setattr__(made, "_is_reviewed", True)
         return made
 
     def _at(self, *keys: str) -> str:

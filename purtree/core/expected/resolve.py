@@ -12,9 +12,9 @@ from toolz import groupby
 from purtree.base.checks import listing, suggest
 from purtree.base.errors import ModelError
 from purtree.base.remedies import remedy
-from purtree.core.expected.arithmetic import Number, tidy
+from purtree.core.expected.arithmetic import Number, anywhere, tidy
 from purtree.core.expected.beliefs import Beliefs, Known, Shares, beliefs_of, shares_of
-from purtree.core.expected.draws import anywhere
+from purtree.core.expected.figures import parameter_values, payments_of
 from purtree.core.expected.model import (
     Branch,
     Chance,
@@ -25,8 +25,6 @@ from purtree.core.expected.model import (
     Outcome,
     at_line,
 )
-from purtree.core.expected.parameters import parameter_values
-from purtree.core.expected.payments import payments_of
 from purtree.core.tree.traversal import Sprout, fold, unfold
 
 MAX_NODES = 1_000_000

@@ -11,18 +11,40 @@ from attrs import field, frozen
 from purtree.base.checks import suggest
 from purtree.base.choices import TextStyle
 from purtree.base.display import Printed, Row, Say, shown_fields
-from purtree.base.errors import OptionError
+from purtree.base.errors import ModelError, OptionError, warn
 from purtree.base.frozen import frozen_dict
 from purtree.base.tables import Table, plain_table
-from purtree.core.expected.arithmetic import Number, tidy, tied
+from purtree.core.expected.arithmetic import Number, anywhere, greatest, least, tidy, tied
 from purtree.core.expected.attitude import attitude, expectation
-from purtree.core.expected.draws import anywhere, greatest, least
-from purtree.core.expected.model import Model, ModelNode, Settings, configured
-from purtree.core.expected.resolve import Stop, path_to, resolve
-from purtree.core.expected.review import reviewed
+from purtree.core.expected.distributions import sampler
+from purtree.core.expected.model import Fork, Model, ModelNode, Settings, at_line, configured
+from purtree.core.expected.resolve import Resolved, Stop, distinct_nodes, path_to, resolve
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold, walk
+
+
+def reviewed(model: Model) -> Resolved:
+    resolved = resolve(model)
+    if model._is_reviewed:
+        return resolved
+    for test in model.tests:
+        for result, chance in resolved.beliefs.shares(test.name, {}).items():
+            if not chance:
+                raise ModelError(
+                    f"{model._at('tests', test.name)}The result {result!r} of the test "
+                    f"{test.name!r} cannot occur: its probability is 0."
+                )
+    forks = (node for node in distinct_nodes(model.root) if isinstance(node, Fork))
+    waits = (b for fork in forks for b in fork.branches if b.years != 0 and b.yearly == 0)
+    if branch := next(waits, None):
+        warn(
+            f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. It pays "
+            'nothing in them, and only delays what follows. If that is meant, give yearly "0".'
+        )
+    for name, _ in model.uncertain:
+        sampler(model, name, resolved)
+    return resolved
 
 
 @frozen

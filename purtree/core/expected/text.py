@@ -11,9 +11,8 @@ from purtree.base.tables import Column, Table, cut_short
 from purtree.core.expected.arithmetic import Number, tied
 from purtree.core.expected.attitude import utility_of
 from purtree.core.expected.beliefs import posterior
+from purtree.core.expected.figures import payments_of, setting
 from purtree.core.expected.model import Amount, Branch, Fork, Outcome, weighted
-from purtree.core.expected.parameters import setting
-from purtree.core.expected.payments import payments_of
 from purtree.core.expected.policy import policy_rules
 from purtree.core.expected.resolve import lacks_probabilities, resolve
 from purtree.core.expected.revisions import Revision, revisions

@@ -24,7 +24,7 @@ from purtree.core.expected.model import (
     configured,
 )
 from purtree.core.expected.resolve import lacks_probabilities
-from purtree.core.expected.review import reviewed
+from purtree.core.expected.solve import reviewed
 from purtree.core.expected.utility import FallingUtilityError, as_utility
 from purtree.core.tree.traversal import fold
 from purtree.formats.decisions.document import Section, from_mapping, parse

@@ -9,8 +9,7 @@ import pytest
 from pytest import approx
 
 from purtree import decide
-from purtree.core.expected.arithmetic import evaluate, tidy, tied
-from purtree.core.expected.draws import Draws
+from purtree.core.expected.arithmetic import Draws, evaluate, tidy, tied
 from purtree.decide import Model, Outcome
 from purtree.errors import ModelError
 
