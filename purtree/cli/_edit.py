@@ -18,7 +18,7 @@ import numpy as np
 
 import purtree as pt
 from purtree.apps.sources import labelled, opened
-from purtree.apps.steer.candidate_table import Candidate, RankedSplits, split_text, with_allowed
+from purtree.apps.steer.candidate_table import Candidate, RankedSplits, with_allowed
 from purtree.base.blocks import Block, Grid, written
 from purtree.base.errors import OptionError
 from purtree.base.words import words
@@ -32,6 +32,7 @@ from purtree.core.rules.counting import counted
 from purtree.core.rules.outline import outline_blocks
 from purtree.core.tree.counting import count_nodes
 from purtree.core.tree.phrases import path_text
+from purtree.formats.typed.splits import split_text
 
 _COUNTING = ("--move", "--split", "--refresh")
 

@@ -1,6 +1,5 @@
 """The candidates at a node as a result, and a split as text that can be pasted."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import field, frozen
@@ -11,15 +10,14 @@ from purtree.base.choices import TextStyle
 from purtree.base.display import Listed, Row, Say
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.tables import Column, Table, optional
-from purtree.core.data.schema import Feature
 from purtree.core.rules.plain import Held, plain_predicate
-from purtree.core.rules.reading import json_word
 from purtree.core.tree.algebra import branch_conditions
 from purtree.core.tree.conditions import MARK
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.record import Tree
-from purtree.core.tree.splits import Cuts, Test
+from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Moments, Stats
+from purtree.formats.typed.splits import split_text
 
 _NAMED = 6  # Categories on a branch.
 _BRANCHES = 8  # Of one candidate.
@@ -90,28 +88,6 @@ class RankedSplits(Listed[Candidate]):
             Column("branches", say["branches"]),
         ]
         return Table(self, [*columns, *data], blocks, is_laid_out=True)
-
-
-def split_text(test: Test, feature: Feature) -> str:
-    """A test as the command line reads it."""
-
-    def word(text: str) -> str:
-        is_bare = re.fullmatch(r'[^\s",，|]+( [^\s",，|=]+)*', text) and text.isprintable()
-        return text if is_bare else json_word(text)
-
-    def cut(number: float) -> str:
-        text = feature.spell(number)
-        has_two_readings = feature.notation.decimal == "," or feature.notation.thousands == "."
-        return f"{text}0" if has_two_readings and text[-4:-3] == "." else text
-
-    if isinstance(test, Cuts):
-        parts = ", ".join(map(cut, test.cuts))
-    else:
-        groups = (
-            ",".join(word(feature.spell(feature.codes[v])) for v in own) for own in test.groups
-        )
-        parts = "|".join(groups)
-    return f"{feature.name}={parts} missing={test.missing or 0}"
 
 
 def _outcome(stats: Stats, tree: Tree) -> str:

@@ -93,7 +93,7 @@ class Fork(Deep):
         return self.name, tuple(evolve(branch, then=_END) for branch in self.branches)
 
     @classmethod
-    def _assemble(cls, shell: tuple[Any, ...], children: tuple[Any, ...]) -> "Fork":
+    def assemble(cls, shell: tuple[Any, ...], children: tuple[Any, ...]) -> "Fork":
         return cls(shell[0], [evolve(b, then=c) for b, c in zip(shell[1], children, strict=True)])
 
 

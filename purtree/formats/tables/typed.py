@@ -37,9 +37,8 @@ def _digits(text: str, unit: str | None) -> str:
     return digits.replace("_", " ")
 
 
-def _spelled(number: float) -> str:
-    """In a form that no notation reads otherwise."""
-    text = as_text(number)
+def with_one_reading(text: str) -> str:
+    """A number whose point no notation takes for a mark of thousands: 1.125 becomes 1.1250."""
     return f"{text}0" if text[-4:-3] == "." else text
 
 
@@ -62,7 +61,7 @@ def typed_number(text: str, notation: Notation = _PLAIN, *, exact: bool = False)
         if number is not None and own is not None and own != number:
             raise DoubtError(
                 f"{short(text)} has two readings, since its column has a decimal comma. "
-                f"Write {_spelled(own)} or {_spelled(number)}."
+                f"Write {with_one_reading(as_text(own))} or {with_one_reading(as_text(number))}."
             )
         number = number if own is None else own
     return number if number is not None and math.isfinite(number) else None

@@ -16,10 +16,10 @@ from support.strategies import fitted
 
 import purtree as pt
 from purtree import edit
-from purtree.apps.steer.candidate_table import split_text
 from purtree.cli import main
 from purtree.cli._nodes import split_in
 from purtree.core.data.notation import Notation
+from purtree.formats.typed.splits import split_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
 
