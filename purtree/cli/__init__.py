@@ -11,7 +11,7 @@ from typing import NoReturn
 import purtree
 from purtree.base.errors import PurtreeError
 from purtree.base.remedies import Remedy, wording
-from purtree.cli._streams import forgiving_streams, note
+from purtree.cli.streams import forgiving_streams, note
 
 __all__ = ["main"]
 
@@ -70,9 +70,9 @@ def _parser(loaded: Collection[str] = _COMMANDS) -> argparse.ArgumentParser:
             name, help=summary, formatter_class=layout, allow_abbrev=False, add_help=False
         )
         if name in loaded:
-            from purtree.cli._command import declare
+            from purtree.cli.command import declare
 
-            declare(command, import_module(f"purtree.cli._{name}"))
+            declare(command, import_module(f"purtree.cli.{name}"))
     return parser
 
 
@@ -84,7 +84,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _as_flag(remedy: Remedy) -> str:
-    from purtree.cli._pasting import as_flag  # It loads NumPy, which --help does without.
+    from purtree.cli.pasting import as_flag  # It loads NumPy, which --help does without.
 
     return as_flag(remedy)
 

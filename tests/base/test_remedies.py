@@ -12,7 +12,7 @@ import pytest
 import purtree as pt
 from purtree.base.remedies import remedy, worded
 from purtree.cli import _parser, main
-from purtree.cli._pasting import as_flag
+from purtree.cli.pasting import as_flag
 from purtree.errors import Remedy
 
 PACKAGE = Path(pt.__file__).parent

@@ -218,7 +218,7 @@ def test_windows_calls_a_closed_pipe_an_invalid_argument(monkeypatch, platform, 
     def fail(_):
         raise OSError(getattr(errno, code), "failed")
 
-    monkeypatch.setattr("purtree.cli._decide.run", fail)
+    monkeypatch.setattr("purtree.cli.decide.run", fail)
     monkeypatch.setattr("purtree.cli.sys", SimpleNamespace(platform=platform, stdout=None))
     assert main(["decide"]) == status
 

@@ -7,24 +7,24 @@ import pytest
 
 import purtree as pt
 from purtree import cli
-from purtree.cli import _inputs, _learning
-from purtree.cli._flags import flattened, share
+from purtree.cli import inputs, learning
+from purtree.cli.flags import flattened, share
 from purtree.core.grow.options import GrowOptions
 from purtree.formats.tables.options import ReadOptions
 
 
 def test_every_reading_option_has_a_flag():
-    assert {flag.keyword for flag in _inputs.READING.flags} == set(ReadOptions.__annotations__)
+    assert {flag.keyword for flag in inputs.READING.flags} == set(ReadOptions.__annotations__)
 
 
 def test_every_growing_option_that_can_be_typed_has_a_flag():
-    declared = {flag.keyword for flag in _learning.GROWING} - {"algorithm", "pre_prune"}
+    declared = {flag.keyword for flag in learning.GROWING} - {"algorithm", "pre_prune"}
     assert declared == set(GrowOptions.__annotations__) - {"score", "stop", "validation"}
 
 
 @pytest.mark.parametrize("command", cli._COMMANDS)
 def test_a_flag_that_names_a_file_either_reads_or_writes_it(command):
-    for flag in flattened(import_module(f"purtree.cli._{command}").FLAGS):
+    for flag in flattened(import_module(f"purtree.cli.{command}").FLAGS):
         if flag.settings.get("metavar") in ("FILE", "MODEL"):
             assert flag.reads != flag.writes, flag.names
 
@@ -43,7 +43,7 @@ def test_the_help_is_short_and_the_whole_help_has_every_flag(command, capsys):
         assert cli.main([command, flag]) == 0
         return set(re.findall(r"^  (?:-\w\b.*?, )?(--[\w-]+)", capsys.readouterr().out, re.M))
 
-    declared = flattened(import_module(f"purtree.cli._{command}").FLAGS)
+    declared = flattened(import_module(f"purtree.cli.{command}").FLAGS)
     assert 0 < len(listed("--help")) <= 13
     assert listed("--help-all") > {f.names[-1] for f in declared if f.names[0].startswith("-")}
 

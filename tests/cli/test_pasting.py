@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from purtree.cli import _pasting as pasting
+from purtree.cli import pasting
 from purtree.errors import Remedy
 
 ADVICE = "; in PowerShell, put --% before it"

@@ -52,7 +52,7 @@ def test_commands_work_in_every_shell(page):
 
 @pytest.mark.parametrize("name", _COMMANDS)
 def test_so_do_the_examples_of_the_help(name):
-    text = importlib.import_module(f"purtree.cli._{name}").__doc__ + _EXAMPLES
+    text = importlib.import_module(f"purtree.cli.{name}").__doc__ + _EXAMPLES
     lines = re.findall(r"^  (purtree .*)", text, re.M)
     assert [line for line in lines if not PORTABLE.fullmatch(line)] == []
 

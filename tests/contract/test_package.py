@@ -61,7 +61,7 @@ def test_a_report_is_the_first_thing_that_a_process_makes(tmp_path):
 def test_the_help_loads_no_command():
     code = "import sys, purtree.cli as c; c.main(['--help']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
-    assert not {"numpy", "attrs", "purtree.cli._fit"} & set(printed.splitlines()[-1].split())
+    assert not {"numpy", "attrs", "purtree.cli.fit"} & set(printed.splitlines()[-1].split())
 
 
 def test_a_record_prints_in_a_process_that_only_unpickled_it():

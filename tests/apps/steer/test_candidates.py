@@ -17,7 +17,7 @@ from support.strategies import fitted
 import purtree as pt
 from purtree import edit
 from purtree.cli import main
-from purtree.cli._nodes import split_in
+from purtree.cli.values import split_in
 from purtree.core.data.notation import Notation
 from purtree.formats.typed.splits import split_text
 

@@ -12,7 +12,7 @@ import pytest
 
 import purtree as pt
 from purtree.cli import main
-from purtree.cli._pasting import as_flag
+from purtree.cli.pasting import as_flag
 
 
 def flags(error):

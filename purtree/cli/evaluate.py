@@ -20,8 +20,8 @@ from purtree.base.blocks import Block, written
 from purtree.base.display import json_text
 from purtree.base.errors import OptionError, note
 from purtree.base.words import words
-from purtree.cli import _console, _inputs, _learning, _models
-from purtree.cli._flags import LIST, Flag, flag, given, keywords, refuse, switch
+from purtree.cli import console, inputs, learning, models
+from purtree.cli.flags import LIST, Flag, flag, given, keywords, refuse, switch
 from purtree.core.tree.record import require_tree
 
 
@@ -37,31 +37,31 @@ USUAL = (
     "--output --format --lang"
 )
 FLAGS = (
-    *_inputs.table_flags("a model, or with --target a table", engine=True),
+    *inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
     switch("--rules", "also score each rule on TEST; for rates, use segments"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
-    *_models.MONEY,
-    _console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
-    *_console.document_flags("text", "markdown", "json", "csv", "latex"),
-    _models.RULES_FILE,
-    *_learning.learning_flags("cart"),
+    *models.MONEY,
+    console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
+    *console.document_flags("text", "markdown", "json", "csv", "latex"),
+    models.RULES_FILE,
+    *learning.learning_flags("cart"),
 )
 
 
 def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
-    model = _models.learned_model(arguments)
-    unused: list[Flag | str] = [*_models.learning_options(arguments), *_learning.PRUNING, "compare"]
+    model = models.learned_model(arguments)
+    unused: list[Flag | str] = [*models.learning_options(arguments), *learning.PRUNING, "compare"]
     refuse(arguments, unused, "is for learning from a table, not for a saved model")
     if arguments.format == "csv":
         raise OptionError("A saved model gives several tables, and CSV holds one. Use JSON.")
     tree = model if isinstance(model, pt.Tree) else None
     scores = {"training": evaluation.score(tree)} if tree else {}
-    test, money = None, keywords(arguments, _models.MONEY)
+    test, money = None, keywords(arguments, models.MONEY)
     has_actions = bool(model.actions)
     if arguments.rows:
-        test = _inputs.labelled(arguments.rows, model.schema, arguments)
+        test = inputs.labelled(arguments.rows, model.schema, arguments)
         if tree or not has_actions:
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:
@@ -96,12 +96,12 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
 def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if arguments.rows:
         raise OptionError("With --target, give one table. To score a saved model, leave it out.")
-    refuse(arguments, ["rules", "engine", *_models.MONEY], "is for a saved model and a TEST file")
-    name = _learning.algorithm(arguments, "cart")
-    methods = _learning.methods(arguments)
-    data = _inputs.training(arguments)
-    valid = _learning.validation(arguments, data.schema)
-    grow = _learning.grower(arguments, name, _learning.growth(arguments, data, valid))
+    refuse(arguments, ["rules", "engine", *models.MONEY], "is for a saved model and a TEST file")
+    name = learning.algorithm(arguments, "cart")
+    methods = learning.methods(arguments)
+    data = inputs.training(arguments)
+    valid = learning.validation(arguments, data.schema)
+    grow = learning.grower(arguments, name, learning.growth(arguments, data, valid))
     folds = min(10, max(count_units(data), 2)) if arguments.folds is None else arguments.folds
     seed = arguments.seed or 0
     chains = arguments.compare and {chain: chain for chain in arguments.compare}
@@ -109,11 +109,11 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     found: dict[str, Any]
 
     def learn(rows: pt.Dataset) -> pt.Tree:
-        plan = _learning.plan(arguments, grow, rows, valid)
+        plan = learning.plan(arguments, grow, rows, valid)
         return plan.pruner(plan.tree)
 
-    with _console.progress("Cross-validating") as advance:
-        if arguments.prune or _learning.prunes(arguments) or name == "auto":
+    with console.progress("Cross-validating") as advance:
+        if arguments.prune or learning.prunes(arguments) or name == "auto":
             refuse(arguments, ["compare"], "does not go with one way to prune")
             way = given(arguments, ["missing"])
             result = evaluation.cross_validate(learn, data, folds, seed, progress=advance, **way)
@@ -129,7 +129,7 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         curve = arguments.chart and evaluation.choose_alpha(
             grow, data, folds, seed, progress=advance
         )
-    _console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
+    console.log.info("Cross-validated %s, in %s folds with seed %s.\n", done, folds, seed)
     if isinstance(result, dict):
         table = results.pruner_table(result, say, every_score=True)
     else:
@@ -139,7 +139,7 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
 
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
-    judge = _of_table if _inputs.wants_table(arguments) else _of_model
+    judge = _of_table if inputs.wants_table(arguments) else _of_model
     outcome = judge(arguments, say)
     if arguments.format == "json":
         text = json_text(outcome.data)
@@ -147,6 +147,6 @@ def run(arguments: Namespace) -> None:
         text = pt.export.to_csv(outcome.result, lang=arguments.lang)
     else:
         text = written(outcome.blocks, arguments.format)
-    _console.emit(text, arguments.output)
+    console.emit(text, arguments.output)
     if arguments.chart:
-        _console.emit_chart(outcome.curve, arguments.chart, arguments.lang)
+        console.emit_chart(outcome.curve, arguments.chart, arguments.lang)

@@ -13,27 +13,27 @@ import purtree as pt
 from purtree.base.display import json_text
 from purtree.base.errors import warn
 from purtree.base.words import words
-from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given, keywords, share
+from purtree.cli import console, inputs, models
+from purtree.cli.flags import flag, given, keywords, share
 from purtree.core.expected.solve import RuleSource
 from purtree.formats.tables.options import reading
 
 USUAL = "--by --tolerance --amount --payoffs --like --output --format --lang"
 FLAGS = (
-    _models.MODEL.but(metavar="OLD"),
+    models.MODEL.but(metavar="OLD"),
     flag("other", reads=True, metavar="NEW", help="another"),
     flag("rows", reads=True, nargs="?", metavar="FILE", help="rows to count the changes on"),
     flag("--by", choices=("answer", "rate"), default="answer", help="what must be the same"),
     flag("--tolerance", type=share, metavar="X", help="rates this close are the same, as in 0.01"),
-    *_models.MONEY,
-    *_console.document_flags("text", "markdown", "json"),
-    *_models.JUDGING,
+    *models.MONEY,
+    *console.document_flags("text", "markdown", "json"),
+    *models.JUDGING,
 )
 
 
 def _without_replacements(model: RuleSource, arguments: Namespace) -> pt.RuleList:
     """Only a text's own READ lines, or the flags, can make its cells missing or recode them."""
-    rules, options = pt.to_rules(model), reading(_inputs.reading_options(arguments))
+    rules, options = pt.to_rules(model), reading(inputs.reading_options(arguments))
     features = [
         evolve(f, notation=options.over(f.notation.without_replacements(), f.name))
         for f in rules.schema.features
@@ -45,14 +45,14 @@ def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
     """A file of rules takes its columns from a saved model beside it, but not what it replaces."""
     paths = (arguments.source, arguments.other)
     saved = {
-        path: _models.rules_source(arguments, path)
+        path: models.rules_source(arguments, path)
         for path in paths
-        if not _inputs.holds_rules(path, arguments)
+        if not inputs.holds_rules(path, arguments)
     }
     beside = next((_without_replacements(model, arguments) for model in saved.values()), None)
 
     def model(path: str) -> RuleSource:
-        return saved[path] if path in saved else _models.rules_source(arguments, path, beside)
+        return saved[path] if path in saved else models.rules_source(arguments, path, beside)
 
     return model(arguments.source), model(arguments.other)
 
@@ -61,18 +61,18 @@ def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     old, new = _both(arguments)
     rules = pt.to_rules(old)
-    rows = arguments.rows and _inputs.table(arguments.rows, arguments, rules.tested, rules.schema)
+    rows = arguments.rows and inputs.table(arguments.rows, arguments, rules.tested, rules.schema)
     change = pt.compare(
         old,
         new,
         rows,
         **given(arguments, ("by", "weights", "tolerance")),
-        **keywords(arguments, _models.MONEY),
+        **keywords(arguments, models.MONEY),
     )
     if arguments.format == "json":
-        _console.emit(json_text(change), arguments.output)
+        console.emit(json_text(change), arguments.output)
     else:
-        _console.emit_blocks(change.blocks(say), arguments)
+        console.emit_blocks(change.blocks(say), arguments)
     if change.rates_differ:
         warn("The answers are the same, but the rates are not. See --by rate.")
     return 0 if change.equivalent else 1

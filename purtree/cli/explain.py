@@ -23,9 +23,9 @@ from purtree.base.checks import require_name, unused
 from purtree.base.choices import AlgorithmName
 from purtree.base.errors import OptionError
 from purtree.base.words import words
-from purtree.cli import _console, _criteria, _inputs, _learning, _models
-from purtree.cli._flags import LIST, Flag, flag, given, group, refuse
-from purtree.cli._words import pairs
+from purtree.cli import console, inputs, learning, models, payoffs
+from purtree.cli.flags import LIST, Flag, flag, given, group, refuse
+from purtree.cli.values import pairs
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import Line
 from purtree.formats.tables.options import reading
@@ -35,18 +35,18 @@ USUAL = (
     "--example --target --algorithm --prune --valid --detail --row --data --output --format --lang"
 )
 FLAGS = (
-    *_inputs.table_flags("a table with --target, a saved tree, or a decision model"),
+    *inputs.table_flags("a table with --target, a saved tree, or a decision model"),
     flag("--row", metavar="COLUMN=VALUE", help="a row's values, or its number in --data", **LIST),
     flag(
         "--data", reads=True, metavar="FILE", help="the table that holds --row; its first row is 1"
     ),
     flag("--detail", choices=("brief", "full"), help="full writes out every line of the lecture"),
-    _console.CHART.but(help="draw the tree's regions; with no table, the impurities"),
+    console.CHART.but(help="draw the tree's regions; with no table, the impurities"),
     flag("--max-nodes", type=int, metavar="N", help="the most nodes to work through (200)"),
-    *_console.document_flags("text", "markdown", "latex"),
-    _models.RULES_FILE,
-    group(_criteria.FLAGS.title, *_criteria.FLAGS.flags, _criteria.GOAL),
-    *_learning.learning_flags("id3"),
+    *console.document_flags("text", "markdown", "latex"),
+    models.RULES_FILE,
+    group(payoffs.FLAGS.title, *payoffs.FLAGS.flags, payoffs.GOAL),
+    *learning.learning_flags("id3"),
 )
 
 
@@ -60,8 +60,8 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             Line(1, [*header, unused("row", names)]),
             Line(2, [*(value for _, value in typed), "1"]),
         ]
-        return grid_table(lines, Origin("--row", reading(_inputs.reading_options(arguments))), ())
-    table = _inputs.table(arguments.data, arguments, rules.tested, rules.schema)
+        return grid_table(lines, Origin("--row", reading(inputs.reading_options(arguments))), ())
+    table = inputs.table(arguments.data, arguments, rules.tested, rules.schema)
     text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
@@ -79,67 +79,67 @@ def _worked(arguments: Namespace) -> str:
     settings = given(arguments, ("lang", "format", "max_nodes", "detail"))
     if arguments.criteria or given(arguments, ("optimism", "probabilities")):
         unused: list[Flag | str] = [
-            *_inputs.ROLES,
-            *_learning.GROWING,
-            *_learning.PRUNING,
+            *inputs.ROLES,
+            *learning.GROWING,
+            *learning.PRUNING,
             "example",
             "chart",
         ]
         refuse(arguments, unused, "does not apply to a payoff table")
         if not arguments.source:
             raise OptionError("Name the file of the payoff table.")
-        return pt.explain(_criteria.criteria(arguments, arguments.source), **settings)
+        return pt.explain(payoffs.criteria(arguments, arguments.source), **settings)
     refuse(arguments, ["goal"], "goes with --criteria")
-    prunes = _learning.prunes(arguments)
-    if _inputs.wants_table(arguments):
-        name = _learning.algorithm(arguments, "id3")
+    prunes = learning.prunes(arguments)
+    if inputs.wants_table(arguments):
+        name = learning.algorithm(arguments, "id3")
         checks.one_of("For explain, --algorithm", name, ("id3", "c45", "cart"))
-        data = _inputs.training(arguments)
-        valid = _learning.validation(arguments, data.schema)
-        options = _learning.growth(arguments, data, valid)
-        plan = _learning.plan(arguments, _learning.grower(arguments, name, options), data, valid)
+        data = inputs.training(arguments)
+        valid = learning.validation(arguments, data.schema)
+        options = learning.growth(arguments, data, valid)
+        plan = learning.plan(arguments, learning.grower(arguments, name, options), data, valid)
         pruner = plan.pruner if prunes else None
-        _learning.note_held_out(plan, data)
+        learning.note_held_out(plan, data)
         if arguments.chart:
-            _console.emit_chart(plan.pruner(plan.tree), arguments.chart, arguments.lang, plan.rows)
+            console.emit_chart(plan.pruner(plan.tree), arguments.chart, arguments.lang, plan.rows)
         return pt.explain(
             plan.rows, cast(AlgorithmName, name), pruner=pruner, **settings, **options
         )
     refuse(arguments, ["chart"], "needs a table")
     if arguments.example == "factory" and arguments.detail == "full":
-        by_tag: dict[str, str] = {tag: example for example, tag in _inputs.FACTORIES.items()}
+        by_tag: dict[str, str] = {tag: example for example, tag in inputs.FACTORIES.items()}
         arguments.example = by_tag[words(arguments.lang)["tag"]]
-    model = _models.stored(arguments)
-    refuse(arguments, _models.learning_options(arguments), "is for learning from a table")
+    model = models.stored(arguments)
+    refuse(arguments, models.learning_options(arguments), "is for learning from a table")
     if isinstance(model, pt.RuleList):
         raise OptionError("Rules have no working to show. Ask about one row with --row.")
     if not isinstance(model, pt.Tree):
-        refuse(arguments, _learning.PRUNING, "does not apply to a decision model")
+        refuse(arguments, learning.PRUNING, "does not apply to a decision model")
         return pt.explain(model, **settings)
     if not prunes:
         raise OptionError("For a saved tree, give --row or --prune. Its growth needs the table.")
-    valid = _learning.validation(arguments, model.schema)
-    return pt.explain(model, pruner=_learning.pruner(arguments, valid), **settings)
+    valid = learning.validation(arguments, model.schema)
+    return pt.explain(model, pruner=learning.pruner(arguments, valid), **settings)
 
 
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
     if arguments.chart and not (arguments.source or arguments.example):
-        _console.emit_chart("impurities", arguments.chart, arguments.lang)
+        console.emit_chart("impurities", arguments.chart, arguments.lang)
         return
     if arguments.row:
-        learning: list[Flag | str] = [
-            *_models.learning_options(arguments),
-            *_learning.PRUNING,
-            *_criteria.FLAGS.flags,
+        unused: list[Flag | str] = [
+            *models.learning_options(arguments),
+            *learning.PRUNING,
+            *payoffs.FLAGS.flags,
             "goal",
             "detail",
             "chart",
         ]
-        refuse(arguments, learning, "does not go with --row, which asks about a saved model")
-        rules = pt.to_rules(_models.rules_source(arguments))
+        refuse(arguments, unused, "does not go with --row, which asks about a saved model")
+        rules = pt.to_rules(models.rules_source(arguments))
         text = written(pt.why(rules, _row(arguments, rules)).blocks(say), arguments.format)
     else:
         refuse(arguments, ["data"], "goes with --row")
         text = _worked(arguments)
-    _console.emit(text, arguments.output)
+    console.emit(text, arguments.output)

@@ -15,10 +15,10 @@ from purtree.apps.judge.dealing import train_test_split
 from purtree.base.checks import require_name
 from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.values import DAY, Bools, Ints
-from purtree.cli import _inputs
-from purtree.cli._console import RAW, emit, log
-from purtree.cli._flags import Arguments, flag, group, refuse, switch
-from purtree.cli._words import pair
+from purtree.cli import inputs
+from purtree.cli.console import RAW, emit, log
+from purtree.cli.flags import Arguments, flag, group, refuse, switch
+from purtree.cli.values import pair
 from purtree.core.data.schema import Feature
 from purtree.formats.csv import csv_text
 from purtree.formats.tables.build import is_present, open_table, row_weights, table_feature
@@ -89,7 +89,7 @@ def _is_counted(data: pt.Dataset) -> bool:
 
 
 def _source(arguments: Namespace) -> Table:
-    return _inputs.table(arguments.source, arguments, [arguments.target])
+    return inputs.table(arguments.source, arguments, [arguments.target])
 
 
 def _positions(table: Table, data: pt.Dataset) -> Ints:
@@ -107,7 +107,7 @@ def _at_random(arguments: Namespace) -> Parts:
     share = typed_number(arguments.hold_out)
     if share is None or not 0 < share < 1:
         raise OptionError(f"--hold-out takes {_FORMS}, not {arguments.hold_out!r}.")
-    data = _inputs.training(arguments)
+    data = inputs.training(arguments)
     table = dataset_table(data) if arguments.example else _source(arguments)
     data = evolve(data, row_names=_positions(table, data))
     return Parts(table, *train_test_split(data, share, seed=arguments.seed or 0))
@@ -123,7 +123,7 @@ def _by_column(arguments: Namespace) -> Parts:
         raise OptionError(f"--hold-out cannot divide the rows by the target {name!r}.")
     is_early, is_late = _sides(table, name, last)
     ignore = [*(arguments.ignore or ()), *([] if arguments.keep_hold_out_column else [name])]
-    data = _inputs.training(Arguments(**vars(arguments) | {"ignore": ignore}))
+    data = inputs.training(Arguments(**vars(arguments) | {"ignore": ignore}))
     rows = _positions(table, data)
     is_early, is_late = is_early[rows], is_late[rows]
     if undated := np.count_nonzero(~(is_early | is_late)):

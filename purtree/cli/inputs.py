@@ -25,9 +25,9 @@ from purtree.base.choices import Lang
 from purtree.base.errors import DataError, OptionError
 from purtree.base.languages import LANGUAGES
 from purtree.base.phrases import shown
-from purtree.cli._console import log
-from purtree.cli._flags import LIST, Flag, Group, flag, group, keywords, refuse
-from purtree.cli._words import items, line_numbers, listed, pairs
+from purtree.cli.console import log
+from purtree.cli.flags import LIST, Flag, Group, flag, group, keywords, refuse
+from purtree.cli.values import items, line_numbers, listed, pairs
 from purtree.core.data.schema import Schema, with_event
 from purtree.core.data.weighting import checked_weighting
 from purtree.formats.tables.build import open_table

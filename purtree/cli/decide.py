@@ -24,10 +24,10 @@ from purtree.base.blocks import Block, written
 from purtree.base.display import Results, json_text
 from purtree.base.errors import OptionError, note
 from purtree.base.words import words
-from purtree.cli import _console, _criteria, _inputs, _models
-from purtree.cli._flags import LIST, flag, given, group, refuse, switch
-from purtree.cli._inputs import FACTORIES
-from purtree.cli._words import items, numbers, pairs
+from purtree.cli import console, inputs, models, payoffs
+from purtree.cli.flags import LIST, flag, given, group, refuse, switch
+from purtree.cli.inputs import FACTORIES
+from purtree.cli.values import items, numbers, pairs
 from purtree.core.expected.arithmetic import evaluate, normal
 from purtree.core.expected.figures import parameter_values, setting
 from purtree.core.expected.model import Criterion, configured
@@ -83,7 +83,7 @@ _ANALYSES = group(
         action="append",
         help="in place of ACCURACY",
     ),
-    _console.CHART.but(help="draw an analysis, or else the risk profiles"),
+    console.CHART.but(help="draw an analysis, or else the risk profiles"),
 )
 FLAGS = (
     flag(
@@ -93,11 +93,11 @@ FLAGS = (
         metavar="FILE",
         help="YAML, JSON, SilverDecisions or a payoff table",
     ),
-    _models.FACTORY,
+    models.FACTORY,
     group(
         "settings, which override the file's",
         flag("--set", metavar="NAME=VALUE", help="change parameters", **LIST),
-        _criteria.GOAL,
+        payoffs.GOAL,
         flag(
             "--criterion",
             choices=(*get_args(Criterion), *_OF_TABLES),
@@ -121,9 +121,9 @@ FLAGS = (
         ),
     ),
     _ANALYSES,
-    _criteria.FLAGS,
-    _inputs.READING,
-    *_console.document_flags("text", "markdown", "json", "csv"),
+    payoffs.FLAGS,
+    inputs.READING,
+    *console.document_flags("text", "markdown", "json", "csv"),
 )
 
 
@@ -133,7 +133,7 @@ def _model(arguments: Namespace) -> decide.Model:
         model = decide.load(arguments.source, **given(arguments, ["encoding"]))
     else:
         model = pt.examples.factory(FACTORIES[arguments.example or "factory"])
-    reading = [each for each in _inputs.READING.flags if each.dest != "encoding"]
+    reading = [each for each in inputs.READING.flags if each.dest != "encoding"]
     if unused := given(arguments, reading):
         raise OptionError(f"--{next(iter(unused)).replace('_', '-')} is for reading a table.")
     settings = given(arguments, ("goal", "criterion", "discount", "risk_tolerance"))
@@ -237,7 +237,7 @@ def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
     for_models = ("example", "set", "discount") if from_table else ()
     unused = [*for_models, *_FOR_TREES, *_ANALYSES.flags]
     refuse(arguments, unused, "does not apply to a payoff table")
-    found = _criteria.criteria(arguments, arguments.source if from_table else _model(arguments))
+    found = payoffs.criteria(arguments, arguments.source if from_table else _model(arguments))
     if name := arguments.criterion:
         found = evolve(found, rankings={name: found[name]})
     if arguments.format == "json":
@@ -252,7 +252,7 @@ def run(arguments: Namespace) -> None:
     from_table = bool(path and (arguments.file_format or _is_payoff_file(path)))
     asked = arguments.criteria or arguments.optimism or arguments.probabilities
     if from_table or asked or arguments.criterion in _OF_TABLES:
-        _console.emit(_criteria_text(arguments, from_table=from_table), arguments.output)
+        console.emit(_criteria_text(arguments, from_table=from_table), arguments.output)
     elif arguments.format == "csv":
         raise OptionError("CSV is for a payoff table. A rollback is text, markdown or json.")
     else:
@@ -261,7 +261,7 @@ def run(arguments: Namespace) -> None:
 
 def _is_payoff_file(path: str) -> bool:
     """A model may be kept under a name that tables have too, such as model.txt."""
-    return is_table(path) and not _MODEL_KEY.search(_inputs.head_of(path))
+    return is_table(path) and not _MODEL_KEY.search(inputs.head_of(path))
 
 
 def _roll_back(arguments: Namespace) -> None:
@@ -275,9 +275,9 @@ def _roll_back(arguments: Namespace) -> None:
         blocks = whole_solution(solution, say, arguments.sunk)
         blocks += [block for name, result in found.items() for block in _blocks(name, result, say)]
         text = written(blocks, arguments.format)
-    _console.emit(text, arguments.output)
+    console.emit(text, arguments.output)
     if arguments.save:
         decide.save(model, arguments.save)
     if arguments.chart:
         drawn = next((found[name] for name in _CHARTED if name in found), None)
-        _console.emit_chart(drawn or decide.strategies(model), arguments.chart, arguments.lang)
+        console.emit_chart(drawn or decide.strategies(model), arguments.chart, arguments.lang)

@@ -15,17 +15,17 @@ from purtree.apps.answers import fired_for
 from purtree.base.checks import listing, require_name, unused
 from purtree.base.errors import note
 from purtree.base.values import Answers, as_text
-from purtree.cli import _inputs, _models
-from purtree.cli._console import OUTPUT, RAW, emit
-from purtree.cli._flags import flag, refuse, switch
-from purtree.cli._words import items
+from purtree.cli import inputs, models
+from purtree.cli.console import OUTPUT, RAW, emit
+from purtree.cli.flags import flag, refuse, switch
+from purtree.cli.values import items
 from purtree.formats.csv import csv_text
 from purtree.formats.tables.conform import encode_rows
 from purtree.formats.tables.table import Table
 
 USUAL = "--keep --proba --rule --encoding --output"
 FLAGS = (
-    _models.ANY_MODEL,
+    models.ANY_MODEL,
     flag("rows", reads=True, metavar="FILE", help="the table, or - for standard input"),
     flag(
         "--keep", nargs="*", metavar="COLUMN", help="put these columns, or all, before the answer"
@@ -38,7 +38,7 @@ FLAGS = (
     ),
     RAW,
     OUTPUT,
-    *_models.LOADING,
+    *models.LOADING,
 )
 
 
@@ -56,9 +56,9 @@ def _note_new_blanks(model: pt.Tree | pt.RuleList, table: Table) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.missing == "blend":
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
-    model = _models.rules_source(arguments)
+    model = models.rules_source(arguments)
     model = pt.to_rules(model) if isinstance(model, pt.decide.Solution) else model
-    table = _inputs.table(arguments.rows, arguments, model.tested, model.schema)
+    table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
     named = [
         require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)
     ]

@@ -21,9 +21,9 @@ from purtree.base.blocks import Block, Heading, written
 from purtree.base.errors import OptionError
 from purtree.base.phrases import amount, percent
 from purtree.base.words import words
-from purtree.cli import _holding, _inputs, _learning
-from purtree.cli._console import LANG, OUTPUT, emit, log, progress, room
-from purtree.cli._flags import refuse
+from purtree.cli import holding, inputs, learning
+from purtree.cli.console import LANG, OUTPUT, emit, log, progress, room
+from purtree.cli.flags import refuse
 from purtree.core.grow.by_name import ALGORITHMS
 from purtree.core.grow.options import make_recipe
 from purtree.core.grow.stopping import reason_to_stop
@@ -34,11 +34,11 @@ USUAL = (
     "--round-to --hold-out --encoding --output --lang"
 )
 FLAGS = (
-    *_inputs.table_flags(
+    *inputs.table_flags(
         "a table, such as CSV, xlsx or Parquet, or - for standard input", engine=True
     ),
-    *_learning.learning_flags("auto, or with --prune or --engine cart"),
-    _holding.FLAGS,
+    *learning.learning_flags("auto, or with --prune or --engine cart"),
+    holding.FLAGS,
     OUTPUT.but(metavar="MODEL", help="save the tree as JSON"),
     LANG,
 )
@@ -46,13 +46,13 @@ FLAGS = (
 
 def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     """The tree that the options describe, with a note of how it was made."""
-    name = _learning.algorithm(arguments, "auto")
-    methods = _learning.methods(arguments)
-    valid = _learning.validation(arguments, data.schema)
+    name = learning.algorithm(arguments, "auto")
+    methods = learning.methods(arguments)
+    valid = learning.validation(arguments, data.schema)
     with progress("Cross-validating") as advance:
-        options = _learning.growth(arguments, data, valid)
-        grow = _learning.grower(arguments, name, options, advance)
-        plan = _learning.plan(arguments, grow, data, valid, advance)
+        options = learning.growth(arguments, data, valid)
+        grow = learning.grower(arguments, name, options, advance)
+        plan = learning.plan(arguments, grow, data, valid, advance)
         tree = plan.pruner(plan.tree)
     steps = [str(step) for step in plan.tree.history if step.name != "auto"]
     if name == "auto" and dict(plan.tree.history[-1].settings)["way"] == "textbook":
@@ -61,7 +61,7 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
         log.info("Chose the recipe and the pruning by cross-validation: %s.", " → ".join(steps))
     else:
         log.info("Grew %s: %s.", steps[0], _leaves(plan.tree))
-    _learning.note_held_out(plan, data)
+    learning.note_held_out(plan, data)
     if done := tree.history[len(plan.tree.history) :]:
         log.info("Pruned with %s.", " → ".join(map(str, done)))
     elif methods:
@@ -113,16 +113,16 @@ def run(arguments: Namespace) -> None:
     words(arguments.lang)
     if arguments.output == "-":
         raise OptionError("fit prints rules on standard output, so -o needs a file's name.")
-    if "ccp" not in _learning.methods(arguments):
+    if "ccp" not in learning.methods(arguments):
         refuse(arguments, ["folds"], "goes with --prune ccp")
-    _holding.check(arguments)
-    parts = None if arguments.hold_out is None else _holding.divided(arguments)
-    tree = fitted(arguments, parts.train if parts else _inputs.training(arguments))
+    holding.check(arguments)
+    parts = None if arguments.hold_out is None else holding.divided(arguments)
+    tree = fitted(arguments, parts.train if parts else inputs.training(arguments))
     if arguments.output:
         pt.save(tree, arguments.output)
         log.info("Saved it as %s.", arguments.output)
     if parts and arguments.save_parts:
-        _holding.save(parts, arguments)
+        holding.save(parts, arguments)
     log.info("")
     show(tree, arguments, parts.test if parts else None)
 

@@ -22,12 +22,11 @@ from purtree.apps.steer.candidate_table import Candidate, RankedSplits, with_all
 from purtree.base.blocks import Block, Grid, written
 from purtree.base.errors import OptionError
 from purtree.base.words import words
-from purtree.cli import _inputs, _models
-from purtree.cli._console import LANG, OUTPUT, emit, log, room
-from purtree.cli._flags import Flag, flag, given, group, keywords, refuse, share
-from purtree.cli._nodes import path_in, split_in
-from purtree.cli._pasting import pasted
-from purtree.cli._words import number
+from purtree.cli import inputs, models
+from purtree.cli.console import LANG, OUTPUT, emit, log, room
+from purtree.cli.flags import Flag, flag, given, group, keywords, refuse, share
+from purtree.cli.pasting import pasted
+from purtree.cli.values import number, path_in, split_in
 from purtree.core.rules.counting import counted
 from purtree.core.rules.outline import outline_blocks
 from purtree.core.tree.counting import count_nodes
@@ -62,16 +61,16 @@ _RESAMPLING = (
 _CUTTING = (
     flag("--share", type=share, metavar="X", help="take at most this share of the rows"),
     flag("--max-rate", type=share, metavar="X", help="keep their rate within this"),
-    _models.CONFIDENCE.but(help="with which --max-rate holds, such as 0.9"),
-    *_models.MONEY,
-    _models.HIGHEST_FIRST,
+    models.CONFIDENCE.but(help="with which --max-rate holds, such as 0.9"),
+    *models.MONEY,
+    models.HIGHEST_FIRST,
 )
 USUAL = (
     "--data --test --candidates --split --move --prune-at --cut-off --share --max-rate "
     "--confidence --assign --name --output"
 )
 FLAGS = (
-    _models.MODEL,
+    models.MODEL,
     flag("--data", reads=True, metavar="FILE", help="the training rows, to count again"),
     flag("--test", reads=True, metavar="FILE", help="held-out rows, for candidates and cut-offs"),
     OUTPUT.but(metavar="MODEL", help="save the result as JSON"),
@@ -102,7 +101,7 @@ FLAGS = (
         *_RESAMPLING,
     ),
     group("choosing a cut-off, on --test or else --data", *_CUTTING),
-    *_models.JUDGING,
+    *models.JUDGING,
 )
 
 
@@ -172,7 +171,7 @@ def _steered(
         )
         if rows is not None and not done & {*_COUNTING, "--cut-off"}:
             _require_training_rows(tree, rows)
-    test = arguments.test and _inputs.labelled(arguments.test, tree.schema, arguments)
+    test = arguments.test and inputs.labelled(arguments.test, tree.schema, arguments)
     judged = rows if test is None else test
     cut_off = partial(pt.edit.cut_off, rows=judged, **keywords(arguments, _CUTTING))
     for change in arguments.edits:
@@ -185,7 +184,7 @@ def _steered(
         return tree, _candidate_blocks(found, say)
     blocks = outline_blocks(tree, say, "plain", width, paths=True)
     if "--cut-off" in done:
-        blocks += pt.evaluation.totals(tree, judged, **keywords(arguments, _models.MONEY)).blocks(
+        blocks += pt.evaluation.totals(tree, judged, **keywords(arguments, models.MONEY)).blocks(
             say
         )
     return tree, blocks
@@ -193,10 +192,10 @@ def _steered(
 
 def run(arguments: Namespace) -> None:
     say = words(arguments.lang)
-    model = _models.learned_model(arguments)
+    model = models.learned_model(arguments)
     if arguments.output == "-" or Path(arguments.output or "").suffix in (".txt", ".rules"):
         raise OptionError("edit saves JSON, so -o needs a name such as edited.json.")
-    rows = arguments.data and _inputs.labelled(arguments.data, model.schema, arguments)
+    rows = arguments.data and inputs.labelled(arguments.data, model.schema, arguments)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
         model, blocks = _steered(model, rows, arguments, width)

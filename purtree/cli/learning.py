@@ -13,10 +13,10 @@ from purtree.apps.sources import opened
 from purtree.base import checks
 from purtree.base.checks import require_name
 from purtree.base.errors import OptionError
-from purtree.cli._console import log
-from purtree.cli._flags import LIST, Group, flag, given, group, keywords, refuse, share, switch
-from purtree.cli._inputs import labelled
-from purtree.cli._words import items, listed, number, pairs, thresholds, usual_values
+from purtree.cli.console import log
+from purtree.cli.flags import LIST, Group, flag, given, group, keywords, refuse, share, switch
+from purtree.cli.inputs import labelled
+from purtree.cli.values import items, listed, number, pairs, thresholds, usual_values
 from purtree.core.data.schema import Schema
 from purtree.core.grow.by_name import ALGORITHMS
 from purtree.core.grow.criteria import CRITERIA

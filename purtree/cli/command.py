@@ -9,8 +9,8 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from purtree.cli._console import attached, check_files
-from purtree.cli._flags import Arguments, add_flags, flag
+from purtree.cli.console import attached, check_files
+from purtree.cli.flags import Arguments, add_flags, flag
 
 _QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
 

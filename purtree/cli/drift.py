@@ -14,13 +14,13 @@ from purtree.base import checks
 from purtree.base.display import json_text
 from purtree.base.errors import OptionError, warn
 from purtree.base.words import words
-from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given, switch
+from purtree.cli import console, inputs, models
+from purtree.cli.flags import flag, given, switch
 from purtree.formats.tables.conform import perhaps_labelled
 
 USUAL = "--limit --check-rates --confidence --encoding --output --format --lang"
 FLAGS = (
-    _models.MODEL,
+    models.MODEL,
     flag("rows", reads=True, metavar="FILE", help="the new rows"),
     flag(
         "--limit",
@@ -29,26 +29,26 @@ FLAGS = (
         help="exit with status 1 if the rules' index is above this, or a changed column's",
     ),
     switch("--check-rates", "or if a rate has changed beyond chance"),
-    _models.CONFIDENCE,
-    *_console.document_flags("text", "markdown", "json"),
-    *_models.JUDGING,
+    models.CONFIDENCE,
+    *console.document_flags("text", "markdown", "json"),
+    *models.JUDGING,
 )
 
 
 def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
-    model = _models.learned_model(arguments)
+    model = models.learned_model(arguments)
     limit = math.inf if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
-    table = _inputs.table(arguments.rows, arguments, model.tested, model.schema)
-    schema = _inputs.weighed(model.schema, arguments)
+    table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
+    schema = inputs.weighed(model.schema, arguments)
     rows = perhaps_labelled(table, schema, model.tested, arguments.weights)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))
     if arguments.check_rates and all(math.isnan(s.rate_now) for s in found.segments):
         raise OptionError("--check-rates needs an event, and rows whose outcome is known.")
     if arguments.format == "json":
-        _console.emit(json_text(found), arguments.output)
+        console.emit(json_text(found), arguments.output)
     else:
-        _console.emit_blocks(found.blocks(say), arguments)
+        console.emit_blocks(found.blocks(say), arguments)
     if found.psi > limit:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
     shifted = [column for column in found.columns if column.changed and column.psi > limit]

@@ -11,10 +11,10 @@ from purtree.base.encodings import decode
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.files import read_bytes
 from purtree.base.remedies import Remedy
-from purtree.cli import _inputs, _learning
-from purtree.cli._flags import LIST, Flag, flag, given, group, share, switch
-from purtree.cli._inputs import FACTORIES
-from purtree.cli._words import number, pairs
+from purtree.cli import inputs, learning
+from purtree.cli.flags import LIST, Flag, flag, given, group, share, switch
+from purtree.cli.inputs import FACTORIES
+from purtree.cli.values import number, pairs
 from purtree.core.data.schema import with_event
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import for_event
@@ -59,14 +59,14 @@ RULES_FILE = group(
     ),
     flag("--rules-encoding", metavar="ENCODING", help="utf-8 by default"),
 )
-_OUTCOME = _inputs.TARGET.but(help="the outcome, if the rules do not name it")
+_OUTCOME = inputs.TARGET.but(help="the outcome, if the rules do not name it")
 # For a command that takes a model and never learns one.
-LOADING = (group(RULES_FILE.title, *RULES_FILE.flags, _OUTCOME), _inputs.READING)
+LOADING = (group(RULES_FILE.title, *RULES_FILE.flags, _OUTCOME), inputs.READING)
 # For trying a model on a table.
 JUDGING = (
-    _inputs.EVENT.but(help="the class whose rate is wanted, if not the model's"),
-    _inputs.WEIGHTS.but(help="how many rows each row counts as; by default the model's column"),
-    _inputs.WEIGHTING,
+    inputs.EVENT.but(help="the class whose rate is wanted, if not the model's"),
+    inputs.WEIGHTS.but(help="how many rows each row counts as; by default the model's column"),
+    inputs.WEIGHTING,
     *LOADING,
 )
 
@@ -75,7 +75,7 @@ def _like(text: str, path: str, arguments: Namespace) -> pt.Dataset | RuleSource
     if not is_table(path):
         model = _saved(path, arguments)
         return pt.decide.solve(model) if isinstance(model, pt.decide.Model) else model
-    table = _inputs.table(path, arguments, checks.names(arguments.target))
+    table = inputs.table(path, arguments, checks.names(arguments.target))
     schema = schema_in_table(text, table, arguments.target, is_whole=True)
     if schema.target.name not in table.names:
         raise OptionError(
@@ -96,7 +96,7 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
             return pt.parse_rules(text, other)
         if not rows:
             return read_rules(text, schema_in_text(text))
-        table = _inputs.table(rows, arguments, checks.names(arguments.target))
+        table = inputs.table(rows, arguments, checks.names(arguments.target))
         return read_rules(text, schema_in_table(text, table, arguments.target, is_whole=False))
     except ModelError as fault:
         message = f"{path}: {fault.message}"
@@ -107,14 +107,14 @@ def _typed(path: str, arguments: Namespace, other: RuleSource | None) -> pt.Rule
 
 def _saved(path: str, arguments: Namespace) -> pt.Tree | pt.RuleList | pt.decide.Model:
     if is_table(path):
-        can_learn = _inputs.TARGET in arguments.flags
+        can_learn = inputs.TARGET in arguments.flags
         advice = "Name its --target." if can_learn else "Make one with fit -o."
         if "criteria" in vars(arguments):
             advice += " For a payoff table, give --criteria."
         if path.lower().endswith(".txt"):
             advice += " If it holds rules that are not UTF-8, give --rules-encoding."
         raise OptionError(f"{path} is a table, not a model. {advice}")
-    head = _inputs.head_of(path)
+    head = inputs.head_of(path)
     if Path(path).suffix.lower() in (".yaml", ".yml") or (
         _DECISION_KEY.search(head) and b'"purtree.' not in head
     ):
@@ -131,7 +131,7 @@ def stored(
         return pt.examples.factory(FACTORIES[arguments.example])
     if path is None:
         raise OptionError("Give a FILE, or --example NAME.")
-    is_typed = _inputs.holds_rules(path, arguments)
+    is_typed = inputs.holds_rules(path, arguments)
     model = _typed(path, arguments, other) if is_typed else _saved(path, arguments)
     if isinstance(model, pt.decide.Model):
         return model
@@ -158,10 +158,8 @@ def learned_model(
 
 def learning_options(arguments: Namespace) -> list[Flag]:
     """Those that make no sense for a model that is made already."""
-    typed = arguments.like or (
-        arguments.source and _inputs.holds_rules(arguments.source, arguments)
-    )
-    flags = [*_inputs.ROLES, *_learning.GROWING]
+    typed = arguments.like or (arguments.source and inputs.holds_rules(arguments.source, arguments))
+    flags = [*inputs.ROLES, *learning.GROWING]
     if typed:
-        flags.remove(_inputs.TARGET)
+        flags.remove(inputs.TARGET)
     return flags

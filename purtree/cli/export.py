@@ -19,10 +19,10 @@ import purtree as pt
 from purtree import export
 from purtree.base import checks
 from purtree.base.errors import OptionError
-from purtree.cli import _inputs, _models
-from purtree.cli._console import LANG, OUTPUT, emit, log, on_terminal, room
-from purtree.cli._flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
-from purtree.cli._words import items, number, pairs
+from purtree.cli import inputs, models
+from purtree.cli.console import LANG, OUTPUT, emit, log, on_terminal, room
+from purtree.cli.flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
+from purtree.cli.values import items, number, pairs
 from purtree.formats.sql.dialects import DIALECTS
 from purtree.formats.sql.expression import OUTPUTS
 from purtree.formats.stored_values import preparation
@@ -150,8 +150,8 @@ _FORMATS = {
 
 USUAL = "--example --format --output --dialect --gives --table --view --style --shorten --lang"
 FLAGS = (
-    _models.ANY_MODEL.but(nargs="?"),
-    _models.FACTORY,
+    models.ANY_MODEL.but(nargs="?"),
+    models.FACTORY,
     flag("-f", "--format", help=f"{', '.join(_FORMATS)}; by default from -o, else text"),
     evolve(OUTPUT, binary=(".png",)),
     _LANG,
@@ -160,7 +160,7 @@ FLAGS = (
     group("SQL", *_SQL),
     group("pictures", *_PICTURES),
     group("rules", *_RULES),
-    *_models.LOADING,
+    *models.LOADING,
 )
 
 
@@ -182,7 +182,7 @@ def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
         model = pt.decide.best_actions(model, payoffs)
     rules = pt.to_rules(model)
     if arguments.data:
-        rows = _inputs.table(arguments.data, arguments, [rules.schema.target.name], rules.schema)
+        rows = inputs.table(arguments.data, arguments, [rules.schema.target.name], rules.schema)
         rules = pt.generalize(rules, rows, **given(arguments, ["confidence"]))
     else:
         refuse(arguments, ["confidence"], "goes with --generalize")
@@ -197,7 +197,7 @@ def run(arguments: Namespace) -> None:
     every = {option for other in _FORMATS.values() for option in other.options}
     foreign = every - {*form.options, _LANG}
     refuse(arguments, sorted(option.dest for option in foreign), f"does not apply to {name}")
-    model: Any = _models.rules_source(arguments)
+    model: Any = models.rules_source(arguments)
     columns: Collection[str] = ()
     if arguments.types or arguments.columns:
         columns = pt.to_rules(model).schema.positions

@@ -5,9 +5,9 @@ from argparse import Namespace
 from purtree import decide
 from purtree.apps.decisions.criteria import PayoffSource, Probabilities
 from purtree.base.errors import OptionError
-from purtree.cli import _inputs
-from purtree.cli._flags import LIST, flag, given, group, switch
-from purtree.cli._words import items, pairs
+from purtree.cli import inputs
+from purtree.cli.flags import LIST, flag, given, group, switch
+from purtree.cli.values import items, pairs
 
 GOAL = flag("--goal", choices=("max", "min"), help="min if the amounts are costs")
 FLAGS = group(
@@ -33,5 +33,5 @@ def criteria(arguments: Namespace, source: PayoffSource) -> decide.Criteria:
     if arguments.probabilities:
         settings["probabilities"] = _probabilities(arguments.probabilities)
     if isinstance(source, str):
-        settings |= _inputs.reading_options(arguments)
+        settings |= inputs.reading_options(arguments)
     return decide.criteria(source, **settings)

@@ -20,8 +20,8 @@ from purtree.base.choices import Lang
 from purtree.base.errors import OptionError, PurtreeWarning
 from purtree.base.files import write_atomically
 from purtree.base.languages import language_choices
-from purtree.cli._flags import Flag, flag, given, switch
-from purtree.cli._streams import note
+from purtree.cli.flags import Flag, flag, given, switch
+from purtree.cli.streams import note
 
 log = logging.getLogger("purtree")
 

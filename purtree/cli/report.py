@@ -11,16 +11,16 @@ from typing import Any
 
 import purtree as pt
 from purtree.base.words import words
-from purtree.cli import _console, _inputs, _learning, _models
-from purtree.cli._fit import fitted
-from purtree.cli._flags import flag, given, keywords, refuse
+from purtree.cli import console, inputs, learning, models
+from purtree.cli.fit import fitted
+from purtree.cli.flags import flag, given, keywords, refuse
 
 USUAL = (
     "--example --target --data --test --earlier --title --owner --purpose --amount --payoffs "
     "--output --lang"
 )
 FLAGS = (
-    *_inputs.table_flags("a table with --target, a saved model, rules, or a decision"),
+    *inputs.table_flags("a table with --target, a saved model, rules, or a decision"),
     flag(
         "--data",
         reads=True,
@@ -32,11 +32,11 @@ FLAGS = (
     flag("--title", metavar="TEXT", help="the page's heading"),
     flag("--owner", metavar="TEXT", help="who answers for the model"),
     flag("--purpose", metavar="TEXT", help="what the model is for"),
-    *_models.MONEY,
-    _console.OUTPUT,
-    _console.LANG,
-    _models.RULES_FILE,
-    *_learning.learning_flags("auto, or with --prune cart"),
+    *models.MONEY,
+    console.OUTPUT,
+    console.LANG,
+    models.RULES_FILE,
+    *learning.learning_flags("auto, or with --prune cart"),
 )
 
 
@@ -51,30 +51,30 @@ def run(arguments: Namespace) -> None:
     data: object = None
     test: object = None
     model: Any
-    if is_table := _inputs.wants_table(arguments):
+    if is_table := inputs.wants_table(arguments):
         refuse(arguments, ["data"], "is for a saved tree")
-        data = rows = _inputs.training(arguments)
+        data = rows = inputs.training(arguments)
         model = fitted(arguments, rows)
     else:
-        model = _models.rules_source(arguments)
-        pruning = [each for each in _learning.PRUNING if each.dest not in ("folds", "seed")]
-        refuse(arguments, [*_models.learning_options(arguments), *pruning], "is for a table")
+        model = models.rules_source(arguments)
+        pruning = [each for each in learning.PRUNING if each.dest not in ("folds", "seed")]
+        refuse(arguments, [*models.learning_options(arguments), *pruning], "is for a table")
     if isinstance(model, pt.decide.Solution):
         refuse(
             arguments,
-            ["data", "test", "earlier", *_models.MONEY],
+            ["data", "test", "earlier", *models.MONEY],
             "does not apply to a decision model",
         )
     if arguments.data:
-        data = _inputs.labelled(arguments.data, model.schema, arguments)
+        data = inputs.labelled(arguments.data, model.schema, arguments)
     if arguments.test:
-        test = _inputs.labelled(arguments.test, model.schema, arguments, second=True)
-    earlier = arguments.earlier and _models.learned_model(arguments, arguments.earlier, model)
-    with _console.progress("Comparing pruners") as advance:
+        test = inputs.labelled(arguments.test, model.schema, arguments, second=True)
+    earlier = arguments.earlier and models.learned_model(arguments, arguments.earlier, model)
+    with console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
         settings["files"] = _files(arguments, "data" if is_table else "model")
-        settings |= keywords(arguments, _models.MONEY)
+        settings |= keywords(arguments, models.MONEY)
         page = pt.export.to_html(
             model, data, test=test, progress=advance, earlier=earlier, **settings
         )
-    _console.emit(page, arguments.output)
+    console.emit(page, arguments.output)

@@ -24,10 +24,10 @@ from purtree.base.files import read_bytes
 from purtree.base.guest import ignoring
 from purtree.base.phrases import shown
 from purtree.base.values import Ints, plain
-from purtree.cli import _export, _inputs, _models
-from purtree.cli._console import OUTPUT, RAW, emit, log, room
-from purtree.cli._flags import flag, group, keywords, refuse
-from purtree.cli._words import items, pair
+from purtree.cli import export, inputs, models
+from purtree.cli.console import OUTPUT, RAW, emit, log, room
+from purtree.cli.flags import flag, group, keywords, refuse
+from purtree.cli.values import items, pair
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.formats.csv import csv_text
 from purtree.formats.sql.dialects import dialect_named
@@ -39,13 +39,13 @@ from purtree.formats.tables.table import Origin
 _LISTED = 20  # Wrong answers.
 
 _SCRIPT = (
-    _export.DIALECT,
+    export.DIALECT,
     flag("--against", reads=True, metavar="FILE", help="your own expression, to be checked"),
-    *_export.EXPRESSION,
+    *export.EXPRESSION,
 )
 USUAL = "--output --dialect --against --gives --columns --decimals"
 FLAGS = (
-    _models.MODEL,
+    models.MODEL,
     flag(
         "answers",
         reads=True,
@@ -62,7 +62,7 @@ FLAGS = (
     RAW,
     OUTPUT,
     group("for a script, as with -o check.sql", *_SCRIPT),
-    *_models.LOADING,
+    *models.LOADING,
 )
 
 
@@ -155,7 +155,7 @@ def _warn_of_one_answer(rules: pt.RuleList, outputs: Sequence[Sequence[object]])
 def _script(
     arguments: Namespace, rules: pt.RuleList, rows: Sequence[Cells], whole: list[str]
 ) -> str:
-    options = keywords(arguments, _export.EXPRESSION, rules.schema.positions)
+    options = keywords(arguments, export.EXPRESSION, rules.schema.positions)
     if path := arguments.against:
         content = read_bytes(path, OptionError)
         options["against"] = decode(content, arguments.encoding or "utf-8", path, OptionError)
@@ -165,7 +165,7 @@ def _script(
 
 
 def run(arguments: Namespace) -> int:
-    rules = pt.to_rules(_models.rules_source(arguments))
+    rules = pt.to_rules(models.rules_source(arguments))
     decimals = _decimals(arguments.decimals, rules)
     whole = _whole(rules, decimals)
     rows: Sequence[Cells] = pt.witnesses(rules, decimals=decimals)
@@ -179,7 +179,7 @@ def run(arguments: Namespace) -> int:
         rows, key = with_source_cells(rules, rows), unused("witness", rules.schema.positions)
         text = _csv(rules, rows, key, raw=arguments.raw)
         if arguments.answers:
-            table = _inputs.table(arguments.answers, arguments, [key])
+            table = inputs.table(arguments.answers, arguments, [key])
             blocks, status = _verdict(Answers(table, key, rules, rows), text)
             emit(written([*blocks, *_assumed(whole)], room=room(arguments)), arguments.output)
             return status

@@ -14,15 +14,15 @@ from collections.abc import Sequence
 import purtree as pt
 from purtree import export
 from purtree.base.words import words
-from purtree.cli import _console, _inputs, _models
-from purtree.cli._flags import flag, given, group, keywords, switch
+from purtree.cli import console, inputs, models
+from purtree.cli.flags import flag, given, group, keywords, switch
 
 USUAL = (
     "--event --cutoffs --amount --payoffs --highest-first --chart --encoding --output "
     "--format --lang"
 )
 FLAGS = (
-    _models.MODEL,
+    models.MODEL,
     flag(
         "rows",
         reads=True,
@@ -33,23 +33,23 @@ FLAGS = (
     group(
         "cut-offs",
         switch("--cutoffs", "a line for each cut-off, as the flags below imply"),
-        *_models.MONEY,
-        _models.HIGHEST_FIRST,
+        *models.MONEY,
+        models.HIGHEST_FIRST,
     ),
-    *_models.JUDGING,
-    _models.CONFIDENCE,
-    _console.CHART.but(
+    *models.JUDGING,
+    models.CONFIDENCE,
+    console.CHART.but(
         help="draw gains, ROC and calibration, or the cut-offs, as .png, .svg or .pdf"
     ),
-    *_console.document_flags("text", "markdown", "csv", "json"),
+    *console.document_flags("text", "markdown", "csv", "json"),
 )
 
 
 def run(arguments: Namespace) -> None:
     words(arguments.lang)
-    model = _models.learned_model(arguments)
-    rows = arguments.rows and _inputs.labelled(arguments.rows, model.schema, arguments)
-    level, money = given(arguments, ["confidence"]), keywords(arguments, _models.MONEY)
+    model = models.learned_model(arguments)
+    rows = arguments.rows and inputs.labelled(arguments.rows, model.schema, arguments)
+    level, money = given(arguments, ["confidence"]), keywords(arguments, models.MONEY)
     found: Sequence[object]
     if arguments.cutoffs or arguments.highest_first or money:
         found = pt.evaluation.cutoffs(
@@ -58,10 +58,10 @@ def run(arguments: Namespace) -> None:
     else:
         found = pt.evaluation.segments(model, rows, **level)
     if arguments.format in ("text", "markdown"):
-        _console.emit_blocks(found.blocks(words(arguments.lang)), arguments)
+        console.emit_blocks(found.blocks(words(arguments.lang)), arguments)
     elif arguments.format == "csv":
-        _console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
+        console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
     else:
-        _console.emit(export.to_json(found), arguments.output)
+        console.emit(export.to_json(found), arguments.output)
     if arguments.chart:
-        _console.emit_chart(found, arguments.chart, arguments.lang)
+        console.emit_chart(found, arguments.chart, arguments.lang)
