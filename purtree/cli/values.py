@@ -1,27 +1,24 @@
 """The small grammars of option values: pairs, numbers, lists and splits."""
 
 import math
+import re
 from argparse import ArgumentTypeError
 from collections.abc import Collection, Iterable, Iterator
+from typing import cast
 
 import numpy as np
 
+import purtree as pt
+from purtree.apps.steer.missing import MissingSide
 from purtree.base.checks import find_name
 from purtree.base.errors import OptionError
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.readings import require_apart
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.typed import threshold_in, typed_number
-
-import re
-from typing import cast
-
-import purtree as pt
-from purtree.apps.steer.missing import MissingSide
-from purtree.base.errors import OptionError
 from purtree.core.tree.splits import Test
 from purtree.formats.tables.conform import conform
+from purtree.formats.tables.typed import threshold_in, typed_number
 from purtree.formats.typed.splits import groups_in
 
 _ROOM = 3  # A number this many times as large as any usual one is not what was meant.
