@@ -6,9 +6,8 @@ from purtree.apps.judge.drift import ColumnDrift, Drift, SegmentDrift, drift
 from purtree.apps.judge.importance import importance
 from purtree.apps.judge.methods import compare_pruners
 from purtree.apps.judge.resampling import cross_validate
-from purtree.apps.judge.rule_scores import RuleScore, score_rules
 from purtree.apps.judge.scores import CrossValidation, Score
-from purtree.apps.judge.scoring import score
+from purtree.apps.judge.scoring import RuleScore, score, score_rules
 from purtree.apps.judge.segments import Segment, segments
 from purtree.apps.judge.totals import Cutoff, Total, cutoffs, totals
 

@@ -59,6 +59,10 @@ def significant(number: float, digits: int) -> float:
     return float(f"{number:.{digits}g}")
 
 
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
 def as_number(value: Any) -> float | None:
     try:
         return float(value)

@@ -27,7 +27,7 @@ from purtree.cli.console import LANG, OUTPUT, emit, log, room
 from purtree.cli.flags import Flag, flag, given, group, keywords, refuse, share
 from purtree.cli.pasting import pasted
 from purtree.cli.values import number, path_in, split_in
-from purtree.core.rules.counting import counted
+from purtree.core.rules.ledger import counted
 from purtree.core.rules.outline import outline_blocks
 from purtree.core.tree.counting import count_nodes
 from purtree.core.tree.phrases import path_text

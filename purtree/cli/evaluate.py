@@ -16,6 +16,7 @@ import purtree as pt
 from purtree import evaluation
 from purtree.apps.judge import scores as results
 from purtree.apps.judge.dealing import count_units
+from purtree.apps.judge.scoring import can_be_scored
 from purtree.base.blocks import Block, written
 from purtree.base.display import json_text
 from purtree.base.errors import OptionError, note
@@ -62,7 +63,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     has_actions = bool(model.actions)
     if arguments.rows:
         test = inputs.labelled(arguments.rows, model.schema, arguments)
-        if tree or not has_actions:
+        if can_be_scored(model.rule_list):
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:
         refuse(arguments, ["rules", "chart", "missing", "weights"], "needs a TEST file")

@@ -408,16 +408,15 @@ def test_a_tree_and_its_rules_are_judged_alike(name, case):
     assert same_figures(JUDGES[name](tree, data), JUDGES[name](pt.to_rules(tree), data))
 
 
+@pytest.mark.parametrize("judge", [evaluation.score, evaluation.score_rules])
 @settings(unshrunk, max_examples=quick.max_examples // 2)
-@given(cases())
-def test_a_tree_without_actions_and_its_rules_get_one_score(case):
-    edits = tuple(change for change in case.edits if "action" not in change[2])
-    tree, data = attrs.evolve(case, edits=edits).tree(), case.data()
-    first, second = (evaluation.score(model, data) for model in (tree, pt.to_rules(tree)))
-    assert same_figures(first, attrs.evolve(second, n_leaves=first.n_leaves))
+@given(case=cases())
+def test_a_tree_and_its_rules_get_one_score(judge, case):
+    tree, data = case.tree(), case.data()
+    assert same_figures(judge(tree, data), judge(pt.to_rules(tree), data))
+    assert same_figures(evaluation.score(tree), evaluation.score(pt.to_rules(tree)))
 
 
-@fails("A score counts a branch without rows for the rules, but not for the tree")
 def test_a_tree_and_its_rules_are_scored_with_one_size():
     data = examples.watermelon()
     tree = pt.id3(data)
@@ -473,7 +472,6 @@ def policy():
     return edit.cut_off(pt.cart(loans()), share=0.5)
 
 
-@fails("The rules of a policy cannot be scored", pt.PurtreeError)
 def test_a_policy_and_its_rules_get_one_score():
     scores = (evaluation.score(model, loans()) for model in (policy(), pt.to_rules(policy())))
     assert same_figures(*scores)

@@ -6,7 +6,6 @@ from attrs import evolve, field, frozen
 from toolz import dissoc
 
 from purtree.apps.judge.scores import Score, score_table
-from purtree.apps.judge.segments import ratio
 from purtree.apps.judge.totals import Totals, paired_totals
 from purtree.base.blocks import Block
 from purtree.base.choices import TextStyle
@@ -15,7 +14,7 @@ from purtree.base.frozen import FrozenDict
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, cut_short
-from purtree.base.values import Answer
+from purtree.base.values import Answer, ratio
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Schema
 from purtree.core.rules.reading import settings_text

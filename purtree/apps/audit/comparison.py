@@ -11,9 +11,10 @@ from purtree.apps.audit.changes import Comparison, Difference, Differences, Swap
 from purtree.apps.audit.joint import on_common_columns
 from purtree.apps.audit.overlay import Differ, disagreements, examples
 from purtree.apps.audit.swaps import Trial, Trials
-from purtree.apps.judge.ledger import Payoffs
+from purtree.apps.judge.counting import event_schema
+from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.scores import Score
-from purtree.apps.judge.scoring import event_schema, score
+from purtree.apps.judge.scoring import score
 from purtree.apps.judge.totals import Totals, totals
 from purtree.base import checks
 from purtree.base.checks import find_name

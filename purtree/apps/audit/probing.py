@@ -63,7 +63,7 @@ def _unlike(keys: Sequence[Hashable]) -> list[int]:
     return [~alike[key] for key in keys]
 
 
-class Search(ABC):
+class Prober(ABC):
     """The rules that can hold a value, by priority. `gave_up` says that a row was not found."""
 
     def __init__(self, rules: RuleList, scales: Mapping[str, Scale]) -> None:
@@ -149,7 +149,7 @@ def _without(region: Region, name: str) -> Region:
     return {other: condition for other, condition in region.items() if other != name}
 
 
-class DisjointSearch(Search):
+class DisjointProber(Prober):
     """A row that leaves one of these rules meets no other, so any row inside it is contested."""
 
     def __init__(self, rules: RuleList, scales: Mapping[str, Scale]) -> None:
@@ -198,7 +198,7 @@ class DisjointSearch(Search):
                     yield from (Need(k, {**box, name: _only(name, value)}) for value in values)
 
 
-class OrderedSearch(Search):
+class OrderedProber(Prober):
     """Earlier rules can hide a row, and a later one can give it the same answer."""
 
     def _free_part(self, box: Region | None, others: int) -> Region | None:

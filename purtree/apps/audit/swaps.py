@@ -1,6 +1,6 @@
 """What two models make of the same real rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,11 @@ from attrs import frozen
 
 from purtree.apps.audit.changes import Swap
 from purtree.apps.audit.overlay import Differ, Overlap
-from purtree.apps.judge.segments import ratio
-from purtree.base.values import Answer, Floats, Ints
+from purtree.apps.judge.counting import counted_event
+from purtree.base.values import Answer, Floats, Ints, ratio
 from purtree.core.data.dataset import Dataset
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.algebra import holds
-from purtree.formats.tables.conform import event_weights
 from purtree.formats.tables.table import factorize
 
 
@@ -26,12 +25,8 @@ class Trial:
     answers: Sequence[Answer]
 
     @cached_property
-    def columns(self) -> Mapping[str, Floats]:
-        return self.data.columns
-
-    @cached_property
-    def fired(self) -> Ints:
-        return self.rules.rules_of(len(self.data), self.columns)
+    def found(self) -> Ints:
+        return self.rules.rules_of(len(self.data), self.data.columns)
 
 
 def _rows_by(keys: Ints) -> dict[int, Ints]:
@@ -47,11 +42,14 @@ class Trials:
 
     @cached_property
     def _events(self) -> Floats | None:
-        return event_weights(self.old.data)
+        """The weight with which each row is an event."""
+        data = self.old.data
+        code = counted_event(data)
+        return None if code is None else data.weights * (data.y == code)
 
     @cached_property
     def _by_rules(self) -> dict[int, Ints]:
-        return _rows_by(self.old.fired * len(self.new.rules) + self.new.fired)
+        return _rows_by(self.old.found * len(self.new.rules) + self.new.found)
 
     def _totals(self, rows: Ints) -> tuple[float, float | None]:
         events = None if self._events is None else float(self._events[rows].sum())
@@ -64,14 +62,14 @@ class Trials:
             return 0.0, None if self._events is None else 0.0
         for name, condition in overlap[2][0].items():
             feature = self.old.data.schema.feature(name)
-            rows = rows[holds(condition, feature, self.old.columns[name][rows])]
+            rows = rows[holds(condition, feature, self.old.data.columns[name][rows])]
         return self._totals(rows)
 
     def swaps(self, differ: Differ) -> Iterator[Swap]:
         data = self.old.data
-        moved = np.flatnonzero(differ(self.old.fired, self.new.fired) & (data.weights > 0))
+        moved = np.flatnonzero(differ(self.old.found, self.new.found) & (data.weights > 0))
         (was, before), (now, after) = factorize(self.old.answers), factorize(self.new.answers)
-        moves = was[self.old.fired[moved]] * len(after) + now[self.new.fired[moved]]
+        moves = was[self.old.found[moved]] * len(after) + now[self.new.found[moved]]
         for move, places in _rows_by(moves).items():
             rows = moved[places]
             size, events = self._totals(rows)

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 
 from purtree.apps.audit.precision import Decimals, scales_of
-from purtree.apps.audit.probing import DisjointSearch, Need, OrderedSearch
+from purtree.apps.audit.probing import DisjointProber, Need, OrderedProber
 from purtree.base.checks import unused
 from purtree.base.errors import ModelError, warn
 from purtree.base.values import Answer, Value
@@ -63,7 +63,7 @@ def witnesses(model: RuleSource, *, decimals: Decimals = None) -> list[dict[str,
     rules = to_rules(model)
     features = {feature.name: feature for feature in rules.schema.features}
     scales = scales_of(rules, decimals)
-    search = (DisjointSearch if rules.match == "one" else OrderedSearch)(rules, scales)
+    search = (DisjointProber if rules.match == "one" else OrderedProber)(rules, scales)
     unseen = {name: _unseen(f) for name, f in rules.tested.items() if f.is_discrete}
 
     @cache

@@ -16,6 +16,7 @@ from purtree.core.data.profiles import Profile
 from purtree.core.data.schema import Schema
 from purtree.core.grow.rows import Search
 from purtree.core.grow.search.candidates import make_scanner
+from purtree.core.rules.model import Model
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Stats, weighed
 
@@ -59,6 +60,9 @@ class EngineDataset:
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
         return self.source.count_leaves(tree)
+
+    def count_rules(self, model: Model) -> tuple[tuple[Value, ...], list[Stats]]:
+        return self.source.count_rules(model)
 
     def under(self, schema: Schema, needed: Collection[str], what: str) -> Labelled:
         return self.source

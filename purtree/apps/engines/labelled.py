@@ -1,19 +1,21 @@
 """Labelled rows in an engine, encoded and counted under a model's schema."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from purtree.apps.engines.queries import count, encoded, located, routing
+from purtree.apps.engines.queries import count, encoded, located, matching, routing
 from purtree.apps.engines.relations import Relation
 from purtree.base.checks import listing
 from purtree.base.errors import DataError, warn
 from purtree.base.values import Value
 from purtree.core.data.schema import Feature, Schema
+from purtree.core.rules.model import Model
+from purtree.core.rules.records import Rule
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import Stats
+from purtree.core.tree.stats import Moments, Stats
 from purtree.formats.tables.conform import weights_column
 
 OTHER_CLASSES = "(other)"
@@ -69,7 +71,7 @@ class Labelled:
         return rows.select(y, f"{self.weight()} AS w", *columns), aliases
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
-        layout, classes = tree.layout, tree.classes
+        layout = tree.layout
 
         def below(index: int) -> tuple[Test, range] | int:
             node = layout.nodes[index]
@@ -77,12 +79,37 @@ class Labelled:
 
         rows, aliases = self.coded(tree.schema, tree.tested)
         node = routing(rows, aliases, 0, below)
-        cells = count(rows, node, len(classes) + bool(classes), layout.labels.tolist())
-        if not len(cells.y):
-            raise DataError(f"No row in the engine has a value of {tree.schema.target.name!r}.")
-        if classes and cells.y.min() == len(classes):
-            raise DataError(f"No row in the engine has one of the classes {listing(classes)}.")
-        if classes and cells.y.max() == len(classes):
-            warn(f"Classes other than {listing(classes)} count as errors, under {OTHER_CLASSES!r}.")
-            classes = (*classes, OTHER_CLASSES)
-        return classes, cells.stats(len(classes), cells.node, len(layout.nodes))
+        return _counted(rows, tree.schema, node, layout.labels.tolist())
+
+    def count_rules(self, model: Model) -> tuple[tuple[Value, ...], list[Stats]]:
+        if isinstance(model, Tree):  # Its nested tests are far fewer than those of its rules.
+            classes, nodes = self.count_leaves(model)
+            return classes, [nodes[leaf] for leaf in model.layout.rule_leaves]
+        rules = model.rule_list
+        rows, aliases = self.coded(rules.schema, rules.tested)
+        return _counted(
+            rows, rules.schema, matching(rows, aliases, rules), list(map(_centre, rules))
+        )
+
+
+def _centre(rule: Rule) -> float:
+    """A number that the targets of a rule's rows are likely to be near."""
+    if isinstance(rule.conclusion, float):
+        return rule.conclusion
+    return rule.stats.mean if isinstance(rule.stats, Moments) else 0.0
+
+
+def _counted(
+    rows: Relation, schema: Schema, group: str, centres: Sequence[float]
+) -> tuple[tuple[Value, ...], list[Stats]]:
+    """The classes, and the statistics of the groups that an expression numbers."""
+    classes = schema.classes
+    cells = count(rows, group, len(classes) + bool(classes), centres)
+    if not len(cells.y):
+        raise DataError(f"No row in the engine has a value of {schema.target.name!r}.")
+    if classes and cells.y.min() == len(classes):
+        raise DataError(f"No row in the engine has one of the classes {listing(classes)}.")
+    if classes and cells.y.max() == len(classes):
+        warn(f"Classes other than {listing(classes)} count as errors, under {OTHER_CLASSES!r}.")
+        classes = (*classes, OTHER_CLASSES)
+    return classes, cells.stats(len(classes), cells.node, len(centres))

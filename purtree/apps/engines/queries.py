@@ -12,12 +12,13 @@ from purtree.base.checks import find_name, suggest
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Floats, Ints, as_text
 from purtree.core.data.schema import Feature
+from purtree.core.rules.records import RuleList
 from purtree.core.tree.algebra import branch_conditions
 from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons
 from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Moments, Stats, count_rows
 from purtree.core.tree.traversal import fold
-from purtree.formats.sql.spelling import name_sql, number_sql, value_sql
+from purtree.formats.sql.spelling import joined, name_sql, number_sql, value_sql
 
 N = TypeVar("N")
 
@@ -93,8 +94,13 @@ def spread(rows: Relation, kept: Sequence[str], columns: Sequence[str]) -> Relat
     )
 
 
-def _within(rows: Relation, alias: str, condition: Condition, tops: Floats | None) -> str:
+def _meeting(
+    rows: Relation, alias: str, feature: Feature, condition: Condition, tops: Floats | None
+) -> str:
     """The least SQL for an encoded column, since Java leaves long methods uncompiled."""
+    if isinstance(condition, OneOf):
+        codes = ", ".join(str(feature.codes[value]) for value in condition.values)
+        return f"{alias} IN ({codes})" if codes else "FALSE"
     if not isinstance(condition, Interval):
         return f"{alias} IS NULL"
 
@@ -135,14 +141,28 @@ def routing(
         for condition, result in zip(branch_conditions(test, feature), results, strict=True):
             if condition is None or result == other:
                 continue
-            if isinstance(condition, OneOf):
-                term = f"{alias} IN ({', '.join(str(feature.codes[v]) for v in condition.values)})"
-            else:
-                term = _within(rows, alias, condition, bins[feature.name] if bins else None)
+            term = _meeting(rows, alias, feature, condition, bins[feature.name] if bins else None)
             cases.append(f"WHEN {term} THEN {result}")
         return f"CASE {' '.join(cases)} ELSE {other} END" if cases else other
 
     return fold(combine, (root, 0), children)
+
+
+def matching(rows: Relation, features: Mapping[str, tuple[str, Feature]], rules: RuleList) -> str:
+    """As `routing`, for the position of the rule that answers for each row."""
+
+    def term(condition: Condition) -> str:
+        alias, feature = features[condition.feature]
+        known = _meeting(rows, alias, feature, condition, None)
+        return f"({alias} IS NULL OR {known})" if condition.missing else known
+
+    positions = range(len(rules))
+    *earlier, last = reversed(positions) if rules.match == "last" else positions
+    cases = [
+        f"WHEN {joined(list(map(term, rules[own].conditions)) or ['TRUE'], 'AND')} THEN {own}"
+        for own in earlier
+    ]
+    return f"CASE {' '.join(cases)} ELSE {last} END" if cases else str(last)
 
 
 @frozen(eq=False)

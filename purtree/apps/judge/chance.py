@@ -1,6 +1,7 @@
 """What chance alone can do to a rate."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -59,3 +60,9 @@ def chance_of_likeness(first: Floats, second: Floats) -> float:
         return 1.0
     statistic, spread = float(((table - expected) ** 2 / expected).sum()), 2 / (9 * freedom)
     return math.erfc((1 - spread - math.cbrt(statistic / freedom)) / math.sqrt(2 * spread)) / 2
+
+
+def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:
+    """The span of Wilson's intervals about some rates, for so many independent rows."""
+    lows, highs = zip(*(wilson(rate * size, size, confidence) for rate in rates), strict=True)
+    return min(lows), max(highs)

@@ -7,19 +7,10 @@ from operator import attrgetter
 import numpy as np
 from attrs import evolve, field, frozen
 
-from purtree.apps.judge.chance import chance_of_change
+from purtree.apps.judge.chance import chance_of_change, interval
+from purtree.apps.judge.counting import counted_event, event_schema, whole_rules
+from purtree.apps.judge.event_rates import EventRates, training_basis
 from purtree.apps.judge.rated import Rated, interval_columns, premise_column, rule_columns
-from purtree.apps.judge.scoring import event_schema
-from purtree.apps.judge.segments import (
-    counted_rules,
-    interval,
-    model_rate,
-    plausible_rates,
-    ratio,
-    training_basis,
-    training_counts,
-    training_units,
-)
 from purtree.base.checks import checked_confidence
 from purtree.base.choices import TextStyle
 from purtree.base.display import Results, Row, Say, Tabled, shown_fields
@@ -27,15 +18,15 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.phrases import percent, shown, whole
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
-from purtree.base.values import Floats, Ints
+from purtree.base.values import Floats, ratio
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import binned, independent_weights
 from purtree.core.data.schema import event_code
-from purtree.core.data.weighting import design_of
+from purtree.core.rules.ledger import Ledger, ledger_of, training_ledger
+from purtree.core.rules.model import Model
 from purtree.core.rules.plain import Held, rule_notes
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.tree.record import Tree
-from purtree.formats.tables.conform import event_weights, perhaps_labelled
+from purtree.formats.tables.conform import perhaps_labelled
 
 # Chosen rules that have lost their tree have no doubted rates. This interval stands in for them.
 _WITHOUT_TREE = 0.99
@@ -195,43 +186,42 @@ def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDr
         yield ColumnDrift(name, psi, before[-1], after[-1], bool(chance < alarms / n_bins))
 
 
-def _rates_now(data: Dataset, found: Ints, n_rules: int) -> tuple[list[float], list[float]]:
-    """Each rule's rate among its rows whose outcome is known, and their effective size."""
-    if (events := event_weights(data)) is None:
-        return [math.nan] * n_rules, [0.0] * n_rules
-    known = np.flatnonzero(~np.isnan(data.y))
-    rows = np.bincount(found[known], data.weights[known], n_rules)
-    sizes = np.nan_to_num(rows / design_of(data).units(known, found[known], n_rules))
-    rates = map(ratio, np.bincount(found, events, n_rules).tolist(), rows.tolist())
-    return list(rates), sizes.tolist()
+def _plausible(then: EventRates, position: int, code: int) -> tuple[float, float]:
+    """The span of a rule's training rate, and those that it may have had without its luck."""
+    rule, rate = then.rules[position], then.of([position]).rate
+    rates = [rate, rule.rates[code]]
+    if rule.doubted:
+        rates.append(rule.doubted[code])
+    elif then.basis == "flattered":
+        rates += interval([rate], then.ledger.sizes.item(position), _WITHOUT_TREE)
+    return min(rates), max(rates)
 
 
-def _with_rates(
-    segments: SegmentDrifts, sizes_now: list[float], code: int
+def _with_training_rates(
+    lines: Sequence[SegmentDrift], trained: Ledger, now: Ledger, code: int, confidence: float
 ) -> Iterator[SegmentDrift]:
     """A rate is outside if it differs from every rate that the training rows make plausible."""
-    rules, confidence = segments.rules, segments.confidence
-    counts = np.asarray(training_counts(rules))
-    sizes = (counts.sum(axis=1) / training_units(rules)).tolist()
-    n_tests = sum(bool(then and now) for then, now in zip(sizes, sizes_now, strict=True))
-    basis = segments.basis
-    for i, segment in enumerate(segments):
-        rate = ratio(counts.item(i, code), float(counts[i].sum()))
-        rates = plausible_rates(segment.rule, rate, code)
-        low, high = interval(rates if basis == "calibrated" else [rate], sizes[i], confidence)
+    then = EventRates(trained, code, confidence)
+    is_tested = (trained.sizes > 0) & (now.sizes > 0)
+    alarms = (1 - confidence) / max(int(is_tested.sum()), 1)
+    for position, line in enumerate(lines):
         outside = False
-        if sizes[i] and sizes_now[i]:
-            rates.append(model_rate(segment.rule, rules, code))
-            if basis == "flattered" and not segment.rule.doubted:
-                rates += interval([rate], sizes[i], _WITHOUT_TREE)
-            then = min(rates), max(rates)
-            chance = chance_of_change(then, sizes[i], segment.rate_now, sizes_now[i])
-            outside = chance < (1 - confidence) / n_tests
-        yield evolve(segment, rate_then=rate, low=low, high=high, outside=outside)
+        if is_tested[position]:
+            span = _plausible(then, position, code)
+            size_then, size_now = trained.sizes.item(position), now.sizes.item(position)
+            outside = chance_of_change(span, size_then, line.rate_now, size_now) < alarms
+        own = then.of([position])
+        yield evolve(line, rate_then=own.rate, low=own.low, high=own.high, outside=outside)
+
+
+def _rates_now(now: Ledger, code: int | None) -> list[float]:
+    if code is None:
+        return [math.nan] * len(now.rules)
+    return list(map(ratio, now.stats[:, code].tolist(), now.rows.tolist()))
 
 
 def drift(
-    model: Tree | RuleList,
+    model: Model,
     rows: object,
     *,
     event: object = None,
@@ -248,10 +238,10 @@ def drift(
     >>> round(pt.evaluation.drift(tree, {"x": ["a", "a", "a", "b"]}).psi, 4)
     0.2747
     """
-    rules = counted_rules(model, "drift")
+    rules = whole_rules(model, "drift")
     level = checked_confidence(confidence)
-    counts = training_counts(rules)
-    then = np.array([rule.support for rule in rules]) if counts is None else counts.sum(axis=1)
+    trained = training_ledger(rules)
+    then = np.array([rule.support for rule in rules]) if trained is None else trained.rows
     if not then.any():
         raise OptionError(
             "These rules have no training counts. "
@@ -261,15 +251,16 @@ def drift(
     data = perhaps_labelled(rows, schema, rules.tested, weights)
     if not data.weights.any():
         raise DataError("The table has no row with a weight above zero.")
-    found = rules.rules_of(len(data), data.columns)
-    now = np.bincount(found, data.weights, len(rules)).astype(np.float64)
+    ledger = ledger_of(model, data)
+    now = ledger.all_rows
     terms = stability_terms(then, now)
-    rates, sizes = _rates_now(data, found, len(rules))
+    code = counted_event(data) if schema.event is None else event_code(schema, "drift")
     unknown = np.full((len(rules), 3), np.nan)
-    figures = np.column_stack((now, then / then.sum(), now / now.sum(), terms, unknown, rates))
-    lines = (SegmentDrift(rule, *own) for rule, own in zip(rules, figures.tolist(), strict=True))
+    shares = then / then.sum(), now / now.sum()
+    figures = np.column_stack((now, *shares, terms, unknown, _rates_now(ledger, code)))
+    lines = [SegmentDrift(rule, *own) for rule, own in zip(rules, figures.tolist(), strict=True)]
+    if trained is not None and code is not None:
+        lines = list(_with_training_rates(lines, trained, ledger, code, level))
     segments = SegmentDrifts(lines, rules, level, training_basis(rules))
-    if counts is not None and (any(sizes) or schema.event is not None):
-        segments = segments.with_rows(_with_rates(segments, sizes, event_code(schema, "drift")))
     columns: Results[ColumnDrift] = Results(_columns(rules, data, 1 - level), ColumnDrift)
     return Drift(float(terms.sum()), segments, columns=columns)

@@ -8,22 +8,21 @@ import numpy as np
 from attrs import evolve
 
 from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
-from purtree.apps.judge.segments import rule_tally, training_counts
+from purtree.apps.judge.counting import open_ledger
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, PurtreeWarning
 from purtree.base.guest import ignoring
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.rules.model import to_rules
-from purtree.core.rules.records import RuleList
+from purtree.core.rules.ledger import training_ledger
+from purtree.core.rules.model import Model
 from purtree.core.tree.record import OUR_STEPS, Tree
-from purtree.core.tree.stats import as_matrix
 from purtree.core.tree.subset import Subset, recount
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
 
-Verdict: TypeAlias = Literal[
+Standing: TypeAlias = Literal[
     "training",  # They have the counts that the model was made with.
     "overlapping",  # More of them are in the data than chance explains.
     "alike",  # Some are in the data, whose own rows repeat as often.
@@ -39,7 +38,7 @@ _TELLING = 6  # With fewer counts, being in proportion to those of training show
 class Provenance(NamedTuple):
     """Of so many test `rows`, `shared` are equal to a row of the data."""
 
-    verdict: Verdict
+    verdict: Standing
     shared: int = 0
     rows: int = 0
 
@@ -58,8 +57,8 @@ def _agree(trained: Floats, counted: Floats, *, has_classes: bool, repeated: boo
     return bool(is_near[filled].all() and not counted[~filled, sizes].any())
 
 
-def _has_counts(model: Tree | RuleList, rows: object, repeated: bool) -> bool:
-    rules, has_classes = to_rules(model), bool(model.schema.classes)
+def _has_counts(model: Model, rows: object, repeated: bool) -> bool:
+    has_classes = bool(model.schema.classes)
     if isinstance(model, Tree) and model.fractional and isinstance(rows, Dataset):
         if rows.classes != model.classes:
             return False
@@ -67,14 +66,13 @@ def _has_counts(model: Tree | RuleList, rows: object, repeated: bool) -> bool:
         trained, counted = (tree.layout.observed for tree in (model, evolve(model, root=root)))
         if _agree(trained, counted, has_classes=has_classes, repeated=repeated):
             return True
-    if not (stats := [rule.stats for rule in rules if rule.stats]) or len(stats) < len(rules):
+    if (own := training_ledger(model.rule_list)) is None:
         return False
-    trained = as_matrix(stats) * [[r.support > 0] for r in rules]
-    counted = rule_tally(model, rules, rows).counts
-    return _agree(trained, counted, has_classes=has_classes, repeated=repeated)
+    counted = open_ledger(model, rows, "provenance").stats
+    return _agree(own.stats, counted, has_classes=has_classes, repeated=repeated)
 
 
-def are_training_rows(model: Tree | RuleList, source: object, *, repeated: bool = True) -> bool:
+def are_training_rows(model: Model, source: object, *, repeated: bool = True) -> bool:
     """Whether some rows have the model's own counts, with their weights or without.
 
     With `repeated`, a multiple of those counts will do.
@@ -86,19 +84,19 @@ def are_training_rows(model: Tree | RuleList, source: object, *, repeated: bool 
     return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
 
 
-def is_too_alike(model: Tree | RuleList, rows: object) -> bool:
+def is_too_alike(model: Model, rows: object) -> bool:
     """Whether some rows' counts follow those of training more closely than a new sample's would.
 
     Most of the training rows do, and so does a table that is mostly made of them.
     """
-    rules = to_rules(model)
-    trained, counted = training_counts(rules), rule_tally(model, rules, rows).counts
-    if trained is None or trained.shape != counted.shape:
+    trained = training_ledger(model.rule_list)
+    counted = open_ledger(model, rows, "provenance").stats
+    if trained is None or not trained.classes or trained.stats.shape != counted.shape:
         return False
-    return chance_of_likeness(trained.ravel(), counted.ravel()) < _BEYOND_CHANCE
+    return chance_of_likeness(trained.stats.ravel(), counted.ravel()) < _BEYOND_CHANCE
 
 
-def _comparable(model: Tree | RuleList, *sources: object) -> list[Dataset]:
+def _comparable(model: Model, *sources: object) -> list[Dataset]:
     """Tables with those of the model's columns that they all have. The rest are left missing."""
     schema = model.schema
     tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
@@ -135,7 +133,7 @@ def _overlap(data: Dataset, test: Dataset) -> Provenance:
     return Provenance("overlapping" if is_beyond else "alike", shared, len(test))
 
 
-def _has_seen_only(model: Tree | RuleList, data: object) -> bool:
+def _has_seen_only(model: Model, data: object) -> bool:
     """A list keeps no history, and a group's rows may be on both sides without being equal."""
     if not isinstance(model, Tree) or model.schema.sampling.groups:
         return False
@@ -151,7 +149,7 @@ def _has_seen_only(model: Tree | RuleList, data: object) -> bool:
     return are_training_rows(model, data)
 
 
-def provenance(model: Tree | RuleList, test: object, data: object = None) -> Provenance:
+def provenance(model: Model, test: object, data: object = None) -> Provenance:
     """The model's counts can give its training rows away. Only the `data` can clear other rows."""
     found = Provenance("unknown")
     in_memory = data is not None and in_engine(data) is None and in_engine(test) is None

@@ -1,29 +1,36 @@
-"""How well a model answers labelled rows."""
+"""How well a model, and each of its rules, answers labelled rows."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import starmap
+from operator import attrgetter
 from typing import NamedTuple, cast
 
 import numpy as np
+from attrs import frozen
+from toolz import dissoc
 
-from purtree.apps.judge.ranking import (
-    against_the_rest,
-    buckets_of,
-    surprises,
-)
+from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
+from purtree.apps.judge.ranking import against_the_rest, buckets_of, surprises
 from purtree.apps.judge.scores import Score, Sums
-from purtree.apps.sources import in_engine, labelled
+from purtree.apps.sources import opened
 from purtree.base import checks
 from purtree.base.choices import MissingRoute
+from purtree.base.display import Results, Row, Say, shown_fields
 from purtree.base.errors import OptionError
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.schema import Schema, event_code, with_event
-from purtree.core.rules.checking import checked_rules
-from purtree.core.rules.model import class_shares, has_shares
-from purtree.core.rules.records import RuleList
+from purtree.core.data.schema import Schema, event_code
+from purtree.core.rules.ledger import Ledger, placed_ledger
+from purtree.core.rules.match import covered
+from purtree.core.rules.model import Model, class_shares, has_shares, to_rules
+from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.blending import blended_labels, blended_shares
-from purtree.core.tree.costs import cost_matrix, losses
-from purtree.core.tree.counting import count_nodes, leaves_of
+from purtree.core.tree.costs import cost_matrix, labels_of, losses
+from purtree.core.tree.counting import in_memory
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Moments, as_matrix, merge, tally
 from purtree.formats.tables.conform import conform
@@ -53,10 +60,10 @@ def _rate_sums(groups: Answered, schema: Schema) -> Sums:
     return Sums(buckets_of(shares[:, 0], *counts.T), float(surprises(counts, shares).sum()))
 
 
-def _score(groups: Answered, model: Tree | RuleList, schema: Schema) -> Score:
+def _score(groups: Answered, rules: RuleList, schema: Schema) -> Score:
     classes, stats, labels = groups[:3]
-    cost = float(losses(stats, labels, cost_matrix(schema.target, model.costs)).sum())
-    size = model.n_leaves if isinstance(model, Tree) else len(model)
+    cost = float(losses(stats, labels, cost_matrix(schema.target, rules.costs)).sum())
+    size = sum(rule.support > 0 for rule in rules) if rules.origin == "tree" else len(rules)
     if not classes:
         target = cast(Moments, merge(list(map(Moments, *stats.T.tolist()))))
         return Score(target.weight, cost, size, sums=Sums(absolute=groups.absolute, target=target))
@@ -68,76 +75,144 @@ def _score(groups: Answered, model: Tree | RuleList, schema: Schema) -> Score:
     )
 
 
-def _counted(tree: Tree, rows: object) -> Answered:
-    """From the counts in the leaves alone: those of training, or an engine's."""
-    layout = tree.layout
-    classes, stats = (
-        (tree.classes, layout.observed)
-        if rows is None
-        else count_nodes(tree, labelled(rows, tree.schema, tree.tested, "The test set"))
-    )
-    ends = layout.is_leaf
-    return Answered(
-        classes, stats[ends], layout.labels[ends], layout.shares[ends] if classes else None
-    )
+def can_be_scored(rules: RuleList) -> bool:
+    """Actions are not right or wrong, but the rates or means that they were chosen by are."""
+    if rules.concludes != "action":
+        return True
+    return has_shares(rules) or all(isinstance(rule.stats, Moments) for rule in rules)
 
 
-def _answered(model: Tree | RuleList, rows: object, blended: bool) -> Answered:
-    data, target = conform(rows, model.schema, model.tested, "The test set"), model.schema.target
-    groups: Ints
-    if isinstance(model, RuleList):
-        groups = model.rules_of(len(data), data.columns)
-        labels = np.array([target.encode(rule.conclusion) for rule in model], dtype=np.float64)
-        shares = class_shares(model, "score") if has_shares(model) else None
-    elif blended:
-        groups, answers = np.arange(len(data)), blended_labels(model, len(data), data.columns)
-        labels = np.array(list(map(target.encode, answers.tolist())), dtype=np.float64)
-        shares = blended_shares(model, len(data), data.columns) if model.classes else None
-    else:
-        ends, groups = np.unique(leaves_of(model, data), return_inverse=True)
-        labels = model.layout.labels[ends]
-        shares = model.layout.shares[ends] if model.classes else None
-    stats = as_matrix(tally(data.schema.target, data.y, data.weights, groups, len(labels)))
-    return Answered(
-        data.classes, stats, labels, shares, float(data.weights @ abs(data.y - labels[groups]))
-    )
+def _labels(rules: RuleList) -> Floats:
+    """What each rule says of the target, encoded. An action stands for the rule's own estimate."""
+    if not can_be_scored(rules):
+        raise OptionError(
+            "These rules conclude actions, which are not right or wrong. See segments."
+        )
+    target = rules.schema.target
+    if rules.concludes != "action":
+        return np.array([target.encode(rule.conclusion) for rule in rules], dtype=np.float64)
+    if not rules.schema.classes:
+        return np.array([cast(Moments, rule.stats).mean for rule in rules])
+    weighted = class_shares(rules, "score") * (rules.class_weight or 1)
+    return labels_of(weighted, cost_matrix(target, rules.costs))
+
+
+def _absolute_error(data: Dataset, answers: Floats) -> float | None:
+    return None if data.classes else float(data.weights @ abs(data.y - answers))
+
+
+def _by_rule(ledger: Ledger, labels: Floats) -> Answered:
+    rules, filled = ledger.rules, ledger.rows > 0
+    kept = filled if filled.any() else ~filled
+    shares = class_shares(rules, "score")[kept] if has_shares(rules) else None
+    absolute = None
+    if (placement := ledger.placement) is not None:
+        absolute = _absolute_error(placement.data, labels[placement.found])
+    return Answered(ledger.classes, ledger.stats[kept], labels[kept], shares, absolute)
+
+
+def _blended(tree: Tree, rows: object) -> Answered:
+    """Each row is a group of its own."""
+    data = conform(rows, tree.schema, tree.tested, "The test set")
+    answers = blended_labels(tree, len(data), data.columns).tolist()
+    labels = np.array(list(map(tree.schema.target.encode, answers)), dtype=np.float64)
+    shares = blended_shares(tree, len(data), data.columns) if tree.classes else None
+    stats = tally(data.schema.target, data.y, data.weights, np.arange(len(data)), len(data))
+    return Answered(data.classes, as_matrix(stats), labels, shares, _absolute_error(data, labels))
 
 
 def score(
-    model: Tree | RuleList,
+    model: Model,
     rows: object = None,
     *,
     missing: MissingRoute = "route",
     event: object = None,
 ) -> Score:
-    """The results of a tree or a rule list on labelled rows, or a tree's on its training counts.
+    """The results of a tree or a rule list on labelled rows, or on its training counts.
 
-    `event` is by default the model's, or else that of the rows.
+    `event` is by default the model's, or else that of the rows. A policy is scored by the classes
+    and rates of its rules, whatever their actions.
 
     >>> import purtree as pt
     >>> result = pt.evaluation.score(pt.cart(pt.examples.cheat_train()), pt.examples.cheat_test())
     >>> result.errors, result.confusion
     (1.0, ((4.0, 1.0), (0.0, 1.0)))
     """
-    blended = checks.one_of("missing", missing, ("route", "blend")) == "blend"
-    on_counts = isinstance(model, Tree) and not blended and (rows is None or in_engine(rows))
-    if not on_counts and (
-        not isinstance(model, Tree if blended else Tree | RuleList) or rows is None
-    ):
-        raise OptionError(
-            "score takes a tree, or rows with a rule list; blending needs a tree and rows."
-        )
-    model = model if isinstance(model, Tree) else checked_rules(model)
-    if isinstance(model, RuleList) and model.concludes == "action":
-        raise OptionError(
-            "These rules conclude actions, which are not right or wrong. See segments."
-        )
-    groups = _counted(cast(Tree, model), rows) if on_counts else _answered(model, rows, blended)
-    return _score(groups, model, event_schema(model.schema, event, rows))
+    rules = whole_rules(model, "score")
+    if checks.one_of("missing", missing, ("route", "blend")) == "route":
+        labels = _labels(rules)
+        groups = _by_rule(open_ledger(model, rows, "score", what="The test set"), labels)
+    elif isinstance(model, Tree) and rows is not None:
+        groups = _blended(model, rows)
+    else:
+        raise OptionError("In score, blending needs a tree and rows.")
+    return _score(groups, rules, event_schema(rules.schema, event, rows))
 
 
-def event_schema(schema: Schema, event: object, rows: object) -> Schema:
-    """The schema with the event that was asked for, or its own, or else that of a dataset."""
-    if event is None and schema.event is None and isinstance(rows, Dataset):
-        event = rows.schema.event
-    return with_event(schema, event)
+@frozen
+class RuleScore(Row):
+    """The rows that a rule answers for: their positions, their weight, and how it does on them.
+
+    `confidence` is the share that it gets right, and `rmse` its error in regression. Both are
+    None where it has no rows.
+    """
+
+    rule: Rule
+    rows: tuple[int, ...]
+    support: float
+    confidence: float | None
+    rmse: float | None
+
+    @classmethod
+    def tabulate(cls, rows: Sequence["RuleScore"], say: Say) -> Table:
+        regression = any(score.rmse is not None for score in rows)
+        columns = [
+            Column("rule", "#", str, get=attrgetter("rule.number")),
+            Column("support", say["support"], amount),
+            Column("confidence", say["confidence"], optional(percent)).shown_if(not regression),
+            Column("rmse", say["rmse"], optional(partial(amount, digits=4))).shown_if(regression),
+            Column("conclusion", say["conclusion"], shown, "<", attrgetter("rule.conclusion")),
+        ]
+        return Table(rows, columns)
+
+    def as_json(self) -> object:
+        return dissoc(shown_fields(self), "rows") | {"rule": self.rule.number}
+
+
+def _rows_of_rules(rules: RuleList, data: Dataset) -> list[Ints]:
+    if rules.match == "view":
+        return list(covered(rules, rules.tested, np.arange(len(data)), data.columns))
+    found = rules.rules_of(len(data), data.columns)
+    ends = np.bincount(found, minlength=len(rules)).cumsum()[:-1]
+    return np.split(found.argsort(kind="stable"), ends)
+
+
+def score_rules(rules: Model, rows: object) -> Results[RuleScore]:
+    """Each rule's results on the labelled rows that it really gets.
+
+    In an ordered list those are the rows that no earlier rule took; in a view, all that meet it.
+    Positions count the rows that have a target.
+
+    This gives each rule's accuracy or error, and its rows' positions. For the rate of an event,
+    with its interval and lift, prefer `segments`.
+    """
+    listed = to_rules(rules)
+    labels = _labels(listed)
+    data = in_memory(opened(rows), listed.schema, listed.tested, "The data")
+    if not listed:
+        return Results((), RuleScore)
+    groups = _rows_of_rules(listed, data)
+    found = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    ledger = placed_ledger(listed, data.take(np.concatenate(groups)), found)
+    lost = losses(ledger.stats, labels, cost_matrix(listed.schema.target, listed.costs))
+
+    def rule_score(position: int, rule: Rule) -> RuleScore:
+        support = ledger.rows.item(position)
+        confidence = rmse = None
+        if support and data.classes:
+            confidence = ledger.stats.item(position, int(labels[position])) / support
+        elif support:
+            rmse = math.sqrt(lost[position] / support)
+        return RuleScore(rule, tuple(groups[position].tolist()), support, confidence, rmse)
+
+    return Results(starmap(rule_score, enumerate(listed)), RuleScore)

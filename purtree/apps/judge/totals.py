@@ -1,27 +1,24 @@
 """What a model does with some rows: by each of its answers, and at each cut-off."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby as runs
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
-from toolz import concat, groupby, unique
+from toolz import concat, groupby, partitionby, unique
 
-from purtree.apps.judge.ledger import Payoffs, ledger
+from purtree.apps.judge.event_rates import Payoffs, RateFigures, event_rates
 from purtree.apps.judge.rated import Rated, event_text, interval_columns
-from purtree.apps.judge.segments import model_rate
-from purtree.base.checks import checked_confidence
 from purtree.base.choices import TextStyle
 from purtree.base.display import Row, Say
 from purtree.base.errors import OptionError
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table, optional
-from purtree.base.values import Answer, Floats
-from purtree.core.data.schema import event_code
-from purtree.core.rules.records import RuleList
-from purtree.core.tree.record import Tree
+from purtree.base.values import Answer
+from purtree.core.rules.model import Model
+
+_NAMED = 6  # Rules on one line.
 
 
 @frozen
@@ -137,7 +134,7 @@ def paired_totals(models: Mapping[str, Totals], say: Say) -> Table:
 
 
 def totals(
-    model: Tree | RuleList,
+    model: Model,
     rows: object = None,
     *,
     amount: str | None = None,
@@ -156,20 +153,25 @@ def totals(
     >>> [(line.action, line.share, line.rate) for line in found]
     [('refer', 0.2, 0.3), ('good', 0.8, 0.05)]
     """
-    book = ledger(model, rows, "totals", amount=amount, payoffs=payoffs, event=event)
-    level, rules = checked_confidence(confidence), book.rules
+    rates = event_rates(
+        model,
+        rows,
+        "totals",
+        event=event,
+        confidence=confidence,
+        amount=amount,
+        payoffs=payoffs,
+        needs_event=False,
+    )
+    rules = rates.rules
     members = groupby(lambda position: rules[position].conclusion, range(len(rules)))
-
-    def total(action: Answer) -> Total:
-        sums = book.entries[members[action]].sum(axis=0)
-        return Total(action, *book.figures(members[action], sums, level))
-
-    lines = (total(action) for action in rules.answer.categories if action in members)
-    return Totals(lines, rules, level, book.basis)
+    actions = [action for action in rules.answer.categories if action in members]
+    lines = (Total(action, *rates.of(members[action])) for action in actions)
+    return Totals(lines, rules, rates.confidence, rates.basis)
 
 
 def cutoffs(
-    model: Tree | RuleList,
+    model: Model,
     rows: object = None,
     *,
     amount: str | None = None,
@@ -193,27 +195,20 @@ def cutoffs(
     >>> [(line.share, line.rate, line.profit) for line in lines]
     [(0.8, 0.05, 56.0), (1.0, 0.1, 40.0)]
     """
-    book = ledger(model, rows, "cutoffs", amount=amount, payoffs=payoffs, event=event)
-    level, rules = checked_confidence(confidence), book.rules
-    code = event_code(rules.schema, "cutoffs")
-    rates = np.array([model_rate(rule, rules, code) for rule in rules])
-    if np.isnan(rates).any():
+    rates = event_rates(
+        model, rows, "cutoffs", event=event, confidence=confidence, amount=amount, payoffs=payoffs
+    )
+    rules, predicted = rates.rules, rates.predicted
+    if np.isnan(predicted).any():
         raise OptionError(
             "These rules have no rates. "
             f"To count them, give {remedy('purtree.parse_rules')} a table."
         )
-    order = tuple(np.argsort(-rates if highest_first else rates, kind="stable").tolist())
-    sums: Floats = book.entries[list(order)].cumsum(axis=0)
+    order = np.argsort(-predicted if highest_first else predicted, kind="stable").tolist()
+    groups = list(partitionby(lambda position: f"{predicted[position]:.10g}", order))
 
-    def lines() -> Iterator[Cutoff]:
-        taken = 0
-        for _, alike in runs(order, lambda position: f"{rates[position]:.10g}"):
-            added = tuple(rules[position].number for position in alike)
-            taken += len(added)
-            figures = book.figures(order[:taken] if book.grouped else (), sums[taken - 1], level)
-            yield Cutoff(rates.item(order[taken - 1]), *figures, added)
+    def line(group: Sequence[int], figures: RateFigures) -> Cutoff:
+        added = tuple(rules[position].number for position in group)
+        return Cutoff(predicted.item(group[-1]), *figures, added)
 
-    return Cutoffs(lines(), rules, level, book.basis)
-
-
-_NAMED = 6  # Rules on one line.
+    return Cutoffs(map(line, groups, rates.running(groups)), rules, rates.confidence, rates.basis)

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from purtree.apps.judge.rated import event_text
-from purtree.apps.judge.segments import Segments, ratio
+from purtree.apps.judge.segments import Segments
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, percent, shown
-from purtree.base.values import as_text
+from purtree.base.values import as_text, ratio
 from purtree.core.constraints.base import Demand
 from purtree.core.constraints.kinds import constraints_of
 from purtree.core.data.schema import event_code

@@ -8,7 +8,7 @@ from typing import get_args
 
 from purtree import decide
 from purtree.apps.judge.dealing import Progress
-from purtree.apps.judge.ledger import Payoffs
+from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.report.decision_page import decision_page
 from purtree.apps.report.model_page import Figures, model_page, pruner_page
 from purtree.apps.report.opening import Cover, Source, cover_blocks

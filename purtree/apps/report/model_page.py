@@ -9,16 +9,16 @@ from purtree.apps.audit.changes import Comparison
 from purtree.apps.audit.comparison import compare
 from purtree.apps.judge import scores as results
 from purtree.apps.judge import shortfalls
+from purtree.apps.judge.counting import event_schema, open_ledger
 from purtree.apps.judge.curves import choose_alpha
 from purtree.apps.judge.dealing import Progress, count_units
+from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.importance import importance
-from purtree.apps.judge.ledger import Payoffs
 from purtree.apps.judge.methods import compare_pruners
 from purtree.apps.judge.provenance import provenance
-from purtree.apps.judge.rule_scores import score_rules
 from purtree.apps.judge.scores import Score
-from purtree.apps.judge.scoring import event_schema, score
-from purtree.apps.judge.segments import Segments, rule_tally, segments, training_counts
+from purtree.apps.judge.scoring import can_be_scored, score, score_rules
+from purtree.apps.judge.segments import Segments, segments
 from purtree.apps.judge.totals import Totals, totals
 from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
@@ -34,6 +34,7 @@ from purtree.core.data.weighting import design_of
 from purtree.core.grow.by_name import recorded_recipe, was_scored
 from purtree.core.grow.learning import grow_tree
 from purtree.core.rules.fingerprint import fingerprint
+from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
@@ -71,9 +72,9 @@ class Figures:
 
     @cached_property
     def trained(self) -> Floats | None:
-        """A view may lack rules, and a class weight of 0 leaves no true counts."""
-        is_partial = self.rules.match == "view"
-        return None if is_partial else training_counts(self.rules)
+        """The rows of each class that each rule was made with. A view may lack rules."""
+        own = None if self.rules.match == "view" else training_ledger(self.rules)
+        return own.stats if own and own.classes else None
 
     @cached_property
     def rows(self) -> object:
@@ -103,7 +104,7 @@ class Figures:
     def counts(self) -> Floats | None:
         if self.rows is None:
             return self.trained
-        return rule_tally(self.model, self.rules, self.rows).counts
+        return open_ledger(self.model, self.rows, "A report").stats
 
     @cached_property
     def rated(self) -> Tree | RuleList:
@@ -127,7 +128,7 @@ class Figures:
 
     @cached_property
     def test_score(self) -> Score | None:
-        if self.test is None or (self.has_actions and not isinstance(self.model, Tree)):
+        if self.test is None or not can_be_scored(to_rules(self._scored)):
             return None
         return score(self._scored, self.test)
 

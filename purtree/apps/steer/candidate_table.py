@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import field, frozen
 
-from purtree.apps.judge.segments import ratio
 from purtree.base.blocks import Block, Grid
 from purtree.base.choices import TextStyle
 from purtree.base.display import Listed, Row, Say
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.tables import Column, Table, optional
+from purtree.base.values import ratio
 from purtree.core.rules.plain import Held, plain_predicate
 from purtree.core.tree.algebra import branch_conditions
 from purtree.core.tree.conditions import MARK

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 from toolz import valfilter
 
-from purtree.apps.judge.ledger import Payoffs
+from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.provenance import are_training_rows, is_too_alike
 from purtree.apps.judge.totals import Cutoff, cutoffs
 from purtree.apps.steer.edits import replaced

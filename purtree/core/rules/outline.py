@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from purtree.apps.judge.segments import ratio
 from purtree.base.blocks import Block, Grid, aligned, width
 from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.values import ratio
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.core.tree.conditions import MARK, predicate

@@ -1,7 +1,7 @@
 """Counting labelled rows at each node of a tree, wherever the rows are."""
 
 from collections.abc import Collection, Sequence
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from attrs import evolve
@@ -15,6 +15,9 @@ from purtree.core.tree.costs import losses
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Stats, tally
 
+if TYPE_CHECKING:
+    from purtree.core.rules.model import Model
+
 
 @runtime_checkable
 class Counting(Protocol):
@@ -22,6 +25,9 @@ class Counting(Protocol):
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:
         """The classes, and statistics for each node of the layout that are right for leaves."""
+
+    def count_rules(self, model: "Model") -> tuple[tuple[Value, ...], list[Stats]]:
+        """The classes, and the statistics of each rule."""
 
     def under(self, schema: Schema, needed: Collection[str], what: str) -> "Counting":
         """The rows with the weights that a model remembers, unless they have their own."""

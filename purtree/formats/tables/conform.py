@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve, frozen
 
 from purtree.base.checks import find_name, listing, loosely, short, suggest
-from purtree.base.errors import DataError, OptionError, note, warn
+from purtree.base.errors import DataError, note, warn
 from purtree.base.values import DAY, Floats, Ints, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import SECONDS
 from purtree.core.data.sampling import Sampling
-from purtree.core.data.schema import Feature, Schema, event_code
+from purtree.core.data.schema import Feature, Schema
 from purtree.core.data.units import is_multiple, is_worded
 from purtree.core.data.unknown import Unknown, report_categories, report_labels
 from purtree.core.data.weighting import with_meaning
@@ -177,17 +177,6 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
         meaning = None
     data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
-
-
-def event_weights(data: Dataset) -> Floats | None:
-    """The weight with which each row is an event, if there is one and some outcomes are known."""
-    if not data.classes or np.isnan(data.y).all():
-        return None
-    try:
-        return np.asarray(data.weights * (data.y == event_code(data.schema, "Counting events")))
-    except OptionError as advice:
-        note(advice.message)
-        return None
 
 
 def conform(

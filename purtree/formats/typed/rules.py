@@ -12,7 +12,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.checking import idle_rules, regions_of, require_whole
-from purtree.core.rules.counting import counted
+from purtree.core.rules.ledger import counted
 from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.record import Tree

@@ -305,3 +305,31 @@ class TestSpark:
             pt.cart(data, stop=lambda *_: 1 / 0)
         assert spark.catalog.listTables() == []
         assert spark.sparkContext._jsc.getPersistentRDDs().size() == 0
+
+
+def judged(model, rows):
+    """Scores and, given classes, segments and totals, as plain numbers."""
+    score = pt.evaluation.score(model, rows)
+    if not score.classes:
+        return [score.weight, score.cost, score.r2]
+    event = score.classes[0]
+    lines = [
+        *pt.evaluation.segments(model, rows, event=event),
+        *pt.evaluation.totals(model, rows, event=event),
+    ]
+    rates = [figure for line in lines for figure in (line.rows, line.events, line.low, line.high)]
+    return [score.weight, score.cost, score.log_loss, *rates]
+
+
+@given(TASKS, st.data())
+def test_an_engine_judges_trees_and_rule_lists_as_memory_does(task, draw):
+    columns, options = draw.draw(sources(task, missing=True))
+    columns["w"] = [(0.5, 2, 3.25)[row % 3] for row in range(len(columns["y"]))]
+    options |= {"weights": "w", "weighting": "sample"}
+    held, counted = quiet(columns, **options), quiet(in_duckdb(columns), **options)
+    tree = draw.draw(learners(task))(held)
+    expected = pytest.approx(judged(tree, held), abs=1e-9, nan_ok=True)
+    assert judged(tree, counted) == expected
+    assert judged(pt.to_rules(tree), counted) == expected
+    short = pt.shorten(tree)
+    assert judged(short, counted) == pytest.approx(judged(short, held), abs=1e-9, nan_ok=True)

@@ -112,7 +112,7 @@ def test_a_figure_of_the_other_task_is_refused(model, figure):
 @pytest.mark.parametrize(
     ("model", "rows", "missing", "words"),
     [
-        (pt.to_rules(TREE), None, "route", "score takes a tree"),
+        (pt.parse_rules(f"OTHERWISE {TREE.classes[0]}", TREE), None, "route", "needs rows"),
         (pt.to_rules(TREE), ROWS, "blend", "blending needs a tree"),
         (TREE, None, "blend", "blending needs a tree and rows"),
         ("tree.json", ROWS, "route", "score takes a tree"),

@@ -1,0 +1,199 @@
+"""The rate of an event in any group of a ledger's lines, with its interval and its money."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from purtree.apps.judge.chance import interval
+from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
+from purtree.apps.judge.rated import (
+    Basis,
+)
+from purtree.base import checks
+from purtree.base.checks import checked_confidence
+from purtree.base.errors import DataError, OptionError
+from purtree.base.values import Floats, ratio
+from purtree.core.data.schema import Feature, Schema, class_code, event_code
+from purtree.core.rules.ledger import Ledger
+from purtree.core.rules.model import Model, for_event
+from purtree.core.rules.records import RuleList
+
+Payoffs: TypeAlias = Mapping[Any, float]
+
+
+class _Sums(NamedTuple):
+    """What adds up over rules. `squares` gives their effective size.
+
+    `expected` and `doubted` are the events at those rates of the model. `at_risk` is the amount
+    that is in events.
+    """
+
+    rows: Any
+    squares: Any
+    events: Any
+    expected: Any
+    doubted: Any
+    amount: Any
+    at_risk: Any
+    profit: Any
+
+
+class RateFigures(NamedTuple):
+    """Of the rows of some rules. What was not asked for is None, and what has no event NaN."""
+
+    rows: float
+    share: float
+    events: float
+    rate: float
+    low: float
+    high: float
+    amount: float | None
+    amount_rate: float | None
+    profit: float | None
+
+
+@frozen(eq=False)
+class EventRates:
+    """A ledger, the position of the event among its classes, and what a row of each class gains."""
+
+    ledger: Ledger
+    code: int | None
+    confidence: float
+    prices: Floats | None = None
+
+    @cached_property
+    def rules(self) -> RuleList:
+        """The ledger's rules, with this event."""
+        rules = self.ledger.rules
+        return rules if self.code is None else for_event(rules, rules.schema.classes[self.code])
+
+    @cached_property
+    def basis(self) -> Basis:
+        return training_basis(self.rules) if self.ledger.has_training_counts else "other rows"
+
+    @cached_property
+    def predicted(self) -> Floats:
+        """The model's rate for each rule, or NaN."""
+        return self._of_event([rule.rates for rule in self.rules])
+
+    def of(self, members: Sequence[int]) -> RateFigures:
+        """The figures of the rules at some positions."""
+        return self._figures(members, self._lines[list(members)].sum(axis=0))
+
+    def running(self, groups: Iterable[Sequence[int]]) -> Iterator[RateFigures]:
+        """The figures of the first group of rules, of the first two, and so on."""
+        members: list[int] = []
+        sums = np.zeros(len(_Sums._fields))
+        for group in groups:
+            members += group
+            for position in group:
+                sums += self._lines[position]
+            yield self._figures(members, sums)
+
+    def _of_event(self, rates: Sequence[Sequence[float]]) -> Floats:
+        code = self.code
+        return np.array([own[code] if own and code is not None else math.nan for own in rates])
+
+    @cached_property
+    def _lines(self) -> Floats:
+        """A row of `_Sums` for each rule."""
+        ledger, code = self.ledger, self.code
+        worth = ledger.stats if ledger.amounts is None else ledger.amounts
+        unknown = np.full(len(worth), np.nan)
+        doubted = self._of_event([rule.doubted or rule.rates for rule in self.rules])
+        columns = _Sums(
+            rows=ledger.rows,
+            squares=ledger.rows * ledger.units,
+            events=unknown if code is None else ledger.stats[:, code],
+            expected=ledger.rows * self.predicted,
+            doubted=ledger.rows * doubted,
+            amount=worth.sum(axis=1),
+            at_risk=unknown if code is None else worth[:, code],
+            profit=unknown if self.prices is None else worth @ self.prices,
+        )
+        return np.column_stack(columns)
+
+    @cached_property
+    def _total(self) -> float:
+        return float(self.ledger.rows.sum())
+
+    def _interval(self, members: Sequence[int], sums: _Sums) -> tuple[float, float]:
+        if self.code is None:
+            return math.nan, math.nan
+        size = 0.0
+        if sums.rows:
+            size = sums.rows / (self.ledger.shared_unit(members) or sums.squares / sums.rows)
+        centres = [sums.events]
+        if self.basis == "calibrated":
+            centres += [sums.expected, sums.doubted]
+        return interval([min(ratio(own, sums.rows), 1) for own in centres], size, self.confidence)
+
+    def _figures(self, members: Sequence[int], line: Floats) -> RateFigures:
+        sums = _Sums(*line.tolist())
+        has_amounts = self.ledger.amounts is not None
+        return RateFigures(
+            sums.rows,
+            min(ratio(sums.rows, self._total), 1),
+            sums.events,
+            min(ratio(sums.events, sums.rows), 1),
+            *self._interval(members, sums),
+            sums.amount if has_amounts else None,
+            ratio(sums.at_risk, sums.amount) if has_amounts else None,
+            None if self.prices is None else sums.profit,
+        )
+
+
+def training_basis(rules: RuleList) -> Basis:
+    if rules.origin == "written" or len(rules) == 1:
+        return "other rows"
+    return "calibrated" if rules.calibrated else "flattered"
+
+
+def _prices(payoffs: object, target: Feature) -> Floats:
+    if not isinstance(payoffs, Mapping):
+        raise OptionError("payoffs must be {class: what a row of it gains if it is taken}.")
+    prices = np.full(len(target.categories), np.nan)
+    for label, gain in payoffs.items():
+        code = class_code(target, label, "payoffs")
+        prices[code] = checks.number(f"payoffs[{label!r}]", gain, -1e100, 1e100)
+    if lacking := [
+        c for c, price in zip(target.categories, prices, strict=True) if np.isnan(price)
+    ]:
+        raise OptionError(f"payoffs has none for {checks.listing(lacking)}.")
+    return prices
+
+
+def _event_or_none(schema: Schema) -> int | None:
+    try:
+        return event_code(schema, "A rate")
+    except OptionError:
+        return None
+
+
+def event_rates(
+    model: Model,
+    rows: object,
+    user: str,
+    *,
+    event: object,
+    confidence: float,
+    amount: str | None = None,
+    payoffs: Payoffs | None = None,
+    needs_event: bool = True,
+) -> EventRates:
+    """Of some labelled rows, or without any of the training counts."""
+    schema = event_schema(whole_rules(model, user).schema, event, rows)
+    if not schema.classes:
+        raise OptionError(f"{user} needs classes, and {schema.target.name!r} is a numeric target.")
+    code = event_code(schema, user) if needs_event else _event_or_none(schema)
+    level = checked_confidence(confidence)
+    ledger = open_ledger(model, rows, user, amount)
+    if payoffs is None:
+        return EventRates(ledger, code, level)
+    if len(ledger.classes) > len(schema.classes):
+        raise DataError("The rows have a class that the model lacks, and so no payoff.")
+    return EventRates(ledger, code, level, _prices(payoffs, schema.target))
