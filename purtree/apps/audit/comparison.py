@@ -8,8 +8,7 @@ from attrs import evolve
 from toolz import unique
 
 from purtree.apps.audit.changes import Comparison, Difference, Differences, Swap, Swaps
-from purtree.apps.audit.joint import on_common_columns
-from purtree.apps.audit.overlay import Differ, disagreements, examples
+from purtree.apps.audit.overlay import Differ, disagreements, examples, on_common_columns
 from purtree.apps.audit.swaps import Trial, Trials
 from purtree.apps.judge.counting import event_schema
 from purtree.apps.judge.event_rates import Payoffs

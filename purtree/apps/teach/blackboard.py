@@ -17,7 +17,7 @@ from purtree.apps.teach.notation import (
     split_text,
     sub,
 )
-from purtree.apps.teach.visits import Candidate, Visit
+from purtree.apps.teach.visits import Visit, WorkedSplit
 from purtree.base.blocks import Block, Grid, Heading, formula
 from purtree.base.phrases import amount, shown
 from purtree.base.values import Bools
@@ -97,7 +97,7 @@ class Blackboard:
         if len(gains) > _CANDIDATES:
             yield say["cut short"].format(n=len(gains) - _CANDIDATES)
 
-    def _best(self, candidate: Candidate) -> Iterator[Block]:
+    def _best(self, candidate: WorkedSplit) -> Iterator[Block]:
         test = candidate.test
         say = self.say
         name = self.criterion.impurity_name

@@ -9,7 +9,7 @@ from attrs import frozen
 from purtree.apps.teach.blackboard import Blackboard
 from purtree.apps.teach.notation import fixed, impurity_line, places, row_set, some, split_text
 from purtree.apps.teach.remarks import tie_text, tied_classes
-from purtree.apps.teach.visits import MOST_COLUMNS, Candidate, Visit, visited
+from purtree.apps.teach.visits import MOST_COLUMNS, Visit, WorkedSplit, visited
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, shown
 from purtree.core.data.dataset import Dataset
@@ -106,8 +106,10 @@ class _Teacher:
         if self.full and visit.best and not visit.reason:
             yield from board.shared_out(visit.best)
 
-    def _candidates(self, recipe: Recipe, found: Sequence[Candidate], before: float | None) -> Grid:
-        columns: dict[str, Callable[[Candidate], float]] = {}
+    def _candidates(
+        self, recipe: Recipe, found: Sequence[WorkedSplit], before: float | None
+    ) -> Grid:
+        columns: dict[str, Callable[[WorkedSplit], float]] = {}
         name = "custom" if recipe.criterion.score else recipe.criterion.impurity_name
         shares = self.full and self.tree.fractional and self.has_gaps
         if before is not None and not shares:

@@ -30,7 +30,7 @@ _WORKINGS = 100  # and at all its nodes together.
 
 
 @frozen
-class Candidate:
+class WorkedSplit:
     """A column's best split at a node. `gain` has already paid `charge` for the cuts tried."""
 
     test: Test
@@ -52,7 +52,7 @@ class Visit:
 
     path: Path
     stats: Stats
-    candidates: Sequence[Candidate]
+    candidates: Sequence[WorkedSplit]
     least_gain: float
     best: Test | None
     held_out: tuple[float, float] | None
@@ -111,7 +111,7 @@ def _visit(part: Partition, reason: StopReason | None, full: bool) -> Visit:
     return Visit(part.path, part.stats, candidates, least, part.best, errors, reason)
 
 
-def _candidates(part: Partition, place: int, least_gain: float, full: bool) -> list[Candidate]:
+def _candidates(part: Partition, place: int, least_gain: float, full: bool) -> list[WorkedSplit]:
     found = part.findings.candidates
     scores = part.findings.scores[place]
     unit = scale_of(part.stats)
@@ -122,7 +122,7 @@ def _candidates(part: Partition, place: int, least_gain: float, full: bool) -> l
     eligible = found.gain[place] >= least_gain
     tied = eligible & (abs(scores - scores[winner]) <= (found.search.rules.epsilon or TOLERANCE))
     return [
-        Candidate(
+        WorkedSplit(
             test,
             part.branches(test),
             found.gain.item(place, column) * unit,
