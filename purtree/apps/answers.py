@@ -132,19 +132,14 @@ def dataset(  # type: ignore[misc]
     return evolve(data, schema=with_event(data.schema, event))
 
 
-def _options(unknown: Unknown, reading: ReadOptions) -> Mapping[str, Any]:
-    if unknown == "route":
-        return reading
-    return {**reading, "unknown": checks.one_of("unknown", unknown, ("route", "warn", "error"))}
-
-
 def _remote(rows: object, blended: bool, unknown: Unknown) -> Relation | None:
+    checks.one_of("unknown", unknown, ("check", "route", "warn", "error"))
     if type(rows) is dict:
         return None
     remote = rows.source.rows if isinstance(rows, EngineDataset) else as_relation(rows)
     if remote and blended:
         raise OptionError('missing="blend" needs the rows in memory: in SQL, a row takes one path.')
-    if remote and unknown != "route":
+    if remote and unknown in ("warn", "error"):
         raise OptionError(f"unknown={unknown!r} needs the rows in memory.")
     return remote
 
@@ -158,19 +153,28 @@ def _blended(model: RuleSource, missing: str) -> bool:
     return True
 
 
-def _leaves(tree: Tree, rows: Any, options: Mapping[str, Any]) -> Ints | slice:
+def _leaves(tree: Tree, rows: Any, reading: ReadOptions, unknown: Unknown) -> Ints | slice:
     """The layout's numbers of the leaves that the rows reach, ready to index an array."""
     row = rows[0] if type(rows) is list and len(rows) == 1 else rows
-    whole = type(row) is dict and row and not options and row.keys() >= tree.tested.keys()
-    if whole and _SCALARS.issuperset(map(type, row.values())):
+    whole = type(row) is dict and row and not reading and row.keys() >= tree.tested.keys()
+    if whole and _SCALARS.issuperset(map(type, row.values())) and _needs_no_check(tree, unknown):
         leaf = route_row(tree.layout, tree.tested, row)
         return slice(leaf, leaf + 1)
-    return tree.router.route(*encode_rows(rows, tree.schema, tree.tested, options))
+    return tree.router.route(*encode_rows(rows, tree, reading, unknown))
 
 
-def fired_for(model: Model, rows: object, options: Mapping[str, object]) -> Ints:
+def _needs_no_check(tree: Tree, unknown: Unknown) -> bool:
+    """By default, a single row can be refused only for a unit."""
+    if unknown == "check":
+        return not any(feature.notation.unit for feature in tree.tested.values())
+    return unknown == "route"
+
+
+def fired_for(
+    model: Model, rows: object, options: Mapping[str, object], unknown: Unknown = "route"
+) -> Ints:
     """The position of the rule that answers for each row."""
-    return model.rules_of(*encode_rows(rows, model.schema, model.tested, options))
+    return model.rules_of(*encode_rows(rows, model, options, unknown))
 
 
 def predict(
@@ -178,7 +182,7 @@ def predict(
     rows: object,
     *,
     missing: MissingRoute = "route",
-    unknown: Unknown = "route",
+    unknown: Unknown = "check",
     **reading: Unpack[ReadOptions],
 ) -> Answers:
     """The class or number that a tree or a rule list gives each row.
@@ -186,7 +190,9 @@ def predict(
     `rows` is a source as for `dataset`, a Dataset, or one dict. Columns are matched by name, and
     only the tested ones are needed. A missing value or unknown category takes the branch recorded
     in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in
-    C4.5. With `unknown="warn"` or `"error"`, an unknown category gives a warning or an error.
+    C4.5. Rows that the model cannot read are refused, unless `unknown="route"`: far more unknown
+    categories than training predicts, a file's column gone blank, or numbers that lost their unit.
+    With `"warn"` or `"error"`, even one unknown category gives a warning or an error.
     For rows in DuckDB or Spark, the result is those rows with a column "prediction" added.
 
     >>> import purtree as pt
@@ -194,16 +200,16 @@ def predict(
     >>> pt.predict(tree, {"Outlook": "rain", "Windy": True, "Humidity": None})
     array(['no'], dtype=object)
     """
-    blended, options = _blended(model, missing), _options(unknown, reading)
+    blended = _blended(model, missing)
     if remote := _remote(rows, blended, unknown):
         return cast(Answers, with_answers(to_rules(model), remote, probabilities=False))
     if isinstance(model, Tree):
         if blended:
-            return blended_labels(model, *encode_rows(rows, model.schema, model.tested, options))
-        return model.answers[_leaves(model, rows, options)].copy()
+            return blended_labels(model, *encode_rows(rows, model, reading, unknown))
+        return model.answers[_leaves(model, rows, reading, unknown)].copy()
     rules = to_rules(model)
     conclusions = label_array([rule.conclusion for rule in rules])
-    return conclusions[fired_for(rules, rows, options)]
+    return conclusions[fired_for(rules, rows, reading, unknown)]
 
 
 def predict_proba(
@@ -211,7 +217,7 @@ def predict_proba(
     rows: object,
     *,
     missing: MissingRoute = "route",
-    unknown: Unknown = "route",
+    unknown: Unknown = "check",
     **reading: Unpack[ReadOptions],
 ) -> Floats:
     """For each row, the model's rate of each class, in the order of `tree.classes`.
@@ -219,16 +225,16 @@ def predict_proba(
     These are the training shares in the row's leaf, with any shrinking. Class weights steer
     splits and labels, and leave these as estimates of the true rates.
     """
-    blended, options = _blended(model, missing), _options(unknown, reading)
+    blended = _blended(model, missing)
     if remote := _remote(rows, blended, unknown):
         return cast(Floats, with_answers(to_rules(model), remote, probabilities=True))
     if isinstance(model, Tree):
         tree = require_tree(model, "predict_proba", classification=True)
         if blended:
-            return blended_shares(tree, *encode_rows(rows, tree.schema, tree.tested, options))
-        return tree.layout.shares[_leaves(tree, rows, options)].copy()
+            return blended_shares(tree, *encode_rows(rows, tree, reading, unknown))
+        return tree.layout.shares[_leaves(tree, rows, reading, unknown)].copy()
     rules = to_rules(model)
-    return class_shares(rules, "predict_proba")[fired_for(rules, rows, options)]
+    return class_shares(rules, "predict_proba")[fired_for(rules, rows, reading, unknown)]
 
 
 def why(model: RuleSource, row: object) -> Reason:
@@ -251,7 +257,7 @@ def reason_for(rules: RuleList, row: object, options: Mapping[str, object]) -> R
     )
     if table.n_rows != 1:
         raise DataError(f"why explains one row, and got {table.n_rows}.")
-    _, columns = encode_rows(table, rules.schema, rules.tested, {})
+    _, columns = encode_rows(table, rules, {})
     rule = rules[int(rules.rules_of(1, columns)[0])]
     checks = []
     for condition in rule.conditions:

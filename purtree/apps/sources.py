@@ -7,8 +7,9 @@ from purtree.apps.engines.labelled import Labelled
 from purtree.apps.engines.relations import as_relation
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Schema
+from purtree.core.rules.model import Model
 from purtree.core.tree.counting import Counting, Source
-from purtree.formats.tables.conform import Unread
+from purtree.formats.tables.conform import Unread, conform
 
 
 def in_engine(rows: object) -> Counting | None:
@@ -27,10 +28,13 @@ def opened(rows: object) -> Source:
 
 
 def labelled(
-    rows: object, schema: Schema, needed: Collection[str], what: str
+    rows: object, schema: Schema, needed: Collection[str], what: str, reader: Model | None = None
 ) -> Dataset | Counting:
     """Rows that are ready to be counted under a model, as often as need be."""
-    return opened(rows).under(schema, needed, what)
+    source = opened(rows)
+    if isinstance(source, Unread):
+        return conform(source.rows, schema, needed, what, reader=reader)
+    return source.under(schema, needed, what)
 
 
 def with_opened_rows(options: Mapping[str, object]) -> dict[str, Any]:

@@ -45,6 +45,10 @@ def mapped(path: FilePath, error: type[PurtreeError]) -> bytes | mmap.mmap:
     return read_bytes(path, error)
 
 
+def is_stream(path: FilePath) -> bool:
+    return bool(_STREAM.match(os.path.abspath(path)))
+
+
 def write_atomically(path: FilePath, content: bytes) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
     given, target = Path(path), Path(os.path.realpath(path))
@@ -52,7 +56,7 @@ def write_atomically(path: FilePath, content: bytes) -> None:
     try:
         with suppress(FileNotFoundError):
             # A device or a pipe cannot be replaced, and an open stream is added to.
-            if not stat.S_ISREG(given.stat().st_mode) or _STREAM.match(os.path.abspath(path)):
+            if not stat.S_ISREG(given.stat().st_mode) or is_stream(path):
                 with given.open("ab") as file:
                     file.write(content)
                 return

@@ -11,7 +11,9 @@ from typing import Any
 
 from purtree.cli.console import attached, check_files
 from purtree.cli.flags import Arguments, add_flags, flag
+from purtree.cli.replacing import FORCED
 
+_FORCE = flag("--force", action="store_true", help="replace a file that holds something else")
 _QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
 
 
@@ -36,6 +38,7 @@ class _UsualHelp(Action):
 
 def _run(module: ModuleType, parsed: Namespace) -> int | None:
     arguments: Namespace = Arguments(**vars(parsed))
+    FORCED.set(arguments.force)
     check_files(arguments)
     with attached(quiet=arguments.quiet):
         status: int | None = module.run(arguments)
@@ -48,5 +51,5 @@ def declare(parser: ArgumentParser, module: ModuleType) -> None:
     usual = module.USUAL.split()
     parser.add_argument("-h", "--help", action=_UsualHelp, nargs=0, const=usual, help="usual flags")
     parser.add_argument("--help-all", action="help", help="every flag")
-    add_flags(parser, (*module.FLAGS, _QUIET))
+    add_flags(parser, (*module.FLAGS, _FORCE, _QUIET))
     parser.set_defaults(run=partial(_run, module), opened={})

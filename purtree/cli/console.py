@@ -21,6 +21,7 @@ from purtree.base.errors import OptionError, PurtreeWarning
 from purtree.base.files import write_atomically
 from purtree.base.languages import language_choices
 from purtree.cli.flags import Flag, flag, given, switch
+from purtree.cli.replacing import require_replaceable
 from purtree.cli.streams import note
 
 log = logging.getLogger("purtree")
@@ -158,13 +159,16 @@ def _check_destination(path: str, sources: Iterable[str]) -> None:
                     )
 
 
-def emit(result: str | bytes, path: str | None = None) -> None:
+def encoded(result: str, path: str | None) -> bytes:
+    # Excel takes a CSV file without a byte-order mark for one in the local code page.
+    marked = str(path).lower().endswith(".csv") and not result.isascii()
+    text = result if result.endswith("\n") or not result else f"{result}\n"
+    return text.encode("utf-8-sig" if marked else "utf-8", "backslashreplace")
+
+
+def emit(result: str | bytes, path: str | None = None, *, is_data: bool = False) -> None:
     """Write a result, text as UTF-8, to standard output or in one step to a file."""
-    if isinstance(result, str):
-        # Excel takes a CSV file without a byte-order mark for one in the local code page.
-        marked = str(path).lower().endswith(".csv") and not result.isascii()
-        text = result if result.endswith("\n") or not result else f"{result}\n"
-        result = text.encode("utf-8-sig" if marked else "utf-8", "backslashreplace")
+    result = encoded(result, path) if isinstance(result, str) else result
     if path in (None, "-"):
         if sys.stdout is None:
             raise OSError(0, "standard output is closed")
@@ -177,6 +181,7 @@ def emit(result: str | bytes, path: str | None = None) -> None:
             left = left[sys.stdout.buffer.write(left) :]
         sys.stdout.buffer.flush()
         return
+    require_replaceable(str(path), result, is_data=is_data)
     write_atomically(str(path), result)
     log.info("Wrote %s.", path)
 

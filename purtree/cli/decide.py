@@ -27,6 +27,7 @@ from purtree.base.words import words
 from purtree.cli import console, inputs, models, payoffs
 from purtree.cli.flags import LIST, flag, given, group, refuse, switch
 from purtree.cli.inputs import FACTORIES
+from purtree.cli.replacing import require_replaceable
 from purtree.cli.values import items, numbers, pairs
 from purtree.core.expected.arithmetic import evaluate, normal
 from purtree.core.expected.figures import parameter_values, setting
@@ -277,6 +278,8 @@ def _roll_back(arguments: Namespace) -> None:
         text = written(blocks, arguments.format)
     console.emit(text, arguments.output)
     if arguments.save:
+        is_json = arguments.save.lower().endswith(".json")
+        require_replaceable(arguments.save, b"{}" if is_json else b"tree:")
         decide.save(model, arguments.save)
     if arguments.chart:
         drawn = next((found[name] for name in _CHARTED if name in found), None)

@@ -26,6 +26,7 @@ from purtree.cli import inputs, models
 from purtree.cli.console import LANG, OUTPUT, emit, log, room
 from purtree.cli.flags import Flag, flag, given, group, keywords, refuse, share
 from purtree.cli.pasting import pasted
+from purtree.cli.replacing import MODEL_START, require_replaceable
 from purtree.cli.values import number, path_in, split_in
 from purtree.core.rules.ledger import counted
 from purtree.core.rules.outline import outline_blocks
@@ -171,7 +172,7 @@ def _steered(
         )
         if rows is not None and not done & {*_COUNTING, "--cut-off"}:
             _require_training_rows(tree, rows)
-    test = arguments.test and inputs.labelled(arguments.test, tree.schema, arguments)
+    test = arguments.test and inputs.labelled(arguments.test, tree.schema, arguments, reader=tree)
     judged = rows if test is None else test
     cut_off = partial(pt.edit.cut_off, rows=judged, **keywords(arguments, _CUTTING))
     for change in arguments.edits:
@@ -195,7 +196,7 @@ def run(arguments: Namespace) -> None:
     model = models.learned_model(arguments)
     if arguments.output == "-" or Path(arguments.output or "").suffix in (".txt", ".rules"):
         raise OptionError("edit saves JSON, so -o needs a name such as edited.json.")
-    rows = arguments.data and inputs.labelled(arguments.data, model.schema, arguments)
+    rows = arguments.data and inputs.labelled(arguments.data, model.schema, arguments, reader=model)
     width = room(arguments, even_with_output=True)
     if isinstance(model, pt.Tree):
         model, blocks = _steered(model, rows, arguments, width)
@@ -205,6 +206,7 @@ def run(arguments: Namespace) -> None:
         model = model if rows is None else counted(model, opened(rows))
         blocks = pt.to_rules(model).blocks(say)
     if arguments.output:
+        require_replaceable(arguments.output, MODEL_START)
         pt.save(model, arguments.output)
         log.info("Saved it as %s.", arguments.output)
     elif arguments.edits:

@@ -62,7 +62,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     test, money = None, keywords(arguments, models.MONEY)
     has_actions = bool(model.actions)
     if arguments.rows:
-        test = inputs.labelled(arguments.rows, model.schema, arguments)
+        test = inputs.labelled(arguments.rows, model.schema, arguments, reader=model)
         if can_be_scored(model.rule_list):
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:

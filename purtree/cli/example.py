@@ -18,4 +18,8 @@ FLAGS = (flag("name", metavar="NAME", help=", ".join(inputs.EXAMPLES)), OUTPUT)
 def run(arguments: Namespace) -> None:
     data = inputs.example_named(arguments.name)
     names = [*data.features, data.schema.target.name]
-    emit(csv_text([names, *zip(*map(data.column, names), strict=True)]), arguments.output)
+    emit(
+        csv_text([names, *zip(*map(data.column, names), strict=True)]),
+        arguments.output,
+        is_data=True,
+    )

@@ -24,6 +24,7 @@ from purtree.base.words import words
 from purtree.cli import holding, inputs, learning
 from purtree.cli.console import LANG, OUTPUT, emit, log, progress, room
 from purtree.cli.flags import refuse
+from purtree.cli.replacing import MODEL_START, require_replaceable
 from purtree.core.grow.by_name import ALGORITHMS
 from purtree.core.grow.options import make_recipe
 from purtree.core.grow.stopping import reason_to_stop
@@ -113,16 +114,18 @@ def run(arguments: Namespace) -> None:
     words(arguments.lang)
     if arguments.output == "-":
         raise OptionError("fit prints rules on standard output, so -o needs a file's name.")
+    if arguments.output:
+        require_replaceable(arguments.output, MODEL_START)
     if "ccp" not in learning.methods(arguments):
         refuse(arguments, ["folds"], "goes with --prune ccp")
     holding.check(arguments)
     parts = None if arguments.hold_out is None else holding.divided(arguments)
     tree = fitted(arguments, parts.train if parts else inputs.training(arguments))
+    if parts and arguments.save_parts:
+        holding.save(parts, arguments)
     if arguments.output:
         pt.save(tree, arguments.output)
         log.info("Saved it as %s.", arguments.output)
-    if parts and arguments.save_parts:
-        holding.save(parts, arguments)
     log.info("")
     show(tree, arguments, parts.test if parts else None)
 

@@ -16,8 +16,9 @@ from purtree.base.checks import require_name
 from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.values import DAY, Bools, Ints
 from purtree.cli import inputs
-from purtree.cli.console import RAW, emit, log
+from purtree.cli.console import RAW, emit, encoded, log
 from purtree.cli.flags import Arguments, flag, group, refuse, switch
+from purtree.cli.replacing import require_replaceable
 from purtree.cli.values import pair
 from purtree.core.data.schema import Feature
 from purtree.formats.csv import csv_text
@@ -186,10 +187,15 @@ def save(parts: Parts, arguments: Namespace) -> None:
     delimiter = table.origin.delimiter if table.origin else ""
     raw = arguments.raw or bool(delimiter)
     header = ["" if name == table.row_names else name for name in table.names]
+    files = []
     for path, part in zip(arguments.save_parts, (parts.train, parts.test), strict=True):
         columns = [_cells(table, part, name) for name in table.names]
         rows = [header, *zip(*columns, strict=True)]
-        emit(csv_text(rows, raw=raw, delimiter=delimiter.replace(" ", "") or ","), path)
+        text = csv_text(rows, raw=raw, delimiter=delimiter.replace(" ", "") or ",")
+        files.append((path, part, content := encoded(text, path)))
+        require_replaceable(path, content, is_data=True)
+    for path, part, content in files:
+        emit(content, path, is_data=True)
         if not _reads_back(path, part):
             advice = "" if raw else " If cells look like formulas, give --raw."
             warn(f"{path} does not read back as the same rows, so its figures may differ.{advice}")

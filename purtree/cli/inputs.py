@@ -30,6 +30,7 @@ from purtree.cli.flags import LIST, Flag, Group, flag, group, keywords, refuse
 from purtree.cli.values import items, line_numbers, listed, pairs
 from purtree.core.data.schema import Schema, with_event
 from purtree.core.data.weighting import checked_weighting
+from purtree.core.rules.model import Model
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.files.formats import is_table
@@ -244,7 +245,14 @@ def weighed(schema: Schema, arguments: Namespace) -> Schema:
     return evolve(schema, sampling=sampling)
 
 
-def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = False) -> object:
+def labelled(
+    path: str,
+    schema: Schema,
+    arguments: Namespace,
+    *,
+    second: bool = False,
+    reader: Model | None = None,
+) -> object:
     """Rows to judge a model on, with their weights if they have that column."""
     weights = arguments.weights
     schema = weighed(schema, arguments)
@@ -268,7 +276,7 @@ def labelled(path: str, schema: Schema, arguments: Namespace, *, second: bool = 
     narrowed = evolve(schema, features=present)  # Its user reports a column that it lacks.
     if not (found or arguments.weighting):
         return rows
-    return conform(rows, narrowed, narrowed.positions, path, found)
+    return conform(rows, narrowed, narrowed.positions, path, found, reader=reader)
 
 
 def head_of(path: str) -> bytes:

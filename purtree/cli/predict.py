@@ -12,16 +12,13 @@ import numpy as np
 
 import purtree as pt
 from purtree.apps.answers import fired_for
-from purtree.base.checks import listing, require_name, unused
-from purtree.base.errors import note
+from purtree.base.checks import require_name, unused
 from purtree.base.values import Answers, as_text
 from purtree.cli import inputs, models
 from purtree.cli.console import OUTPUT, RAW, emit
 from purtree.cli.flags import flag, refuse, switch
 from purtree.cli.values import items
 from purtree.formats.csv import csv_text
-from purtree.formats.tables.conform import encode_rows
-from purtree.formats.tables.table import Table
 
 USUAL = "--keep --proba --rule --encoding --output"
 FLAGS = (
@@ -34,23 +31,15 @@ FLAGS = (
     switch("--rule", "add the number of the rule that fired, and any name"),
     flag("--missing", choices=("route", "blend"), default="route", help="blend mixes as C4.5 does"),
     flag(
-        "--unknown", choices=("route", "warn", "error"), default="route", help="for new categories"
+        "--unknown",
+        choices=("check", "route", "warn", "error"),
+        default="check",
+        help="route answers even rows that the model cannot read",
     ),
     RAW,
     OUTPUT,
     *models.LOADING,
 )
-
-
-def _note_new_blanks(model: pt.Tree | pt.RuleList, table: Table) -> None:
-    """No training row showed where these should go."""
-    complete = [name for name, f in model.tested.items() if f.complete and not f.is_discrete]
-    columns = encode_rows(table, model.schema, complete, {})[1] if complete else {}
-    if blank := [name for name, values in columns.items() if np.isnan(values).any()]:
-        note(
-            f"There are missing values in {listing(blank)}, which had none in training. "
-            "They follow the conditions marked †."
-        )
 
 
 def run(arguments: Namespace) -> None:
@@ -70,9 +59,8 @@ def run(arguments: Namespace) -> None:
 
     answers = pt.predict(model, table, missing=arguments.missing, unknown=arguments.unknown)
     add("prediction", answers)
-    _note_new_blanks(model, table)
     if arguments.proba:
-        shares = pt.predict_proba(model, table, missing=arguments.missing)
+        shares = pt.predict_proba(model, table, missing=arguments.missing, unknown="route")
         for label, column in zip(model.schema.classes, shares.T, strict=True):
             add(f"p_{as_text(label)}", column)
     if arguments.rule:

@@ -66,9 +66,9 @@ def run(arguments: Namespace) -> None:
             "does not apply to a decision model",
         )
     if arguments.data:
-        data = inputs.labelled(arguments.data, model.schema, arguments)
+        data = inputs.labelled(arguments.data, model.schema, arguments, reader=model)
     if arguments.test:
-        test = inputs.labelled(arguments.test, model.schema, arguments, second=True)
+        test = inputs.labelled(arguments.test, model.schema, arguments, second=True, reader=model)
     earlier = arguments.earlier and models.learned_model(arguments, arguments.earlier, model)
     with console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))

@@ -48,7 +48,7 @@ FLAGS = (
 def run(arguments: Namespace) -> None:
     words(arguments.lang)
     model = models.learned_model(arguments)
-    rows = arguments.rows and inputs.labelled(arguments.rows, model.schema, arguments)
+    rows = arguments.rows and inputs.labelled(arguments.rows, model.schema, arguments, reader=model)
     level, money = given(arguments, ["confidence"]), keywords(arguments, models.MONEY)
     found: Sequence[object]
     if arguments.cutoffs or arguments.highest_first or money:

@@ -195,7 +195,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: object) -> Answers:
         rows = self._rows(X)
-        answers = predict(self.tree_, rows).tolist()
+        answers = predict(self.tree_, rows, unknown="route").tolist()
         codes = self.tree_.schema.target.codes
         return np.asarray(self.classes_[[codes[answer] for answer in answers]])
 
@@ -203,7 +203,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         """As in scikit-learn, and unlike `purtree.predict_proba`, these include class weights."""
         rows = self._rows(X)
         if self.tree_.class_weight is None:
-            return predict_proba(self.tree_, rows)
+            return predict_proba(self.tree_, rows, unknown="route")
         layout = self.tree_.layout
         return np.asarray(
             layout.weighted_shares[layout.rule_leaves][fired_for(self.tree_, rows, {})]
@@ -219,4 +219,4 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: object) -> NDArray[np.float64]:
         rows = self._rows(X)
-        return predict(self.tree_, rows)
+        return predict(self.tree_, rows, unknown="route")

@@ -17,8 +17,9 @@ from purtree.apps.judge.scoring import score
 from purtree.apps.judge.totals import Totals, totals
 from purtree.base import checks
 from purtree.base.checks import find_name
-from purtree.base.errors import OptionError
+from purtree.base.errors import DataError, OptionError, PurtreeWarning
 from purtree.base.frozen import FrozenDict
+from purtree.base.guest import ignoring
 from purtree.base.remedies import remedy
 from purtree.base.values import Answer, as_text, significant
 from purtree.core.data.dataset import Dataset
@@ -29,7 +30,7 @@ from purtree.core.rules.model import class_shares, has_shares, to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.regions import TooManyPiecesError
 from purtree.formats.tables.build import open_table
-from purtree.formats.tables.conform import perhaps_labelled
+from purtree.formats.tables.conform import perhaps_labelled, require_read_by
 from purtree.formats.tables.table import factorize
 
 _ROUNDING = 1e-12
@@ -123,6 +124,15 @@ def _totals(
     return found
 
 
+def _require_a_reader(rows: object, old: RuleList, new: RuleList) -> None:
+    """One model may be there to read what the other cannot."""
+    with ignoring(PurtreeWarning):
+        try:
+            require_read_by(old, rows)
+        except DataError:
+            require_read_by(new, rows)
+
+
 def compare(
     old: RuleSource,
     new: RuleSource,
@@ -184,6 +194,7 @@ def compare(
             return perhaps_labelled(table, own, schema.positions, weights, numbers_too=True)
 
         data = read(old)
+        _require_a_reader(table, *given)
         trials = Trials(
             Trial(old, data, before), Trial(new, read(new) if readings else data, after)
         )

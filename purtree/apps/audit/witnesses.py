@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import count
 
 from purtree.apps.audit.precision import Decimals, scales_of
 from purtree.apps.audit.probing import DisjointProber, Need, OrderedProber
 from purtree.base.checks import unused
 from purtree.base.errors import ModelError, warn
-from purtree.base.values import Answer, Value
+from purtree.base.values import Answer
 from purtree.core.data.schema import Feature
+from purtree.core.data.unknown import unseen_value
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import to_rules
 from purtree.core.tree.algebra import Region
@@ -38,16 +38,6 @@ def _shared_rows(needs: Iterable[Need], features: Mapping[str, Feature], most: i
     return [region for rank in sorted(rows) for region in rows[rank]]
 
 
-def _unseen(feature: Feature) -> Value | None:
-    """A value of the categories' own type that is none of them, and is not recoded."""
-    taken = [*feature.categories, *feature.notation.swaps()]
-    if bool in map(type, feature.categories):
-        return next((truth for truth in (False, True) if truth not in feature.codes), None)
-    if all(isinstance(category, str) for category in feature.categories):
-        return unused("unseen", map(str, taken))
-    return next(code for code in count(999) if code not in taken and str(code) not in taken)
-
-
 def witnesses(model: RuleSource, *, decimals: Decimals = None) -> list[dict[str, Answer]]:
     """Test rows: for every rule, both sides of every bound, and missing and unseen values.
 
@@ -64,7 +54,7 @@ def witnesses(model: RuleSource, *, decimals: Decimals = None) -> list[dict[str,
     features = {feature.name: feature for feature in rules.schema.features}
     scales = scales_of(rules, decimals)
     search = (DisjointProber if rules.match == "one" else OrderedProber)(rules, scales)
-    unseen = {name: _unseen(f) for name, f in rules.tested.items() if f.is_discrete}
+    unseen = {name: unseen_value(f) for name, f in rules.tested.items() if f.is_discrete}
 
     @cache
     def value(name: str, condition: Condition | None) -> Answer:

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
+from toolz import concat
 
 from purtree.apps.judge.chance import chance_of_change, interval
 from purtree.apps.judge.counting import counted_event, event_schema, whole_rules
@@ -24,7 +25,7 @@ from purtree.core.data.profiles import binned, independent_weights
 from purtree.core.data.schema import event_code
 from purtree.core.rules.ledger import Ledger, ledger_of, training_ledger
 from purtree.core.rules.model import Model
-from purtree.core.rules.plain import Held, rule_notes
+from purtree.core.rules.plain import Held, plain_notes
 from purtree.core.rules.records import Rule, RuleList
 from purtree.formats.tables.conform import perhaps_labelled
 
@@ -87,7 +88,11 @@ class SegmentDrifts(Rated[SegmentDrift]):
             *(column.shown_if(self.has_rates) for column in rates),
             premise_column(rules, lambda line: Held(line.rows, {}), say),
         ]
-        return Table(self, columns, after=rule_notes(rules, say))
+        return Table(
+            self,
+            columns,
+            after=plain_notes(concat(rule.conditions for rule in rules), rules.tested, say),
+        )
 
 
 @frozen

@@ -79,7 +79,7 @@ def are_training_rows(model: Model, source: object, *, repeated: bool = True) ->
     """
     if in_engine(source) is not None:
         return _has_counts(model, source, repeated)
-    rows = conform(source, model.schema, model.tested, "The table")
+    rows = conform(source, model.schema, model.tested, "The table", reader=model)
     unweighted = evolve(rows, weights=np.ones(len(rows)))
     return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
 

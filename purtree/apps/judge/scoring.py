@@ -113,7 +113,7 @@ def _by_rule(ledger: Ledger, labels: Floats) -> Answered:
 
 def _blended(tree: Tree, rows: object) -> Answered:
     """Each row is a group of its own."""
-    data = conform(rows, tree.schema, tree.tested, "The test set")
+    data = conform(rows, tree.schema, tree.tested, "The test set", reader=tree)
     answers = blended_labels(tree, len(data), data.columns).tolist()
     labels = np.array(list(map(tree.schema.target.encode, answers)), dtype=np.float64)
     shares = blended_shares(tree, len(data), data.columns) if tree.classes else None

@@ -104,7 +104,9 @@ def _file_names(files: object, given: Mapping[str, object]) -> dict[str, str | N
     paths = {role: each for role, each in given.items() if isinstance(each, str | os.PathLike)}
     named = {**paths, **checks.instance("files", files or {}, Mapping)}  # type: ignore[type-abstract]
     return {
-        checks.one_of("A key of files", role, _ROLES): _line("A file's name", str(name))
+        checks.one_of("A key of files", role, _ROLES): _line(
+            "A file's name", os.path.basename(str(name))
+        )
         for role, name in named.items()
     }
 

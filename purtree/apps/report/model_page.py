@@ -285,7 +285,7 @@ def pruner_page(
     if tree.criterion == "custom" or was_scored(tree):
         yield say["own criterion"]
         return
-    rows = conform(data, tree.schema, tree.schema.positions, "The data")
+    rows = conform(data, tree.schema, tree.schema.positions, "The data", reader=tree)
     weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
     recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
     learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))

@@ -125,7 +125,7 @@ def relabel(tree: Tree, path: PathLike, label: object) -> Tree:
 
 
 def training_rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
-    data = conform(source, tree.schema, list(needed), "The data")
+    data = conform(source, tree.schema, list(needed), "The data", reader=tree)
     if data.classes != tree.classes:
         new = checks.listing(data.classes[len(tree.classes) :])
         raise DataError(f"The data has classes that the tree lacks: {new}.")

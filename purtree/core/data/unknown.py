@@ -1,17 +1,19 @@
 """What is said of categories and labels that a model does not know."""
 
 import difflib
+import re
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
-from purtree.base.checks import listing, loosely, short
+from purtree.base.checks import listing, loosely, short, unused
 from purtree.base.errors import DataError, note, warn
 from purtree.base.remedies import recoding, remedy
-from purtree.base.values import as_text
+from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.categories import skeleton
 
-Unknown: TypeAlias = Literal["route", "warn", "error"]
+Unknown: TypeAlias = Literal["check", "route", "warn", "error"]
 
 _MOST = 12  # Near matches in a message.
 _FEW = 200  # Among more values than this, a likeness is chance, and takes long to find.
@@ -35,16 +37,33 @@ class NearMatches(NamedTuple):
         return f" {likeness}. {mend} {recoding(self.column, pairs)}." if pairs else ""
 
 
+def _is_slip(text: str, known: str) -> bool:
+    """Whether one word is misspelt, and is not another word or the same with a prefix."""
+    words = [re.findall(r"[^\W_]+", each.casefold()) for each in (text, known)]
+    if len(words[0]) != len(words[1]):
+        words = [["".join(each)] for each in words]
+    differing = [sorted(pair, key=len) for pair in zip(*words, strict=True) if pair[0] != pair[1]]
+    if len(differing) != 1:
+        return False
+    [(shorter, longer)] = differing
+    if not (shorter + longer).isalpha() or longer[2:].endswith(shorter):
+        return False
+    is_shuffled = len(shorter) > 3 and sorted(shorter) == sorted(longer)
+    matcher = difflib.SequenceMatcher(None, shorter, longer)
+    return is_shuffled or (matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE)
+
+
 def near_matches(feature: Feature, unknown: Sequence[object]) -> NearMatches:
     known = {skeleton(text): text for text in map(as_text, feature.categories)}
     forms = {text: skeleton(text) for text in map(as_text, unknown)}
     spelling = {text: known[form] for text, form in forms.items() if form in known}
-    words = [form for form in known if form.isalpha()] if len(known) <= _FEW else []
+    others = list(known.values()) if len(known) <= _FEW else []
     slips = {
-        text: known[near]
-        for text, form in list(forms.items())[:_FEW]
-        if text not in spelling and form.isalpha()
-        for near in difflib.get_close_matches(form, words, 1, _ALIKE)
+        text: near
+        for text in list(forms)[:_FEW]
+        if text not in spelling
+        for near in others
+        if _is_slip(text, near)
     }
     return NearMatches(feature.name, spelling, slips)
 
@@ -77,3 +96,13 @@ def report_labels(
             f"{message}: {listing(unknown)}. Its own are {listing(target.categories)}.{advice}"
         )
     warn(f"{message}, which count as errors: {listing(unknown)}.{near.advice}")
+
+
+def unseen_value(feature: Feature) -> Value | None:
+    """A value of the categories' own type that is none of them, and is not recoded."""
+    taken = [*feature.categories, *feature.notation.swaps()]
+    if bool in map(type, feature.categories):
+        return next((truth for truth in (False, True) if truth not in feature.codes), None)
+    if all(isinstance(category, str) for category in feature.categories):
+        return unused("unseen", map(str, taken))
+    return next(code for code in count(999) if code not in taken and str(code) not in taken)

@@ -118,19 +118,18 @@ def uncounted(conditions: Iterable[Condition], held: Held) -> list[Condition]:
 def plain_notes(
     conditions: Iterable[Condition], features: Mapping[str, Feature], say: Mapping[str, str]
 ) -> list[str]:
-    """What the marks mean, and which were left out."""
-    kinds = {
-        features[c.feature].complete
-        for c in conditions
-        if c.missing and not isinstance(c, IsMissing)
-    }
-    notes = []
-    if False in kinds:
-        notes.append(say["footnote"])
-    if True in kinds:
-        notes.append(say["left out"])
-    return notes
+    """What the marks mean, if any is shown."""
+    return [say["footnote"]] if False in _completeness(conditions, features) else []
+
+
+def _completeness(conditions: Iterable[Condition], features: Mapping[str, Feature]) -> set[bool]:
+    """For the conditions that take missing values, whether their columns had none in training."""
+    taking = (c for c in conditions if c.missing and not isinstance(c, IsMissing))
+    return {features[c.feature].complete for c in taking}
 
 
 def rule_notes(rules: RuleList, say: Mapping[str, str]) -> list[str]:
-    return plain_notes((c for rule in rules for c in rule.conditions), rules.tested, say)
+    """Text that leaves out some marks says so, and is then not taken for a model."""
+    conditions = [c for rule in rules for c in rule.conditions]
+    is_partial = True in _completeness(conditions, rules.tested)
+    return plain_notes(conditions, rules.tested, say) + [say["left out"]] * is_partial

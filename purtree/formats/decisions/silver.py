@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from pyrsistent import pmap
 
 from purtree.base.checks import short
-from purtree.base.errors import ModelError, warn
+from purtree.base.errors import ModelError
 from purtree.core.expected.arithmetic import renamed
 from purtree.core.expected.model import (
     REST,
@@ -107,7 +107,7 @@ def silver_model(document: Section) -> Model:
     if not trees:
         raise ModelError("the SilverDecisions file has no tree")
     if len(trees) > 1:
-        warn(f"The SilverDecisions file has {len(trees)} trees; the first is read.")
+        raise ModelError(f"the SilverDecisions file has {len(trees)} trees. Save one on its own")
     parameters: dict[str, str] = {}
     variables = _Names("{}_{}", REST)
     titles = _Names("{} ({})")

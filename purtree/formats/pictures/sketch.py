@@ -226,8 +226,7 @@ def _tree_sketch(
     reachable = [[child for child in below if child in regions] for below in layout.children]
     root = _trimmed(reachable, weights.tolist(), shape, most, say)
     if plain:
-        has_gaps = not all(feature.complete for feature in tree.tested.values())
-        notes = plain_notes(drawn, tree.tested, say) if has_gaps or in_report else []
+        notes = plain_notes(drawn, tree.tested, say)
     else:
         marked = any(MARK in "".join(node.edge) for node in walk(root))
         notes = [say["footnote"]] if marked else []

@@ -71,7 +71,8 @@ def to_sql(
     query = statement(cases, table, table_alias(found.values()), view, chosen)
     text = comment(export_notes(listed, raw=raw), chosen) + query
     warn_if_long(text, chosen)
-    untyped = [n for n, f in listed.tested.items() if f.kind == "numeric" and not found[n].family]
+    measures = [n for n, f in listed.tested.items() if f.kind == "numeric" and not f.whole]
+    untyped = [name for name in measures if not found[name].family]
     if untyped and chosen.narrow:
         note(
             f"If any of {checks.listing(untyped, 4)} is stored in four bytes, as REAL often is, "

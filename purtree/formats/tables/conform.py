@@ -16,6 +16,8 @@ from purtree.core.data.schema import Feature, Schema
 from purtree.core.data.units import is_multiple, is_worded
 from purtree.core.data.unknown import Unknown, report_categories, report_labels
 from purtree.core.data.weighting import with_meaning
+from purtree.core.rules.model import Model
+from purtree.formats.tables.batches import Batch, are_test_rows, require_readable, unknown_counts
 from purtree.formats.tables.build import (
     has_target,
     is_present,
@@ -60,48 +62,70 @@ def _check_units(features: Iterable[Feature], columns: Mapping[str, Column]) -> 
         if own and own != learned and (learned or own == "%" or is_worded(own)):
             had = short(learned) if learned else "plain numbers"
             faults.append(f"Column {feature.name!r} is in {short(own)}, but the model had {had}.")
-        elif learned == "%" and not own and 0 < np.fmax.reduce(abs(column.encode(feature))) < 1:
-            warn(
-                f"Column {feature.name!r} holds only fractions, but the model reads 8.5% as 8.5. "
-                "If these are shares of 1, multiply them by 100."
-            )
-        elif learned and not own and is_multiple(learned):
-            note(f"Column {feature.name!r} has no unit, and is taken to be in {short(learned)}.")
     if faults:
         raise DataError(" ".join([*faults, "Convert it, and save it as plain numbers."]))
 
 
-def _encoded(column: Column, feature: Feature, policy: Unknown = "route") -> Floats:
-    values = column.encode(feature)
-    if feature.kind == "date" and (values % DAY > 0).any():
+def _encoded(
+    table: Table,
+    columns: Mapping[str, Column],
+    features: Iterable[Feature],
+    reader: Model | None = None,
+    policy: Unknown = "route",
+    way: str = "",
+) -> dict[str, Floats]:
+    """The features' numbers. Given the model that is to read them, a batch may be refused."""
+    batches = [Batch(f, columns[f.name], columns[f.name].encode(f)) for f in features]
+    if reader is None or not (are_test_rows(table, reader.schema)):
+        if reader is not None and policy != "route":
+            tested = [batch for batch in batches if batch.feature.name in reader.tested]
+            require_readable(reader, tested, is_file=bool(table.origin), way=way)
+        for batch in batches:
+            _report(batch, policy)
+    return {batch.feature.name: batch.values for batch in batches}
+
+
+def _report(batch: Batch, policy: Unknown) -> None:
+    feature = batch.feature
+    if feature.kind == "date" and (batch.values % DAY > 0).any():
         note(f"Column {feature.name!r} has times of day. The model had whole days, from midnight.")
-    if not feature.categories:
-        return values
-    absent = np.flatnonzero(np.isnan(values))
-    if len(absent) and (unknown := column.take(absent).used_levels()):
-        nothing_else = len(unknown) > 1 and len(absent) == len(values) >= _MANY
-        report_categories(feature, unknown, policy, nothing_else=nothing_else)
-    return values
+    if unknown := unknown_counts(batch):
+        nothing_else = len(unknown) > 1 and sum(unknown.values()) == len(batch.values) >= _MANY
+        report_categories(feature, list(unknown), policy, nothing_else=nothing_else)
 
 
 def encode_rows(
-    source: Any, schema: Schema, tested: Collection[str], options: Mapping[str, Any]
+    source: Any, model: Model, options: Mapping[str, Any], unknown: Unknown = "route"
 ) -> tuple[int, dict[str, Floats]]:
-    """The number of rows and the encoded columns that a model tests.
-
-    `options` are those for reading, and "unknown" for what to do about unknown categories.
-    """
-    if isinstance(source, Dataset) and source.is_read_as(schema):
+    """The number of rows and the encoded columns that a model tests. `options` are for reading."""
+    schema, tested = model.schema, model.tested
+    if _is_encoded(source, schema):
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
-    reading = dict(options)
-    policy: Unknown = reading.pop("unknown", "route")
-    table = open_table(source, reading, tested, schema)
+    table = open_table(source, options, tested, schema)
     if table.blank_lines:
         warn(f"Lines with only empty cells get no answer: {listing(table.blank_lines)}.")
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
-    columns = _columns(table, map(schema.feature, tested), schema)
-    return table.n_rows, {n: _encoded(columns[n], schema.feature(n), policy) for n in tested}
+    columns = _columns(table, tested.values(), schema)
+    way = f"To answer the rows as they are, give {remedy('unknown', 'route')}."
+    return table.n_rows, _encoded(table, columns, tested.values(), model, unknown, way)
+
+
+def require_read_by(model: Model, source: object) -> None:
+    """Refuse rows, with or without outcomes, that a model cannot read."""
+    if not _is_encoded(source, model.schema):
+        table = open_table(source, {}, model.tested, model.schema)
+        columns = _columns(table, model.tested.values(), model.schema)
+        _encoded(table, columns, model.tested.values(), model, "check")
+
+
+def _is_encoded(source: object, schema: Schema) -> bool:
+    """Whether it is a dataset with the model's features, in the model's units."""
+    if not (isinstance(source, Dataset) and source.is_read_as(schema)):
+        return False
+    own, wanted = source.schema.features, schema.features
+    pairs = zip(own, wanted, strict=True)
+    return own is wanted or all(a.notation.unit or not b.notation.unit for a, b in pairs)
 
 
 def _outcomes(labels: Column, target: Feature, what: str) -> tuple[Feature, Floats]:
@@ -136,8 +160,8 @@ def perhaps_labelled(
     )
     values = np.full((len(schema.features), table.n_rows), np.nan)
     y = np.full(table.n_rows, np.nan)
-    for name in needed:
-        values[schema.positions[name]] = _encoded(columns[name], schema.feature(name))
+    for name, numbers in _encoded(table, columns, map(schema.feature, needed)).items():
+        values[schema.positions[name]] = numbers
     if labelled and len(known := np.flatnonzero(is_present(columns[target.name]))):
         target, y[known] = _outcomes(columns[target.name].take(known), target, "The table")
     data = Dataset(evolve(schema, target=target), values, y, np.ones(table.n_rows))
@@ -180,13 +204,20 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
 
 
 def conform(
-    source: object, schema: Schema, needed: Collection[str], what: str, weights: str | None = None
+    source: object,
+    schema: Schema,
+    needed: Collection[str],
+    what: str,
+    weights: str | None = None,
+    *,
+    reader: Model | None = None,
 ) -> Dataset:
     """Labelled rows under the schema, with any class that it lacks added after its own.
 
-    Features that are not needed are left missing.
+    Features that are not needed are left missing. Rows that the `reader` cannot read are refused.
     """
-    if isinstance(source, Dataset) and len(source) and source.suits(schema):
+    is_suited = isinstance(source, Dataset) and len(source) and source.suits(schema)
+    if isinstance(source, Dataset) and is_suited and _is_encoded(source, schema):
         return source.under(schema, needed, what)
     target = schema.target
     features = list(map(schema.feature, needed))
@@ -199,8 +230,8 @@ def conform(
         raise DataError(f"{what} has no rows with a value of {target.name!r}.")
     target, y = _outcomes(columns[target.name].take(rows), target, what)
     values = np.full((len(schema.features), len(rows)), np.nan)
-    for feature in features:
-        values[schema.positions[feature.name]] = _encoded(columns[feature.name], feature)[rows]
+    for name, numbers in _encoded(table, columns, features, reader, "check").items():
+        values[schema.positions[name]] = numbers[rows]
     used = [*schema.positions, target.name, weights or schema.sampling.weights or ""]
     names = source.names_of(rows) if isinstance(source, Dataset) else row_names(table, used, rows)
     data = Dataset(evolve(schema, target=target), values, y, np.ones(len(rows)), (), names)

@@ -15,6 +15,7 @@ from purtree.base.phrases import CONNECTIVE, is_plain
 from purtree.base.remedies import remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Kind, Schema
+from purtree.core.data.unknown import near_matches
 from purtree.formats.tables.build import table_feature
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.table import Table
@@ -159,6 +160,13 @@ def _widened(feature: Feature, words: Sequence[Word], exact: bool) -> Feature:
     absent = [w for w in words if not known.find(w.text) and math.isnan(feature.encode(w.text))]
     for text, word in {word.text: word for word in absent}.items():
         require_plain(word, "category", exact)
+        near = near_matches(feature, [text])
+        meant = near.spelling.get(text) or near.slips.get(text)
+        if meant and not (exact and meant in {each.text for each in words}):
+            word.place.refuse(
+                f"no row has {text!r} in {feature.name!r}. Did you mean {meant!r}? If both are "
+                f"categories, the rows do not show it. {_LIKE}"
+            )
         nearest = checks.suggest(text, feature.categories)
         warn(f"line {word.place.line}: no row has {text!r} in {feature.name!r}. {nearest}")
     return (

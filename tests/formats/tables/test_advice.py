@@ -173,15 +173,35 @@ def test_empty_sheets_are_passed_over(saved, empty):
     assert pt.dataset(path, "y").column("x") == [1, 2]
 
 
-def test_a_zero_that_stands_for_an_uncalculated_formula_is_missing(saved):
+def test_a_table_on_two_sheets_is_refused_until_one_is_named(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    for sheet in (book.active, book.create_sheet("later")):
+        for row in (["x", "y"], [1, "a"], [2, "b"]):
+            sheet.append(row)
+    book.save(path)
+    with pytest.raises(pt.PurtreeError, match="rows in the sheets 'Sheet', 'later'"):
+        pt.dataset(path, "y")
+    assert len(pt.dataset(path, "y", sheet="later")) == 2
+    book["later"]["B1"] = "meaning"
+    book.save(path)
+    assert len(pt.dataset(path, "y")) == 2
+
+
+def test_a_few_words_of_many_kinds_among_numbers_are_refused(saved):
+    cells = [*range(2000), *(f"see {letter}" for letter in "abcdefghijkl")]
+    with pytest.raises(pt.PurtreeError, match="see a"):
+        pt.dataset(saved("x,y\n" + "".join(f"{cell},a\n" for cell in cells)), "y")
+
+
+def test_a_zero_that_stands_for_an_uncalculated_formula_is_refused(saved):
     rows = [["x", "y"], [0, "a"], ["=A2*2", "b"], ["=A2+2", "a"]]
     zeros = (rb"</f><v ?/>|</f><v></v>", b"</f><v>0</v>")
 
     def read(*swaps):
         return pt.dataset(saved(workbook(rows, zeros, *swaps), "t.xlsx"), "y").column("x")
 
-    with pytest.warns(pt.PurtreeWarning, match="without stored results.*'A3', 'A4'"):
-        assert read() == [0, None, None]
+    with pytest.raises(pt.PurtreeError, match="line 3: column 'x' has formulas without stored"):
+        read()
     assert read((rb'fullCalcOnLoad="1"', b"")) == [0, 0, 0]
     assert read((rb"\+2</f><v>0", b"+2</f><v>2")) == [0, 0, 2]
 

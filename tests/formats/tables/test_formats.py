@@ -147,10 +147,11 @@ def test_the_sheet_that_has_the_target_is_named(workbook, suffix):
     assert columns(path, sheet="loans") == {"x": [1, 2], "y": ["a", "b"]}
 
 
-def test_formulas_without_results_earn_a_warning(workbook):
+def test_formulas_without_results_are_refused_where_they_are_read(workbook):
     path = workbook("xlsx", s=[["x", "y"], [1, "a"], ["=A2*2", "b"], [3, "a"]])
-    with pytest.warns(pt.PurtreeWarning, match="formulas without stored results.*A3"):
-        assert columns(path)["x"] == [1, None, 3]
+    with pytest.raises(pt.PurtreeError, match="line 3: column 'x' has formulas without stored"):
+        columns(path)
+    assert len(pt.dataset(path, "y", ignore=["x"])) == 3
 
 
 @pytest.fixture(params=["dta", "sav"])

@@ -81,15 +81,16 @@ def test_names_stay_categories(file, cells):
 @pytest.mark.parametrize("odd", ["1.2M", "70000", "$70", "2B"])
 def test_mixed_units_get_a_message(file, odd):
     path = file(["125K", "100K", odd, "90K"])
-    with pytest.warns(UserWarning, match="line 4.* is not in the unit of '125K'"):
-        assert pt.dataset(path, "y").schema.feature("x").is_discrete
+    with pytest.raises(pt.PurtreeError, match="line 4.* is not in the unit of '125K'"):
+        pt.dataset(path, "y")
+    assert pt.dataset(path, "y", categorical=["x"]).schema.feature("x").is_discrete
     with pytest.raises(pt.PurtreeError, match="not in the unit of the rest"):
         pt.dataset(path, "y", numeric=["x"])
 
 
 def test_a_word_among_them_may_mean_missing(file):
     path = file(["125K", "100K", "unknown", "90K"])
-    with pytest.warns(UserWarning, match=r"missing_values={'x': \['unknown'\]}"):
+    with pytest.raises(pt.PurtreeError, match=r"missing_values={'x': \['unknown'\]}"):
         pt.dataset(path, "y")
     assert pt.dataset(path, "y", missing_values=["unknown"]).column("x") == [125, 100, None, 90]
 

@@ -36,6 +36,7 @@ SAMPLE = 1000  # The first rows, from which a file's layout and a column's shape
 _FEW_CODES = 10  # More distinct numbers than this are measurements, not a list of codes.
 _FEW_PLANS = 5  # So few values that recur, such as 12, 36 and 60 months, are kinds.
 _MANY_WORDS = 6  # So many different words among numbers are not just ways to say "missing".
+_STRAY = 0.05  # So few words among measurements are strays, however many kinds they are of.
 # A code that would lose its first or last digits as a float64, or a month such as 01.2024.
 _CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
 _CODE_LIKE = re.compile(r"\d+|\d\d\.\d{4}")
@@ -118,7 +119,7 @@ def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin 
         wanted = evolve(wanted, notation=origin.notation(name, wanted))
     if not (wanted and wanted.replaced):
         if wanted and wanted.notation.labels:
-            _warn_of_codes(column, name, wanted)
+            _refuse_codes(column, name, wanted)
         return column
     if column.levels is None and wanted.kind == "numeric" and column.values.dtype.kind != "M":
         numbers = column.values.astype(np.float64)
@@ -134,13 +135,13 @@ def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin 
     return evolve(column, levels=list(map(read, column.levels or ())))
 
 
-def _warn_of_codes(column: Column, name: str, wanted: Feature) -> None:
+def _refuse_codes(column: Column, name: str, wanted: Feature) -> None:
     """Where some labels look like codes, cells are taken for labels. A cell may belie that."""
     if not wanted.is_discrete:
         return
     only_codes = {code for code, _ in wanted.notation.labels if np.isnan(wanted.encode(code))}
     if found := only_codes.intersection(map(as_text, column.leveled().used_levels())):
-        warn(
+        raise DataError(
             f"Column {name!r} holds the codes {listing(sorted(found))}, but is read as labels, "
             "since some labels look like codes. Replace its codes by their labels."
         )
@@ -241,28 +242,28 @@ def _are_measures(figures: list[Cell], words: list[Cell], n_rows: int) -> bool:
 
 
 def _have_one_unit(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
-    """Whether every cell but a zero has the same unit. A warning names one that has not."""
+    """Whether every cell but a zero has the same unit. Mixed units are refused, and bands are not."""
     found = {word: numbers.measure_in(word) for word in words}
     strays = [word for word, measure in found.items() if not measure]
     own = {word: measure.unit for word, measure in found.items() if measure}
     own |= {cell: None for cell in figures if re.search("[1-9]", str(cell))}
     unit = Counter(own.values()).most_common(1)[0][0]
     odd = [cell for cell in own if own[cell] != unit]
-    keep = f"so the column is read as categories. Confirm that with {column.as_categories}"
+    keep = f"For categories, give {column.as_categories}"
     if any(_BAND.search(str(word)) for word in strays):
         return False
     if odd:
         usual = next(cell for cell in own if own[cell] == unit)
-        warn(
-            f"{column.about(odd[0])} is not in the unit of {short(usual)}, {keep}, or write all "
+        raise DataError(
+            f"{column.about(odd[0])} is not in the unit of {short(usual)}. {keep}, or write all "
             "its cells in one unit."
         )
-    elif strays:
-        warn(
-            f"{column.about(strays[0])} stands among numbers with a unit, {keep}, or give "
+    if strays:
+        raise DataError(
+            f"{column.about(strays[0])} stands among numbers with a unit. {keep}, or give "
             f"{remedy('missing_values', {column.name: list(map(str, strays[:_MANY_WORDS]))})}."
         )
-    return not (odd or strays)
+    return True
 
 
 def _are_words(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
@@ -281,6 +282,8 @@ def _are_words(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
     if mostly_words:
         return True
     if any(SPREADSHEET_ERROR.fullmatch(str(word)) for word in words):
+        return False
+    if len(figures) > _FEW_CODES and in_words < _STRAY * in_figures:
         return False
     if len(words) >= _MANY_WORDS:
         if not too_many_categories(len(column.filled), in_figures + in_words):

@@ -46,7 +46,6 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
     blank = []
     drawn = above and body and origin.delimiter in ("|", " ")
     if drawn and all(map(_RULE.fullmatch, filter(None, body[0].texts))):
-        note(f"{origin.name}: left out line {body[0].number}, which underlines the header.")
         above, body = [*above, body[0]], body[1:]
     start = above[-1].number if above else 0
     if origin.options.has_header and (aside := _lines_with_notes(body, above[-1], len(names))):
@@ -167,10 +166,7 @@ def _refuse_ragged(body: Sequence[Line], width: int, origin: Origin) -> None:
 
 
 def _check_summaries(body: Sequence[Line], origin: Origin) -> None:
-    """Refuse a first row of units in brackets, or a first or last row that alone is a "total".
-
-    Where other lines are skipped, skip=[] cannot say to keep the row, so this only warns.
-    """
+    """Refuse a first row of units in brackets, or a first or last row that alone is a "total"."""
     if len(body) < 3:
         return
     ending = [body[-size:] for size in range(1, min(LAST_ROWS, len(body)) + 1)]
@@ -187,9 +183,8 @@ def _check_summaries(body: Sequence[Line], origin: Origin) -> None:
                 f"{origin.name}, line {lines[0].number}: {short(text)} starts what looks like a "
                 f"row of {kind}. Leave it out with {origin.options.skipping(n for n, _ in lines)}"
             )
-            if origin.options.skip is None:
-                raise DataError(f"{message}, {_KEEP}.")
-            warn(f"{message}.")
+            keep = _KEEP if origin.options.skip is None else "or rename it if it is a true row"
+            raise DataError(f"{message}, {keep}.")
 
 
 def _check_second_header(body: Sequence[Line], width: int, origin: Origin) -> None:

@@ -15,16 +15,19 @@ from functools import cache
 from itertools import islice
 from zipfile import ZipFile
 
+from attrs import evolve
+
 from purtree.base.checks import find_name, listing, optional
-from purtree.base.errors import DataError, warn
+from purtree.base.errors import DataError
 from purtree.base.guest import ignoring
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
+from purtree.core.data.schema import Feature
 from purtree.formats.tables.cells.times import duration_text
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.formats.tables.files.packed import checked_zip
-from purtree.formats.tables.table import Cell, Origin, Table
+from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # XML cannot hold control characters.
 _ISO_DURATION = re.compile(r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
@@ -42,9 +45,10 @@ _XLS_FORMAT = re.compile(rb"\x1e\x04.\x00(.)\x00", re.DOTALL)
 _XLS_STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){16,}", re.DOTALL)  # No file has fewer.
 _XLS_STYLE = struct.Struct("<6sH16s")
 _FORMULA = re.compile(
-    rb'(?P<head><c r="(?P<place>\w+)"(?P<kind>[^>]*)><f\b[^<]*(?:</f>)?)'
+    rb'<c r="(?P<place>\w+)"(?P<kind>[^>]*)><f\b[^<]*(?:</f>)?'
     rb"(?:<v ?/>|<v>(?P<result>[^<]*)</v>)?</c>"
 )
+_UNCALCULATED = "#UNCALCULATED!"
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
@@ -65,7 +69,7 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
     with checked_zip(origin.name, content) as archive:
         parts = {path: archive.read(path) for path in archive.namelist()}
     fast = not any(b"mergeCell " in part for part in parts.values())  # That hides merged cells.
-    mended = _mended_xlsx(origin.name, parts)
+    mended = _mended_xlsx(parts)
     with ignoring(UserWarning):  # About styles.
         book = openpyxl.load_workbook(mended, read_only=fast, data_only=True)
 
@@ -79,7 +83,8 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
             rows = [list(map(_unescaped, row)) for row in sheet.iter_rows(values_only=True)]
         return _lines(rows, spans)
 
-    return _sheet_table([sheet.title for sheet in book.worksheets], lines, origin, sought)
+    titles = [sheet.title for sheet in book.worksheets]
+    return _calculated(_sheet_table(titles, lines, origin, sought))
 
 
 def _unescaped(value: object) -> object:
@@ -164,10 +169,11 @@ def _sheet_table(
                 f"{name}: the sheet {title!r} has no column {listing(sought)}, but the sheet "
                 f"{other!r} has. Give {remedy('sheet', other)}."
             )
-    if wanted is None and next(filled, None) is not None:
-        warn(
-            f"{name} has sheets {listing(titles)}; {title!r} is read. "
-            f"Choose with {remedy('sheet')}."
+    is_named = sought and origin.options.has_header
+    if wanted is None and (rivals := list(filter(has_sought, filled) if is_named else filled)):
+        raise DataError(
+            f"{name} has rows in the sheets {listing([title, *rivals])}. Name one, as in "
+            f"{remedy('sheet', title)}."
         )
     return grid_table(lines(title), origin, sought)
 
@@ -189,9 +195,9 @@ def _mended_xls(content: bytes) -> bytes:
     return b"".join([before, *records, after])
 
 
-def _mended_xlsx(name: str, parts: Mapping[str, bytes]) -> io.BytesIO:
+def _mended_xlsx(parts: Mapping[str, bytes]) -> io.BytesIO:
     """A workbook made from the parts of one."""
-    mended = {**parts, **_without_placeholders(name, parts)}
+    mended = {**parts, **_without_placeholders(parts)}
     content = io.BytesIO()
     with ZipFile(content, "w") as archive:
         for path, part in mended.items():
@@ -205,20 +211,34 @@ def _with_known_formats(styles: bytes) -> bytes:
     return _XML_STYLE.sub(lambda own: b"%s%d" % (own[1], _known(int(own[2]), defined)), styles)
 
 
-def _without_placeholders(name: str, parts: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Some programs store 0 for every formula, and ask the spreadsheet to calculate them all."""
+def _without_placeholders(parts: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Sheets in which a formula without a result holds an error that says so.
+
+    Some programs store 0 for every formula, and ask the spreadsheet to calculate them all.
+    """
     sheets = {path: part for path, part in parts.items() if "worksheets/" in path and b"<f" in part}
     formulas = [found for sheet in sheets.values() for found in _FORMULA.finditer(sheet)]
     is_asked = _TO_BE_CALCULATED.search(parts.get("xl/workbook.xml", b""))
     are_void = is_asked and all(found["result"] in (None, b"", b"0") for found in formulas)
-    lacking = [
-        found["place"].decode()
-        for found in formulas
-        if (found["result"] and are_void) or not (found["result"] or b't="str"' in found["kind"])
-    ]
-    if lacking:
-        warn(
-            f"{name} has formulas without stored results, which are read as missing: "
-            f"{listing(lacking, 5)}. Recalculate the workbook in a spreadsheet and save it."
-        )
-    return {path: _FORMULA.sub(rb"\g<head></c>", sheets[path]) for path in sheets if are_void}
+
+    def marked(found: re.Match[bytes]) -> bytes:
+        is_calculated = not are_void if found["result"] else b't="str"' in found["kind"]
+        error = b'<c r="%s" t="e"><v>%s</v></c>' % (found["place"], _UNCALCULATED.encode())
+        return found[0] if is_calculated else error
+
+    return {path: _FORMULA.sub(marked, sheet) for path, sheet in sheets.items()}
+
+
+def _calculated(table: Table) -> Table:
+    """The table, which refuses to give a column that has formulas without results."""
+
+    def column(name: str, wanted: Feature | None) -> Column | Cells:
+        cells = table.cells(name)
+        if _UNCALCULATED in cells:
+            raise DataError(
+                f"{table.where(cells.index(_UNCALCULATED))}: column {name!r} has formulas without "
+                "stored results. Recalculate the workbook in a spreadsheet and save it."
+            )
+        return table.column(name, wanted)
+
+    return evolve(table, column=column)
