@@ -242,7 +242,7 @@ def _are_measures(figures: list[Cell], words: list[Cell], n_rows: int) -> bool:
 
 
 def _have_one_unit(column: Written, figures: list[Cell], words: list[Cell]) -> bool:
-    """Whether every cell but a zero has the same unit. Mixed units are refused, and bands are not."""
+    """Whether every cell but a zero has the same unit. Mixed units are refused."""
     found = {word: numbers.measure_in(word) for word in words}
     strays = [word for word, measure in found.items() if not measure]
     own = {word: measure.unit for word, measure in found.items() if measure}
