@@ -6,7 +6,6 @@ from functools import cache
 
 from purtree.apps.audit.precision import Decimals, scales_of
 from purtree.apps.audit.probing import DisjointProber, Need, OrderedProber
-from purtree.base.checks import unused
 from purtree.base.errors import ModelError, warn
 from purtree.base.values import Answer
 from purtree.core.data.schema import Feature

@@ -57,7 +57,9 @@ def _with_amounts(source: object, model: Model, name: str) -> tuple[Dataset, Flo
         schema = evolve(schema, features=schema.features.append(_unseen(known := name, schema)))
     elif schema.feature(known).kind != "numeric":
         raise OptionError(f"The amount must be a column of numbers, and {known!r} is not.")
-    data = conform(source, schema, list(dict.fromkeys([*model.tested, known])), "The table", reader=model)
+    data = conform(
+        source, schema, list(dict.fromkeys([*model.tested, known])), "The table", reader=model
+    )
     amounts = data.values[schema.positions[known]]
     faults = {"missing": np.isnan(amounts), "negative": amounts < 0, "infinite": np.isinf(amounts)}
     for fault, rows in faults.items():

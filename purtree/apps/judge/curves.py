@@ -91,7 +91,9 @@ def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[P
     [(4, 0.0, 0.17), (1, 0.3, 0.17)]
     """
     path = ladder(require_tree(tree, "error_curve"), cost)
-    losses, weight = node_losses(tree, labelled(test, tree.schema, tree.tested, "The test set", tree))
+    losses, weight = node_losses(
+        tree, labelled(test, tree.schema, tree.tested, "The test set", tree)
+    )
     return Results(_points(path, path.total(losses, path.alphas) / (weight or 1)), Point)
 
 

@@ -97,7 +97,9 @@ def _as_observed(tree: Tree, rows: Subset, test: Test) -> Iterator[Stats]:
 
 
 def _held_out_at(tree: Tree, path: Sequence[int], source: object) -> Subset:
-    rows = all_rows(tree, conform(source, tree.schema, tree.schema.positions, "The test set", reader=tree))
+    rows = all_rows(
+        tree, conform(source, tree.schema, tree.schema.positions, "The test set", reader=tree)
+    )
     for depth, branch in enumerate(path):
         rows = rows.divide(cast(Split, tree.at(path[:depth])).test, tree.fractional)[branch]
     return rows
