@@ -12,13 +12,17 @@ import numpy as np
 
 import purtree as pt
 from purtree.apps.answers import fired_for
-from purtree.base.checks import require_name, unused
+from purtree.base.checks import listing, require_name, unused
+from purtree.base.errors import note
 from purtree.base.values import Answers, as_text
 from purtree.cli import inputs, models
 from purtree.cli.console import OUTPUT, RAW, emit
 from purtree.cli.flags import flag, refuse, switch
 from purtree.cli.values import items
 from purtree.formats.csv import csv_text
+from purtree.formats.tables.batches import are_test_rows
+from purtree.formats.tables.conform import encode_rows
+from purtree.formats.tables.table import Table
 
 USUAL = "--keep --proba --rule --encoding --output"
 FLAGS = (
@@ -42,6 +46,19 @@ FLAGS = (
 )
 
 
+def _note_new_blanks(model: pt.Tree | pt.RuleList, table: Table) -> None:
+    """No training row showed where these should go."""
+    complete = [name for name, f in model.tested.items() if f.complete and not f.is_discrete]
+    if not complete or are_test_rows(table, model.schema):
+        return
+    columns = encode_rows(table, model, {})[1]
+    if blank := [name for name in complete if np.isnan(columns[name]).any()]:
+        note(
+            f"There are missing values in {listing(blank)}, which had none in training. "
+            "They follow the conditions marked †."
+        )
+
+
 def run(arguments: Namespace) -> None:
     if arguments.missing == "blend":
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
@@ -59,6 +76,7 @@ def run(arguments: Namespace) -> None:
 
     answers = pt.predict(model, table, missing=arguments.missing, unknown=arguments.unknown)
     add("prediction", answers)
+    _note_new_blanks(model, table)
     if arguments.proba:
         shares = pt.predict_proba(model, table, missing=arguments.missing, unknown="route")
         for label, column in zip(model.schema.classes, shares.T, strict=True):

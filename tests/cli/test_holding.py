@@ -11,7 +11,7 @@ import pytest
 
 import purtree as pt
 
-SAVE = "--save-parts train.csv test.csv"
+SAVE = "--save-parts train.csv test.csv --force"
 DATED = """x,day,who,y
 1,29/12/2024,a,no
 2,30/12/2024,b,no
