@@ -33,7 +33,7 @@ EMPTY: Mapping[Any, Any] = FrozenDict()
 
 
 def frozen_dict(entries: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    return FrozenDict(entries)
+    return entries if type(entries) is FrozenDict else FrozenDict(entries)
 
 
 def read_only(array: NDArray[Any] | None) -> Any:

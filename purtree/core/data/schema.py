@@ -118,7 +118,8 @@ class Feature:
             for cell, code in found.items()
             if self.is_discrete and str(cell).lstrip("-").isdecimal()
         }
-        return {cell: code for cell, code in spelled.items() if cell not in self.codes} | found
+        free = {cell: code for cell, code in spelled.items() if cell not in self.codes}
+        return FrozenDict(free | found)
 
     def read(self, value: object) -> float:
         """As `encode`, for a row's value, which may be a code or a word for missing."""

@@ -14,7 +14,7 @@ from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.choices import ImpurityName
 from purtree.base.errors import OptionError
-from purtree.base.frozen import EMPTY, frozen_dict, unlisted
+from purtree.base.frozen import EMPTY, frozen_dict, read_only, unlisted
 from purtree.base.values import Answer, Answers, Floats, Ints, Value
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset, label_array
@@ -211,8 +211,10 @@ class Tree(Rooted[Node]):
         """What each node predicts, as `predict` returns it."""
         labels = self.layout.labels
         if self.actions:
-            return label_array([Site(self, index).prediction for index in range(len(labels))])
-        return label_array(self.classes)[labels.astype(np.intp)] if self.classes else labels
+            labels = label_array([Site(self, index).prediction for index in range(len(labels))])
+        elif self.classes:
+            labels = label_array(self.classes)[labels.astype(np.intp)]
+        return np.asarray(read_only(labels))
 
     def _repr_svg_(self) -> str:
         from purtree.formats.pictures.svg import to_svg

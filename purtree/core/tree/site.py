@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from purtree.base.values import Answer, as_text
 from purtree.core.tree.algebra import branch_conditions
@@ -29,7 +29,7 @@ class Site:
     ['rain = yes †: 1', 'rain = no: 0']
     """
 
-    tree: "Tree"
+    tree: "Tree" = field(hash=False)  # Hashing it would visit every node, for each site.
     index: int  # In the tree's layout.
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 
 from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError
-from purtree.base.frozen import EMPTY
+from purtree.base.frozen import EMPTY, frozen_dict, unlisted
 from purtree.base.values import Floats, Ints
 from purtree.core.data.schema import Feature
 
@@ -26,9 +26,9 @@ class Counts(Sequence[float]):
     tested on the way to them. A plain tuple stands for, and equals, counts that have neither.
     """
 
-    counts: tuple[float, ...]
+    counts: tuple[float, ...] = field(converter=unlisted)
     unit: float = field(default=1.0, kw_only=True)
-    missing: Mapping[str, float] = field(default=EMPTY, kw_only=True)
+    missing: Mapping[str, float] = field(default=EMPTY, converter=frozen_dict, kw_only=True)
 
     @property
     def weight(self) -> float:
@@ -72,7 +72,9 @@ class Moments:
     mean: float
     variance: float
     unit: float = field(default=1.0, kw_only=True)
-    missing: Mapping[str, float] = field(default=EMPTY, kw_only=True, hash=False)
+    missing: Mapping[str, float] = field(
+        default=EMPTY, converter=frozen_dict, kw_only=True, hash=False
+    )
 
     def __repr__(self) -> str:
         own = f"weight={self.weight!r}, mean={self.mean!r}, variance={self.variance!r}"
