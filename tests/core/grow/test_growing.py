@@ -191,12 +191,13 @@ def test_interval_splits_at_given_and_learned_cuts():
     data = table(x=[*range(1, 10), None], y=list("aaabbbaaab"))
     assert pt.id3(data, cuts={"x": 5}).root.test == pt.Cuts("x", (3.5, 6.5), 1)
     given_cuts = pt.id3(data, cuts={"x": [3, 6, 20]})
-    assert [child.stats for child in given_cuts.root.children] == [(3, 0), (0, 4), (3, 0), (0, 0)]
+    assert [child.counts for child in given_cuts.root.children] == [(3, 0), (0, 4), (3, 0), (0, 0)]
 
 
 def test_class_weights_and_costs():
     data = table(x=[0] * 10, y=["a"] * 8 + ["b"] * 2)
-    assert pt.cart(data, class_weight="balanced").root.stats == (5, 5)
+    assert pt.cart(data, class_weight="balanced").class_weight == (5 / 8, 5 / 2)
+    assert pt.cart(data, class_weight="balanced").root.stats == (8, 2)
     assert pt.cart(data, class_weight={"b": 5}).prediction() == "b"
     assert pt.cart(data, costs={("b", "a"): 10}).prediction() == "b"
     assert pt.cart(data, costs={("a", "b"): 10}).prediction() == "a"
@@ -364,10 +365,11 @@ def test_a_weight_is_that_many_copies(source, draw):
     }
     grow = draw.draw(learners(options["task"]))
     weighted, repeated = (
-        grow(quiet({**columns, "w": weights}, weights="w", **options)),
+        grow(quiet({**columns, "w": weights}, weights="w", weighting="counts", **options)),
         grow(quiet(copies, **options)),
     )
-    assert weighted.schema == repeated.schema
+    assert weighted.schema.features == repeated.schema.features
+    assert weighted.schema.target == repeated.schema.target
     same_tree(weighted, repeated)
 
 

@@ -14,7 +14,7 @@ def test_chains_nest_and_take_plain_functions():
     tree, first, last = pt.id3(examples.watermelon()), prune.max_depth(3), prune.pessimistic()
     tidy = prune.chain(prune.chain(first, lambda t: t), last)
     assert tidy(tree) == toolz.pipe(tree, first, last)
-    assert tidy.verdicts(tree) == first.verdicts(tree) + last.verdicts(first(tree))
+    assert list(tidy.verdicts(tree)) == [*first.verdicts(tree), *last.verdicts(first(tree))]
     assert [step.name for step in tidy(tree).history] == ["id3", "max_depth", "pessimistic"]
     assert prune.chain()(tree) is tree
 

@@ -14,7 +14,7 @@ from purtree import edit
 
 
 def leaves(site, below):
-    return sum(below, []) if below else [site] * site.is_reachable
+    return [line for part in below for line in part] if below else [site] * site.is_reachable
 
 
 @given(cases())

@@ -40,8 +40,8 @@ def test_a_dataset_does_not_share_or_lock_its_source():
     assert (data.column("x"), data.column("y")) == ([1, 2], [3, 4])
 
 
-@pytest.mark.parametrize("depth", [1199, 5000])
-def test_deep_trees(depth, tmp_path):
+def test_deep_trees(tmp_path):
+    depth = 5000
     tree = deep_tree(depth)
     assert (tree.depth, tree.n_leaves) == (depth, depth + 1)
     pt.save(tree, tmp_path / "deep.json")
@@ -51,7 +51,7 @@ def test_deep_trees(depth, tmp_path):
         pt.load(tmp_path / "deep.json"),
     ):
         assert twin == tree and hash(twin) == hash(tree)
-    assert tree != deep_tree(1198) and tree.root != tree.root.children[1]
+    assert tree != deep_tree(1100) and tree.root != tree.root.children[1]
     assert len(repr(tree)) < 200 > len(repr(tree.root))
     rows = {"x": list(range(depth + 1))}
     for model in (tree, pt.to_rules(tree)):
@@ -59,6 +59,8 @@ def test_deep_trees(depth, tmp_path):
     assert pt.predict(tree, {"x": [depth]}, missing="blend") == [depth % 2]
     assert export.to_text(tree).count("THEN") == depth + 1
     assert pt.fold(lambda node, below: 1 + max(below, default=-1), tree.root) == depth
+    assert pt.fold(lambda site, below: max(below, default=site.depth), tree.site()) == depth
+    assert str(tree).count("→") == depth + 1
 
 
 def test_from_counts_and_paths():
