@@ -100,7 +100,7 @@ def dataset(  # type: ignore[misc]
         classes: The classes in order, which may include ones without rows.
         weights: The column that says how many rows each row counts as.
         weighting: "counts" if a weight stands for that many like rows, or "sample" if its row is
-            one observation. Left out, it is inferred, and a note says which was taken.
+            one observation. Whole weights need it, and fractions are taken for a sample's.
         groups: The column whose rows belong together, such as a patient's. No fold divides them.
         order: "table" puts categories and classes in order of first appearance, as textbooks do.
             `ordinal` and `classes` still hold.

@@ -1,6 +1,7 @@
 """Containers that refuse writes, for what records give out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -40,6 +41,22 @@ def read_only(array: NDArray[Any] | None) -> Any:
     if array is not None:
         array.flags.writeable = False
     return array
+
+
+def derived(compute: Callable[[Any], V]) -> "cached_property[V]":
+    """A record's property that is worked out once, and then cannot be changed."""
+
+    @wraps(compute)
+    def frozen(record: object) -> Any:
+        value = compute(record)
+        if isinstance(value, np.ndarray):
+            return read_only(value)
+        return _FROZEN_KINDS.get(type(value), lambda same: same)(value)
+
+    return cached_property(frozen)
+
+
+_FROZEN_KINDS: Mapping[type, Callable[[Any], Any]] = {list: tuple, dict: FrozenDict, set: frozenset}
 
 
 def unlisted(value: Any) -> Any:

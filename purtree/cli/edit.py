@@ -150,7 +150,7 @@ def _candidate_blocks(found: RankedSplits, say: Mapping[str, str]) -> list[Block
         return [say["no candidates"]]
 
     def flag_of(own: Candidate) -> str:
-        text = split_text(own.split, found.tree.schema.feature(own.feature))
+        text = split_text(own.split, found.schema.feature(own.feature))
         return pasted("--split", [(path_text(found.path), text)])
 
     flags = [[number, flag_of(own)] for number, own in with_allowed(found)]

@@ -137,7 +137,9 @@ TARGET = flag("-t", "--target", metavar="COLUMN", help="the column to predict")
 EVENT = flag("--event", metavar="CLASS", help="the class whose rate is wanted, such as bad")
 WEIGHTS = flag("--weights", metavar="COLUMN", help="how many rows each row counts as")
 WEIGHTING = flag(
-    "--weighting", choices=("counts", "sample"), help="what the weights are; by default inferred"
+    "--weighting",
+    choices=("counts", "sample"),
+    help="what the weights are, which whole numbers do not show",
 )
 _ENGINE = flag(
     "--engine", choices=("duckdb",), help="count the rows of Parquet files where they are"

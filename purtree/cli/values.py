@@ -119,10 +119,11 @@ def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, Missin
     if "=" not in text or text in tree.schema.positions:
         return text, missing
     name, parts = pair(text, "--split", "COLUMN=80,100", tree.schema.positions)
-    column = tree.schema.feature(name)
+    data = conform(rows, tree.schema, [tree.schema.feature(name).name], "--data")
+    column = data.schema.feature(name)
     branch, missing = (missing, None) if isinstance(missing, int) else (None, missing)
     if column.is_discrete:
         return pt.Groups(name, groups_in(parts, column), branch), missing
-    usual = usual_values(conform(rows, tree.schema, [column.name], "--data"), column)
+    usual = usual_values(data, column)
     cuts = cast(list[float], thresholds(parts, column, usual)) if parts else []
     return pt.Cuts(name, cuts, branch if parts else 1), missing

@@ -96,9 +96,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             weights = unused("weight", columns)
             columns[weights] = _as_rows(sample_weight)
         categorical = checks.names(self.categorical)
-        data = dataset(
-            columns, target, weights=weights, categorical=categorical, event=self.event, **roles
-        )
+        if weights:
+            roles |= {"weights": weights, "weighting": "sample"}  # Which accepts fractions.
+        data = dataset(columns, target, categorical=categorical, event=self.event, **roles)
+        if weights:
+            counts = evolve(data.schema.sampling, weighting="counts")
+            data = evolve(data, schema=evolve(data.schema, sampling=counts))
         if (
             self.event is None
             and len(data.classes) == 2

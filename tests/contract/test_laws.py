@@ -10,7 +10,7 @@ from itertools import permutations
 import attrs
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from support import leaves, quiet, shape
@@ -23,12 +23,7 @@ from purtree import edit, evaluation, examples, export, prune
 pytestmark = pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
 
 quick = settings(max_examples=settings().max_examples * 2 // 3)
-unshrunk = settings(quick, phases=[Phase.generate], report_multiple_bugs=False)
 RATED = cases("classification", event=True)
-
-
-def fails(reason, raises=AssertionError):
-    return pytest.mark.xfail(strict=True, reason=reason, raises=raises)
 
 
 def pruners(tree, data):
@@ -149,7 +144,6 @@ def test_row_order_and_threads_change_no_tree(case, more):
     assert not tree.classes or model_hash(shuffled) == model_hash(tree)
 
 
-@fails("A mean's last digits depend on the order of its rows, and the hash has them all")
 def test_row_order_changes_no_hash_of_a_regression():
     orders = permutations([0.1, 0.2, 3.0, 40.0])
     tables = (quiet({"x": [1] * 4, "y": list(y)}, task="regression") for y in orders)
@@ -206,7 +200,6 @@ def test_a_count_is_that_many_copies(case, more):
     )
 
 
-@fails("Size limits count sampling weights as if they were rows")
 def test_the_scale_of_sampling_weights_changes_no_size_limit():
     columns, weights = {"x": [1, 2, 3, 4], "y": [*"abab"]}, np.array([0.5, 0.5, 2, 3.25])
     both = (quiet(columns | {"w": weights * k}, weights="w", weighting="sample") for k in (1, 64))
@@ -222,8 +215,7 @@ def at_two_scales(case):
     return [weighted(case, [w * k for w in weights], "sample") for k in (1, 64)]
 
 
-@fails("C4.5 counts sampling weights as if they were rows")
-@unshrunk
+@quick
 @given(cases().map(at_two_scales))
 def test_the_scale_of_sampling_weights_changes_no_split_or_interval(both):
     first, second = (case.tree() for case in both)
@@ -232,8 +224,7 @@ def test_the_scale_of_sampling_weights_changes_no_split_or_interval(both):
         assert same_figures(intervals(first), intervals(second))
 
 
-@fails("The pruners that estimate errors count sampling weights as if they were rows")
-@unshrunk
+@quick
 @given(cases("classification").map(at_two_scales))
 def test_the_scale_of_sampling_weights_changes_no_pruning(both):
     first, second = (case.tree() for case in both)
@@ -292,14 +283,12 @@ def test_shrinking_costs_and_overrides_change_no_counts(case):
     assert list(tree.root.counts) == approx(list(class_totals(case).values()))
 
 
-@fails("A node's counts include the class weights")
-@unshrunk
+@quick
 @given(cases("classification"))
 def test_class_weights_change_no_counts(case):
     assert list(case.tree().root.counts) == approx(list(class_totals(case).values()))
 
 
-@fails("A node's counts include the class weights")
 def test_the_balanced_weather_counts_its_rows():
     assert tuple(pt.id3(examples.weather(), class_weight="balanced").root.counts) == (5, 9)
 
@@ -375,16 +364,14 @@ def rebuilt(tree):
     return attrs.evolve(tree, root=pt.fold(rebuild, tree.root))
 
 
-@fails("Intervals depend on the history, which equality leaves out")
-@unshrunk
+@quick
 @given(RATED)
 def test_the_history_changes_no_output(case):
     tree = case.tree()
     assert_same_outputs(tree, with_auto_step(tree), case.source())
 
 
-@fails("Equality leaves out what kind the weights are")
-@unshrunk
+@quick
 @given(RATED)
 def test_equal_trees_of_either_weighting_are_alike(case):
     weights = [1 + 9 * (row % 3) for row in range(len(case.columns["y"]))]
@@ -401,7 +388,7 @@ JUDGES = {
 
 
 @pytest.mark.parametrize("name", JUDGES)
-@settings(unshrunk, max_examples=quick.max_examples // 2)
+@settings(quick, max_examples=quick.max_examples // 2)
 @given(case=RATED)
 def test_a_tree_and_its_rules_are_judged_alike(name, case):
     tree, data = case.tree(), case.data()
@@ -409,7 +396,7 @@ def test_a_tree_and_its_rules_are_judged_alike(name, case):
 
 
 @pytest.mark.parametrize("judge", [evaluation.score, evaluation.score_rules])
-@settings(unshrunk, max_examples=quick.max_examples // 2)
+@settings(quick, max_examples=quick.max_examples // 2)
 @given(case=cases())
 def test_a_tree_and_its_rules_get_one_score(judge, case):
     tree, data = case.tree(), case.data()
@@ -429,7 +416,6 @@ def loans():
     return quiet(columns, event="bad")
 
 
-@fails("Equality leaves out what kind the weights are")
 def test_shrunk_trees_of_counts_and_of_a_sample():
     columns = {"x": [1, 2, 2, 2], "y": [*"abbb"], "w": [100] * 4}
     both = (quiet(columns, weights="w", weighting=kind) for kind in ("counts", "sample"))
@@ -437,20 +423,17 @@ def test_shrunk_trees_of_counts_and_of_a_sample():
     assert_unequal_or_alike(*trees, columns)
 
 
-@fails("Equality leaves out how cells are read")
 def test_trees_with_and_without_a_mark_for_missing(saved):
     path = saved("x,y\n1,a\n2,a\n3,a\n8,b\n9,b\n")
     trees = (pt.cart(quiet(path, **reading)) for reading in ({}, {"missing_values": ["999"]}))
     assert_unequal_or_alike(*trees, saved("x\n999\n", "later.csv"))
 
 
-@fails("Intervals depend on the history, which equality leaves out")
 def test_a_step_added_to_the_history():
     tree = pt.cart(loans())
     assert_same_outputs(tree, with_auto_step(tree), loans())
 
 
-@fails("Equality leaves out the missing rows and the weight of one row")
 def test_a_fold_that_rebuilds_the_counts():
     columns = {"x": [1, 1, 1, 2, 2, None], "y": [*"aabbba"], "w": [50.5, 20, 10, 70, 30, 40]}
     tree = pt.cart(quiet(columns, weights="w", weighting="sample", event="b"))
@@ -460,7 +443,6 @@ def test_a_fold_that_rebuilds_the_counts():
         assert_same_outputs(tree, twin, columns)
 
 
-@fails("Pruning reads the weights of a Dataset, but not those of a dict")
 def test_reduced_error_on_a_dict_and_on_a_dataset():
     tree = pt.cart(quiet({"x": [1, 1, 2], "y": [*"aab"], "w": [1.5, 2, 3]}, weights="w"))
     valid = {"x": [1, 2, 2, 2], "y": [*"abaa"], "w": [1.5, 9, 1, 1]}
@@ -477,13 +459,11 @@ def test_a_policy_and_its_rules_get_one_score():
     assert same_figures(*scores)
 
 
-@fails("The trees of a policy's path answer with classes")
 def test_the_path_of_a_policy_keeps_its_actions():
     for stage in prune.cost_complexity_path(policy()):
         assert set(answers(stage.tree, loans())) <= {"approve", "decline"}
 
 
-@fails("explain numbers the rules in the book's order, and to_rules in sorted order")
 def test_rule_1_is_one_rule():
     data = examples.weather()
     texts = (str(pt.explain(data)), export.to_text(pt.to_rules(pt.id3(data))))

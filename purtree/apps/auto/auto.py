@@ -1,6 +1,6 @@
 """Choosing how to grow and how far to prune, by cross-validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Unpack, cast
 
 import numpy as np
@@ -24,8 +24,9 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.weighting import design_of
 from purtree.core.grow.c45 import C45
 from purtree.core.grow.cart import CART
-from purtree.core.grow.learning import learn, stump, with_profiles
+from purtree.core.grow.learning import learn, stump, with_profiles, without_identifiers
 from purtree.core.grow.options import GrowOptions, make_recipe
+from purtree.core.tree.observing import observed
 from purtree.core.tree.record import Step, Tree
 
 _FEW_ROWS = 40  # Below this, cross-validation is mostly noise.
@@ -64,9 +65,9 @@ def auto(
     checks.function("progress", progress)
     seed = checks.integer("seed", seed)
     max_leaves = None if max_leaves is None else checks.integer("max_leaves", max_leaves, 1)
-    preferred = set(map(data.schema.position, checks.names(options.get("prefer"))))
-    left_out = tuple(n for n in data.identifiers if data.schema.positions[n] not in preferred)
-    data = _as_copies(_blanked(data, left_out))
+    whole = _as_copies(without_identifiers(data, options, counters=True))
+    counters = [name for name in data.counters if np.isnan(whole.columns[name]).all()]
+    data = _in_effective_rows(whole)
     recipe = make_recipe(CART, data.schema.target, options)
     require_room(stump(recipe, data))
     unit = 1 if data.schema.sampling.is_plain else design_of(data).unit()
@@ -90,10 +91,10 @@ def auto(
     else:
         name, tree = choose_labels(data, drafter, taught, seed, progress)
     choice = Step("auto", (("way", name), ("max_leaves", max_leaves), ("seed", seed)))
-    if left_out:
-        note(f"auto left out {checks.listing(left_out)}, which can only tell rows apart.")
-        choice = evolve(choice, settings=(*choice.settings, ("left_out", left_out)))
-    tree = with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), data)
+    if counters:
+        note(f"auto left out {checks.listing(counters)}, which only counts the rows.")
+    tree = tree if data is whole else observed(tree, whole)
+    tree = with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), whole)
     advise_event(tree)
     return tree
 
@@ -114,16 +115,11 @@ def advise_event(tree: Tree) -> None:
     note(f"For segments that differ in the rate of a class, give {remedy('event', rarest)}.")
 
 
-def _blanked(data: Dataset, names: Sequence[str]) -> Dataset:
-    """The rows without values in some columns, whose categories then stay out of the model too."""
-    if not names:
+def _in_effective_rows(data: Dataset) -> Dataset:
+    """A sample's weights, scaled so that an independent row weighs 1."""
+    if data.schema.sampling.weighting != "sample":
         return data
-    values = np.array(data.values)
-    values[[data.schema.positions[name] for name in names]] = np.nan
-    features = [evolve(f, categories=()) if f.name in names else f for f in data.schema.features]
-    return evolve(
-        data, schema=evolve(data.schema, features=features), values=values, identifiers=()
-    )
+    return evolve(data, weights=data.weights / design_of(data).unit())
 
 
 def _as_copies(data: Dataset) -> Dataset:

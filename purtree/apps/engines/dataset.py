@@ -81,7 +81,9 @@ class EngineDataset:
         return self.edges.get(feature.name, np.arange(float(len(feature.categories))))
 
     @contextmanager
-    def root(self, search: Search, class_weight: Sequence[float] | None) -> Iterator[CountedRows]:
+    def root(
+        self, search: Search, class_weight: Sequence[float] | None, row_weight: float
+    ) -> Iterator[CountedRows]:
         if search.rules.share_missing and any(self.missing):
             names = [name for name, n in zip(self.features, self.missing, strict=True) if n]
             raise OptionError(
@@ -89,7 +91,7 @@ class EngineDataset:
                 f'{listing(names)}. The nearest setting is id3 with criterion="gain_ratio" and '
                 "min_samples_leaf=2."
             )
-        stats = weighed(self.stats, class_weight)
+        stats = weighed(self.stats, class_weight, row_weight)
         values, scanners = [], []
         for column, attribute in enumerate(search.attributes):
             bins = self.distinct(column)
@@ -100,7 +102,7 @@ class EngineDataset:
                     bins = np.union1d(bins, [*attribute.intervals, np.finfo(np.float64).max])
             values.append(bins)
             scanners.append(make_scanner(alone))
-        rows, aliases = self.source.coded(self.schema, self.features)
+        rows, aliases = evolve(self.source, row_weight=row_weight).coded(self.schema, self.features)
         edges = {alias: own[:-1] for (alias, _), own in zip(aliases.values(), values, strict=True)}
         with rows.binned(edges) as binned:
             weighted = self.source.weights is not None

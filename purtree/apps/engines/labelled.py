@@ -30,6 +30,7 @@ class Labelled:
     is_sample: bool = False
     is_squared: bool = False
     is_weighed: bool = False  # Its weights, or its lack of any, are settled.
+    row_weight: float = 1  # What each weight is divided by.
 
     def under(self, schema: Schema, needed: Collection[str], what: str) -> "Labelled":
         trained = schema.sampling
@@ -51,6 +52,8 @@ class Labelled:
         if not self.weights:
             return "1"
         weight = encoded(self.rows, self.rows.types(), Feature(self.weights))
+        if self.row_weight != 1:
+            weight = f"({weight} / {self.row_weight:.17e})"
         return f"POWER({weight}, 2)" if self.is_squared else weight
 
     def kept(self, target: str) -> Relation:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ from purtree.base.remedies import remedy
 from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Schema
-from purtree.core.data.weighting import LONGEST_TALLY, checked_weighting, looks_tallied, meaning_of
+from purtree.core.data.weighting import checked_weighting, meaning_of
 from purtree.formats.sql.spelling import as_double
 from purtree.formats.tables import kinds
 from purtree.formats.tables.build import (
@@ -35,7 +34,6 @@ from purtree.formats.tables.build import (
     assign_roles,
     check_declared,
     warn_of_dropped,
-    warn_of_light_weights,
 )
 from purtree.formats.tables.table import Column, check_unique
 
@@ -84,6 +82,7 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
         "COUNT(CASE WHEN NOT labelled THEN 1 END) AS unlabelled",
         "COUNT(CASE WHEN w >= 0 AND w <= 1e100 THEN 1 END) AS weighed",
         "COUNT(CASE WHEN w <> FLOOR(w) THEN 1 END) AS fractional",
+        "COUNT(CASE WHEN w <> 0 AND w <> 1 THEN 1 END) AS weighted",
         "COUNT(CASE WHEN labelled AND w > 0 THEN 1 END) AS kept",
     ]
     rows = rows.select(
@@ -165,14 +164,6 @@ def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, f
             )
 
 
-def _looks_tallied(source: Labelled, schema: Schema, n_rows: int) -> bool:
-    if n_rows > LONGEST_TALLY:
-        return False
-    columns = source.coded(schema, schema.positions)[0].fetch()
-    y, weights = (columns.pop(name).astype(np.float64) for name in "yw")
-    return bool((weights == 1).all()) or looks_tallied(list(columns.values()), y, weights)
-
-
 def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     checks.number("bins", checks.integer("bins", bins, 2), 2, MAX_BINS)
     check_unique(rows.native.columns)
@@ -212,9 +203,8 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
         for n, f in enumerate(features[:-1])
     )
     schema, sampling = Schema(surveyed, target), plan.sampling
-    if plan.weights:
-        is_tally = partial(_looks_tallied, source, schema, n_rows)
-        sampling = meaning_of(sampling, is_whole=not seen["fractional"], is_tally=is_tally)
+    if plan.weights and seen["weighted"]:
+        sampling = meaning_of(sampling, is_whole=not seen["fractional"])
     schema = evolve(schema, sampling=sampling)
     source = evolve(source, is_sample=sampling.weighting == "sample", is_weighed=True)
 
@@ -222,7 +212,6 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     cells = count(labels, "0", len(schema.classes), [0.0])
     if plan.regression:  # A second pass, about the mean.
         cells = count(labels, "0", 0, cells.y.tolist())
-    warn_of_light_weights(float(cells.weight.sum()), n_rows)
     binned = _bins(source, schema, n_rows, bins)
     return EngineDataset(
         schema,

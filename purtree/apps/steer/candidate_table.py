@@ -10,6 +10,7 @@ from purtree.base.display import Listed, Row, Say
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.tables import Column, Table, optional
 from purtree.base.values import ratio
+from purtree.core.data.schema import Feature, Schema
 from purtree.core.rules.plain import Held, plain_predicate
 from purtree.core.tree.algebra import branch_conditions
 from purtree.core.tree.conditions import MARK
@@ -48,6 +49,7 @@ class RankedSplits(Listed[Candidate]):
     """The candidates at the node of a `tree` that a `path` leads to, the best first."""
 
     tree: Tree
+    schema: Schema  # The tree's, with the categories of every column.
     path: tuple[int, ...]
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
@@ -68,7 +70,9 @@ class RankedSplits(Listed[Candidate]):
         listed = with_allowed(self)
         heads, rows = Table([own for _, own in listed], columns).grid, []
         for (number, own), head in zip(listed, heads.rows, strict=True):
-            for place, branch in enumerate(_branches(own, tree, say)):
+            for place, branch in enumerate(
+                _branches(own, tree, self.schema.feature(own.feature), say)
+            ):
                 rows.append([*([""] * (len(head) + 1) if place else [number, *head]), *branch])
         outcome = say[
             "mean" if not tree.classes else "confidence" if tree.event is None else "rate"
@@ -83,7 +87,7 @@ class RankedSplits(Listed[Candidate]):
             Column(
                 "split",
                 say["split"],
-                get=lambda own: split_text(own.split, tree.schema.feature(own.feature)),
+                get=lambda own: split_text(own.split, self.schema.feature(own.feature)),
             ),
             Column("branches", say["branches"]),
         ]
@@ -100,8 +104,9 @@ def _outcome(stats: Stats, tree: Tree) -> str:
     )
 
 
-def _branches(found: Candidate, tree: Tree, say: Mapping[str, str]) -> Iterator[list[str]]:
-    feature = tree.schema.feature(found.feature)
+def _branches(
+    found: Candidate, tree: Tree, feature: Feature, say: Mapping[str, str]
+) -> Iterator[list[str]]:
     pairs = zip(branch_conditions(found.split, feature), found.branches, strict=True)
     filled = [(condition, stats) for condition, stats in pairs if condition and stats.weight]
     for condition, stats in filled[:_BRANCHES]:

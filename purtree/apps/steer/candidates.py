@@ -18,6 +18,7 @@ from purtree.base.values import Floats, Ints
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.limits import Limits
 from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Schema
 from purtree.core.grow.by_name import recorded_recipe
 from purtree.core.grow.criteria import Criterion, size_entropy
 from purtree.core.grow.grow import partitions
@@ -80,8 +81,9 @@ def _winners(recipe: Recipe, root: Root, data: Dataset, resamples: int, seed: in
     return np.array([columns.item() if len(columns) else -1 for columns in found], dtype=np.intp)
 
 
-def _blocker(limits: Limits, band: Band, test: Test, branches: list[Stats]) -> str | None:
-    schema = limits.tree.schema
+def _blocker(
+    limits: Limits, schema: Schema, band: Band, test: Test, branches: list[Stats]
+) -> str | None:
     feature = schema.feature(test.feature)
     ranked = np.full((1, test.n_branches - 1), feature.kind != "categorical")
     ranked[0, -1] &= not has_missing_branch(test, feature)
@@ -96,10 +98,8 @@ def _as_observed(tree: Tree, rows: Subset, test: Test) -> Iterator[Stats]:
         yield evolve(part.stats(), missing=FrozenDict({test.feature: absent} if absent else {}))
 
 
-def _held_out_at(tree: Tree, path: Sequence[int], source: object) -> Subset:
-    rows = all_rows(
-        tree, conform(source, tree.schema, tree.schema.positions, "The test set", reader=tree)
-    )
+def _held_out_at(tree: Tree, path: Sequence[int], source: object, schema: Schema) -> Subset:
+    rows = all_rows(tree, conform(source, schema, schema.positions, "The test set", reader=tree))
     for depth, branch in enumerate(path):
         rows = rows.divide(cast(Split, tree.at(path[:depth])).test, tree.fractional)[branch]
     return rows
@@ -132,9 +132,9 @@ def candidates(
     recipe = evolve(recorded_recipe(tree, {}), max_depth=None)
     rows = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
     if not scale_of(node := rows.stats()):
-        return RankedSplits((), tree, tuple(path))
+        return RankedSplits((), tree, rows.data.schema, tuple(path))
     here = rows_at(tree, path, Subset.of(rows.data, tree.class_weight))
-    held_out = None if test is None else _held_out_at(tree, path, test)
+    held_out = None if test is None else _held_out_at(tree, path, test, rows.data.schema)
     root = node_to_search(recipe, tree, rows, path)
     level, searched = divided([root]), root.rows.search(_ONE_NODE).candidates
     free = allowed(recipe, evolve(level, limits=None), [0], searched)
@@ -150,7 +150,9 @@ def candidates(
             tuple(_as_observed(tree, here, split)),
             _gain_on(held_out, split, tree, recipe.criterion) if held_out else None,
             float(np.mean(winners == column)) if resamples else None,
-            _blocker(root.limits, root.band, split, branches) if root.limits else None,
+            _blocker(root.limits, rows.data.schema, root.band, split, branches)
+            if root.limits
+            else None,
             None,
         )
 
@@ -160,4 +162,4 @@ def candidates(
         lawful = allowed(recipe, level, [0], evolve(searched, gain=only), every=True)
         for column in np.flatnonzero(~np.isnan(lawful.gain[0])).tolist():
             best[column] = evolve(best[column], allowed=candidate(lawful, column))
-    return RankedSplits(best.values(), tree, tuple(path))
+    return RankedSplits(best.values(), tree, rows.data.schema, tuple(path))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Unpack
 
 import numpy as np
@@ -18,7 +19,7 @@ from purtree.core.data.profiles import profiles_of
 from purtree.core.data.readings import require_apart
 from purtree.core.data.schema import Feature, class_code
 from purtree.core.grow.by_name import recorded_recipe
-from purtree.core.grow.learning import best_test, regrow
+from purtree.core.grow.learning import best_test, in_fixed_order, regrow
 from purtree.core.grow.options import GrowOptions
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.observing import observed
@@ -37,29 +38,47 @@ from purtree.formats.tables.typed import threshold_in
 
 def _with_node(tree: Tree, path: Path, node: Node) -> Node:
     """The root of the tree with another node at a path. If its counts differ, so do those above."""
-    site = tree.site(path)
-    recounted = not are_alike(node.stats, site.stats)
-    for branch in reversed(path):
-        site = site.parent or site
-        children = list(site.node.children)
+    line = list(accumulate(path, lambda above, b: above.children[b], initial=tree.root))
+    recounted = not are_alike(node.stats, line.pop().stats)
+    for above, branch in zip(reversed(line), reversed(path), strict=True):
+        children = list(above.children)
         children[branch] = node
-        stats = merge([child.stats for child in children]) if recounted else site.stats
-        node = evolve(with_children(site.node, children), stats=stats)
+        stats = merge([child.stats for child in children]) if recounted else above.stats
+        node = evolve(with_children(above, children), stats=stats)
     return node
 
 
 def _observed_at(tree: Tree, path: Path, node: Node, data: Dataset) -> Node:
     """A new subtree with what is observed of the rows that would reach it at a path."""
-    return observed(evolve(tree, root=_with_node(tree, path, node)), data).at(path)
+    schema = evolve(tree.schema, features=data.schema.features)
+    return observed(evolve(tree, root=_with_node(tree, path, node), schema=schema), data).at(path)
 
 
-def replaced(tree: Tree, path: Path, node: Node, name: str, **settings: object) -> Tree:
+def replaced(
+    tree: Tree,
+    path: Path,
+    node: Node,
+    name: str,
+    data: Dataset | None = None,
+    /,
+    **settings: object,
+) -> Tree:
+    """The edited tree. `data` has the categories and profile of any newly tested column."""
     if node == tree.at(path):
         return tree
     if not are_alike(node.stats, tree.at(path).stats, 1e-3):
         settings["other_rows"] = True
     step = Step(name, (("path", tuple(map(int, path))), *settings.items()))
-    edited = require_kept(tree.changed(_with_node(tree, path, node), step), name)
+    edited = evolve(
+        tree,
+        root=_with_node(tree, path, node),
+        schema=evolve(tree.schema, features=(data or tree).schema.features),
+        history=(*tree.history, step),
+    )
+    if data is not None:
+        new = profiles_of(data, [name for name in edited.tested if name not in tree.profiles])
+        edited = evolve(edited, profiles={**tree.profiles, **new})
+    require_kept(edited, name)
     warn_of_unmet(tree, edited, name)
     return edited
 
@@ -124,12 +143,14 @@ def relabel(tree: Tree, path: PathLike, label: object) -> Tree:
     return tree if same else replaced(tree, path, evolve(node, label=label), "relabel")
 
 
-def training_rows(tree: Tree, source: object, needed: Iterable[str]) -> Subset:
+def training_rows(tree: Tree, source: object, needed: Iterable[str], *wanted: str) -> Subset:
+    """Rows to edit a tree on. A column that only tells them apart is blank unless `wanted`."""
     data = conform(source, tree.schema, list(needed), "The data", reader=tree)
     if data.classes != tree.classes:
         new = checks.listing(data.classes[len(tree.classes) :])
         raise DataError(f"The data has classes that the tree lacks: {new}.")
-    subset = all_rows(tree, data)
+    unwanted = set(data.identifiers) - {*data.counters, *tree.tested, *wanted}
+    subset = all_rows(tree, in_fixed_order(data.blanked(unwanted)))
     if not subset.weights.any():
         raise DataError("The data has no row with a weight above zero.")
     return subset
@@ -227,7 +248,8 @@ def split_at(
     """
     path = require_tree(tree, "split_at").site(path).path
     recipe = recorded_recipe(tree, options)
-    subset = rows_at(tree, path, training_rows(tree, data, tree.schema.positions))
+    named = split if isinstance(split, str) else getattr(split, "feature", "")
+    subset = rows_at(tree, path, training_rows(tree, data, tree.schema.positions, named))
     if isinstance(split, str):
         test = best_test(recipe, tree, subset, tree.schema.position(split))
         if test is None:
@@ -241,7 +263,9 @@ def split_at(
         note_side(tree, test, subset)
     children = regrow(recipe, tree, test, subset, path)
     grown = _inheriting(Split(test, tree.at(path).stats, children), _merged(tree, path))
-    return replaced(tree, path, _observed_at(tree, path, grown, subset.data), "split_at")
+    return replaced(
+        tree, path, _observed_at(tree, path, grown, subset.data), "split_at", subset.data
+    )
 
 
 def _completed(split: Test, subset: Subset) -> Test:

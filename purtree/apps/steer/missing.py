@@ -42,7 +42,7 @@ def with_side(test: Test, side: MissingSide, rows: Subset, criterion: Criterion)
 
 def note_side(tree: Tree, test: Test, rows: Subset) -> None:
     """The largest branch can be the safest, and the missing rows the riskiest."""
-    feature = tree.schema.feature(test.feature)
+    feature = rows.data.schema.feature(test.feature)
     lacks = np.isnan(rows.data.values[tree.schema.position(feature.name)][rows.rows])
     if not lacks.any():
         return

@@ -191,7 +191,7 @@ def cut_off(
     if confidence is not None:
         _require_unseen(tree, rows)
     line = _chosen(lines, share, max_rate, confidence)
-    ends = tree.layout.rule_leaves
+    ends = tree.layout.rule_leaves.tolist()
     reached = lines[: lines.index(line) + 1] if line else ()
     taken = [ends[number - 1] for each in reached for number in each.added]
     given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])

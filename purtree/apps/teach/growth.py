@@ -13,6 +13,7 @@ from purtree.apps.teach.visits import MOST_COLUMNS, Visit, WorkedSplit, visited
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, shown
 from purtree.core.data.dataset import Dataset
+from purtree.core.data.schema import Schema
 from purtree.core.grow.options import Recipe
 from purtree.core.tree.phrases import counts_text, stats_text
 from purtree.core.tree.record import Tree
@@ -24,6 +25,7 @@ class _Teacher:
     """Writes about the nodes of one tree in one language."""
 
     tree: Tree
+    schema: Schema  # The tree's, with the categories of every column.
     say: Mapping[str, str]
     full: bool
     has_gaps: bool
@@ -40,7 +42,7 @@ class _Teacher:
         if self.tree.fractional and (self.tree.layout.weighted % 1).any():
             yield say["sharing"]
         ordered = sorted(visits, key=lambda visit: tuple(visit.path))
-        names = places(self.tree.schema, say, [(visit.path, visit.best) for visit in ordered])
+        names = places(self.schema, say, [(visit.path, visit.best) for visit in ordered])
         for number, (visit, name) in enumerate(zip(ordered, names, strict=True), 1):
             yield Heading(say["numbered node"].format(n=number, name=name))
             yield from self._visit(recipe, visit)
@@ -71,7 +73,7 @@ class _Teacher:
             tried = {candidate.test.feature for candidate in visit.candidates}
             if self.full and len(tried) == MOST_COLUMNS:
                 notes.append(say["only best"].format(n=MOST_COLUMNS))
-            elif left_out := [name for name in self.tree.schema.positions if name not in tried]:
+            elif left_out := [name for name in self.schema.positions if name not in tried]:
                 names = some(list(map(shown, left_out)), say["list comma"])
                 notes.append(
                     say[
@@ -90,13 +92,11 @@ class _Teacher:
             leaf, split = map(amount, visit.held_out)
             notes.append(say["held out"].format(leaf=leaf, split=split))
         if visit.best and not visit.reason:
-            notes.append(
-                say["chosen"].format(name=split_text(visit.best, self.tree.schema, self.say))
-            )
+            notes.append(say["chosen"].format(name=split_text(visit.best, self.schema, self.say)))
         else:
             label = self.tree.prediction(visit.path)
             label = amount(label, 4) if self.full and not self.tree.classes else shown(label)
-            answer = f"{shown(self.tree.schema.target.name)} = {label}"
+            answer = f"{shown(self.schema.target.name)} = {label}"
             stop = "one class" if visit.reason == "pure" and self.tree.classes else visit.reason
             reason = say.get(f"stop {stop}", stop)
             notes.append(say["leaf"].format(conclusion=answer, reason=reason))
@@ -123,7 +123,7 @@ class _Teacher:
             columns |= {"information": lambda c: c.split_information, "ratio": lambda c: c.score}
         rows = [
             [
-                split_text(c.test, self.tree.schema, self.say),
+                split_text(c.test, self.schema, self.say),
                 *(fixed(figure(c)) for figure in columns.values()),
                 some(list(map(counts_text, c.branches)), " "),
             ]
@@ -138,5 +138,5 @@ def growth(
 ) -> tuple[Tree, list[Block]]:
     """The tree of some rows, and a section for each of its first nodes."""
     tree, visits, n_nodes = visited(recipe, data, most, full)
-    teacher = _Teacher(tree, say, full, bool(np.isnan(data.values).any()))
+    teacher = _Teacher(tree, data.schema, say, full, bool(np.isnan(data.values).any()))
     return tree, list(teacher.lesson(recipe, visits, n_nodes))

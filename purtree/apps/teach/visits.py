@@ -13,7 +13,7 @@ from purtree.base.values import TOLERANCE
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.c45 import without_many_values
 from purtree.core.grow.grow import carry_out, decide, grow
-from purtree.core.grow.learning import start
+from purtree.core.grow.learning import completed, start
 from purtree.core.grow.options import Recipe
 from purtree.core.grow.partition import Child, Partition, StopReason
 from purtree.core.grow.rows import Divisions
@@ -80,7 +80,8 @@ def visited(recipe: Recipe, data: Dataset, most: int, full: bool) -> tuple[Tree,
         return carry_out(decision, part)
 
     with start(recipe, data) as (tree, root):
-        return evolve(tree, root=grow(recipe, root, noting)), visits, next(numbers)
+        grown = evolve(tree, root=grow(recipe, root, noting), schema=data.schema)
+    return completed(grown, data), visits, next(numbers)
 
 
 def _in_full(visit: Visit, part: Partition, data: Dataset, with_divisions: bool) -> Visit:

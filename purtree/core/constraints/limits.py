@@ -24,7 +24,7 @@ class Limits:
     def splits(self, column: int, band: Band, branches: Floats, ranked: Bools) -> Splits:
         schema = self.tree.schema
         name = schema.features[column].name
-        all_rows = self.tree.layout.rows.item(0)
+        all_rows = self.tree.root.weight / self.tree.row_weight
         return Splits(name, branches, ranked, band, schema, self.tree.class_weight, all_rows)
 
     def allowed(self, column: int, band: Band, branches: Floats, ranked: Bools) -> Bools:

@@ -29,11 +29,11 @@ class MinEvents(Constraint):
         return each_has(self.value, events, splits.rows)
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
-        events = tree.layout.observed[:, event_code(tree.schema, self.name)]
+        events = tree.layout.observed[:, event_code(tree.schema, self.name)] / tree.row_weight
         yield of_each_leaf(self.name, self.value, events, tree)._replace(amount=self.value)
 
     def require_room(self, stump: Tree) -> None:
-        events = stump.layout.observed[0, event_code(stump.schema, self.name)]
+        events = stump.layout.observed[0, event_code(stump.schema, self.name)] / stump.row_weight
         if events < 2 * self.value:
             raise OptionError(
                 f"min_events={self.value:g} leaves nothing to split: there are only "

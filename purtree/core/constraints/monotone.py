@@ -57,7 +57,7 @@ class Monotone(Constraint):
 
     def demands(self, tree: Tree) -> Iterable[Demand]:
         """Among several classes a rate may rise while another class wins, and that is not said."""
-        leaves = tree.layout.rule_leaves
+        leaves = tree.layout.rule_leaves.tolist()
         for column, way in self.value:
             holds = partial(_holds, tree, leaves, column, way)
             met = holds(_guarded_answers(tree))

@@ -21,7 +21,8 @@ class Dataset:
 
     `values` has a row for each feature. A category or class is held as its position in the
     schema, and a missing value as NaN. `identifiers` names the features that only tell rows
-    apart, which `auto` leaves out. `row_names` are the table's own, if not 1, 2, 3 and so on.
+    apart, which learning leaves out. Those that are `counters` may also be years, and only `auto`
+    leaves them out. `row_names` are the table's own, if not 1, 2, 3 and so on.
     `groups` numbers the rows that belong together, such as one patient's visits.
 
     Two datasets are equal if they hold the same rows, however their files wrote the cells.
@@ -34,6 +35,7 @@ class Dataset:
     identifiers: tuple[str, ...] = ()
     row_names: Answers | None = field(default=None, converter=read_only)
     groups: Ints | None = field(default=None, converter=read_only)
+    counters: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.y)
@@ -79,22 +81,31 @@ class Dataset:
     def is_read_as(self, schema: Schema) -> bool:
         """Whether it has a model's features, and no code that the model would yet replace."""
         own, wanted = self.schema.features, schema.features
-        if own is wanted:
-            return True
-        pairs = zip(own, wanted, strict=True)
-        return _outline(self.schema)[1:] == _outline(schema)[1:] and all(
-            a.notation == b.notation or not b.replaced for a, b in pairs
-        )
+        return own is wanted or (len(own) == len(wanted) and all(map(_serves, own, wanted)))
 
     def suits(self, schema: Schema) -> bool:
         """Whether it has a model's target too."""
-        return _outline(self.schema)[0] == _outline(schema)[0] and self.is_read_as(schema)
+        return _serves(self.schema.target, schema.target) and self.is_read_as(schema)
 
     def under(self, schema: Schema, needed: Collection[str], what: str) -> "Dataset":
         """The rows as a `Source` for a model that they suit."""
         if not self.suits(schema):
             raise DataError(f"{what} has other columns than the model.")
-        return evolve(self, schema=evolve(schema, sampling=self.schema.sampling))
+        pairs = zip(self.schema.features, schema.features, strict=True)
+        features = [own if wanted.is_open else wanted for own, wanted in pairs]
+        return evolve(self, schema=evolve(schema, features=features, sampling=self.schema.sampling))
+
+    def blanked(self, names: Collection[str]) -> "Dataset":
+        """The rows without values in some columns, which nothing can then be learned from."""
+        if not names:
+            return self
+        values = np.array(self.values)
+        values[[self.schema.positions[name] for name in names]] = np.nan
+        features = [
+            evolve(f, categories=()) if f.name in names else f for f in self.schema.features
+        ]
+        schema = evolve(self.schema, features=features)
+        return evolve(self, schema=schema, values=values, identifiers=(), counters=())
 
     def column(self, name: str) -> list[Any]:
         """The values of a feature or of the target, with None where one is missing."""
@@ -122,6 +133,13 @@ class Dataset:
         if name == self.schema.target.name:
             return self.schema.target, self.y
         return self.schema.feature(name), self.values[self.schema.position(name)]
+
+
+def _serves(own: Feature, wanted: Feature) -> bool:
+    if (own.name, own.kind) != (wanted.name, wanted.kind):
+        return False
+    has_codes_left = own.notation != wanted.notation and wanted.replaced
+    return wanted.is_open or (own.categories == wanted.categories and not has_codes_left)
 
 
 def _outline(schema: Schema) -> tuple[object, ...]:

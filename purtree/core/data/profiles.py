@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 from attrs import frozen
+from toolz import dissoc
 
 from purtree.base.frozen import FrozenDict
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.schema import Feature
+from purtree.core.data.schema import Feature, Schema
 from purtree.core.data.weighting import Design
 
 _BINS = 10
@@ -37,6 +38,12 @@ class Profile:
 
 
 Profiles: TypeAlias = Mapping[str, Profile]
+
+
+def profiles_within(profiles: Profiles, schema: Schema) -> Profiles:
+    """Without those of columns whose categories a model does not keep."""
+    gone = [f.name for f in schema.features if f.name in profiles and f.is_open]
+    return FrozenDict(dissoc(dict(profiles), *gone)) if gone else profiles
 
 
 def binned(feature: Feature, marks: Floats, values: Floats, weights: Floats) -> Floats:

@@ -13,7 +13,7 @@ from pyrsistent.typing import PVector
 
 from purtree.base.checks import listing, require_name, short, suggest
 from purtree.base.errors import DataError, OptionError
-from purtree.base.frozen import FrozenDict, unlisted
+from purtree.base.frozen import FrozenDict, derived, unlisted
 from purtree.base.remedies import remedy
 from purtree.base.values import (
     Value,
@@ -57,6 +57,11 @@ class Feature:
     @cached_property
     def is_discrete(self) -> bool:
         return self.kind in ("categorical", "ordinal")
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is yet to be given categories, as a model's untested column is."""
+        return self.kind == "categorical" and not self.categories
 
     @property
     def is_temporal(self) -> bool:
@@ -110,7 +115,7 @@ class Feature:
         has_comma = self.kind == "numeric" and self.notation.decimal == ","
         return self.encode(text.replace(".", "").replace(",", ".") if has_comma else text)
 
-    @cached_property
+    @derived
     def replaced(self) -> Mapping[Value, float]:
         found = self.replacements()
         spelled = {
@@ -183,6 +188,21 @@ class Schema:
 
     def feature(self, name: str) -> Feature:
         return self.features[self.position(name)]
+
+    def disclosing(self, tested: Iterable[str]) -> "Schema":
+        """The schema without the categories of untested columns, which may be people's names."""
+        untested = {f.name for f in self.features if f.kind == "categorical" and f.categories}
+        for name in tested if untested else ():
+            untested.discard(name)
+            if not untested:
+                break
+        if not untested:
+            return self
+
+        def bare(feature: Feature) -> Feature:
+            return evolve(feature, categories=(), notation=evolve(feature.notation, labels=()))
+
+        return evolve(self, features=[bare(f) if f.name in untested else f for f in self.features])
 
     def only(self, names: Collection[str]) -> Mapping[str, Feature]:
         """Some of the features by name, in the order of the columns."""

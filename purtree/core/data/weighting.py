@@ -1,24 +1,16 @@
 """What weights mean, and how many independent rows some weighted or grouped rows are worth."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
 from purtree.base import checks
-from purtree.base.errors import DataError, OptionError, note
+from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.sampling import Sampling, Weighting
-
-LONGEST_TALLY = 100_000  # Rows.
-_VALUES_A_ROW = 2 / 3  # A column with more distinct values than this is not one of a tally,
-_FEW_VALUES = 12  # unless they are no more than these.
-_COMBINATIONS_A_ROW = 10  # A tally's rows fill a good part of all the combinations.
 
 
 def checked_weighting(weighting: object, *, has_weights: bool) -> None:
@@ -30,61 +22,26 @@ def checked_weighting(weighting: object, *, has_weights: bool) -> None:
         )
 
 
-def _row_kinds(codes: Ints) -> Ints:
-    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
-
-
-def looks_tallied(columns: Sequence[NDArray[Any]], y: Floats, weights: Floats) -> bool:
-    """No two rows are alike, although rows that were drawn one by one would have been.
-
-    They would be if most rows differ from another only in the target, or if the columns have few
-    values. But a weight that follows from the class alone is a sample's.
-    """
-    codes = np.array([np.unique(column, return_inverse=True)[1] for column in (*columns, y)])
-    sizes = (codes.max(axis=1) + 1).tolist()
-    if max(sizes) > max(_VALUES_A_ROW * len(y), _FEW_VALUES):
-        return False
-    if _row_kinds(codes).max() + 1 < len(y):
-        return False
-    kinds = _row_kinds(codes[:-1]) if len(columns) else np.zeros(len(y), np.intp)
-    if weights[np.bincount(kinds)[kinds] > 1].sum() > weights.sum() / 2:
-        return True
-    by_class = len(y) > sizes[-1] == np.unique([y, weights], axis=1).shape[1]
-    return not by_class and math.prod(sizes) <= _COMBINATIONS_A_ROW * len(y)
-
-
-def meaning_of(asked: Sampling, *, is_whole: bool, is_tally: Callable[[], bool]) -> Sampling:
-    """The meaning of some weights: the one that is asked for, or else one that is inferred."""
+def meaning_of(asked: Sampling, *, is_whole: bool) -> Sampling:
+    """The meaning of weights that are not all 1. Only fractions speak for themselves."""
     if asked.weighting == "counts" and not is_whole:
         raise DataError(
             "Some weights are not whole numbers, so they are no counts. "
             f"For a sample's weights, give {remedy('weighting', 'sample')}."
         )
-    if asked.weighting:
-        return asked
-    if is_whole and is_tally():
-        note(
-            "The weights were taken as counts of like rows. "
-            f"If they are a sample's, give {remedy('weighting', 'sample')}."
+    if is_whole and not asked.weighting:
+        raise DataError(
+            "Whole weights can mean two things. If a row stands for that many identical rows, "
+            f"give {remedy('weighting', 'counts')}. If each row is one observation of a survey "
+            f"or a sample, give {remedy('weighting', 'sample')}."
         )
-        return evolve(asked, weighting="counts")
-    note(
-        "The weights were taken as a sample's, so each row is one observation. "
-        f"If they count like rows, give {remedy('weighting', 'counts')}."
-    )
-    return evolve(asked, weighting="sample")
+    return evolve(asked, weighting=asked.weighting or "sample")
 
 
-def with_meaning(data: Dataset, asked: Sampling, unused: Iterable[Ints] = ()) -> Dataset:
-    """The rows, with a meaning for their weights. They may be tallied by `unused` columns too."""
-
-    def is_tally() -> bool:
-        tries = (list(data.values) + list(more) for more in ((), unused))
-        tallied = (looks_tallied(columns, data.y, data.weights) for columns in tries)
-        return len(data) <= LONGEST_TALLY and any(tallied)
-
-    if (data.weights != 1).any():
-        asked = meaning_of(asked, is_whole=not (data.weights % 1).any(), is_tally=is_tally)
+def with_meaning(data: Dataset, asked: Sampling) -> Dataset:
+    """The rows, with a meaning for their weights."""
+    if not np.isin(data.weights, (0, 1)).all():
+        asked = meaning_of(asked, is_whole=not (data.weights % 1).any())
     return evolve(data, schema=evolve(data.schema, sampling=asked))
 
 

@@ -116,7 +116,7 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
         ]:
             raise OptionError(f"payoffs[{action!r}] has no payoff for {checks.listing(lacking)}.")
     actions = tuple(map(str, payoffs))
-    leaves = tree.layout.rule_leaves
+    leaves = tree.layout.rule_leaves.tolist()
     shares = tree.layout.shares[leaves]
     expected = shares @ matrix
     bests = first_least(-expected, shares @ np.abs(matrix)).tolist()

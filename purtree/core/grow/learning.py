@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import evolve
 
 from purtree.base import checks
-from purtree.base.errors import DataError, OptionError, note, warn
+from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.kernels import available_threads
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats
@@ -37,7 +37,6 @@ from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.observing import observed
 from purtree.core.tree.record import Tree, as_path
 from purtree.core.tree.splits import Test
-from purtree.core.tree.stats import weighed
 from purtree.core.tree.subset import Subset, all_rows
 
 TrainingSet: TypeAlias = Dataset | CountedSource
@@ -45,45 +44,53 @@ TrainingSet: TypeAlias = Dataset | CountedSource
 
 def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]) -> Tree:
     if not isinstance(data, CountedSource):
-        require_dataset(data)
+        data = in_fixed_order(without_identifiers(require_dataset(data), options))
     recipe = make_recipe(algorithm, data.schema.target, options)
     for name in ("min_samples_leaf", "min_samples_split"):
         fraction = 0 < (least := getattr(recipe, name)) < 1 and not algorithm.rules.share_missing
-        if fraction and isinstance(data, Dataset) and data.weights.min(initial=1) >= 1:
-            warn(f"{name}={least} limits nothing: it is a number of rows, not a share of them.")
+        if fraction and isinstance(data, Dataset) and (data.weights % 1 == 0).all():
+            raise OptionError(
+                f"{remedy(name)} is a number of rows, and {least} limits nothing. For a share of "
+                f"the rows, give {remedy('min_share', least)}."
+            )
     if any(recipe.constraints.values()):
         require_room(stump(recipe, data))
     tree = with_profiles(grow_tree(recipe, data), data)
-    _note_small_leaves(tree, recipe)
-    unforced = not reason_to_stop(recipe, weighed(tree.root.stats, tree.class_weight), 0)
+    unforced = not reason_to_stop(recipe, tree.weighed(tree.root.stats), 0)
     if not tree.root.children and unforced and tree.constraints != Constraints():
         given = ", ".join(constraint.name for constraint in constraints_of(tree))
         warn(f"The tree is one leaf: no split was found within {given}. Try looser constraints.")
     return tree
 
 
-def _note_small_leaves(tree: Tree, recipe: Recipe) -> None:
-    if not tree.class_weight or recipe.min_samples_leaf <= recipe.algorithm.min_samples_leaf:
-        return
-    layout = tree.layout
-    fewest = layout.rows[layout.is_leaf & (layout.rows > 0)].min()
-    if tree.depth and fewest < recipe.min_samples_leaf:
-        note(
-            f"min_samples_leaf counts rows with their class weights, so a leaf has only "
-            f"{fewest:.4g} rows. To limit the rows themselves, give {remedy('min_share')}."
-        )
+def without_identifiers(
+    data: Dataset, options: Mapping[str, Any], *, counters: bool = False
+) -> Dataset:
+    """The rows without the columns that only tell them apart, unless those are preferred."""
+    kept = {data.schema.feature(name).name for name in checks.names(options.get("prefer"))}
+    kept |= set() if counters else set(data.counters)
+    return data.blanked([name for name in data.identifiers if name not in kept])
+
+
+def in_fixed_order(data: Dataset) -> Dataset:
+    """A sum of fractions depends on their order, in its last digit. A tree must not."""
+    if data.classes and not (data.weights % 1).any():
+        return data
+    is_weighted = (data.weights != 1).any()
+    return data.take(np.lexsort((data.weights, data.y)) if is_weighted else data.y.argsort())
 
 
 def grow_tree(recipe: Recipe, data: TrainingSet) -> Tree:
     with start(recipe, data) as (tree, root):
-        grown = evolve(tree, root=grow(recipe, root, step))
+        grown = evolve(tree, root=grow(recipe, root, step), schema=data.schema)
     return completed(grown, data)
 
 
 def completed(tree: Tree, data: TrainingSet) -> Tree:
     """The tree with observed counts and units, in place of the counts that the search saw."""
     if tree.class_weight or not data.schema.sampling.is_plain:
-        return observed(tree, data, is_counted=not tree.class_weight)
+        is_counted = not tree.class_weight and data.schema.sampling.weighting != "sample"
+        return observed(tree, data, is_counted=is_counted)
     return tree
 
 
@@ -102,7 +109,7 @@ def stump(recipe: Recipe, data: TrainingSet) -> Tree:
     target = data.schema.target
     stats = Subset.of(data).stats() if isinstance(data, Dataset) else data.stats
     factors = class_factors(target, recipe.class_weight, stats)
-    return Tree(
+    tree = Tree(
         Leaf(stats),
         data.schema,
         recipe.criterion.impurity_name,
@@ -112,6 +119,7 @@ def stump(recipe: Recipe, data: TrainingSet) -> Tree:
         history=(recipe.step(),),
         constraints=_constraints(recipe, data),
     )
+    return tree if data.schema.sampling.is_plain else observed(tree, data, is_counted=True)
 
 
 def _constraints(recipe: Recipe, data: TrainingSet) -> Constraints:
@@ -132,14 +140,14 @@ def _constraints(recipe: Recipe, data: TrainingSet) -> Constraints:
 def start(recipe: Recipe, data: TrainingSet) -> Iterator[tuple[Tree, Root]]:
     """A tree that has yet to be grown, and the rows to grow it from."""
     tree = stump(recipe, data)
-    held_out = _held_out(recipe, tree)
+    held_out = _held_out(recipe, tree, data.schema)
     opened: AbstractContextManager[Rows]
     if isinstance(data, Dataset):
         search, rounded = _search_in_memory(recipe, tree, data)
         opened = nullcontext(presort(search, all_rows(tree, rounded)))
     else:
-        search = _search(recipe, tree, tree.site().weight, data.distinct)
-        opened = data.root(search, tree.class_weight)
+        search = _search(recipe, tree, data.schema, tree.site().weight, data.distinct)
+        opened = data.root(search, tree.class_weight, tree.row_weight)
     with opened as rows:
         yield tree, Root(rows, as_path(()), held_out, limits_of(tree))
 
@@ -148,7 +156,7 @@ def _band_at(tree: Tree, path: Sequence[int], limits: Limits | None) -> Band:
     node, band = tree.root, Band()
     for branch in path:
         if limits and isinstance(node, Split):
-            branches = [weighed(child.stats, tree.class_weight) for child in node.children]
+            branches = [tree.weighed(child.stats) for child in node.children]
             band = limits.bands(band, node.test, branches)[branch]
         node = node.children[branch]
     return band
@@ -186,10 +194,10 @@ def best_test(recipe: Recipe, tree: Tree, rows: Subset, column: int) -> Test | N
     return root.test if isinstance(root, Split) else None
 
 
-def _held_out(recipe: Recipe, tree: Tree) -> HeldOut | None:
+def _held_out(recipe: Recipe, tree: Tree, schema: Schema) -> HeldOut | None:
     if recipe.validation is None:
         return None
-    data = in_memory(recipe.validation, tree.schema, tree.schema.positions, "The validation set")
+    data = in_memory(recipe.validation, schema, schema.positions, "The validation set")
     return HeldOut(all_rows(tree, data), cost_matrix(tree.schema.target, tree.costs))
 
 
@@ -201,11 +209,13 @@ def _search_in_memory(recipe: Recipe, tree: Tree, data: Dataset) -> tuple[Search
         values = data.values[column]
         return np.unique(values[~np.isnan(values)])
 
-    return _search(recipe, tree, float(tree.weights_of(data).sum()), distinct), data
+    return _search(recipe, tree, data.schema, float(tree.weights_of(data).sum()), distinct), data
 
 
-def _search(recipe: Recipe, tree: Tree, weight: float, distinct: Callable[[int], Floats]) -> Search:
-    algorithm, schema, units = recipe.algorithm, tree.schema, dict(tree.constraints.round_to)
+def _search(
+    recipe: Recipe, tree: Tree, schema: Schema, weight: float, distinct: Callable[[int], Floats]
+) -> Search:
+    algorithm, units = recipe.algorithm, dict(tree.constraints.round_to)
 
     def threshold(attribute: Attribute, low: float, high: float) -> float:
         unit = units.get(attribute.feature.name)

@@ -159,6 +159,6 @@ class CountedSource(Counting, Protocol):
         """The values that stand for a column's bins, in rising order."""
 
     def root(
-        self, search: Search, class_weight: Sequence[float] | None
+        self, search: Search, class_weight: Sequence[float] | None, row_weight: float
     ) -> AbstractContextManager[Rows]:
         """All the rows as one node. Whatever is stored for them is dropped after the block."""

@@ -12,7 +12,7 @@ from purtree.core.prune.sweeps import report_override
 from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Path, Tree, as_path
-from purtree.core.tree.stats import counts_of, weighed
+from purtree.core.tree.stats import counts_of
 from purtree.core.tree.subset import Subset, recount
 from purtree.core.tree.traversal import Again, fold, walk
 
@@ -39,10 +39,10 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
     training = evolve(training, rows=training.rows.copy(), weights=training.weights.copy())
 
     def weight(node: Node) -> float:
-        return weighed(node.stats, tree.class_weight).weight
+        return tree.weighed(node.stats).weight
 
     def errors(node: Node) -> float:
-        counts = counts_of(weighed(node.stats, tree.class_weight))
+        counts = counts_of(tree.weighed(node.stats))
         if isinstance(node, Leaf) and node.label is not None and not tree.actions:
             return float(sum(map(mul, counts, prices[codes[node.label]])))
         if tree.costs:

@@ -12,7 +12,7 @@ from purtree.core.tree.stats import Counts
 
 
 def tree_rules(tree: Tree) -> RuleList:
-    leaves = [Site(tree, index) for index in tree.layout.rule_leaves]
+    leaves = [Site(tree, index) for index in tree.layout.rule_leaves.tolist()]
     action = _action(tree, leaves) if tree.actions else None
     doubted = doubted_shares(tree).tolist() if tree.classes else None
 
@@ -55,4 +55,4 @@ def _action(tree: Tree, leaves: Sequence[Site]) -> Feature:
 
 def rule_numbers(tree: Tree) -> dict[int, int]:
     """The number of each leaf's rule, by the leaf's number in the layout."""
-    return {index: number for number, index in enumerate(tree.layout.rule_leaves, 1)}
+    return {index: number for number, index in enumerate(tree.layout.rule_leaves.tolist(), 1)}

@@ -10,16 +10,18 @@ from attrs import evolve, field, frozen
 from attrs.converters import optional
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
+from toolz import unique
 
 from purtree.base import checks
+from purtree.base.checks import find_name
 from purtree.base.choices import RuleOrder, TextStyle
 from purtree.base.display import Say, Tabled
 from purtree.base.errors import OptionError
-from purtree.base.frozen import EMPTY, frozen_dict, unlisted
+from purtree.base.frozen import EMPTY, FrozenDict, frozen_dict, unlisted
 from purtree.base.phrases import shown
 from purtree.base.tables import Table
 from purtree.base.values import Answer, Floats, Ints, Value
-from purtree.core.data.profiles import Profiles
+from purtree.core.data.profiles import Profiles, profiles_within
 from purtree.core.data.schema import Feature, Schema, class_code
 from purtree.core.rules.match import first_matches
 from purtree.core.tree.conditions import Condition, Interval
@@ -147,6 +149,12 @@ class RuleList(Tabled, Sequence[Rule]):
     is_checked: bool = field(default=False, init=False, eq=False)  # Only spares a second check.
 
     def __attrs_post_init__(self) -> None:
+        names = list(self.schema.positions)
+        conditions = (c for rule in self.rules if isinstance(rule, Rule) for c in rule.conditions)
+        named = unique(getattr(condition, "feature", "") for condition in conditions)
+        schema = self.schema.disclosing(find_name(name, names) or "" for name in named)
+        object.__setattr__(self, "schema", schema)
+        object.__setattr__(self, "profiles", profiles_within(self.profiles, schema))
         object.__setattr__(self, "rules", _self_describing(self))
 
     def __len__(self) -> int:
@@ -249,10 +257,12 @@ class RuleList(Tabled, Sequence[Rule]):
         return any(rule.name is not None for rule in self)
 
     @property
-    def readings(self) -> dict[str, dict[str, object]]:
+    def readings(self) -> Mapping[str, Mapping[str, object]]:
         """How a file's cells are read, for the tested columns in which that matters."""
         found = {name: feature.notation.decisive() for name, feature in self.tested.items()}
-        return {name: settings for name, settings in found.items() if settings}
+        return FrozenDict(
+            {name: FrozenDict(settings) for name, settings in found.items() if settings}
+        )
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
         from purtree.core.rules.text import rule_table

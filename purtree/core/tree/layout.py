@@ -1,14 +1,14 @@
 """A tree's nodes numbered level by level, so that facts about them can be held in arrays."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
+from purtree.base.frozen import FrozenDict, derived, read_only
 from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.tree.algebra import Region, branch_conditions, narrowed
@@ -25,8 +25,9 @@ class Layout:
     nodes: Sequence[Node]
     children: Sequence[range]
     schema: Schema
-    cost_matrix: Floats
+    cost_matrix: Floats = field(converter=read_only)
     class_weight: Sequence[float] | None
+    row_weight: float
     shrinkage: float
     is_policy: bool
 
@@ -34,32 +35,32 @@ class Layout:
     def target(self) -> Feature:
         return self.schema.target
 
-    @cached_property
-    def parents(self) -> list[int]:
+    @derived
+    def parents(self) -> Sequence[int]:
         return [-1, *(parent for parent, below in enumerate(self.children) for _ in below)]
 
-    @cached_property
-    def depths(self) -> list[int]:
+    @derived
+    def depths(self) -> Sequence[int]:
         depths = [0]
         for parent in self.parents[1:]:
             depths.append(depths[parent] + 1)
         return depths
 
-    @cached_property
-    def levels(self) -> list[tuple[int, int]]:
+    @derived
+    def levels(self) -> Sequence[tuple[int, int]]:
         """Where the nodes of each depth below the root start and end."""
         starts = (np.flatnonzero(np.diff(self.depths)) + 1).tolist()
         return list(pairwise([*starts, len(self.nodes)]))
 
-    @cached_property
-    def paths(self) -> list[PVector[int]]:
+    @derived
+    def paths(self) -> Sequence[PVector[int]]:
         paths: list[PVector[int]] = [pvector()]
         for parent, below in enumerate(self.children):
             paths += [paths[parent].append(branch) for branch in range(len(below))]
         return paths
 
-    @cached_property
-    def regions(self) -> dict[int, Region]:
+    @derived
+    def regions(self) -> Mapping[int, Region]:
         """The conditions on the way to each node that some row could reach, parents first."""
 
         def below(place: tuple[int, Region]) -> Iterator[tuple[int, Region]]:
@@ -72,39 +73,43 @@ class Layout:
                         yield child, further
 
         root: tuple[int, Region] = (0, {})
-        return dict(walk(root, below))
+        return {index: FrozenDict(region) for index, region in walk(root, below)}
 
-    @cached_property
-    def rule_leaves(self) -> list[int]:
+    @derived
+    def rule_leaves(self) -> Ints:
         """The leaf of each rule, in the order of the rules."""
-        return [index for index in self.regions if not self.children[index]]
+        return np.array([index for index in self.regions if not self.children[index]])
 
-    @cached_property
+    @derived
     def observed(self) -> Floats:
         """A row for each node: its class counts, or its weight, mean and variance."""
         return as_matrix([node.stats for node in self.nodes])
 
-    @cached_property
+    @derived
     def rows(self) -> Floats:
         return self._sizes(self.observed)
 
-    @cached_property
+    @derived
     def weighted(self) -> Floats:
-        """The statistics with any class weights, which steer labels and pruning."""
-        return self.observed if self.class_weight is None else self.observed * self.class_weight
+        """The statistics that steer labels and pruning: in effective rows, with class weights."""
+        if self.class_weight is None and self.row_weight == 1:
+            return self.observed
+        if not self.target.is_discrete:
+            return np.asarray(self.observed / [self.row_weight, 1, 1])
+        return np.asarray(self.observed * (self.class_weight or 1) / self.row_weight)
 
-    @cached_property
+    @derived
     def weights(self) -> Floats:
         return self._sizes(self.weighted)
 
     def _sizes(self, stats: Floats) -> Floats:
         return stats.sum(axis=1) if self.target.is_discrete else stats[:, 0]
 
-    @cached_property
+    @derived
     def is_leaf(self) -> np.typing.NDArray[np.bool_]:
         return np.array([not below for below in self.children])
 
-    @cached_property
+    @derived
     def evidence(self) -> Ints:
         """Whose statistics speak for each node: its own, or its nearest ancestor's with rows."""
         return self._nearest_with(self.rows)
@@ -115,7 +120,7 @@ class Layout:
             nearest[index + 1] = nearest[self.parents[index + 1]]
         return nearest
 
-    @cached_property
+    @derived
     def own_labels(self) -> Floats:
         """What each node's statistics would have it predict, encoded."""
         if self.shrinkage and self.target.is_discrete:
@@ -123,7 +128,7 @@ class Layout:
         labels = labels_of(self.weighted, self.cost_matrix)[self._nearest_with(self.weights)]
         return self._shrunk(labels)
 
-    @cached_property
+    @derived
     def labels(self) -> Floats:
         """What each node predicts as a leaf: its own label, or one that it was given."""
         labels = self.own_labels.copy()
@@ -131,29 +136,29 @@ class Layout:
             labels[index] = self.target.encode(label)
         return labels
 
-    @cached_property
-    def _given(self) -> dict[int, Leaf]:
+    @derived
+    def _given(self) -> Mapping[int, Leaf]:
         leaves = ((i, n) for i, n in enumerate(self.nodes) if isinstance(n, Leaf))
         return {i: leaf for i, leaf in leaves if leaf.label is not None or leaf.name is not None}
 
-    @cached_property
-    def overrides(self) -> dict[int, Value]:
+    @derived
+    def overrides(self) -> Mapping[int, Value]:
         """The labels that leaves have been given in place of their own."""
         given = () if self.is_policy else self._given.items()
         return {i: leaf.label for i, leaf in given if leaf.label is not None}
 
-    @cached_property
-    def actions(self) -> dict[int, Value]:
+    @derived
+    def actions(self) -> Mapping[int, Value]:
         """In a policy those labels are actions, and leave the classes as they were."""
         given = self._given.items() if self.is_policy else ()
         return {i: leaf.label for i, leaf in given if leaf.label is not None}
 
-    @cached_property
-    def names(self) -> dict[int, str]:
+    @derived
+    def names(self) -> Mapping[int, str]:
         return {i: leaf.name for i, leaf in self._given.items() if leaf.name is not None}
 
-    @cached_property
-    def overridden(self) -> set[int]:
+    @derived
+    def overridden(self) -> Set[int]:
         """The leaves that have been given a label or a name, and all the nodes above them."""
         found = set(self._given)
         for index in reversed(range(1, max(found, default=0) + 1)):
@@ -161,16 +166,16 @@ class Layout:
                 found.add(self.parents[index])
         return found
 
-    @cached_property
+    @derived
     def shares(self) -> Floats:
         """The model's rate of each class at each node."""
         return self._shrunk(self.observed_shares)
 
-    @cached_property
+    @derived
     def observed_shares(self) -> Floats:
         return self._shares_in(self.observed)
 
-    @cached_property
+    @derived
     def weighted_shares(self) -> Floats:
         """The rates as class weights would have them, from which labels are chosen."""
         return self._shrunk(self._shares_in(self.weighted))
@@ -180,7 +185,7 @@ class Layout:
         shares: Floats = counts / np.maximum(sizes, 1e-300)[:, None]
         return shares[self._nearest_with(sizes)]
 
-    @cached_property
+    @derived
     def independent_rows(self) -> Floats:
         return np.asarray(self.rows / [node.stats.unit for node in self.nodes])
 
@@ -200,12 +205,12 @@ class Layout:
             shrunk[start:end] = shrunk[above] + (values[start:end] - values[above]) * trust[above]
         return np.clip(shrunk, values.min(axis=0), values.max(axis=0))
 
-    @cached_property
+    @derived
     def errors(self) -> Floats:
         """Each node's training error as a leaf: the cost of its mistakes, or its squared error."""
         return losses(self.weighted, self.labels, self.cost_matrix)
 
-    @cached_property
+    @derived
     def unit_cost(self) -> float:
         return unit_cost(self.cost_matrix)
 
@@ -226,6 +231,7 @@ def lay_out(
     schema: Schema,
     cost_matrix: Floats,
     class_weight: Sequence[float] | None,
+    row_weight: float,
     shrinkage: float,
     is_policy: bool,
 ) -> Layout:
@@ -234,4 +240,13 @@ def lay_out(
         below = node.children
         children.append(range(len(nodes), len(nodes) + len(below)) if below else none)
         nodes += below
-    return Layout(nodes, children, schema, cost_matrix, class_weight, shrinkage, is_policy)
+    return Layout(
+        tuple(nodes),
+        tuple(children),
+        schema,
+        cost_matrix,
+        class_weight,
+        row_weight,
+        shrinkage,
+        is_policy,
+    )

@@ -48,7 +48,7 @@ def with_actions(
     A label that another leaf had been given becomes its action. `order` is that of the actions.
     """
     layout = tree.layout
-    labels = layout.overrides | layout.actions
+    labels = {**layout.overrides, **layout.actions}
     given = {**{index: as_text(label) for index, label in labels.items()}, **actions}
 
     def combine(index: int, children: tuple[Node, ...]) -> Node:

@@ -14,11 +14,11 @@ from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.choices import ImpurityName
 from purtree.base.errors import OptionError
-from purtree.base.frozen import EMPTY, frozen_dict, read_only, unlisted
+from purtree.base.frozen import EMPTY, derived, frozen_dict, read_only, unlisted
 from purtree.base.values import Answer, Answers, Floats, Ints, Value
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset, label_array
-from purtree.core.data.profiles import Profiles
+from purtree.core.data.profiles import Profiles, profiles_within
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.tree.constraints import Constraints
 from purtree.core.tree.costs import Costs, cost_matrix
@@ -27,6 +27,8 @@ from purtree.core.tree.nodes import Node, Split
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.router import Router, build_router
 from purtree.core.tree.site import Site
+from purtree.core.tree.splits import Cuts, Groups
+from purtree.core.tree.stats import Stats, weighed
 from purtree.core.tree.traversal import Rooted, walk
 from purtree.core.tree.validate import check_nodes
 
@@ -68,7 +70,8 @@ class Step:
 class Tree(Rooted[Node]):
     """A decision tree. Grow one with `id3`, `c45`, `cart` or `auto`, or use `from_counts`.
 
-    `root` and `schema` say what was observed. The next fields say how the tree answers.
+    `root` and `schema` say what was observed. The schema keeps no categories of a column that the
+    tree does not test. The next fields say how the tree answers.
     `criterion` names the impurity that it was grown with, and `fractional` says whether training
     rows with a missing value were shared among branches. `costs` and `class_weight` steer labels
     and pruning. `shrinkage` pulls each answer toward its ancestors'. In a policy, the leaves'
@@ -95,6 +98,12 @@ class Tree(Rooted[Node]):
     history: tuple[Step, ...] = field(default=(), eq=False, converter=unlisted)
     constraints: Constraints = field(default=Constraints(), kw_only=True, eq=False)
     profiles: Profiles = field(default=EMPTY, kw_only=True, eq=False, converter=frozen_dict)
+
+    def __attrs_post_init__(self) -> None:
+        if isinstance(self.schema, Schema):
+            schema = self.schema.disclosing(_tested_columns(self.root))
+            object.__setattr__(self, "schema", schema)
+            object.__setattr__(self, "profiles", profiles_within(self.profiles, schema))
 
     def __str__(self) -> str:
         from purtree.core.rules.outline import outline_blocks
@@ -181,20 +190,36 @@ class Tree(Rooted[Node]):
             return self
         return evolve(self, root=root, history=(*self.history, step))
 
+    @property
+    def row_weight(self) -> float:
+        """The weight that counts as one row in limits on size and in pruning."""
+        return self.root.stats.unit if self.schema.sampling.weighting == "sample" else 1.0
+
+    def weighed(self, stats: Stats) -> Stats:
+        """Observed statistics as learning counts them."""
+        return weighed(stats, self.class_weight, self.row_weight)
+
     def weights_of(self, data: Dataset) -> Floats:
-        """The weights that rows count with in this tree."""
+        """The weights that rows count with in learning: in effective rows, with class weights."""
+        weights = data.weights if self.row_weight == 1 else data.weights / self.row_weight
         if self.class_weight is None:
-            return data.weights
+            return weights
         factors = np.ones(len(data.classes))
         factors[: len(self.class_weight)] = self.class_weight
-        return np.asarray(data.weights * factors[data.y.astype(np.intp)])
+        return np.asarray(weights * factors[data.y.astype(np.intp)])
 
     @cached_property
     def layout(self) -> Layout:
         check_nodes(self.root, self.schema, self.actions)
         prices = cost_matrix(self.schema.target, self.costs)
         return lay_out(
-            self.root, self.schema, prices, self.class_weight, self.shrinkage, bool(self.actions)
+            self.root,
+            self.schema,
+            prices,
+            self.class_weight,
+            self.row_weight,
+            self.shrinkage,
+            bool(self.actions),
         )
 
     @cached_property
@@ -204,9 +229,9 @@ class Tree(Rooted[Node]):
 
     @cached_property
     def router(self) -> Router:
-        return build_router(self.layout, self.schema, list(self.tested))
+        return build_router(self.layout, self.schema, tuple(self.tested))
 
-    @cached_property
+    @derived
     def answers(self) -> Answers:
         """What each node predicts, as `predict` returns it."""
         labels = self.layout.labels
@@ -220,6 +245,15 @@ class Tree(Rooted[Node]):
         from purtree.formats.pictures.svg import to_svg
 
         return to_svg(self)
+
+
+def _tested_columns(root: Node) -> Iterator[str]:
+    """Level by level, so that most are met early. The nodes have not been checked yet."""
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, Split) and isinstance(node.test, Cuts | Groups):
+            yield node.test.feature
+            nodes += node.children
 
 
 def _branches(path: PathLike) -> list[int]:

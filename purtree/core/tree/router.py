@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
+from purtree.base.frozen import read_only
 from purtree.base.kernels import Kernel
 from purtree.base.values import Floats, Ints
 from purtree.core.data.schema import Feature, Schema
@@ -67,9 +68,9 @@ class Router:
     """
 
     tested: Sequence[str]
-    column: Ints
-    threshold: Floats
-    successor: Ints
+    column: Ints = field(converter=read_only)
+    threshold: Floats = field(converter=read_only)
+    successor: Ints = field(converter=read_only)
 
     def route(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
         """The layout's number of the leaf that each row reaches."""

@@ -44,7 +44,7 @@ class Site:
         return tuple([Site(self.tree, child) for child in self.tree.layout.children[self.index]])
 
     @property
-    def parent(self) -> "Site | None":
+    def _parent(self) -> "Site | None":
         return Site(self.tree, self.tree.layout.parents[self.index]) if self.index else None
 
     @property
@@ -73,7 +73,7 @@ class Site:
         """
         if self.is_reachable:
             return tuple(self.tree.layout.regions[self.index].values())
-        line = walk(self, lambda site: filter(None, [site.parent]))
+        line = walk(self, lambda site: filter(None, [site._parent]))
         return tuple(filter(None, (site._branch for site in line)))[::-1]
 
     @property
@@ -87,10 +87,10 @@ class Site:
 
     @property
     def _branch(self) -> Condition | None:
-        if self.parent is None or not isinstance(split := self.parent.node, Split):
+        if self._parent is None or not isinstance(split := self._parent.node, Split):
             return None
         conditions = branch_conditions(split.test, self.tree.tested[split.feature])
-        branch = self.index - self.tree.layout.children[self.parent.index].start
+        branch = self.index - self.tree.layout.children[self._parent.index].start
         return conditions[branch] or OneOf(split.feature, ())
 
     @property
@@ -116,7 +116,7 @@ class Site:
 
     @property
     def weight(self) -> float:
-        """Its training rows as pruners count them, which is with any class weights."""
+        """Its training rows as pruners count them: as effective rows, with any class weights."""
         return self.tree.layout.weights.item(self.index)
 
     @property

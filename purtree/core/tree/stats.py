@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from operator import mul
+from itertools import repeat
 from typing import TypeAlias, overload
 
 import numpy as np
@@ -105,11 +105,14 @@ def counts_of(stats: Stats | None) -> tuple[float, ...]:
     return stats.counts
 
 
-def weighed(stats: Stats, class_weight: Sequence[float] | None) -> Stats:
-    """The statistics as learning sees them, each class's count multiplied by its weight."""
-    if class_weight is None or isinstance(stats, Moments):
+def weighed(stats: Stats, class_weight: Sequence[float] | None, row_weight: float = 1) -> Stats:
+    """The statistics with class weights, and in rows that each weigh `row_weight`."""
+    if class_weight is None and row_weight == 1:
         return stats
-    return Counts(tuple(map(mul, stats.counts, class_weight)))
+    if isinstance(stats, Moments):
+        return Moments(stats.weight / row_weight, stats.mean, stats.variance)
+    pairs = zip(stats.counts, class_weight or repeat(1), strict=False)
+    return Counts(tuple([count * factor / row_weight for count, factor in pairs]))
 
 
 def scale_of(stats: Stats) -> float:

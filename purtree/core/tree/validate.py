@@ -113,7 +113,7 @@ def check_counts(layout: Layout) -> None:
         raise ModelError("the root has no weight.")
     own = layout.observed if layout.target.is_discrete else layout.observed[:, :1]
     below = np.zeros_like(own)
-    np.add.at(below, layout.parents[1:], own[1:])
+    np.add.at(below, list(layout.parents[1:]), own[1:])
     off = np.abs(below - own).sum(axis=1) > _SUM_TOLERANCE * layout.rows
     if (off & ~layout.is_leaf).any():
         index = int((off & ~layout.is_leaf).argmax())

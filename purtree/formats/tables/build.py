@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
-from toolz import groupby
 
 from purtree.base import checks
 from purtree.base.checks import find_name, require_name
@@ -34,8 +33,9 @@ from purtree.formats.tables import kinds
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.written import refusal
 from purtree.formats.tables.frames import dataset_table, memory_table
+from purtree.formats.tables.kinds import with_identifiers
 from purtree.formats.tables.options import reading
-from purtree.formats.tables.table import Column, Table, factorize
+from purtree.formats.tables.table import Column, Table
 
 _LARGEST_TARGET = 1e100  # Sums of squares must stay finite.
 _MOST_NAMED = 1000  # Rows. Only a worked solution shows their names.
@@ -152,14 +152,11 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     kept = np.flatnonzero(has_target(labels, plan.target) & (weights > 0))
     if not len(kept):
         raise DataError(f"No row has both a value of {plan.target!r} and a weight above zero.")
-    warn_of_light_weights(float(weights.sum()), len(kept))
 
     def kept_of(column: Column) -> Column:
         return column if len(kept) == table.n_rows else column.take(kept)
 
-    target, y = _target(
-        table, plan, kept_of(labels), kept, float(np.maximum(weights[kept], 1).sum())
-    )
+    target, y = _target(table, plan, kept_of(labels), kept, _rows_behind(weights[kept], plan))
     values = np.empty((len(plan.features), len(kept)))
     features = []
     faults = []
@@ -179,12 +176,20 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     groups = row_groups(table, plan.sampling.groups, kept, required=True)
     schema = Schema(features, target)
     data = Dataset(schema, values, y, weights[kept], (), names, groups)
-    unused = (name for name in table.names if name not in wanted)
-    tallied_by = (factorize(map(str, table.cells(name)))[0][kept] for name in unused)
-    data = with_meaning(data, plan.sampling, tallied_by)
+    data = with_meaning(data, plan.sampling)
     if table.is_text:
         _check_text(table, data, ends_with_last_row=kept[-1] == table.n_rows - 1)
-    return evolve(data, identifiers=_identifiers(data, plan))
+    data = with_identifiers(data, [name for name in plan.features if name not in plan.declared])
+    if left_out := [name for name in data.identifiers if name not in data.counters]:
+        note(
+            f"Learning leaves out {checks.listing(left_out)}, which can only tell rows apart. To "
+            f"use such a column, name it in {remedy('categorical')} or {remedy('numeric')}."
+        )
+    return data
+
+
+def _rows_behind(weights: Floats, plan: Roles) -> float:
+    return float(weights.sum()) if plan.sampling.weighting == "counts" else len(weights)
 
 
 def _feature(table: Table, name: str, declared: Feature | None, column: Column) -> Feature:
@@ -225,27 +230,6 @@ def _is_whole(feature: Feature, values: Floats) -> bool:
     return not (has_fraction or np.isnan(scaled).all())
 
 
-def _identifiers(data: Dataset, plan: Roles) -> tuple[str, ...]:
-    """The columns that only tell rows apart. One that is declared numeric is a measurement."""
-    reasons = {
-        feature.name: kinds.why_identifier(
-            feature, values, data.weights, alone=len(data.values) == 1
-        )
-        for feature, values in zip(data.schema.features, data.values, strict=True)
-        if feature.is_discrete or feature.name not in plan.declared
-    }
-    found = tuple(filter(reasons.__getitem__, reasons))
-    for reason, names in groupby(reasons.__getitem__, found).items():
-        which = (
-            f"Each of the columns {checks.listing(names)}" if names[1:] else f"Column {names[0]!r}"
-        )
-        warn(
-            f"{which} {reason}. auto leaves such columns out, unless they are in "
-            f"{remedy('prefer')}; for id3, c45 and cart, give {remedy('ignore', names)}."
-        )
-    return found
-
-
 def is_present(column: Column) -> Bools:
     if column.levels is None:
         return np.asarray(column.values == column.values)
@@ -264,14 +248,6 @@ def warn_of_dropped(count: int, target: str) -> None:
     if count:
         rows = "1 row has" if count == 1 else f"{count} rows have"
         warn(f"{rows} no value of the target {target!r}: dropped.")
-
-
-def warn_of_light_weights(total: float, n_rows: int) -> None:
-    if total < 0.5 * n_rows:
-        warn(
-            f"The weights sum to {total:.4g} over {n_rows} rows. Size limits and pruners count a "
-            "weight of 1 as one row, so scale the weights to average about 1."
-        )
 
 
 def check_declared(feature: Feature, levels: Iterable[object]) -> None:

@@ -28,6 +28,7 @@ from purtree.formats.tables.build import (
     row_weights,
 )
 from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.kinds import discrete_feature, with_identifiers
 from purtree.formats.tables.table import Column, Table
 
 _MANY = 5  # Rows.
@@ -198,10 +199,17 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
     grouping = find_name(trained.groups, table.names) if trained.groups else None
     is_same = loosely(name or "") == loosely(trained.weights or "")
     meaning = trained.weighting if is_same and (name or table.weights is not None) else None
-    if meaning == "counts" and (weights % 1).any():
-        meaning = None
+    if (weights % 1).any() or not (meaning or named):  # A sample claims the least certainty.
+        meaning = "sample" if (weights != 1).any() else None
     data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
+
+
+def _with_categories(feature: Feature, column: Column) -> Feature:
+    """A column that a model does not test has no categories, and takes those of the rows."""
+    if not feature.is_open:
+        return feature
+    return evolve(feature, categories=discrete_feature(feature.name, column).categories)
 
 
 def conform(
@@ -226,6 +234,10 @@ def conform(
     if not table.n_rows:
         raise DataError(f"{what} has no rows.")
     columns = _columns(table, [target, *features], schema)
+    doubtful = [f.name for f in features if f.is_open or f.kind == "numeric"]
+    features = [_with_categories(feature, columns[feature.name]) for feature in features]
+    read = {feature.name: feature for feature in features}
+    schema = evolve(schema, features=[read.get(f.name, f) for f in schema.features])
     rows = np.flatnonzero(has_target(columns[target.name], target.name))
     if not len(rows):
         raise DataError(f"{what} has no rows with a value of {target.name!r}.")
@@ -236,7 +248,7 @@ def conform(
     used = [*schema.positions, target.name, weights or schema.sampling.weights or ""]
     names = source.names_of(rows) if isinstance(source, Dataset) else row_names(table, used, rows)
     data = Dataset(evolve(schema, target=target), values, y, np.ones(len(rows)), (), names)
-    return _weighed(data, source, table, rows, weights)
+    return with_identifiers(_weighed(data, source, table, rows, weights), doubtful)
 
 
 @frozen

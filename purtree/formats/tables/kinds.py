@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Collection
 
 import numpy as np
 from attrs import evolve
@@ -11,6 +12,7 @@ from purtree.base.errors import DataError, warn
 from purtree.base.limits import MAX_CATEGORIES, MAX_CLASSES, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, as_number
+from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, as_categories, is_number
 from purtree.formats.tables.table import Column
 
@@ -18,7 +20,10 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[_ .-])?(t?id|uu?id|no\.?|nr|index|row|key)|unnamed: 0)|.*[a-z]I[dD]"
     r"|.*(编号|編號|序号|序號|学号|學號|工号|工號|单号|單號)"
 )
-_LEAST_SHUFFLED = 20  # Rows. Fewer may differ by chance.
+# Fewer rows than these may all differ by chance.
+_LEAST_NAMED = 5
+_LEAST_ROWS = 10
+_LEAST_SHUFFLED = 20
 _MANY_CATEGORIES = 20
 _ROWS_A_CATEGORY = 2.5  # With fewer on average, many categories only tell rows apart.
 
@@ -93,30 +98,41 @@ def too_many_categories(categories: int, rows: float) -> bool:
     return categories >= _MANY_CATEGORIES and rows < _ROWS_A_CATEGORY * categories
 
 
-def _is_shuffled_count(values: Floats, weights: Floats) -> bool:
-    """Whether whole numbers lie so close together that a measurement would have repeated one."""
-    if len(values) < _LEAST_SHUFFLED or (values[:_LEAST_SHUFFLED] % 1).any():
+def _is_counter(values: Floats, is_tally: bool) -> bool:
+    """Whether whole numbers rise by one, or lie so close that a measurement would repeat one."""
+    spread = float(values[-1]) - float(values[0])
+    if len(values) >= _LEAST_ROWS and spread == len(values) - 1 and (np.diff(values) == 1).all():
+        return True
+    if len(values) < _LEAST_SHUFFLED or (values[:_LEAST_SHUFFLED] % 1).any() or is_tally:
         return False
     is_dense = float(values.max()) - float(values.min()) < 1.5 * len(values)
-    is_tally = (weights > 1).any() and not (weights % 1).any()
-    return is_dense and not is_tally and len(np.unique(values // 1)) == len(values)
+    return is_dense and len(np.unique(values // 1)) == len(values)
 
 
-def why_identifier(feature: Feature, values: Floats, weights: Floats, *, alone: bool) -> str | None:
-    """Why nothing can be learned from a column, if that is because it only tells rows apart."""
-    named = bool(_IDENTIFIER.fullmatch(feature.name))
-    reason = "looks like a row identifier"
-    if len(values) < (5 if named else 10) or feature.is_temporal or feature.kind == "ordinal":
-        return None
-    if not (feature.is_discrete or named):
-        spans = float(values[-1]) - float(values[0]) == len(values) - 1
-        in_order = spans and (np.diff(values) == 1).all()
-        return reason if not alone and (in_order or _is_shuffled_count(values, weights)) else None
+def _only_names_rows(feature: Feature, values: Floats, copies: Floats) -> bool:
+    """Whether text, or numbers under a name such as "id", hardly ever repeat."""
+    is_named = bool(_IDENTIFIER.fullmatch(feature.name))
+    if len(values) < (_LEAST_NAMED if is_named else _LEAST_ROWS):
+        return False
+    if not (feature.kind == "categorical" or (is_named and feature.kind == "numeric")):
+        return False
     known = ~np.isnan(values)
-    distinct = np.unique(values[known])
-    rows = float(np.maximum(weights[known], 1).sum())
+    distinct, rows = np.unique(values[known]), float(copies[known].sum())
     if len(distinct) >= max(0.95 * rows, len(values) / 2) and not (distinct % 1).any():
-        return reason
-    if feature.is_discrete and too_many_categories(len(distinct), rows):
-        return "has too many categories to mean much"
-    return None
+        return True
+    return feature.is_discrete and too_many_categories(len(distinct), rows)
+
+
+def with_identifiers(data: Dataset, among: Collection[str]) -> Dataset:
+    """The rows, knowing which of some columns only tell them apart."""
+    is_tally = data.schema.sampling.weighting == "counts" and bool((data.weights > 1).any())
+    copies = data.weights if is_tally else np.ones(len(data))
+    found, counters = [], []
+    for name, feature in data.schema.only(set(among)).items():
+        values = data.columns[name]
+        if _only_names_rows(feature, values, copies):
+            found.append(name)
+        elif feature.kind == "numeric" and len(data.values) > 1 and _is_counter(values, is_tally):
+            found.append(name)
+            counters.append(name)
+    return evolve(data, identifiers=tuple(found), counters=tuple(counters))

@@ -69,7 +69,8 @@ def test_two_columns_that_are_equally_good_each_win_about_half():
     data = table(x=x, z=z, y=y)
     found = edit.candidates(pt.cart(data), [], data, resamples=200)
     assert [each.chosen for each in found] == approx([0.5, 0.5], abs=0.12)
-    assert found == edit.candidates(pt.cart(data), [], data, resamples=200)
+    again = edit.candidates(pt.cart(data), [], data, resamples=200)
+    assert [each.chosen for each in again] == [each.chosen for each in found]
 
 
 @pytest.mark.parametrize(

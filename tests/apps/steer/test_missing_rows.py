@@ -59,7 +59,7 @@ def test_edits_count_them_again():
 def test_missing_values_can_have_their_own_branch(learn, column):
     data = quiet({column: DATA.column(column), "y": Y})
     tree = learn(data, separate_missing=True, max_depth=1)
-    assert [child.stats for child in tree.root.children] == [(0, 40), (3, 3), (8, 2)]
+    assert [child.counts for child in tree.root.children] == [(0, 40), (3, 3), (8, 2)]
     assert pt.predict_proba(tree, {column: None})[0].tolist() == [0.8, 0.2]
     assert edit.refresh(tree, data) is tree
 

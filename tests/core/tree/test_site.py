@@ -40,13 +40,9 @@ def test_a_site_knows_its_place(tree):
     site = tree.site("1.0")
     assert (list(site.path), site.depth, site.counts) == ([1, 0], 2, (3, 2))
     assert (site.prediction, site.rates) == ("yes", (0.6, 0.4))
-    assert site.parent.children[0] == site
+    assert tree.site("1").children[0] == site
     assert [own.name for own in pt.walk(tree.site())] == ["root", "0", "1", "1.0", "1.1"]
-    assert (tree.site("root").parent, tree.site("").conditions, tree.site().condition) == (
-        None,
-        (),
-        None,
-    )
+    assert (tree.site("").conditions, tree.site("root").condition) == ((), None)
 
 
 @pytest.mark.parametrize("path", ["0.0", "2", "1.", "1,0", "-1", "١", 1, [0.0]])

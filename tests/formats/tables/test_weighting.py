@@ -1,7 +1,5 @@
 """What weights mean, and how many independent rows they are worth."""
 
-import logging
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -16,49 +14,56 @@ def meaning(columns, **options):
     return pt.dataset(columns, "y", weights="w", **options).schema.sampling.weighting
 
 
-def sparse(twins):
-    """Distinct rows that fill few of their combinations. Twins differ only in the target."""
-    rng = np.random.default_rng(0)
-    cells = np.unique(rng.integers(0, 9, (40, 6)), axis=0)
-    rows = cells.repeat(2, axis=0) if twins else cells
-    columns = {f"x{i}": column for i, column in enumerate(rows.T)}
-    return {**columns, "y": np.arange(len(rows)) % 2, "w": np.full(len(rows), 3)}
-
-
-@pytest.mark.parametrize(
-    ("columns", "expected"),
-    [
-        (TALLY, "counts"),
-        ({**TALLY, "w": [90, 10, 20, 80, 70, 30.5]}, "sample"),
-        ({name: values * 2 for name, values in TALLY.items()}, "sample"),
-        ({"x": range(0, 39, 3), "y": [*"ab" * 6, "a"], "w": range(1, 14)}, "sample"),
-        ({"tier": [1, 2, 3, 4], "y": list("abab"), "w": [90, 80, 70, 60]}, "counts"),
-        ({"tier": [1, 2, 3, 4], "y": list("abab"), "w": [10, 1, 10, 1]}, "sample"),
-        ({**TALLY, "w": [1] * 6}, None),
-        (sparse(twins=True), "counts"),
-        (sparse(twins=False), "sample"),
-    ],
-)
-def test_the_meaning_that_is_inferred(columns, expected, caplog):
-    with caplog.at_level(logging.INFO, "purtree"):
-        assert meaning(columns) == expected
-    assert ("taken as counts" in caplog.text) == (expected == "counts")
-    assert ("taken as a sample's" in caplog.text) == (expected == "sample")
-
-
-def test_a_table_may_be_tallied_by_a_column_that_is_ignored():
-    months = {name: values * 2 for name, values in TALLY.items()} | {"month": [1] * 6 + [2] * 6}
-    assert meaning(months, ignore="month") == "counts"
-    assert meaning({**TALLY, "id": list("uvwxyz")}, ignore="id") == "counts"
-
-
-@pytest.mark.parametrize(("times", "expected"), [(1, "counts"), (2, "sample")])
-def test_an_engine_infers_the_same(times, expected):
+@pytest.fixture(params=["memory", "engine"])
+def held(request):
+    if request.param == "memory":
+        return dict
     import duckdb
     import pyarrow
 
-    rows = pyarrow.table({name: values * times for name, values in TALLY.items()})
-    assert meaning(duckdb.from_arrow(rows)) == expected
+    return lambda columns: duckdb.from_arrow(pyarrow.table(columns))
+
+
+def test_whole_weights_are_refused_until_their_meaning_is_said(held):
+    with pytest.raises(pt.errors.DataError) as refusal:
+        meaning(held(TALLY))
+    assert [remedy.value for remedy in refusal.value.remedies] == ["counts", "sample"]
+    assert meaning(held(TALLY), weighting="counts") == "counts"
+
+
+def test_fractions_are_a_samples_and_ones_mean_nothing(held):
+    assert meaning(held({**TALLY, "w": [90, 10, 20, 80, 70, 30.5]})) == "sample"
+    assert meaning(held({**TALLY, "w": [1, 1, 0, 1, 1, 1]})) is None
+
+
+@pytest.mark.parametrize("weight", [1500, 1 / 200])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_equal_sampling_weights_give_the_tree_of_no_weights(held, weight, task):
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 30, 200)
+    rows = {"x": x, "y": 1 * (rng.random(200) < 0.2 + 0.02 * x)}
+    plain = pt.dataset(rows, "y", task=task)
+    weights = {"weights": "w", "weighting": "sample"}
+    sample = pt.dataset(held(rows | {"w": [weight] * 200}), "y", task=task, **weights)
+    pruner = pt.prune.pessimistic() if plain.classes else pt.prune.max_depth(2)
+    one, other = (pruner(pt.cart(data, min_samples_leaf=10)) for data in (plain, sample))
+    assert one.n_leaves == other.n_leaves > 1
+    assert [node.weight * weight for node in pt.walk(one)] == approx(
+        [node.weight for node in pt.walk(other)]
+    )
+
+
+def test_the_scale_of_sampling_weights_changes_nothing_in_auto():
+    rng = np.random.default_rng(1)
+    x, w = rng.random((2, 150))
+    rows = {"x": x, "y": rng.random(150) < 0.1 + 0.7 * (x > 0.5)}
+    one, other = (
+        pt.auto(pt.dataset(rows | {"w": (w + 0.5) * k}, "y", weights="w", event=True))
+        for k in (0.001, 977)
+    )
+    assert one.n_leaves > 1
+    assert pt.predict_proba(one, rows) == approx(pt.predict_proba(other, rows))
+    assert other.root.weight == approx(977 * (w + 0.5).sum())
 
 
 def test_a_declared_meaning_wins_and_must_be_possible():

@@ -142,7 +142,7 @@ def test_a_table_that_rules_are_like_holds_every_category(read, text):
 
 def test_actions_add_no_classes_to_the_outcome(read):
     read("IF x > 1 THEN step = go|ELSE step = stay", *DATA, x=[1, 2], y="pq")
-    assert pt.load("mine.json").outcome.categories == ("p", "q")
+    assert pt.load("mine.json").schema.classes == ("p", "q")
 
 
 def test_the_rules_may_name_the_target(read):

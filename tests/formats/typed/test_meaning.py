@@ -84,15 +84,15 @@ def test_a_condition_that_no_category_meets_is_refused():
 
 def test_classes_keep_their_type_and_actions_are_text():
     classes = typed("IF x > 1 THEN y = 1|ELSE 0", y=[0, 1, 1])
-    assert ([rule.conclusion for rule in classes], classes.outcome) == ([1, 0], None)
+    assert ([rule.conclusion for rule in classes], classes.action) == ([1, 0], None)
     actions = typed("IF x > 1 THEN queue = 1|ELSE 0", y=[0, 1, 1])
     assert [rule.conclusion for rule in actions] == ["1", "0"]
-    assert (actions.schema.target.name, actions.outcome.name) == ("queue", "y")
+    assert (actions.action.name, actions.schema.target.name) == ("queue", "y")
 
 
 def test_actions_without_a_name_get_one_that_is_free():
-    assert typed("ELSE go").schema.target.name == "action"
-    assert typed("ELSE go", action=[1, 2, 3]).schema.target.name not in ("action", "y")
+    assert typed("ELSE go").answer.name == "action"
+    assert typed("ELSE go", action=[1, 2, 3]).answer.name not in ("action", "y")
 
 
 def test_named_actions_may_be_like_classes():
@@ -133,7 +133,7 @@ def test_an_action_that_holds_a_class_earns_a_warning():
 def test_actions_that_are_nearly_the_same_earn_a_warning(pair):
     with pytest.warns(pt.PurtreeWarning, match="nearly the same, and are kept apart"):
         rules = typed("IF x > 1 THEN {}|ELSE {}".format(*pair))
-    assert rules.schema.classes == pair
+    assert rules.actions == pair
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_actions_that_are_nearly_the_same_earn_a_warning(pair):
     ],
 )
 def test_numbered_or_less_alike_actions_earn_none(pair):
-    assert typed("IF x > 1 THEN {}|ELSE {}".format(*pair)).schema.classes == pair
+    assert typed("IF x > 1 THEN {}|ELSE {}".format(*pair)).actions == pair
 
 
 def test_a_regression_concludes_numbers_or_only_actions():
