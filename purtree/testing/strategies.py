@@ -90,6 +90,7 @@ def sources(
     if weighted and draw(st.booleans()):
         columns["w"] = column(_WEIGHTS)
         options["weights"] = "w"
+        options["weighting"] = "sample" if any(w % 1 for w in columns["w"]) else "counts"
     return columns, options
 
 

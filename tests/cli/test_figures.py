@@ -14,9 +14,12 @@ def lines(header, *groups):
 @pytest.mark.parametrize("pruner", ["ccp", "rep"])
 def test_a_tally_is_pruned_as_its_long_form(cli, saved, pruner):
     saved(TALLY)
-    out, err = cli(f"fit table.csv -t paid --weights n -a cart -p {pruner}")
+    out, err = cli(f"fit table.csv -t paid --weights n --weighting counts -a cart -p {pruner}")
     assert out.count("IF") == 3 and "taken as counts" in err
-    assert "80.0%" in cli("evaluate table.csv -t paid --weights n -a cart --compare ccp")[0]
+    assert (
+        "80.0%"
+        in cli("evaluate table.csv -t paid --weights n --weighting counts -a cart --compare ccp")[0]
+    )
 
 
 def test_the_limit_applies_to_a_column_that_has_changed_beyond_chance(cli, saved):
@@ -61,7 +64,7 @@ def test_a_leaf_that_is_large_only_by_class_weights_earns_a_note(cli, saved):
 )
 def test_one_leaf_is_given_its_real_reason(cli, saved, flags, reason):
     saved(TALLY)
-    assert reason in cli(f"fit table.csv -t paid --weights n -a cart {flags}")[1]
+    assert reason in cli(f"fit table.csv -t paid --weights n --weighting counts -a cart {flags}")[1]
 
 
 def test_the_comparison_of_pruners_as_csv_and_latex(cli):

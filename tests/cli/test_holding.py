@@ -81,7 +81,9 @@ def test_counts_are_divided(cli):
 
 def test_groups_and_sampled_rows_stay_whole(cli):
     write("x,w,who,y\n" + "".join(f"{i % 5},1.50,p{i // 3},{i % 2}\n" for i in range(24)))
-    _, err = cli(f"fit t.csv -t y --weights w --groups who -a cart --hold-out 0.25 {SAVE}")
+    _, err = cli(
+        f"fit t.csv -t y --weights w --weighting sample --groups who -a cart --hold-out 0.25 {SAVE}"
+    )
     assert "Held out 6 rows" in err
     assert sorted(Counter(column("test.csv", "who")).values()) == [3, 3]
     assert column("test.csv", "w") == ["1.50"] * 6

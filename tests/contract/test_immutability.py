@@ -138,7 +138,7 @@ def test_a_frozen_dict_refuses_every_write_and_is_otherwise_a_dict(change):
 
 def test_a_dataset_keeps_none_of_its_source():
     source = {"x": np.arange(4.0), "y": np.arange(4.0), "w": np.ones(4)}
-    data = pt.dataset(source, "y", weights="w", task="regression")
+    data = pt.dataset(source, "y", weights="w", weighting="counts", task="regression")
     for column in source.values():
         column[:] = 7
     assert data.column("x") == data.column("y") == [0, 1, 2, 3]

@@ -44,12 +44,16 @@ def reference(name):
 
 def table(target="y", **options):
     """A dataset from columns given as keywords, without the warnings that tiny tables earn."""
-    roles = ("weights", "task", "classes", "categorical", "ordinal")
+    roles = ("weights", "weighting", "task", "classes", "categorical", "ordinal")
     given = {role: options.pop(role) for role in roles if role in options}
     return quiet(options, target, **given)
 
 
 def quiet(source, target="y", **options):
+    """Whole weights in a dict of columns are counts, unless the test says otherwise."""
+    if isinstance(source, dict) and (name := options.get("weights")) in source:
+        is_whole = all(weight % 1 == 0 for weight in source[name])
+        options = {"weighting": "counts" if is_whole else "sample", **options}
     with warnings.catch_warnings(action="ignore", category=pt.PurtreeWarning):
         return pt.dataset(source, target, **options)
 

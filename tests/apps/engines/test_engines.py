@@ -41,7 +41,7 @@ def test_duckdb_grows_the_tree_of_memory(task, draw):
     if draw.draw(st.booleans()):
         size, pool = len(columns["y"]), st.sampled_from([0, 0.5, 1, 2, 3.25])
         columns["w"] = [1, *draw.draw(st.lists(pool, min_size=size - 1, max_size=size - 1))]
-        options["weights"] = "w"
+        options |= {"weights": "w", "weighting": "sample"}
     held, counted = quiet(columns, **options), quiet(in_duckdb(columns), **options)
     more = {"class_weight": "balanced"} if held.classes and draw.draw(st.booleans()) else {}
     numeric = [f.name for f in held.schema.features if not f.is_discrete]
@@ -238,7 +238,7 @@ class TestSpark:
 
     def test_trees_and_predictions(self, spark, both):
         columns, frame = both
-        cases = [(pt.cart, {"target": "y", "weights": "w"})]
+        cases = [(pt.cart, {"target": "y", "weights": "w", "weighting": "sample"})]
         if "cluster" not in spark.sparkContext.master:
             cases.append((pt.id3, {"target": "amount", "task": "regression"}))
             cases.append((pt.c45, {"target": "y", "ignore": ["my `col`.x", "text"]}))

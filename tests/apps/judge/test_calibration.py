@@ -91,7 +91,7 @@ def test_a_sampled_row_is_no_more_certain_for_its_weight(engine):
         assert (segment.low, segment.high) == approx((0.028, 0.301), abs=5e-4)
 
 
-def test_only_a_declared_sample_is_shrunk_by_its_effective_size():
+def test_a_sample_is_shrunk_by_its_effective_size():
     rows = {"x": [0] * 10 + [1] * 10, "y": list("abbbbbbbbbaaaaabbbbb"), "w": [1000] * 20}
 
     def rate(**options):
@@ -99,21 +99,23 @@ def test_only_a_declared_sample_is_shrunk_by_its_effective_size():
         return pt.predict_proba(tree, {"x": [0]})[0, 0]
 
     assert rate(weighting="sample") == approx(0.3 - 0.2 * 20 / (20 + 20))
-    assert rate() == rate(weighting="counts") == approx(0.3 - 0.2 * 20_000 / 20_020)
+    assert rate(weighting="counts") == approx(0.3 - 0.2 * 20_000 / 20_020)
 
 
 def test_each_node_has_the_effective_size_of_its_own_rows():
     from scipy.stats import binomtest
 
     rows = {"x": [0] * 4 + [1] * 4, "y": list("abbbaaab"), "w": [2.5] * 4 + [40] * 4}
-    tree = pt.cart(quiet(rows, weights="w", event="a"))
+    tree = pt.cart(quiet(rows, weights="w", weighting="sample", event="a"))
     for s, events in zip(evaluation.segments(tree), (3, 1), strict=True):
         assert (s.low, s.high) == approx(tuple(binomtest(events, 4).proportion_ci(method="wilson")))
 
 
 def test_the_model_remembers_its_weights_column(tmp_path, caplog):
     rows = {"x": [0, 0, 1, 1], "y": list("abab"), "w": [10, 90, 6, 4]}
-    pt.save(pt.cart(quiet(rows, weights="w", event="a")), tmp_path / "model.json")
+    pt.save(
+        pt.cart(quiet(rows, weights="w", weighting="sample", event="a")), tmp_path / "model.json"
+    )
     tree = pt.load(tmp_path / "model.json")
     assert evaluation.drift(tree, rows).psi == 0
     assert [s.rate for s in evaluation.segments(tree, rows)] == [0.6, 0.1]

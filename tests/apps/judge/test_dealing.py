@@ -21,14 +21,16 @@ def visits():
 
 
 def test_a_tally_is_validated_as_its_long_form():
-    data = pt.dataset(TALLY, "y", weights="n")
+    data = pt.dataset(TALLY, "y", weights="n", weighting="counts")
     assert evaluation.cross_validate(pt.cart, data).accuracy == approx((90 + 80 + 70) / 300)
     assert evaluation.choose_alpha(pt.cart, data).tree.n_leaves == pt.auto(data).n_leaves == 3
 
 
 @pytest.mark.parametrize("times", [1, 10**9 + 3])
 def test_the_copies_of_counted_rows_are_dealt_evenly_and_none_is_lost(times):
-    data = pt.dataset({**TALLY, "n": np.multiply(TALLY["n"], times)}, "y", weights="n")
+    data = pt.dataset(
+        {**TALLY, "n": np.multiply(TALLY["n"], times)}, "y", weights="n", weighting="counts"
+    )
     train, test = evaluation.train_test_split(data, 0.3)
     assert (train.weights + test.weights).tolist() == data.weights.tolist()
     assert not (test.weights % 1).any()
@@ -77,7 +79,12 @@ def test_an_undersampled_class_gives_a_tree_that_beats_one_leaf():
 
     x, y = draw(5000)
     kept = y | (np.arange(5000) % 10 == 0)
-    data = quiet(rows(x[:, kept], y[kept], w=np.where(y[kept], 1, 10)), weights="w", event=True)
+    data = quiet(
+        rows(x[:, kept], y[kept], w=np.where(y[kept], 1, 10)),
+        weights="w",
+        weighting="sample",
+        event=True,
+    )
     tree, test = pt.auto(data, 16), rows(*draw(20_000))
     root = pt.prune.max_depth(0)(tree)
     assert evaluation.score(tree, test).log_loss < 0.95 * evaluation.score(root, test).log_loss

@@ -11,12 +11,8 @@ from purtree.core.data.profiles import independent_weights
 from purtree.core.data.sampling import Sampling
 from purtree.core.data.weighting import (
     Design,
-    checked_weighting,
     design_of,
-    looks_tallied,
-    with_meaning,
 )
-from purtree.errors import DataError, OptionError
 
 
 def rows(y, weights=None, groups=None, weighting=None, classes=(), event=None):
@@ -29,46 +25,6 @@ def rows(y, weights=None, groups=None, weighting=None, classes=(), event=None):
         np.array(weights or [1] * len(y), float),
         groups=groups and np.array(groups),
     )
-
-
-@pytest.mark.parametrize(
-    ("columns", "y", "weights", "is_tally"),
-    [
-        ([[0, 0, 1, 1]], [0, 1, 0, 1], [2, 5, 2, 5], True),
-        ([[0, 0, 1, 1]], [0, 0, 0, 1], [2, 3, 4, 5], False),  # Two rows are alike.
-        ([[0, 0, 1, 2]], [0, 1, 0, 1], [2, 5, 2, 5], False),  # The class gives the weight.
-        ([[0, 1, 2, 3]], [0, 1, 0, 1], [2, 5, 3, 5], True),
-        ([[0, 1]], [0, 1], [2, 5], True),
-        ([], [0, 1], [2, 5], True),
-        ([range(12)], [0, 1] * 6, range(1, 13), True),
-        ([range(13)], [0] * 13, range(1, 14), False),
-        ([[*range(14), *range(7)]], [0] * 14 + [1] * 7, range(1, 22), True),
-        ([[*range(15), *range(6)]], [0] * 15 + [1] * 6, range(1, 22), False),
-        ([range(5), range(5)], [0, 1, 0, 1, 0], range(1, 6), True),
-        ([range(6), range(6)], [0, 1] * 3, range(1, 7), False),  # 72 combinations are too many.
-    ],
-)
-def test_a_tally_has_distinct_rows_of_few_values(columns, y, weights, is_tally):
-    assert looks_tallied(np.array(columns), np.array(y), np.array(weights)) == is_tally
-
-
-def test_the_meaning_of_weights_is_given_or_inferred():
-    def meaning(y, weights, asked=None, unused=()):
-        return with_meaning(
-            rows(y, weights), Sampling(weighting=asked), unused
-        ).schema.sampling.weighting
-
-    assert meaning([0, 1], [1, 1]) is None
-    assert meaning([0, 1], [1, 3]) == "counts"
-    assert meaning([0, 1], [1, 2.5]) == meaning([0, 0], [1, 3]) == "sample"
-    assert meaning([0, 0], [1, 3], unused=[np.arange(2)]) == "counts"
-    assert meaning([0, 1], [1, 2.5], "sample") == "sample"
-    assert meaning([0, 0], [1, 3], "counts") == "counts"
-    with pytest.raises(DataError, match="no counts"):
-        meaning([0, 1], [1, 2.5], "counts")
-    checked_weighting(None, has_weights=False)
-    with pytest.raises(OptionError, match="Name their column"):
-        checked_weighting("counts", has_weights=False)
 
 
 @pytest.mark.parametrize(
