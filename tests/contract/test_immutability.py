@@ -89,9 +89,10 @@ def walked(roots):
     pending, seen = [(type(root).__name__, root) for root in roots], {}
     while pending:
         way, value = pending.pop()
-        if isinstance(value, (*ATOMS, type)) or inspect.isroutine(value) or id(value) in seen:
+        key = (id(value.tree), value.index) if isinstance(value, pt.Site) else id(value)
+        if isinstance(value, (*ATOMS, type)) or inspect.isroutine(value) or key in seen:
             continue
-        seen[id(value)] = value
+        seen[key] = value
         yield way, value
         if attrs.has(type(value)):
             pending += [(f"{way}.{name}", part) for name, part in given_out(value)]

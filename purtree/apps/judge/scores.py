@@ -222,7 +222,7 @@ class Scores(Named[S]):
     __slots__ = ()
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
-        return pruner_table(self, say)
+        return pruner_table(self, say, every_score=True)
 
 
 def further_figures(score: Score) -> dict[str, float]:

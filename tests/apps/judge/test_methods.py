@@ -161,7 +161,7 @@ def test_the_comparison_as_csv_and_latex():
     last = list(csv.reader(pt.export.to_csv(found).splitlines()))[2]
     assert list(map(float, last[-2:])) == pytest.approx([mean(gaps), stdev(gaps) / 3**0.5])
     lines = pt.export.to_latex(found, document=False).splitlines()
-    assert (lines[0], lines[-1]) == (r"\begin{tabular}{lrrrrrr}", r"\end{tabular}")
+    assert (lines[0], lines[-1]) == (r"\begin{tabular}{lrrrrrrr}", r"\end{tabular}")
     assert lines[5].startswith(r"a\_b \& c & 150 & ")
     assert r"a\_b \& c & 150 & " in pt.export.to_latex(found).split(r"\begin{document}")[1]
 
