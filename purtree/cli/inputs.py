@@ -361,11 +361,14 @@ def _summarise(data: pt.Dataset | EngineDataset, name: str) -> None:
         detail = f"{len(feature.categories):,}" if feature.is_discrete else feature.notation.unit
         return f"{feature.kind} ({detail})" if detail else feature.kind
 
-    rows = [[shown(f.name), kind(f), f"{n:,}"] for f, n in zip(features, missing, strict=True)]
+    rows = [
+        [shown(f.name), kind(f), f"{n:,}" if n else ""]
+        for f, n in zip(features, missing, strict=True)
+    ]
     classes = f"classes {checks.listing(data.classes)}" if data.classes else "numbers"
     blocks: list[Block] = [
         f"Read {len(data):,} rows from {name}. The target {target.name!r} holds {classes}.",
-        Grid(["Column", "Type", "Missing"], rows[:_LISTED], "<<>"),
+        Grid(["Column", "Type", "Missing" if any(missing) else ""], rows[:_LISTED], "<<>"),
     ]
     if rest := Counter(feature.kind for feature in features[_LISTED:]):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in rest.items())
