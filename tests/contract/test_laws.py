@@ -38,7 +38,7 @@ def model_hash(model):
 
 
 def answers(model, rows):
-    return pt.predict(model, rows).tolist()
+    return pt.predict(model, rows, unknown="route").tolist()
 
 
 def alike(expected):
@@ -316,9 +316,11 @@ def test_a_direction_holds_after_edits_pruners_and_shrinking(case, more):
     pruned = [pruner(tree) for pruner in pruners(tree, case.data())]
     for model in (tree, *pruned, prune.shrink(3)(tree), prune.shrink(3)(pruned[2])):
         if tree.classes:
-            rates = pt.predict_proba(model, rows)[:, tree.classes.index(tree.event)]
+            rates = pt.predict_proba(model, rows, unknown="route")[
+                :, tree.classes.index(tree.event)
+            ]
         else:
-            rates = pt.predict(model, rows)
+            rates = pt.predict(model, rows, unknown="route")
         assert (sign * np.diff(rates.reshape(-1, len(ranks))) >= -1e-12).all()
 
 

@@ -26,7 +26,7 @@ def reference_case(name):
             {k: chance.choice(hard[k]) if chance.random() < 0.3 else v for k, v in row.items()}
             for row in rows[:500]
         ]
-        cases.append((tree, rows, pt.predict(tree, rows).tolist()))
+        cases.append((tree, rows, pt.predict(tree, rows, unknown="route").tolist()))
     return cases
 
 

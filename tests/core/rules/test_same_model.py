@@ -44,7 +44,7 @@ def fitted(folder, options):
 
 
 def answers(model, folder):
-    return pt.predict(model, folder / "later.csv").tolist()
+    return pt.predict(model, folder / "later.csv", unknown="route").tolist()
 
 
 @given(READINGS, READINGS)

@@ -155,10 +155,9 @@ def test_the_title_and_the_rule_are_kept():
     assert (model.name, model.goal, model.criterion) == ("Plan", "min", "maximin")
 
 
-def test_the_first_of_several_trees_is_read():
-    with pytest.warns(pt.PurtreeWarning, match="has 2 trees"):
-        model = decide.load({"trees": [silver("decision", [edge(n)]) for n in (1, 2)]})
-    assert decide.solve(model).value == 1
+def test_several_trees_are_refused():
+    with pytest.raises(pt.PurtreeError, match="has 2 trees"):
+        decide.load({"trees": [silver("decision", [edge(n)]) for n in (1, 2)]})
 
 
 @pytest.mark.parametrize(
