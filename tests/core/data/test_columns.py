@@ -115,6 +115,10 @@ def test_declared_categories_are_a_list_of_distinct_values(values):
         declared_categories("classes", values)
 
 
+def test_declared_categories_keep_their_order():
+    assert declared_categories("classes", iter("ba")) == ("b", "a")
+
+
 def test_the_event_is_the_one_named_or_plainly_one():
     def code(*classes, event=None):
         target = Feature("y", "categorical" if classes else "numeric", classes)
@@ -201,6 +205,10 @@ def test_a_number_in_brackets_is_refused():
 )
 def test_a_midpoint_is_as_round_as_its_column(kind, low, high, cut):
     assert midpoint(Feature("x", kind), float(low), float(high)) == cut
+
+
+def test_a_midpoint_is_never_minus_zero():
+    assert repr(midpoint(Feature("x"), -4.4e-323, 4e-323)) == "0.0"
 
 
 def test_near_matches_are_of_spelling_or_slips_in_words():

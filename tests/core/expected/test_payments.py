@@ -1,9 +1,12 @@
 """Payoffs, years and discounting."""
 
+import numpy as np
 import pytest
 
 import purtree as pt
 from purtree import decide
+from purtree.core.expected.arithmetic import Draws
+from purtree.core.expected.figures import Payments
 from purtree.decide import Branch, Decision, Model, Outcome
 from purtree.errors import ModelError
 
@@ -42,6 +45,12 @@ def test_the_years_of_a_path_add_up():
     third = Decision("", [Branch("c", amount=64)])
     second = Decision("", [Branch("b", third, yearly="0", years=2)])
     assert worth(Branch("a", second, yearly="0", years=1), discount=1) == 8
+
+
+def test_an_uncertain_discount_is_applied_draw_by_draw():
+    payments = Payments({}, {}, np.array([0, 1.0]).view(Draws))
+    value, year = payments.present_value(Branch("a", amount=2, yearly=8, years=2), 1)
+    assert (value.tolist(), year) == ([18, 4], 3)
 
 
 def test_years_go_up_to_1000():

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from attrs import evolve
 from pytest import approx
 from support import quiet
 
@@ -14,7 +15,7 @@ from purtree.base.kernels import Kernel
 from purtree.core.grow.by_name import algorithm_named
 from purtree.core.grow.learning import start
 from purtree.core.grow.options import make_recipe
-from purtree.core.grow.search import candidates, scan
+from purtree.core.grow.search import array_scan, candidates, scan, split_rules
 
 FORMS = {
     "loop": lambda kernel, _, only_loop=False: kernel.plain,
@@ -382,6 +383,7 @@ def test_intervals_that_gain_nothing_are_not_added_to_the_first(form):
         (pt.cart, 3, {"criterion": "error", "cuts": {"fine": 5}}),
         (pt.id3, 3, {"min_samples_leaf": 2, "criterion": "gain_ratio"}),
         (pt.c45, 2, {}),
+        (pt.c45, 2, {"criterion": "gini", "split_penalty": 0.1}),
         (pt.c45, 3, {"splits": "binary", "cuts": {"coarse": 4}}),
     ],
 )
@@ -443,3 +445,96 @@ def test_ties_do_not_depend_on_the_unit_or_the_origin_of_the_target(form, unit):
 def test_missing_values_that_gain_alike_anywhere_join_the_first_heaviest_branch(form, criterion):
     data = quiet({"k": [*"abbcc", None, "d"], "y": [*"xxxxxxy"]})
     assert best_test(at_root("id3", data, criterion=criterion), 0).missing == 1
+
+
+@pytest.fixture
+def exact(monkeypatch):
+    """No allowance for rounding, which whole weights do not need."""
+    monkeypatch.setattr(split_rules, "TOLERANCE", 0.0)
+
+
+@pytest.mark.parametrize(("classes", "criterion"), [(0, "variance"), (3, "gini"), (3, "gain")])
+def test_a_branch_may_have_exactly_the_least_size(form, exact, classes, criterion):
+    for seed, least in enumerate([1, 1, 1, 4, 7, 6, 9, 5, 12, 3, 10, 8]):
+        data, splits = table_of(seed, classes), "binary" if seed % 4 < 3 else "multiway"
+        found = at_root("cart", data, criterion=criterion, splits=splits, min_samples_leaf=least)
+        expected = best_by_hand(seed, classes, criterion, splits == "multiway", least)
+        assert found.gain[0].tolist() == approx([top for top, _ in expected], nan_ok=True)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_counted_errors_tie_exactly(form, exact, classes):
+    test_each_column_has_the_first_of_its_best_splits(form, classes, "error")
+
+
+def test_divisions_of_exactly_the_least_size_are_listed(exact):
+    test_every_division_in_two_is_listed("cart", 3)
+    for splits in "binary", "multiway":
+        test_missing_values_have_the_last_branch_if_they_are_enough("cart", 3, splits)
+
+
+@pytest.mark.parametrize("splits", ["binary", "multiway"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_both_forms_break_exact_ties_alike(exact, monkeypatch, classes, splits):
+    for seed, least in product(range(12), [1, 4]):
+        data, tests = table_of(seed, classes), []
+        for pick in FORMS.values():
+            monkeypatch.setattr(Kernel, "pick", pick)
+            found = at_root("cart", data, criterion="error", splits=splits, min_samples_leaf=least)
+            tests.append([best_test(found, c) for c in np.flatnonzero(found.gain[0] >= 0)])
+        assert tests[0] == tests[1]
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize("kinds", ["abbbcc", "aaaabc", "abcccc"])
+def test_a_listed_grouping_puts_a_category_without_rows_with_the_most(kinds, apart):
+    data = quiet({"k": [*kinds, None, "d"], "y": [*"xyxyxyxy"]}).take(range(7))
+    listed = at_root("cart", data).divisions(0, 0, apart)
+    for test in map(listed.test, range(len(listed.known))):
+        sizes = np.bincount(branches_by(test, kinds))
+        assert test.branches["d"] == sizes.argmax()
+
+
+@pytest.mark.parametrize(
+    ("cells", "blocks"), [(360, [5]), (359, [2, 3]), (144, [2, 1, 2]), (18, [1] * 5), (17, [])]
+)
+def test_a_wide_level_is_tallied_a_few_columns_at_a_time(monkeypatch, cells, blocks):
+    """A column has 24 rows of 3 classes. One that is far too large is left to the loop."""
+    monkeypatch.setattr(Kernel, "pick", FORMS["arrays"])
+    expected, sizes, runs_in = at_root("cart", table_of(0, 3)).gain, [], array_scan.runs_in
+    monkeypatch.setattr(array_scan, "_MOST_CELLS", cells)
+    monkeypatch.setattr(array_scan, "runs_in", lambda *a: sizes.append(len(a[-1])) or runs_in(*a))
+    assert at_root("cart", table_of(0, 3)).gain == approx(expected)
+    assert sizes == blocks
+
+
+@pytest.mark.parametrize(
+    ("classes", "heavy", "blocks"),
+    [(2, 1e5, [2]), (2, 1e12, [1, 1]), (2, 1e12 + 0.5, []), (0, 1e12, [])],
+)
+def test_the_arrays_take_very_uneven_weights_only_where_sums_are_exact(
+    monkeypatch, classes, heavy, blocks
+):
+    monkeypatch.setattr(Kernel, "pick", FORMS["arrays"])
+    data = quiet(
+        {"x": [1, 2, 3], "z": [1, 2, 3], "y": [0, 1, 1]},
+        task="classification" if classes else "regression",
+    )
+    sizes, runs_in = [], array_scan.runs_in
+    monkeypatch.setattr(array_scan, "runs_in", lambda *a: sizes.append(len(a[-1])) or runs_in(*a))
+    at_root("cart", evolve(data, weights=np.array([heavy, 100, 100])))
+    assert sizes == blocks
+
+
+def test_rows_are_reweighted_without_sorting_again():
+    data = quiet({"x": [3, 2, 1], "y": [*"aba"], "w": [2, 3, 4]}, weights="w", weighting="counts")
+    with start(make_recipe(algorithm_named("cart"), data.schema.target, {}), data) as (_, root):
+        rows = root.rows.reweighted(np.array([5.0, 2, 1]))
+    assert rows.stats == [(14, 6)]
+    assert best_test(rows.search(np.zeros(1, np.int64)).candidates, 0).cuts == (2.5,)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "gain", "error"])
+def test_the_lowest_of_exactly_tied_cuts_wins(form, exact, criterion):
+    data = quiet({"x": [1, 1, 2, 2, 2, 2, 3, 3], "y": [*"aabbbbaa"]})
+    assert best_test(at_root("cart", data, criterion=criterion), 0).cuts == (1.5,)

@@ -47,6 +47,11 @@ def test_a_view_of_an_unchecked_list_is_still_checked():
         pt.to_rules(listed(("unknown",))[:1])
 
 
+def test_rules_of_unknown_support_are_equal():
+    assert pt.Rule(1, (), "a", float("nan")) == pt.Rule(1, (), "a", float("nan"))
+    assert pt.Rule(1, (), "a", 1.0) != pt.Rule(1, (), "a", 2.0)
+
+
 def test_a_policy_needs_a_decision():
     with pytest.raises(pt.PurtreeError, match="no decision"):
         pt.shorten(evolve(listed(match="view"), origin="policy"))
