@@ -116,7 +116,8 @@ def _growing(draw, data, directed):
         options["monotone"] = {"rank": draw(st.sampled_from(["up", "down"]))}
     if _sometimes(draw):
         options["min_share"] = 0.1
-    if classes and data.column("y").count(data.schema.event) >= 4 and draw(st.booleans()):
+    is_plain = data.schema.sampling.is_plain  # Otherwise events are counted in effective rows.
+    if is_plain and data.column("y").count(data.schema.event) >= 4 and draw(st.booleans()):
         options["min_events"] = 1
     if _sometimes(draw):
         options["round_to"] = {"rank": 1}

@@ -9,10 +9,8 @@ from pytest import approx
 from purtree import Dataset, Feature, Schema
 from purtree.core.data.profiles import independent_weights
 from purtree.core.data.sampling import Sampling
-from purtree.core.data.weighting import (
-    Design,
-    design_of,
-)
+from purtree.core.data.weighting import Design, checked_weighting, design_of, with_meaning
+from purtree.errors import DataError, OptionError
 
 
 def rows(y, weights=None, groups=None, weighting=None, classes=(), event=None):
@@ -25,6 +23,22 @@ def rows(y, weights=None, groups=None, weighting=None, classes=(), event=None):
         np.array(weights or [1] * len(y), float),
         groups=groups and np.array(groups),
     )
+
+
+def test_only_fractions_say_what_they_mean():
+    def meaning(weights, asked=None):
+        return with_meaning(rows([0, 1], weights), Sampling(weighting=asked)).schema.sampling
+
+    assert meaning([1, 0]).weighting is None
+    assert meaning([1, 2.5]).weighting == meaning([1, 3], "sample").weighting == "sample"
+    assert meaning([1, 3], "counts").weighting == "counts"
+    with pytest.raises(DataError, match="two things"):
+        meaning([1, 3])
+    with pytest.raises(DataError, match="no counts"):
+        meaning([1, 2.5], "counts")
+    checked_weighting(None, has_weights=False)
+    with pytest.raises(OptionError, match="Name their column"):
+        checked_weighting("counts", has_weights=False)
 
 
 @pytest.mark.parametrize(

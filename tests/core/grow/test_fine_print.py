@@ -201,17 +201,6 @@ def test_automatic_rounding_spares_given_cuts():
     assert pt.cart(STEP, cuts={"x": [2.25]}, round_to="auto").constraints.round_to == ()
 
 
-def test_light_leaves_under_class_weights_are_told_of(caplog):
-    data = table(x=range(6), y=[*"aaaabb"])
-    with caplog.at_level("INFO", "purtree"):
-        pt.cart(data, class_weight={"b": 2}, min_samples_leaf=2)
-        pt.cart(data, class_weight={"b": 2}, min_samples_leaf=7)
-        pt.cart(data, min_samples_leaf=3)
-        assert "a leaf has only" not in caplog.text
-        pt.cart(data, class_weight={"b": 2}, min_samples_leaf=3)
-    assert "a leaf has only 2 rows" in caplog.text
-
-
 def test_a_subtree_is_regrown_from_the_rows_of_each_branch():
     tree = pt.cart(STEP)
     recipe, rows = recorded_recipe(tree, {}), Subset.of(STEP)

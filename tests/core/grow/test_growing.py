@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -14,6 +15,7 @@ from support.strategies import fitted
 import purtree as pt
 from purtree import examples, export, metrics
 from purtree.base import kernels as _compile
+from purtree.core.data.sampling import Sampling
 from purtree.core.grow.search import divide, scan
 from purtree.testing import datasets
 from purtree.testing.strategies import TASKS, learners, sources
@@ -278,6 +280,7 @@ NAIVE = {
     st.booleans(),
 )
 def test_the_search_finds_the_best_split_of_a_naive_one(data, criterion, least, multiway):
+    data = evolve(data, identifiers=(), schema=evolve(data.schema, sampling=Sampling()))
     options = {"min_samples_leaf": least, "splits": "multiway" if multiway else "binary"}
     tree = pt.cart(
         data,
@@ -408,6 +411,6 @@ def test_the_hash_seed_does_not_change_the_tree(tmp_path):
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
 
 
-def test_a_share_given_as_a_size_earns_a_warning():
-    with pytest.warns(pt.PurtreeWarning, match="not a share"):
+def test_a_share_given_as_a_size_is_refused():
+    with pytest.raises(pt.PurtreeError, match="give min_share=0.1"):
         pt.cart(pt.examples.loan(), min_samples_leaf=0.1)

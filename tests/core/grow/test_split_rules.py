@@ -32,7 +32,7 @@ def test_groupings_are_counted(runs):
 def test_both_forms_allow_a_very_light_branch(monkeypatch):
     """The one cut leaves a 10¹²th of the weight on its left."""
     columns = {"x": [1.5, 2.5, 2.5], "y": ["a", "a", "b"], "w": [1, 5e11, 5e11]}
-    data = pt.dataset(columns, "y", weights="w")
+    data = pt.dataset(columns, "y", weights="w", weighting="counts")
     for form in ("plain", "by_arrays"):
 
         def pick(kernel, _, only_loop=False, form=form):

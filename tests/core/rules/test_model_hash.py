@@ -25,6 +25,6 @@ def test_every_part_of_a_condition_changes_the_hash():
     conditions = ["x > 1", "x >= 1", "x < 1", "x > 2", "z > 1", "k = a", "k = b"]
     conditions += [f"{condition} †" for condition in conditions]
     texts = [f"IF {condition} THEN yes|ELSE no" for condition in conditions]
-    data = table(x=[1, 2], z=[1, 2], k=list("ab"), y=list("pq"))
+    data = table(k=list("ab"), x=[1, 2], z=[1, 2], y=list("pq"))
     uncounted = [pt.parse_rules(text.replace("|", "\n"), pt.cart(data)) for text in texts]
     assert len(set(map(hash_of, uncounted))) == len(conditions)

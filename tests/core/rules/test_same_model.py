@@ -13,7 +13,8 @@ from purtree.core.rules.fingerprint import fingerprint
 pytestmark = pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
 
 TRAINING = "x;k: 市;y\n1;a;p\n2;a;p\n2;b;q\n3;b;q\n5;a;q\n6;a;q\n7;b;q\n8;a;q\n"
-LATER = "x;k: 市\n" + "".join(f"{x};{k}\n" for x in (-9, 0, 1, 4, 99) for k in "aAbBcz")
+KINDS = "ABcz" + "ab" * 50  # A file of which much is unknown would be refused.
+LATER = "x;k: 市\n" + "".join(f"{x};{k}\n" for x in (-9, 0, 1, 4, 99) for k in KINDS)
 READINGS = st.fixed_dictionaries(
     {},
     optional={

@@ -275,7 +275,7 @@ def test_an_outline_rounds_a_mean_only_for_reading():
     ],
 )
 def test_an_outline_shortens_a_set_to_fit_the_page(style, room, shown):
-    tree = pt.cart(table(k=[*"abcdefghijklmnopq"], y=[*"p" * 8, *"q" * 9]))
+    tree = pt.cart(table(k=[*"abcdefghijklmnopq"], y=[*"p" * 8, *"q" * 9], categorical=["k"]))
     assert outline(tree, style, room)[0][2] == f"1|8|100.0%|├─ k in {{{shown}}} → p"
 
 
