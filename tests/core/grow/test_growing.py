@@ -412,5 +412,5 @@ def test_the_hash_seed_does_not_change_the_tree(tmp_path):
 
 
 def test_a_share_given_as_a_size_is_refused():
-    with pytest.raises(pt.PurtreeError, match="give min_share=0.1"):
+    with pytest.raises(pt.PurtreeError, match=r"give min_share=0\.1"):
         pt.cart(pt.examples.loan(), min_samples_leaf=0.1)
