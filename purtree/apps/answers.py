@@ -23,7 +23,7 @@ from purtree.core.data.schema import with_event
 from purtree.core.data.unknown import Unknown
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.generalize import generalized
-from purtree.core.rules.model import Model, class_shares, to_rules
+from purtree.core.rules.model import Model, given_rates, to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.blending import blended_labels, blended_shares
@@ -234,7 +234,7 @@ def predict_proba(
             return blended_shares(tree, *encode_rows(rows, tree, reading, unknown))
         return tree.layout.shares[_leaves(tree, rows, reading, unknown)].copy()
     rules = to_rules(model)
-    return class_shares(rules, "predict_proba")[fired_for(rules, rows, reading, unknown)]
+    return given_rates(rules, "predict_proba")[fired_for(rules, rows, reading, unknown)]
 
 
 def why(model: RuleSource, row: object) -> Reason:

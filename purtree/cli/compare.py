@@ -2,7 +2,7 @@
 
 examples:
   purtree compare in-force.json policy.txt loans.csv
-  purtree compare old.json new.json loans.csv --by rate --tolerance 0.01
+  purtree compare old.json new.json loans.csv --tolerance 0.01
 """
 
 from argparse import Namespace
@@ -11,7 +11,6 @@ from attrs import evolve
 
 import purtree as pt
 from purtree.base.display import json_text
-from purtree.base.errors import warn
 from purtree.base.words import words
 from purtree.cli import console, inputs, models
 from purtree.cli.flags import flag, given, keywords, share
@@ -23,7 +22,7 @@ FLAGS = (
     models.MODEL.but(metavar="OLD"),
     flag("other", reads=True, metavar="NEW", help="another"),
     flag("rows", reads=True, nargs="?", metavar="FILE", help="rows to count the changes on"),
-    flag("--by", choices=("answer", "rate"), default="answer", help="what must be the same"),
+    flag("--by", choices=("answer", "rate"), help="judge this alone, and not all that both give"),
     flag("--tolerance", type=share, metavar="X", help="rates this close are the same, as in 0.01"),
     *models.MONEY,
     *console.document_flags("text", "markdown", "json"),
@@ -73,6 +72,4 @@ def run(arguments: Namespace) -> int:
         console.emit(json_text(change), arguments.output)
     else:
         console.emit_blocks(change.blocks(say), arguments)
-    if change.rates_differ:
-        warn("The answers are the same, but the rates are not. See --by rate.")
     return 0 if change.equivalent else 1

@@ -1,9 +1,9 @@
 """Hold new rows against training: each rule's share and rate, and each tested column.
 
 examples:
+  # exit status 1 if an index is above 0.25, or a rate has changed:
   purtree drift model.json this-month.csv
-  # exit status 1 if not met:
-  purtree drift model.json this-month.csv --limit 0.25 --check-rates
+  purtree drift model.json this-month.csv --limit 0.1
 """
 
 import math
@@ -18,7 +18,8 @@ from purtree.cli import console, inputs, models
 from purtree.cli.flags import flag, given, switch
 from purtree.formats.tables.conform import perhaps_labelled
 
-USUAL = "--limit --check-rates --confidence --encoding --output --format --lang"
+_USUAL_LIMIT = 0.25
+USUAL = "--limit --confidence --encoding --output --format --lang"
 FLAGS = (
     models.MODEL,
     flag("rows", reads=True, metavar="FILE", help="the new rows"),
@@ -26,9 +27,9 @@ FLAGS = (
         "--limit",
         type=float,
         metavar="PSI",
-        help="exit with status 1 if the rules' index is above this, or a changed column's",
+        help="the most for the rules' index, and for a changed column's (0.25)",
     ),
-    switch("--check-rates", "or if a rate has changed beyond chance"),
+    switch("--check-rates", "refuse rows whose rates cannot be checked"),
     models.CONFIDENCE,
     *console.document_flags("text", "markdown", "json"),
     *models.JUDGING,
@@ -38,7 +39,9 @@ FLAGS = (
 def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     model = models.learned_model(arguments)
-    limit = math.inf if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
+    limit = (
+        _USUAL_LIMIT if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
+    )
     table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
     schema = inputs.weighed(model.schema, arguments)
     rows = perhaps_labelled(table, schema, model.tested, arguments.weights)
@@ -49,7 +52,9 @@ def run(arguments: Namespace) -> int:
         console.emit(json_text(found), arguments.output)
     else:
         console.emit_blocks(found.blocks(say), arguments)
-    if found.psi > limit:
+    # A small batch passes the usual limit by chance alone.
+    is_past = found.psi > limit and (found.changed or arguments.limit is not None)
+    if is_past:
         warn(f"The index {found.psi:.4f} is above the limit of {limit:g}.")
     shifted = [column for column in found.columns if column.changed and column.psi > limit]
     for column in shifted:
@@ -57,5 +62,5 @@ def run(arguments: Namespace) -> int:
             f"The index {column.psi:.4f} of column {column.name!r} is above the limit of "
             f"{limit:g} (missing: {column.missing_then:.0%} → {column.missing_now:.0%})."
         )
-    moved = arguments.check_rates and any(segment.outside for segment in found.segments)
-    return 1 if found.psi > limit or shifted or moved else 0
+    moved = any(segment.outside for segment in found.segments)
+    return 1 if is_past or shifted or moved else 0

@@ -1,4 +1,4 @@
-"""Give a model's answer for each row of a table, as CSV.
+"""Give a model's answer for each row of a table, and the rate of any event, as CSV.
 
 examples:
   purtree predict model.json new.csv
@@ -19,6 +19,7 @@ from purtree.cli import inputs, models
 from purtree.cli.console import OUTPUT, RAW, emit
 from purtree.cli.flags import flag, refuse, switch
 from purtree.cli.values import items
+from purtree.core.rules.model import gives_rates
 from purtree.formats.csv import csv_text
 from purtree.formats.tables.batches import are_test_rows
 from purtree.formats.tables.conform import encode_rows
@@ -77,10 +78,12 @@ def run(arguments: Namespace) -> None:
     answers = pt.predict(model, table, missing=arguments.missing, unknown=arguments.unknown)
     add("prediction", answers)
     _note_new_blanks(model, table)
-    if arguments.proba:
+    event = model.schema.event
+    if arguments.proba or (event is not None and gives_rates(pt.to_rules(model))):
         shares = pt.predict_proba(model, table, missing=arguments.missing, unknown="route")
         for label, column in zip(model.schema.classes, shares.T, strict=True):
-            add(f"p_{as_text(label)}", column)
+            if arguments.proba or label == event:
+                add(f"p_{as_text(label)}", column)
     if arguments.rule:
         rules = pt.to_rules(model)
         found = fired_for(rules, table, {})

@@ -12,7 +12,14 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree.apps.answers import fired_for
-from purtree.apps.audit.answers import Answers, Cells, Fault, cell_of, fired_on, with_source_cells
+from purtree.apps.audit.answers import (
+    Answers,
+    Cells,
+    Fault,
+    cell_of,
+    fired_on,
+    require_telling,
+)
 from purtree.apps.audit.precision import decimals_of
 from purtree.apps.audit.script import check_script
 from purtree.base import checks
@@ -122,34 +129,19 @@ def _grid(faults: Sequence[Fault], rules: pt.RuleList, rows: Sequence[Cells], fo
 
 
 def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
-    """A copy may read cells as the model does, or take them as prepared, but not each by turns."""
+    """A copy may get the rows from the file or as values, but not each by turns."""
     rules, rows = answers.rules, answers.rows
-    as_read, as_prepared = _fired_on_file(rules, text), fired_on(rules, rows)
-    as_exported = fired_on(rules, rows, pt.Feature.read)
-    tries = ((answers.faults(found), found) for found in (as_read, as_exported, as_prepared))
+    ways = _fired_on_file(rules, text), fired_on(rules, rows)
+    tries = ((answers.faults(found), found) for found in ways)
     faults, found = min(tries, key=lambda each: len(each[0]))
     if faults:
         wrong = len({fault.witness for fault in faults})
         said = f"{wrong:,} of {len(rows):,} test rows did not get the model's answer."
-        return [said, _grid(faults, rules, rows, found)], 1
-    blocks: list[Block] = [
-        f"All {len(rows):,} test rows got the model's {' and '.join(answers.outputs)}."
-    ]
-    if found is not as_read:
-        steps = " ".join(preparation(rules)[1:])
-        blocks.append(
-            f"That copy reads cells otherwise, so they must be prepared for it. {steps}".strip()
-        )
-    _warn_of_one_answer(rules, [output.answers for output in answers.outputs.values()])
-    return blocks, 0
-
-
-def _warn_of_one_answer(rules: pt.RuleList, outputs: Sequence[Sequence[object]]) -> None:
-    if len(rules) > 1 and all(len(set(answers)) == 1 for answers in outputs):
-        warn(
-            "Every rule gives the same answer, so this check can show no wrong condition. Check "
-            "the probability or the rule (--gives for a script; --proba or --rule for predict)."
-        )
+        steps = preparation(rules)
+        return [said, _grid(faults, rules, rows, found), *([" ".join(steps)] if steps else [])], 1
+    outputs = (output.answers for output in answers.outputs.values())
+    require_telling(rules, outputs, "Add the column probability or rule to the answers.")
+    return [f"All {len(rows):,} test rows got the model's {' and '.join(answers.outputs)}."], 0
 
 
 def _script(
@@ -159,8 +151,6 @@ def _script(
     if path := arguments.against:
         content = read_bytes(path, OptionError)
         options["against"] = decode(content, arguments.encoding or "utf-8", path, OptionError)
-    if options.get("output", "prediction") == "prediction":
-        _warn_of_one_answer(rules, [[rule.conclusion for rule in rules]])
     return check_script(rules, rows, whole, dialect_named(arguments.dialect or "duckdb"), **options)
 
 
@@ -175,12 +165,13 @@ def run(arguments: Namespace) -> int:
     if is_sql and not arguments.answers:
         text = _script(arguments, rules, rows, whole)
     else:
-        refuse(arguments, _SCRIPT, "is for a script, as with -o check.sql")
-        rows, key = with_source_cells(rules, rows), unused("witness", rules.schema.positions)
+        for_scripts = [each for each in _SCRIPT if not (each.dest == "label" and arguments.answers)]
+        refuse(arguments, for_scripts, "is for a script, as with -o check.sql")
+        key = unused("witness", rules.schema.positions)
         text = _csv(rules, rows, key, raw=arguments.raw)
         if arguments.answers:
             table = inputs.table(arguments.answers, arguments, [key])
-            blocks, status = _verdict(Answers(table, key, rules, rows), text)
+            blocks, status = _verdict(Answers(table, key, rules, rows, arguments.label), text)
             emit(written([*blocks, *_assumed(whole)], room=room(arguments)), arguments.output)
             return status
         if text != _csv(rules, rows, key, raw=True):

@@ -12,7 +12,7 @@ from purtree.base.values import as_datetime, as_text
 from purtree.core.data.schema import Feature
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import class_shares, has_shares, to_rules
+from purtree.core.rules.model import class_shares, gives_rates, to_rules
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.algebra import complement
 from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
@@ -112,7 +112,7 @@ def _by_rule(rules: RuleList) -> dict[str, dict[int, object]]:
     found: dict[str, dict[int, object]] = {}
     if rules.is_named:
         found["name"] = {rule.number: rule.name for rule in rules if rule.name is not None}
-    if rules.action and has_shares(rules):
+    if rules.action and gives_rates(rules):
         columns = class_shares(rules, "to_pmml").T.tolist()
         for label, rates in zip(rules.schema.classes, columns, strict=True):
             numbers = (rule.number for rule in rules)
@@ -143,7 +143,7 @@ def _outputs(rules: RuleList) -> ET.Element:
         )
 
     fields = [output(f"predicted_{target.name}", "predictedValue", _data_type(target))]
-    if has_shares(rules) and not rules.action:
+    if gives_rates(rules) and not rules.action:
         fields.append(output("probability", "probability", "double"))
         fields += [
             output(f"probability_{as_text(label)}", "probability", "double", value=label)
@@ -160,7 +160,7 @@ def _outputs(rules: RuleList) -> ET.Element:
 def _distributions(rules: RuleList) -> dict[int, list[ET.Element]]:
     """For each rule, by its identity, the rows and the probability of each class."""
     shares = (
-        class_shares(rules, "to_pmml").tolist() if has_shares(rules) and not rules.action else []
+        class_shares(rules, "to_pmml").tolist() if gives_rates(rules) and not rules.action else []
     )
     return {
         id(rule): [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from purtree.core.data.schema import Feature
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import class_shares, has_shares, to_rules
+from purtree.core.rules.model import class_shares, gives_rates, to_rules
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.conditions import Condition, Interval, IsMissing, chained, excluded
 from purtree.formats.stored_values import StoredColumn, export_notes
@@ -146,7 +146,7 @@ def _stored_test(condition: Condition, column: StoredColumn) -> str:
 def _answer(rules: RuleList, columns: Mapping[str, StoredColumn]) -> Iterator[str]:
     ordered = rules.by_priority("to_python")
     test = per_condition(rules, lambda c, _: _stored_test(c, columns[c.feature]))
-    shares = class_shares(rules, "to_python").tolist() if has_shares(rules) else None
+    shares = class_shares(rules, "to_python").tolist() if gives_rates(rules) else None
     yield "def _answer(row):\n    x = {"
     for name, column in columns.items():
         yield f"        {name!r}: _read(row[{name!r}], {_converter(column.feature)}),"
@@ -186,6 +186,6 @@ def to_python(rules: RuleSource) -> str:
     if listed.is_named:
         names = {rule.number: rule.name for rule in listed if rule.name is not None}
         parts += [f"NAMES = {names!r}\n", _NAME]
-    if has_shares(listed):
+    if gives_rates(listed):
         parts += [f"CLASSES = {listed.schema.classes!r}\n", _PROBA]
     return "\n\n".join(parts)

@@ -1,8 +1,7 @@
 """Test rows as a file, and the answers that a deployed copy gave to them."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,10 +21,10 @@ from purtree.base.values import (
     as_truth,
     plain,
 )
-from purtree.core.data.schema import Feature
-from purtree.core.rules.model import class_shares, has_shares
+from purtree.core.data.schema import Feature, is_number
+from purtree.core.rules.model import class_shares, gives_rates
 from purtree.core.rules.records import RuleList
-from purtree.formats.sql.expression import OUTPUTS, answers_of
+from purtree.formats.sql.expression import OUTPUTS, answers_of, names_event
 from purtree.formats.tables.table import Table, factorize
 
 CLOSE = 1e-9  # Of the size of a rate, or of a regression's answer.
@@ -49,17 +48,35 @@ class Fault(NamedTuple):
     expected: Answer
 
 
-def with_source_cells(rules: RuleList, rows: Sequence[Cells]) -> list[Cells]:
-    """A further row for each code or word for missing, where ignoring it would change the rule."""
+def _source_cells(feature: Feature) -> Iterator[tuple[Answer, float]]:
+    """Codes and words as a system stores them, with what each stands for. Missing comes first."""
+    replaced = feature.replacements(raw=True)
+    are_numbers = any(map(is_number, feature.categories))
+    for old in sorted(replaced, key=lambda old: not math.isnan(replaced[old]))[:_SOURCES]:
+        cell = old if feature.is_discrete else feature.decode(float(old))
+        code = as_code(old) if are_numbers else None
+        yield code if is_number(code) and as_text(code) == old else cell, replaced[old]
+
+
+def with_source_cells(
+    rules: RuleList, rows: Sequence[dict[str, Answer]]
+) -> list[dict[str, Answer]]:
+    """A further row for each code or word for missing, where ignoring it would change the most."""
+    sources = [(f, *source) for f in rules.tested.values() for source in _source_cells(f)]
+    if not sources:
+        return list(rows)
     columns, more = _columns(rules, rows, Feature.encode), []
     answers = factorize(rule.conclusion for rule in rules)[0]
-    for name, feature in rules.tested.items():
-        for old, new in islice(feature.replacements(raw=True).items(), _SOURCES):
-            cell = old if feature.is_discrete else feature.decode(float(old))
-            ways = (np.full(len(rows), number) for number in (feature.encode(cell), new))
-            ignored, applied = (rules.rules_of(len(rows), {**columns, name: own}) for own in ways)
-            changes = (ignored != applied) * (1 + (answers[ignored] != answers[applied]))
-            more += [{**rows[int(changes.argmax())], name: cell}] if changes.any() else []
+    rates = factorize(rule.rates for rule in rules)[0]
+    for feature, cell, new in sources:
+        name = feature.name
+        ways = (np.full(len(rows), number) for number in (feature.encode(cell), new))
+        ignored, applied = (rules.rules_of(len(rows), {**columns, name: own}) for own in ways)
+        changes = answers[ignored] != answers[applied], rates[ignored] != rates[applied]
+        if (
+            showing := next((c for c in (*changes, ignored != applied) if c.any()), None)
+        ) is not None:
+            more.append({**rows[int(showing.argmax())], name: cell})
     return [*rows, *more]
 
 
@@ -77,14 +94,28 @@ def _columns(rules: RuleList, rows: Sequence[Cells], read: Read) -> dict[str, Fl
     }
 
 
-def fired_on(rules: RuleList, rows: Sequence[Cells], read: Read = Feature.encode) -> Ints:
-    """The rule that answers for each row. By default its values are taken as they are."""
+def fired_on(rules: RuleList, rows: Sequence[Cells], *, raw: bool = True) -> Ints:
+    """The rule that answers for each row. If `raw`, a code that is also a category is the code."""
+    replaced = {name: feature.replacements(raw=raw) for name, feature in rules.tested.items()}
+
+    def read(feature: Feature, value: object) -> float:
+        number = feature.encode(value)
+        stored = as_text(value) if feature.is_discrete and value is not None else number
+        return replaced[feature.name].get(stored, number)
+
     return rules.rules_of(len(rows), _columns(rules, rows, read))
 
 
-def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
+def require_telling(rules: RuleList, outputs: Iterable[Sequence[Answer]], advice: str) -> None:
+    """Refuse a check that a constant would pass."""
+    if len(rules) > 1 and all(len(set(answers)) == 1 for answers in outputs):
+        raise DataError(
+            f"Every rule gives the same answer, so this check could show no wrong condition. {advice}"
+        )
+
+
+def outputs_of(rules: RuleList, label: object = None, *, is_pmml: bool) -> dict[str, Output]:
     """The columns that `predict` and the exports can give, by their names."""
-    deployed = rules.vouched(origin="tree", class_weight=None)  # As they are, and without advice.
     target = rules.answer
     labels = Output([rule.conclusion for rule in rules], not target.is_discrete)
     numbers = Output([rule.number for rule in rules], False)
@@ -92,17 +123,17 @@ def outputs_of(rules: RuleList, *, is_pmml: bool) -> dict[str, Output]:
     found |= {f"predicted_{target.name}": labels, "node_id": numbers}
     if rules.is_named:
         found["name"] = Output([rule.name or "" for rule in rules], False)
-    if not has_shares(rules):
+    if not gives_rates(rules):
         return found
     target = rules.schema.target
     shares = class_shares(rules, "verify")
-    for label, own in zip(target.categories, shares.T.tolist(), strict=True):
-        found |= {f"{form}_{as_text(label)}": Output(own, True) for form in ("p", "probability")}
+    for category, own in zip(target.categories, shares.T.tolist(), strict=True):
+        found |= {f"{form}_{as_text(category)}": Output(own, True) for form in ("p", "probability")}
     if is_pmml and not rules.action:  # There it is the probability of the class that is predicted.
-        codes = [target.codes[label] for label in labels.answers]
+        codes = [target.codes[answer] for answer in labels.answers]
         found["probability"] = Output(shares[range(len(rules)), codes].tolist(), True)
-    elif rules.schema.event is not None or len(target.categories) == 2:
-        found["probability"] = Output(answers_of(deployed, "probability", None), True)
+    elif label is not None or names_event(rules.schema):
+        found["probability"] = Output(answers_of(rules, "probability", label), True)
     return found
 
 
@@ -121,11 +152,15 @@ def _agrees(given: object, expected: Answer, *, is_measured: bool) -> bool:
 class Answers:
     """A table of answers: the test row that each line is for, and the columns that are outputs."""
 
-    def __init__(self, table: Table, key: str, rules: RuleList, rows: Sequence[Cells]) -> None:
+    def __init__(
+        self, table: Table, key: str, rules: RuleList, rows: Sequence[Cells], label: object = None
+    ) -> None:
         self.table, self.rules, self.rows = table, rules, rows
         self.numbers = self._numbers(key)
         names = (f"predicted_{rules.answer.name}", "node_id")
-        outputs = outputs_of(rules, is_pmml=any(map(self._column, names)))
+        outputs = outputs_of(rules, label, is_pmml=any(map(self._column, names)))
+        if "probability" not in outputs and self._column("probability"):
+            answers_of(rules, "probability", label)  # It says why they cannot be checked.
         columns = {name: self._column(name) for name in outputs}
         self.outputs = {column: outputs[name] for name, column in columns.items() if column}
         if not self.outputs:

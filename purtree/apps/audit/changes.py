@@ -47,7 +47,7 @@ class Swap(Row):
 
 @frozen(eq=False, repr=False)
 class Swaps(Listed[Swap]):
-    """The swap set. The models were compared `by` their answers or their rates."""
+    """The swap set. The models were compared `by` their answers, names or rates."""
 
     by: str
 
@@ -76,7 +76,7 @@ class Difference(Row):
 
 @frozen(eq=False, repr=False)
 class Differences(Listed[Difference]):
-    """The regions of a `schema` in which two models differ, `by` their answers or their rates."""
+    """The regions of a `schema` in which two models differ, `by` their answers, names or rates."""
 
     schema: Schema
     by: str
@@ -118,7 +118,8 @@ class Comparison(Tabled):
     columns in which the models give one cell of a file two values. `entered` and `left` name those
     that only the new model tests, and only the old. `scores` and `totals` are on the rows, by
     "old" and "new".
-    `rates_differ` says that equivalent answers come with other rates.
+    `judged` lists what had to be the same, of "answer", "name" and "rate". The regions are those of
+    the first that is not. `rates_differ` says that equal answers come with other rates.
     """
 
     regions: Differences
@@ -134,6 +135,7 @@ class Comparison(Tabled):
         default=FrozenDict(), kw_only=True, hash=False
     )
     tolerance: float = field(default=0, kw_only=True)
+    judged: tuple[str, ...] = field(default=("answer",), kw_only=True)
 
     @property
     def read_differently(self) -> tuple[str, ...]:
@@ -152,7 +154,7 @@ class Comparison(Tabled):
 
     def as_json(self) -> object:
         found = dissoc(shown_fields(self, "read_differently"), "readings", "tolerance")
-        return {"equivalent": self.equivalent, **found}
+        return {"equivalent": self.equivalent, "by": self.regions.by, **found}
 
 
 def _most(moves: Swaps | Differences) -> int:
@@ -171,8 +173,11 @@ def _move_columns(moves: Swaps | Differences, say: Mapping[str, str]) -> list[Co
 
 
 def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
+    by = change.regions.by
+    if by != change.judged[0]:
+        yield say[f"other {by}s"]
     if change.equivalent:
-        yield say[f"same {change.regions.by}"]
+        yield say["same " + " and ".join(each for each in change.judged if each != "name")]
     elif change.partial:
         yield say["too many regions" if change.regions or change.swaps else "undecided"]
     elif change.regions:
@@ -181,12 +186,12 @@ def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
         yield say["same rules"]
     if change.tolerance:
         yield say["within"].format(n=amount(change.tolerance, 6))
-    if change.rates_differ:
+    if change.rates_differ and change.equivalent:
         yield worded(say["rates differ"].format(by=remedy("by", "rate")))
     if change.rows is not None and not change.equivalent:
         moved = sum(swap.rows for swap in change.swaps)
         share = percent(ratio(moved, change.rows))
-        yield say["moved"].format(n=whole(moved), rows=whole(change.rows), share=share)
+        yield say[f"moved {by}"].format(n=whole(moved), rows=whole(change.rows), share=share)
 
 
 def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:

@@ -1,14 +1,15 @@
 """What changes between two models: over all possible rows, and for some real ones."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from attrs import evolve
 from toolz import unique
 
 from purtree.apps.audit.changes import Comparison, Difference, Differences, Swap, Swaps
-from purtree.apps.audit.overlay import Differ, disagreements, examples, on_common_columns
+from purtree.apps.audit.overlay import Differ, Found, disagreements, examples, on_common_columns
 from purtree.apps.audit.swaps import Trial, Trials
 from purtree.apps.judge.counting import event_schema
 from purtree.apps.judge.event_rates import Payoffs
@@ -26,8 +27,9 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, event_code, with_event
 from purtree.core.expected.solve import RuleSource
-from purtree.core.rules.model import class_shares, has_shares, to_rules
+from purtree.core.rules.model import class_shares, given_rates, gives_rates, to_rules
 from purtree.core.rules.records import RuleList
+from purtree.core.tree.costs import Costs
 from purtree.core.tree.regions import TooManyPiecesError
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import perhaps_labelled, require_read_by
@@ -36,9 +38,63 @@ from purtree.formats.tables.table import factorize
 _ROUNDING = 1e-12
 
 
+class _Aspect(NamedTuple):
+    """Something that each rule of both models gives, and how far it may be off."""
+
+    by: str
+    before: Sequence[Answer]
+    after: Sequence[Answer]
+    tolerance: float = 0
+
+    @property
+    def differ(self) -> Differ:
+        return _differ(self.before, self.after, self.tolerance)
+
+
 def _rates(rules: RuleList, event: object) -> list[Answer]:
     code = event_code(with_event(rules.schema, event), "Comparing rates")
-    return [significant(rate, 12) for rate in class_shares(rules, "Comparing rates")[:, code]]
+    return [significant(rate, 12) for rate in given_rates(rules, "Comparing rates")[:, code]]
+
+
+def _rates_or_zeros(rules: RuleList, event: object) -> list[Answer]:
+    """A model that lacks a class gives it no chance."""
+    is_known = not math.isnan(rules.schema.target.encode(event))
+    return _rates(rules, event) if is_known else [0.0] * len(rules)
+
+
+def _aspects(
+    both: Sequence[RuleList], events: Sequence[object], by: str | None, tolerance: float
+) -> list[_Aspect]:
+    """What must be the same, with the gravest first."""
+    if by == "rate":
+        before, after = map(_rates, both, events)
+        return [_Aspect("rate", before, after, tolerance)]
+    are_numbers = all(rules.concludes == "number" for rules in both)
+    are_rated = by is None and None not in events and all(map(gives_rates, both))
+    if tolerance and not (are_numbers or are_rated):
+        raise OptionError(
+            f"A tolerance is for numbers. To compare rates, give {remedy('by', 'rate')}."
+        )
+    before, after = ([rule.conclusion for rule in rules] for rules in both)
+    found = [_Aspect("answer", before, after, tolerance if are_numbers else 0)]
+    if by is None and all(rules.is_named for rules in both):
+        before, after = ([rule.name or "" for rule in rules] for rules in both)
+        found.append(_Aspect("name", before, after))
+    if are_rated:
+        before, after = map(_rates_or_zeros, both, events)
+        found.append(_Aspect("rate", before, after, tolerance))
+    return found
+
+
+def _first_difference(
+    old: RuleList, new: RuleList, aspects: Sequence[_Aspect]
+) -> tuple[_Aspect, Found]:
+    """The first aspect in which the models are not shown to agree, or else their answers."""
+    for aspect in aspects:
+        found = disagreements(old, new, aspect.differ)
+        if found.overlaps or found.partial:
+            return aspect, found
+    return aspects[0], found
 
 
 def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float = 0) -> Differ:
@@ -51,7 +107,7 @@ def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float 
 
 def _rates_differ(old: RuleList, new: RuleList) -> bool:
     """Whether some row is shown to get other rates, or the rate of another event."""
-    if not (has_shares(old) and has_shares(new)):
+    if not (gives_rates(old) and gives_rates(new)):
         return False
     events = {as_text(r.schema.event) for r in (old, new) if r.schema.event is not None}
 
@@ -71,8 +127,19 @@ def _readings(old: RuleList, new: RuleList) -> dict[str, tuple[Notation, Notatio
     return {name: (a, b) for name, (a, b) in pairs.items() if a.decisive() != b.decisive()}
 
 
+def _cost(found: Score, costs: Costs) -> float:
+    """By costs that may be another model's, with other classes. An unlisted mistake costs 1."""
+    if not found.classes:
+        return found.cost
+    prices = {tuple(map(as_text, pair)): cost for pair, cost in costs.items()}
+    names = list(map(as_text, found.classes))
+    matrix = [[prices.get((actual, said), actual != said) for said in names] for actual in names]
+    return float((np.array(matrix) * found.confusion).sum())
+
+
 def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
     scores = {}
+    costs = trials.new.rules.costs or trials.old.rules.costs
     for name, trial, size in zip(("old", "new"), (trials.old, trials.new), sizes, strict=True):
         data, rules = trial.data, trial.rules
         known = ~np.isnan(data.y) & (data.weights > 0)
@@ -80,7 +147,8 @@ def _scores(trials: Trials, sizes: Sequence[int]) -> dict[str, Score]:
         is_judged = rules.concludes == ("class" if data.classes else "number") and is_target
         if is_judged and known.any():
             event = data.schema.event if data.schema.event in rules.schema.classes else None
-            scores[name] = evolve(score(rules, data.take(known), event=event), n_leaves=size)
+            found = score(rules, data.take(known), event=event)
+            scores[name] = evolve(found, n_leaves=size, cost=_cost(found, costs))
     return scores
 
 
@@ -138,7 +206,7 @@ def compare(
     new: RuleSource,
     rows: object = None,
     *,
-    by: Literal["answer", "rate"] = "answer",
+    by: Literal["answer", "rate"] | None = None,
     event: object = None,
     weights: str | None = None,
     tolerance: float = 0,
@@ -147,8 +215,11 @@ def compare(
 ) -> Comparison:
     """Whether any possible row tells two models apart, and where. Missing and unseen values count.
 
+    The answers are compared first. Where they agree, so must the rules' names, and with an event
+    its rates, if both models have them. `by="answer"` or `by="rate"` asks for that alone.
+
     Given `rows`, which need no target, the regions with most of them come first. Events are counted
-    where the rows have outcomes. With `by="rate"`, each model's rate of its event is compared.
+    where the rows have outcomes. Both models are scored with the same costs, the newest stated.
     Rates, or a regression's answers, that are within `tolerance` are the same. `amount` and
     `payoffs` are for the totals by action, as in `evaluation.totals`.
 
@@ -166,21 +237,17 @@ def compare(
     old, new = both = on_common_columns(*given)
     labelled = max(old.schema, new.schema, key=lambda schema: schema.event is not None)
     schema = event_schema(labelled, event, rows)
-    if checks.one_of("by", by, ("answer", "rate")) == "rate":
-        own = (r.schema.event if event is None else None for r in both)
-        before, after = map(_rates, both, (schema.event if e is None else e for e in own))
-    else:
-        before, after = ([rule.conclusion for rule in rules] for rules in both)
+    if by is not None:
+        checks.one_of("by", by, ("answer", "rate"))
+    own_events = (rules.schema.event if event is None else None for rules in both)
+    wanted = [schema.event if own is None else own for own in own_events]
     tolerance = checks.number("tolerance", tolerance, 0)
-    if tolerance and by != "rate" and any(rules.concludes != "number" for rules in both):
-        raise OptionError(
-            f"A tolerance is for numbers. To compare rates, give {remedy('by', 'rate')}."
-        )
-    differ = _differ(before, after, tolerance)
-    overlaps, partial = disagreements(old, new, differ)
+    aspects = _aspects(both, wanted, by, tolerance)
+    aspect, (overlaps, partial) = _first_difference(old, new, aspects)
+    before, after = aspect.before, aspect.after
     if partial and not overlaps and rows is None:
         raise TooManyPiecesError
-    has_one_answer = len(set(map(as_text, [*before, *after]))) == 1
+    has_one_answer = all(len(set(map(as_text, [*a.before, *a.after]))) == 1 for a in aspects)
     readings = {} if has_one_answer else _readings(*given)
 
     trials = None
@@ -206,10 +273,10 @@ def compare(
         regions.append(Difference(before[i], after[j], *numbers, size, events, parts))
     if trials:
         regions.sort(key=lambda region: -(region.rows or 0))
-    swaps = _largest_first(trials.swaps(differ), regions) if trials else []
+    swaps = _largest_first(trials.swaps(aspect.differ), regions) if trials else []
     change = Comparison(
-        Differences(regions, schema, by),
-        Swaps(swaps, by),
+        Differences(regions, schema, aspect.by),
+        Swaps(swaps, aspect.by),
         float(trials.old.data.weights.sum()) if trials else None,
         partial=partial,
         entered=tuple(name for name in given[1].tested if name not in given[0].tested),
@@ -217,7 +284,9 @@ def compare(
         scores=FrozenDict(_scores(trials, list(map(len, given))) if trials else {}),
         readings=FrozenDict(readings),
         tolerance=tolerance,
+        judged=tuple(each.by for each in aspects),
         totals=FrozenDict(_totals(given, trials, rows, weights, amount, payoffs)),
     )
-    is_unsaid = change.equivalent and by == "answer"
-    return evolve(change, rates_differ=is_unsaid and _rates_differ(old, new))
+    if "rate" in change.judged:
+        return evolve(change, rates_differ=by is None and aspect.by == "rate" and bool(overlaps))
+    return evolve(change, rates_differ=change.equivalent and _rates_differ(old, new))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from purtree.apps.audit.answers import with_source_cells
 from purtree.apps.audit.precision import Decimals, scales_of
 from purtree.apps.audit.probing import DisjointProber, Need, OrderedProber
 from purtree.base.errors import ModelError, warn
@@ -43,6 +44,7 @@ def witnesses(model: RuleSource, *, decimals: Decimals = None) -> list[dict[str,
     The two sides of a bound are neighbouring floats, or whole numbers in a column that had only
     those in training. For a system that keeps fewer `decimals`, give their number for all other
     columns, or a dict by column, in which None stands for floats. None in a row is a missing value.
+    The last rows hold any stored codes, such as -999 for missing, that a copy must not ignore.
 
     >>> import purtree as pt
     >>> tree = pt.cart(pt.dataset({"age": [20, 30], "adult": [0, 1]}, "adult"))
@@ -69,4 +71,4 @@ def witnesses(model: RuleSource, *, decimals: Decimals = None) -> list[dict[str,
             rows[tuple(each.values())] = each
     if search.gave_up:
         warn("These rules overlap too much to try every condition, so some faults could escape.")
-    return list(rows.values())
+    return with_source_cells(rules, list(rows.values()))

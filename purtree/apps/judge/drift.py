@@ -132,11 +132,15 @@ class ColumnDrift(Row):
 
 @frozen
 class Drift(Tabled):
-    """The population stability index over a model's rules, each rule's part, and its columns'."""
+    """The population stability index over a model's rules, each rule's part, and its columns'.
+
+    `changed` says that some rule's share of the rows has shifted beyond chance.
+    """
 
     psi: float
     segments: SegmentDrifts
     columns: Results[ColumnDrift] = field(default=Results((), ColumnDrift), kw_only=True)
+    changed: bool = field(default=False, kw_only=True)
 
     @property
     def empty(self) -> tuple[int, ...]:
@@ -268,4 +272,11 @@ def drift(
         lines = list(_with_training_rates(lines, trained, ledger, code, level))
     segments = SegmentDrifts(lines, rules, level, training_basis(rules))
     columns: Results[ColumnDrift] = Results(_columns(rules, data, 1 - level), ColumnDrift)
-    return Drift(float(terms.sum()), segments, columns=columns)
+    size_then = then.sum() if trained is None else trained.sizes.sum()
+    size_now = independent_weights(data).sum()
+    chance = min(
+        chance_of_change((old, old), size_then, new, size_now)
+        for old, new in zip(*shares, strict=True)
+    )
+    changed = bool(chance < (1 - level) / len(rules))
+    return Drift(float(terms.sum()), segments, columns=columns, changed=changed)

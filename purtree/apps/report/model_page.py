@@ -222,24 +222,13 @@ def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
 
 
 def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
-    """Where two models of an event give the same answers, their rates are compared."""
-    model, earlier, change = figures.model, figures.earlier, figures.change
+    earlier, change = figures.earlier, figures.change
     if earlier is None or change is None:
         return
     yield from (
         Heading(say["earlier"]),
         say["earlier hash"].format(hash=fingerprint(to_rules(earlier))),
     )
-    events = {own.schema.event for own in (earlier, model)} - {None}
-    if (
-        change.rates_differ
-        and events
-        and all(events <= set(m.schema.classes) for m in (earlier, model))
-    ):
-        rows = figures.data if figures.test is None else figures.test
-        change = compare(earlier, model, rows, by="rate")
-        if not change.equivalent:
-            yield say["other rates"]
     is_at_the_top = figures.rows is not None and len(change.totals) == 2
     yield from (evolve(change, totals=FrozenDict()) if is_at_the_top else change).blocks(say)
 

@@ -63,6 +63,29 @@ def class_shares(rules: RuleList, user: str) -> Floats:
     return np.array([rule.rates for rule in rules])
 
 
+def gives_rates(rules: RuleList) -> bool:
+    """A shortened rule pools several leaves, so its rate is not that of the model for any row."""
+    return has_shares(rules) and rules.origin != "shortened"
+
+
+def given_rates(rules: RuleList, user: str) -> Floats:
+    """Each rule's class proportions, as probabilities for the rows that it answers."""
+    shares = class_shares(rules, user)
+    if not gives_rates(rules):
+        raise OptionError(
+            f"{user} needs the rules as they were before shortening. A shortened list keeps the "
+            "answers, and not the probabilities."
+        )
+    return shares
+
+
+def hides_rates(rules: RuleList) -> bool:
+    """Whether every rule has the same label, while their rates differ."""
+    if not (has_classes(rules) and gives_rates(rules)):
+        return False
+    return len({rule.conclusion for rule in rules}) == 1 < len({rule.rates for rule in rules})
+
+
 def to_rules(model: HasRules) -> RuleList:
     """The if-then rules of a tree, or the policy of a solved decision model.
 
@@ -88,8 +111,9 @@ def shorten(rules: HasRules) -> RuleList:
     """Fewer and shorter rules that give every possible row the same conclusion.
 
     Rules are merged, lose the conditions that their order makes needless, and end in a default.
-    The first match wins. A rule's figures pool those of the leaves that it stands for, so
-    probabilities can change. A list that is already ordered is returned as it is.
+    The first match wins. A rule's figures pool those of the leaves that it stands for, so the
+    list gives no probabilities. A list that is already ordered is returned as it is, and so is
+    that of an event whose rules differ only in their rates.
 
     Prefer this to `generalize`, which simplifies further but changes some rows' answers.
 
@@ -97,7 +121,12 @@ def shorten(rules: HasRules) -> RuleList:
     >>> [len(rule.conditions) for rule in pt.shorten(pt.id3(pt.examples.weather()))]
     [2, 2, 0]
     """
-    return shortened(to_rules(rules))
+    listed = to_rules(rules)
+    if listed.match == "one" and listed.schema.event is not None and hides_rates(listed):
+        return listed
+    short = shortened(listed)
+    is_pooled = short is not listed and has_shares(listed)
+    return short.vouched(origin="shortened") if is_pooled else short
 
 
 @overload

@@ -7,15 +7,35 @@ from attrs import evolve
 from purtree.base import checks
 from purtree.base.checks import unused
 from purtree.base.choices import DialectName, SqlOutput
-from purtree.base.errors import note
+from purtree.base.errors import OptionError, note
 from purtree.base.remedies import remedy
+from purtree.base.values import Value
 from purtree.core.expected.solve import RuleSource
-from purtree.core.rules.model import to_rules
+from purtree.core.rules.model import hides_rates, to_rules
+from purtree.core.rules.records import RuleList
 from purtree.formats.sql.columns import Names, sql_columns, table_alias
 from purtree.formats.sql.dialects import dialect_named
-from purtree.formats.sql.expression import answers_of, case_sql, statement, warn_if_long
+from purtree.formats.sql.expression import (
+    answers_by_output,
+    case_sql,
+    names_event,
+    statement,
+    warn_if_long,
+)
 from purtree.formats.sql.spelling import comment
 from purtree.formats.stored_values import export_notes
+
+
+def _require_more_than_one_label(
+    rules: RuleList, answers: Mapping[str, Sequence[Value | None]]
+) -> None:
+    is_constant = all(len(set(own)) == 1 for own in answers.values())
+    if "prediction" in answers and is_constant and hides_rates(rules):
+        whose = "" if names_event(rules.schema) else f", and its class with {remedy('label')}"
+        raise OptionError(
+            f"This SQL would say {rules[0].conclusion!r} for every row, since the rules differ "
+            f"only in their rates. Ask for the rate with {remedy('output', 'probability')}{whose}."
+        )
 
 
 def to_sql(
@@ -37,8 +57,8 @@ def to_sql(
         dialect: "sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark", "tsql",
             "bigquery", "snowflake", "oracle", "hive", "trino", "redshift" or "databricks".
         output: The "prediction", the number of the "rule", its "name", or the "probability" of
-            `label`, which defaults to the event, or else to the second of two classes. A list of
-            these gives a column for each.
+            `label`, which defaults to the event. A list of these gives a column for each. One
+            label for all rows is refused as the only output, where their rates differ.
         types: The SQL types of some columns, such as {"rate": "real", "paid": "boolean"}.
         columns: The names that columns have in the database: a dict, "lower" or "upper".
         table: Write a whole SELECT, which adds the answer to this table's columns.
@@ -60,14 +80,13 @@ def to_sql(
     listed = to_rules(rules)
     chosen = evolve(dialect_named(dialect), is_utf8=utf8)
     found = sql_columns(listed.schema, listed.tested, chosen, columns, types)
-    outputs, cases = checks.names(output), {}
-    for each in outputs or [""]:
-        own = label if each == "probability" or "probability" not in outputs else None
-        name = unused(
-            each,
-            [*listed.schema.positions, listed.answer.name, listed.schema.target.name],
-        )
-        cases[name] = case_sql(listed, answers_of(listed, each, own), found, chosen, raw=raw)
+    answers = answers_by_output(listed, output, label)
+    _require_more_than_one_label(listed, answers)
+    taken = [*listed.schema.positions, listed.answer.name, listed.schema.target.name]
+    cases = {
+        unused(name, taken): case_sql(listed, own, found, chosen, raw=raw)
+        for name, own in answers.items()
+    }
     query = statement(cases, table, table_alias(found.values()), view, chosen)
     text = comment(export_notes(listed, raw=raw), chosen) + query
     warn_if_long(text, chosen)

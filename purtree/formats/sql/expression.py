@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import evolve
 
 from purtree.base import checks
-from purtree.base.errors import OptionError, note, warn
+from purtree.base.errors import OptionError, warn
 from purtree.base.remedies import remedy
 from purtree.base.values import Value
 from purtree.core.data.profiles import Profile
-from purtree.core.data.schema import Feature, class_code
+from purtree.core.data.schema import Feature, Schema, class_code, event_code
 from purtree.core.rules.fingerprint import fingerprint
-from purtree.core.rules.model import class_shares
+from purtree.core.rules.model import given_rates
 from purtree.core.rules.records import RuleList, per_condition
 from purtree.core.tree.conditions import Condition, IsMissing
 from purtree.formats.sql.columns import SqlColumn
@@ -76,26 +76,39 @@ def _stored_terms(
     return spell
 
 
+def names_event(schema: Schema) -> bool:
+    """Whether it is plain whose probability is meant, as it also is among 0 and 1."""
+    return schema.event is not None or schema.classes in ((0, 1), (1, 0))
+
+
+def answers_by_output(
+    listed: RuleList, output: str | Sequence[str], label: object
+) -> dict[str, list[Value | None]]:
+    """What each rule gives in each of some outputs. The `label` is for the probability."""
+    outputs = checks.names(output) or [""]
+    unlabelled = set(outputs) - {"probability"} if "probability" in outputs else set()
+    return {
+        each: answers_of(listed, each, None if each in unlabelled else label) for each in outputs
+    }
+
+
 def answers_of(listed: RuleList, output: str, label: object) -> list[Value | None]:
     """What each rule gives."""
-    classes = listed.schema.classes
     if checks.one_of("output", output, OUTPUTS) != "probability":
         if label is not None:
-            raise OptionError('label goes with output="probability".')
+            raise OptionError(f"{remedy('label')} goes with {remedy('output', 'probability')}.")
         fields = {"prediction": "conclusion", "rule": "number", "name": "name"}
         return [getattr(rule, fields[output]) for rule in listed]
-    shares = class_shares(listed, "A probability")
-    label = listed.schema.event if label is None else label
-    if label is None and len(classes) != 2:
-        raise OptionError(f"Name the class with {remedy('label')}: {checks.listing(classes)}.")
-    if listed.origin == "shortened":
-        warn(
-            "A shortened list keeps the tree's labels, but each of its probabilities pools "
-            "several leaves. For the tree's own probabilities, export it without shortening."
+    shares = given_rates(listed, "A probability")
+    if label is not None:
+        column = class_code(listed.schema.target, label, "label")
+    elif names_event(listed.schema):
+        column = event_code(listed.schema, "A probability")
+    else:
+        raise OptionError(
+            f"A probability needs its class. Name one of {checks.listing(listed.schema.classes)} "
+            f"with {remedy('label')}."
         )
-    if label is None:
-        note(f"The probability is that of {classes[1]!r}. {remedy('label')} names another class.")
-    column = 1 if label is None else class_code(listed.schema.target, label, "label")
     return list(shares[:, column].tolist())
 
 
