@@ -15,6 +15,7 @@ _FLAGS = {
     "edit.assign": "--assign",
     "edit.prune_at": "--prune-at",
     "evaluation.train_test_split": "fit --hold-out",
+    "output": "--gives",
     "purtree.parse_rules": "--like",
     "test_size": "--hold-out",
 }

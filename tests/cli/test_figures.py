@@ -28,18 +28,23 @@ def test_the_limit_applies_to_a_column_that_has_changed_beyond_chance(cli, saved
     saved(lines("x,z", (",0", 94), ("2,0", 6)), "blank.csv")
     assert "missing: 8% → 94%" in cli("drift m.json blank.csv --limit 0.25", 1)[1]
     cli("drift m.json blank.csv --limit 10")
-    cli("drift m.json blank.csv")
+    cli("drift m.json blank.csv", 1)
     saved(lines("x,z", (",0", 2), ("1,0", 6), ("2,0", 1)), "few.csv")
     cli("drift m.json few.csv --limit 0.1")
 
 
-def test_rates_are_checked_only_when_asked(cli, saved):
+def test_rates_are_checked_where_there_are_outcomes(cli, saved):
     saved(lines("x,y", ("1,a", 90), ("1,b", 10), ("2,a", 30), ("2,b", 70)))
     saved(lines("x,y", ("1,b", 100), ("2,a", 30), ("2,b", 70)), "worse.csv")
     cli("fit table.csv -t y --event b -a cart -o m.json")
     cli("drift m.json table.csv --check-rates")
-    cli("drift m.json worse.csv")
-    assert "(!) in rule 1." in cli("drift m.json worse.csv --check-rates", 1)[0]
+    saved(lines("x,z", ("1,0", 5), ("2,0", 1)), "few.csv")  # An index of 0.54, by chance.
+    cli("drift m.json few.csv")
+    cli("drift m.json few.csv --limit 0.5", 1)
+    cli("drift m.json few.csv --check-rates", 2)
+    saved(lines("x,z", ("1,0", 50), ("2,0", 10)), "many.csv")
+    assert "The index 0.5365 is above the limit of 0.25" in cli("drift m.json many.csv", 1)[1]
+    assert "(!) in rule 1." in cli("drift m.json worse.csv", 1)[0]
     assert "--refresh" in cli("edit m.json --data worse.csv", 2)[1]
     cli("edit m.json --data table.csv")
 

@@ -84,13 +84,13 @@ def test_long_codes_must_be_exact(cli, saved, tmp_path):
     cli("verify m.json --decimals two", 2)
 
 
-def test_a_copy_for_prepared_cells_passes_and_is_named_so(cli, saved, tmp_path):
+def test_a_copy_for_prepared_cells_fails_and_is_told_the_steps(cli, saved, tmp_path):
     saved("x,y\np,a\nq,b\n")
     cli("fit table.csv -t y -a cart -o m.json --recode x p q --recode x q s")
     cli("verify m.json -o rows.csv")
     predict = python_module(pt.load("m.json"))["predict"]
     answered(tmp_path, lambda row: predict({"x": row["x"] or None}))
-    assert "must be prepared" in cli("verify m.json answers.csv")[0]
+    assert "'p' with 'q'" in cli("verify m.json answers.csv", 1)[0]
     answered(tmp_path, lambda row: "b" if row["x"] == "s" else "a")
     pt.save(pt.edit.relabel(pt.load("m.json"), [0], "b"), "m.json")
     cli("verify m.json answers.csv", 1)
@@ -107,18 +107,49 @@ def test_jpmmls_untouched_output_passes(cli, tmp_path):
     assert "predicted_y and node_id" in cli("verify m.json answers.csv")[0]
 
 
-def test_a_copy_that_ignores_a_code_for_missing_is_named(cli, saved, tmp_path):
+def test_a_copy_that_ignores_a_code_for_missing_fails(cli, saved, tmp_path):
     saved("x,y\n1,a\n5,b\n6,b\n-999,b\n")
     cli("fit table.csv -t y -a cart -o m.json --missing-values -999")
-    assert "must be prepared" not in passes_own_predict(cli)
+    assert passes_own_predict(cli).startswith("All ")
     answered(tmp_path, lambda row: "a" if row["x"] and float(row["x"]) <= 3 else "b")
-    assert "must be prepared for it. - treat '-999'" in cli("verify m.json answers.csv")[0]
+    assert "treat '-999'" in cli("verify m.json answers.csv", 1)[0]
 
 
-def test_a_check_of_one_answer_earns_a_warning(cli):
-    pt.save(pt.from_counts([(9, 1), (6, 4)]), "m.json")
-    assert "no wrong condition" in cli("verify m.json -o check.sql")[1]
-    assert "no wrong condition" not in cli("verify m.json -o check.sql --gives probability")[1]
+def test_a_model_of_a_rate_is_never_taken_for_its_one_label(cli, saved, tmp_path):
+    saved("x,y\n" + "1,good\n" * 9 + "1,bad\n" + "2,good\n" * 6 + "2,bad\n" * 4)
+    cli("fit table.csv -t y --event bad -a cart -o m.json")
+    assert cli("predict m.json table.csv")[0].splitlines()[::20] == ["prediction,p_bad", "good,0.4"]
+    assert "prediction and p_bad" in passes_own_predict(cli, predicting="--keep witness")
+    answered(tmp_path, lambda _: "good")
+    assert "no wrong condition" in cli("verify m.json answers.csv", 2)[1]
+    (tmp_path / "own.sql").write_text("'good'")
+    assert "--gives probability" in cli("verify m.json --against own.sql", 2)[1]
+    assert "given_probability" in cli("verify m.json -o - --dialect sqlite")[0]
+    for flags in ("", "--shorten", "--gives prediction", "--gives prediction,name"):
+        assert "--gives probability" in cli(f"export m.json -f sql {flags}", 2)[1]
+    assert "ELSE 0.4" in cli("export m.json -f sql --gives probability")[0]
+    cli("export m.json -f sql --gives prediction,rule")
+
+
+def test_a_probability_needs_its_class(cli, tmp_path):
+    assert "--label" in cli("export model.json -f sql --gives probability", 2)[1]
+    cli("export model.json -f sql --gives probability --label no")
+    cli("verify model.json -o rows.csv")
+    answers = cli("predict model.json rows.csv --keep witness --proba")[0]
+    (tmp_path / "answers.csv").write_text(answers.replace("p_no", "probability"))
+    assert "--label" in cli("verify model.json answers.csv", 2)[1]
+    cli("verify model.json answers.csv --label no")
+    cli("verify model.json answers.csv --label yes", 1)
+
+
+def test_a_shortened_list_gives_no_probabilities():
+    short = pt.shorten(pt.id3(pt.examples.weather()))
+    with pytest.raises(pt.PurtreeError, match="before shortening"):
+        pt.predict_proba(short, pt.examples.weather())
+    with pytest.raises(pt.PurtreeError, match="before shortening"):
+        pt.export.to_sql(short, output="probability", label="no")
+    assert "predict_proba" not in python_module(short)
+    assert "probability" not in pt.export.to_pmml(short)
 
 
 @pytest.mark.parametrize("spelling", ["{}", "{:.2f}"])

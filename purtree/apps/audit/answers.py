@@ -110,7 +110,8 @@ def require_telling(rules: RuleList, outputs: Iterable[Sequence[Answer]], advice
     """Refuse a check that a constant would pass."""
     if len(rules) > 1 and all(len(set(answers)) == 1 for answers in outputs):
         raise DataError(
-            f"Every rule gives the same answer, so this check could show no wrong condition. {advice}"
+            "Every rule gives the same answer, so this check could show no wrong condition. "
+            f"{advice}"
         )
 
 

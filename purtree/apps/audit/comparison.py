@@ -120,6 +120,11 @@ def _rates_differ(old: RuleList, new: RuleList) -> bool:
     return len(events) > 1 or bool(examples(old, new, differ, 1).overlaps)
 
 
+def _features(rules: RuleList, other: RuleList) -> list[Feature]:
+    """The columns that either tests. A model holds no categories of one that it does not test."""
+    return [rules.tested.get(name) or other.schema.feature(name) for name in rules.schema.positions]
+
+
 def _readings(old: RuleList, new: RuleList) -> dict[str, tuple[Notation, Notation]]:
     """The two notations of each column that both models test, where they differ."""
     both = (name for name in old.tested if name in new.tested)
@@ -236,7 +241,7 @@ def compare(
         rules.by_priority("compare")
     old, new = both = on_common_columns(*given)
     labelled = max(old.schema, new.schema, key=lambda schema: schema.event is not None)
-    schema = event_schema(labelled, event, rows)
+    schema = event_schema(evolve(labelled, features=_features(old, new)), event, rows)
     if by is not None:
         checks.one_of("by", by, ("answer", "rate"))
     own_events = (rules.schema.event if event is None else None for rules in both)
@@ -256,14 +261,14 @@ def compare(
             rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions, schema)
         )
 
-        def read(rules: RuleList) -> Dataset:
-            own = evolve(schema, features=rules.schema.features)
+        def read(rules: RuleList, other: RuleList) -> Dataset:
+            own = evolve(schema, features=_features(rules, other))
             return perhaps_labelled(table, own, schema.positions, weights, numbers_too=True)
 
-        data = read(old)
+        data = read(old, new)
         _require_a_reader(table, *given)
         trials = Trials(
-            Trial(old, data, before), Trial(new, read(new) if readings else data, after)
+            Trial(old, data, before), Trial(new, read(new, old) if readings else data, after)
         )
     regions = []
     for overlap in overlaps:

@@ -49,7 +49,7 @@ def _overlaps(
         yield from ((i, j, parts) for j, i, parts in turned)
         return
     mine, theirs = _by_priority(old), _by_priority(new)
-    features = {feature.name: feature for feature in old.schema.features}
+    features = {**new.tested, **old.tested}
     both, places = Regions([*theirs.values(), *mine.values()], features), np.array(list(theirs))
     live, earlier = (1 << len(theirs)) - 1, 0
     for rank, (position, region) in enumerate(mine.items(), len(theirs)):

@@ -65,7 +65,7 @@ def test_lists_that_blow_up_give_some_regions_and_all_swaps(monkeypatch):
     assert [(s.before, s.after, s.rows, s.rate) for s in change.swaps] == [("q", "p", 2, 0.5)]
     assert [(r.old_rule, r.new_rule) for r in change.regions] == [(31, 1)]
     turned = pt.parse_rules("\n".join([*lines[::-1], "ELSE q"]), data)
-    assert pt.compare(old, turned).equivalent
+    assert pt.compare(old, turned, by="answer").equivalent
 
 
 def test_what_cannot_be_decided_is_not_equivalent(monkeypatch):
@@ -277,11 +277,13 @@ def rated(event, labels):
         (("q", "pppq"), (None, "ppr"), True),
     ],
 )
-def test_the_command_tells_when_only_the_rates_differ(old, new, told, tmp_path, capsys):
+def test_the_command_tells_when_only_the_rates_differ_and_fails(old, new, told, tmp_path, capsys):
     paths = [str(tmp_path / name) for name in ("old.json", "new.json")]
     pt.save(rated(*old), paths[0])
     pt.save(rated(*new), paths[1])
-    assert main(["compare", *paths]) == 0
+    assert main(["compare", *paths]) == told
+    assert ("rates are compared" in capsys.readouterr().out) == told
+    assert main(["compare", *paths, "--by", "answer"]) == 0
     assert ("--by rate" in "".join(capsys.readouterr())) == told
 
 

@@ -88,7 +88,8 @@ def test_a_fault_that_changes_an_answer_is_caught(make, seed):
     chance = random.Random(seed)
     rules = make(chance)
     rows = pt.witnesses(rules)
-    assert all(row["n"] is None or (row["n"] != -2 and row["n"] % 1 == 0) for row in rows)
+    assert all(row["n"] is None or row["n"] % 1 == 0 for row in rows)
+    assert all(row["n"] != -2 for row in rows[:-1])  # The code has one row, the last.
     assert {type(row["d"]) for row in rows} <= {dt.date, type(None)}
     right, tested = pt.predict(rules, DATA).tolist(), pt.predict(rules, rows).tolist()
     for faulty in map(ordered, faults(rules, chance)):

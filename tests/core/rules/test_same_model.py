@@ -81,7 +81,7 @@ def test_two_events_differ_in_their_rates(folder):
     old, new = (pt.cart(quiet(folder / "training.csv", event=e), max_depth=0) for e in "pq")
     assert [(r.before, r.after) for r in pt.compare(old, new, by="rate").regions] == [(0.25, 0.75)]
     assert pt.compare(old, new, by="rate", event="p").equivalent
-    assert pt.compare(old, new).equivalent and pt.compare(old, new).rates_differ
+    assert pt.compare(old, new, by="answer").equivalent and not pt.compare(old, new).equivalent
 
 
 def test_the_commands_read_a_text_as_it_says(saved, tmp_path, monkeypatch, capsys):
