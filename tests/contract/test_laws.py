@@ -34,7 +34,7 @@ def pruners(tree, data):
 
 
 def model_hash(model):
-    return re.search(r"purtree model (\w+)", export.to_sql(model))[1]
+    return re.search(r"purtree model (\w+)", export.to_sql(model, output="rule"))[1]
 
 
 def answers(model, rows):

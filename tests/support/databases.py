@@ -12,6 +12,7 @@ import duckdb
 from sqlglot import exp
 
 import purtree as pt
+from purtree.core.rules.model import hides_rates
 from support import need
 
 RUN = ["sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark"]
@@ -151,8 +152,10 @@ class Database:
 
     def answers(self, rules, **options):
         """What the exported expression gives for each row of t."""
+        if "output" not in options and hides_rates(pt.to_rules(rules)):  # Alone, it is refused.
+            options["output"] = ["prediction", "rule"]
         expression = pt.export.to_sql(rules, self.dialect, **options)
-        return [answer for (answer,) in self.run(f"SELECT {expression} FROM t ORDER BY n_")]
+        return [row[0] for row in self.run(f"SELECT {expression} FROM t ORDER BY n_")]
 
     def usual_types(self, schema):
         def usual(feature):

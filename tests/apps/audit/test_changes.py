@@ -222,6 +222,7 @@ def test_pieces_may_have_as_many_conditions_as_the_limit(monkeypatch):
     assert pt.compare(old, new).partial
 
 
+@pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
 def test_rows_need_one_model_that_can_read_them():
     def tree(first, second):
         return pt.cart(quiet({"k": [first, second] * 50, "y": list("pq") * 50}))

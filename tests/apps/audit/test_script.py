@@ -75,9 +75,7 @@ def test_only_an_expression_is_put_in_the_script(text, tmp_path, monkeypatch, ca
 
 def test_no_answer_is_a_wrong_one_and_many_rows_fit(light_database, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tree = pt.cart(
-        quiet({"x": range(600), "y": [1.5, 2.5] * 300}, task="regression"), max_depth=599
-    )
+    tree = pt.cart(quiet({"x": range(512), "y": range(512)}, task="regression"))
     pt.save(tree, "model.json")
     (tmp_path / "own.sql").write_text("NULLIF(1.5, 1.5)")
     main(
@@ -92,4 +90,4 @@ def test_no_answer_is_a_wrong_one_and_many_rows_fit(light_database, tmp_path, mo
             "own.sql",
         ]
     )
-    assert len(light_database.run((tmp_path / "c.sql").read_text())) == 601
+    assert len(light_database.run((tmp_path / "c.sql").read_text())) == 513

@@ -186,5 +186,5 @@ def test_refusals():
     for write in (export.to_sql, export.to_pmml):
         with pytest.raises(pt.PurtreeError, match="cannot hold"):
             write(pt.id3(table(x=["a\0", "b\0"], y=[0, 1])))
-    with pytest.raises(pt.PurtreeError, match="Name the class"):
+    with pytest.raises(pt.PurtreeError, match="needs its class"):
         export.to_sql(awkward_tree(), output="probability")

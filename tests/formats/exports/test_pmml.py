@@ -20,7 +20,8 @@ def agree(evaluate, model, rows):
     results, name = evaluate(model, rows), model.schema.target.name
     assert [r[f"predicted_{name}"] for r in results] == pt.predict(model, rows).tolist()
     assert [int(r["node_id"]) for r in results] == [pt.why(model, r).rule.number for r in rows]
-    for code, label in enumerate(model.schema.classes):
+    is_pooled = pt.to_rules(model).origin == "shortened"
+    for code, label in enumerate(() if is_pooled else model.schema.classes):
         shares = [result[f"probability_{label}"] for result in results]
         assert shares == approx(pt.predict_proba(model, rows)[:, code].tolist(), abs=1e-15)
 
