@@ -226,7 +226,6 @@ MOMENT = dt.datetime(2024, 1, 1, 6)
         ([1, 2, 3], "-1e17", ["v"], "DOUBLE"),
         ([MOMENT.date()] * 3, "2024-01-01", [], "DATE"),
         ([MOMENT] * 3, "2024-01-01", [], "TIMESTAMP"),
-        ([MOMENT.replace(tzinfo=dt.UTC)] * 3, "2024-01-01", [], "TIMESTAMP WITH TIME ZONE"),
         ([MOMENT.time()] * 3, "08:00", [], "TIME"),
     ],
 )
@@ -249,3 +248,9 @@ def test_a_script_holds_the_columns_that_its_expression_may_need():
     assert duckdb.sql(script(rules)).columns == ["witness", "rule", "x", "expected", "given"]
     wider = script(rules, against="(CASE WHEN (z > 1) THEN 'p' END);", columns={"x": "rule"})
     assert duckdb.sql(wider).columns == ["witness", "rule_", "rule", "z", "k", "expected", "given"]
+
+
+@pytest.mark.parametrize("zone", [None, dt.UTC])
+def test_a_scripts_times_have_a_zone_if_those_of_training_had(zone):
+    rules = typed("IF v > 2024-01-01 THEN p|ELSE q", v=[MOMENT.replace(tzinfo=zone)] * 3)
+    assert ("with_timezone" in script(rules, "trino", against="1")) == bool(zone)
