@@ -13,18 +13,21 @@ examples:
 from argparse import Namespace
 from collections.abc import Mapping
 
+from attrs import evolve
+
 import purtree as pt
-from purtree.apps.auto.auto import advise_event
 from purtree.apps.judge.scores import score_table
 from purtree.apps.teach.remarks import empty_note, tie_note
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.errors import OptionError
 from purtree.base.phrases import amount, percent
+from purtree.base.values import Value
 from purtree.base.words import words
 from purtree.cli import holding, inputs, learning
 from purtree.cli.console import LANG, OUTPUT, emit, log, progress, room
 from purtree.cli.flags import refuse
 from purtree.cli.replacing import MODEL_START, require_replaceable
+from purtree.core.data.schema import with_event
 from purtree.core.grow.by_name import ALGORITHMS
 from purtree.core.grow.options import make_recipe
 from purtree.core.grow.stopping import reason_to_stop
@@ -53,15 +56,13 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     with progress("Cross-validating") as advance:
         options = learning.growth(arguments, data, valid)
         grow = learning.grower(arguments, name, options, advance)
-        plan = learning.plan(arguments, grow, data, valid, advance)
+        plan = learning.plan(arguments, grow, data, valid, advance, is_auto=name == "auto")
         tree = plan.pruner(plan.tree)
-    steps = [str(step) for step in plan.tree.history if step.name != "auto"]
-    if name == "auto" and dict(plan.tree.history[-1].settings)["way"] == "textbook":
-        log.info("With so few rows, took the usual recipe: %s.", " → ".join(steps))
-    elif name == "auto":
-        log.info("Chose the recipe and the pruning by cross-validation: %s.", " → ".join(steps))
-    else:
-        log.info("Grew %s: %s.", steps[0], _leaves(plan.tree))
+    if name == "auto" and (rarer := _event_to_try(tree)) is not None:
+        log.info("No split gives better labels, so these are the rates of %r (--event).", rarer)
+        return fitted(arguments, evolve(data, schema=with_event(data.schema, rarer)))
+    if name != "auto":
+        log.info("Grew %s: %s.", plan.tree.history[0], _leaves(plan.tree))
     learning.note_held_out(plan, data)
     if done := tree.history[len(plan.tree.history) :]:
         log.info("Pruned with %s.", " → ".join(map(str, done)))
@@ -70,10 +71,8 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     elif name != "auto":
         log.info("It is not pruned; see --prune.")
     result = _training_score(tree)
-    if name != "auto" and not tree.depth:
+    if not tree.depth:
         log.info("The tree is one leaf, %s.", _why_one_leaf(plan.tree, options))
-        if plan.tree.depth:
-            advise_event(tree)
     log.info("The tree has %s, depth %s and training %s.", _leaves(tree), tree.depth, result)
     is_ordered = arguments.classes or arguments.order or arguments.example
     ties = [] if is_ordered or tree.event is not None else tie_note(tree, words("en"))
@@ -82,13 +81,26 @@ def fitted(arguments: Namespace, data: pt.Dataset) -> pt.Tree:
     return tree
 
 
+def _event_to_try(tree: pt.Tree) -> Value | None:
+    """Where one of two classes is rare, one leaf is often the most accurate tree, and of no use."""
+    if tree.depth or tree.event is not None or len(tree.classes) != 2 or 0 in tree.root.counts:
+        return None
+    return tree.classes[tree.root.counts.index(min(tree.root.counts))]
+
+
 def _why_one_leaf(grown: pt.Tree, options: Mapping[str, object]) -> str:
+    way = dict(grown.history[-1].settings).get("way")
+    if way == "textbook":
+        return "since so few rows get a recipe that prunes hard. For every split, give -a id3"
+    if way:
+        advice = "" if grown.event is not None or not grown.classes else ". For rates, give --event"
+        return f"since no split did better on held-out rows{advice}"
     if grown.depth:
         return "since pruning removed every split"
     recipe = make_recipe(ALGORITHMS[grown.history[0].name], grown.schema.target, options)
-    match reason_to_stop(recipe, grown.root.stats, 0):
+    match reason_to_stop(recipe, grown.weighed(grown.root.stats), 0):
         case "too_few":
-            size = amount(grown.root.weight)
+            size = amount(grown.site().weight)
             return f"since its rows count as {size}, too few for the limits on the size of a node"
         case "pure":
             return "since all its rows have one answer"

@@ -237,8 +237,12 @@ def plan(
     data: pt.Dataset,
     valid: object,
     progress: Progress = None,
+    *,
+    is_auto: bool = False,
 ) -> Plan:
     settings = given(arguments, ("alpha", "confidence", "one_se", "max_leaves", "folds", "seed"))
+    if is_auto:  # It has kept to the limit, by its own measure.
+        settings.pop("max_leaves", None)
     made = plan_pruning(grow, data, methods(arguments), valid=valid, progress=progress, **settings)
     return evolve(made, pruner=_then_shrunk(made.pruner, arguments))
 

@@ -68,7 +68,7 @@ def _unclipped(estimator: Any, counted: bool) -> Floats:
         rivals = [i for i in others if misfit[i] == misfit[first] and not unclipped]
         doubt = doubt or not np.allclose(options[rivals], options[first], atol=1e-6)
     if doubt and not counted:
-        warn("Some nodes' counts may be swapped. Give the training rows as data= to be sure.")
+        raise OptionError("This monotonic tree does not show its counts. Give its rows as data=.")
     return np.column_stack((shares, 1 - shares))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from hypothesis import strategies as st
 
 from purtree.apps.answers import dataset
@@ -90,7 +91,7 @@ def sources(
     if weighted and draw(st.booleans()):
         columns["w"] = column(_WEIGHTS)
         options["weights"] = "w"
-        options["weighting"] = "sample" if any(w % 1 for w in columns["w"]) else "counts"
+        options["weighting"] = "sample" if np.any(np.array(columns["w"]) % 1) else "counts"
     return columns, options
 
 

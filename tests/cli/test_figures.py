@@ -1,5 +1,8 @@
 """What the commands say of their figures."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 import purtree as pt
@@ -79,3 +82,15 @@ def test_the_comparison_of_pruners_as_csv_and_latex(cli):
     assert cli(f"{line} csv")[0] == pt.export.to_csv(found)
     assert cli(f"{line} latex")[0] == pt.export.to_latex(found)
     assert "several tables" in cli("evaluate model.json --format csv", 2)[1]
+
+
+def test_fit_goes_on_to_rates_where_labels_give_one_leaf_and_prunes_once(cli):
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 4, 2000)
+    lines = (f"{a},{int(b)}" for a, b in zip(x, rng.random(2000) < 0.02 + 0.08 * x, strict=True))
+    Path("rare.csv").write_text("\n".join(["x,y", *lines]))
+    assert "rates of 1" in cli("fit rare.csv -t y -o m.json")[1]
+    assert (pt.load("m.json").event, pt.load("m.json").n_leaves > 1) == (1, True)
+    cli("fit rare.csv -t y --event 1 --cost 1 0 500 --max-leaves 3 -o m.json")
+    data = pt.dataset("rare.csv", "y", event=1)
+    assert pt.load("m.json") == pt.auto(data, max_leaves=3, costs={(1, 0): 500})

@@ -18,7 +18,6 @@ from purtree.apps.judge.methods import plan_pruning
 from purtree.apps.sources import with_opened_rows
 from purtree.base import checks
 from purtree.base.errors import note
-from purtree.base.remedies import remedy
 from purtree.core.constraints.kinds import require_room
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.weighting import design_of
@@ -48,8 +47,9 @@ def auto(
 
     Where the data name an event, it is chosen by held-out log loss, and its rates are shrunk.
     The tree is an ordinary one, with the counts of these rows, and `history` records the choice.
-    A table of fewer than 40 rows gets C4.5 and its pruning, or for regression CART and its own.
-    Columns that only tell rows apart, `data.identifiers`, are left out unless they are in `prefer`.
+    Without an event, a table of fewer than 40 rows gets
+    C4.5 and its pruning, or for regression CART and its own.
+    All of `data.identifiers` are left out, even the counters, unless they are in `prefer`.
 
     Args:
         max_leaves: The most leaves that the tree may have.
@@ -76,7 +76,7 @@ def auto(
     few = max(len(data), units) < _FEW_ROWS or units < 2
     taught = not few and _can_be_taught(data, options)
     if data.schema.event is not None:
-        name, tree = choose_rates(data, drafter, taught, seed, progress, validating=not few)
+        name, tree = choose_rates(data, drafter, taught, seed, progress, validating=units > 1)
     elif few:
         name = "textbook"
         algorithm, method = (C45, "ebp") if data.classes else (CART, "ccp")
@@ -94,25 +94,7 @@ def auto(
     if counters:
         note(f"auto left out {checks.listing(counters)}, which only counts the rows.")
     tree = tree if data is whole else observed(tree, whole)
-    tree = with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), whole)
-    advise_event(tree)
-    return tree
-
-
-def advise_event(tree: Tree) -> None:
-    """One leaf is often the most accurate tree where a class is rare, and of no use."""
-    counts = tree.layout.observed[0]
-    if tree.depth or not tree.classes or np.count_nonzero(counts) < 2:
-        return
-    by_auto = tree.history[-1].name == "auto"
-    if by_auto and tree.event is not None:
-        note("No split made the event's rate more certain, within the limits that were set.")
-    elif by_auto:
-        note("The tree is one leaf, since no split gave better labels on held-out rows.")
-    if tree.event is not None:
-        return
-    rarest = tree.classes[int(np.where(counts > 0, counts, np.inf).argmin())]
-    note(f"For segments that differ in the rate of a class, give {remedy('event', rarest)}.")
+    return with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), whole)
 
 
 def _in_effective_rows(data: Dataset) -> Dataset:

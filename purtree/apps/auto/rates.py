@@ -84,7 +84,7 @@ def choose_rates(
     *,
     validating: bool,
 ) -> tuple[str, Tree]:
-    """The way and the tree that do best. Without `validating`, the usual settings are taken."""
+    """The way and the tree that do best. Without `validating`, no split can be vouched for."""
     ways = ["cautious", "taught"] if taught else ["cautious"]
     two_sided = _two_sided(whole, drafter.options)
     contest = Contest(two_sided, drafter, ways, seed, progress, validating=validating)
@@ -118,7 +118,7 @@ def choose_rates(
         tree = draft(way, data, None)
         contest.advance()
         alphas = _PRICES * unit / tree.site().weight
-        strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, math.inf
+        strength, price, score, earned = _USUAL_STRENGTH, _USUAL_PRICE, 0.0, 0.0
         if validated := contest.validate(partial(judge, way, alphas)):
             held = validated.total
             losses = held.as_root - held.saved

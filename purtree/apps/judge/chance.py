@@ -51,15 +51,23 @@ def chance_of_change(
 def chance_of_likeness(first: Floats, second: Floats) -> float:
     """The chance that two independent samples' counts are as nearly in proportion as these.
 
-    This is the lower tail of Pearson's statistic, by Wilson and Hilferty's cube root (1931).
+    This is the lower tail of Pearson's statistic.
     """
     table = np.array([first, second])[:, first + second > 0]
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     freedom = table.shape[1] - 1
     if freedom < 1 or not expected.all():
         return 1.0
-    statistic, spread = float(((table - expected) ** 2 / expected).sum()), 2 / (9 * freedom)
-    return math.erfc((1 - spread - math.cbrt(statistic / freedom)) / math.sqrt(2 * spread)) / 2
+    return _chi_square_below(float(((table - expected) ** 2 / expected).sum()), freedom)
+
+
+def _chi_square_below(statistic: float, freedom: int) -> float:
+    """By the series of the incomplete gamma function. Ten deviations up, nothing is left."""
+    if statistic <= 0 or statistic > freedom + 10 * math.sqrt(2 * freedom) + 40:
+        return float(statistic > 0)
+    a, x = freedom / 2, statistic / 2
+    terms = np.cumprod(x / (a + np.arange(1, 200 + 30 * math.isqrt(freedom))))
+    return min(math.exp(a * math.log(x) - x - math.lgamma(a + 1)) * float(1 + terms.sum()), 1.0)
 
 
 def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:

@@ -1,15 +1,17 @@
 """Dealing rows into folds and hold-outs, at random and each class in proportion.
 
-What is dealt is a unit: a whole group, or one copy of a counted row, or else a whole row. So no
-part ever sees an observation that another has seen.
+What is dealt is a unit: a whole group, one copy of a counted row, or else a row with any copies
+that were made of it. So no part ever sees an observation that another has seen.
 """
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from purtree.apps.sources import in_engine
 from purtree.base import checks
@@ -21,6 +23,7 @@ from purtree.core.data.dataset import Dataset, require_dataset
 Folds: TypeAlias = int | Iterable[int] | Iterable[str] | Iterable[tuple[ArrayLike, ArrayLike]]
 Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
 
+_HARDLY = 0.1  # Of the pairs of equal rows, the share that chance may explain.
 _MOST_COPIES = 1_000_000  # More are dealt in bundles.
 
 
@@ -75,13 +78,48 @@ def require_rows(data: object) -> None:
     require_dataset(data)
 
 
+def _equal_pairs(keys: NDArray[Any]) -> float:
+    sizes = np.unique(keys, return_counts=True)[1].astype(np.float64)
+    return float(sizes @ (sizes - 1)) / 2
+
+
+def _originals(data: Dataset) -> Ints:
+    """A number for each row, which equal rows share if they must be copies.
+
+    They must be if independent columns would give hardly any equal rows, and if far fewer rows
+    differ in just one column. Rows that are equal by nature have such near twins.
+    """
+    rows = np.arange(len(data))
+    columns = [own for name, own in data.columns.items() if name not in data.identifiers]
+    hashed = [_hashed(own, salt) for salt, own in enumerate([data.y, *columns])]
+    keys = reduce(np.add, hashed)
+    equal, pairs = _equal_pairs(keys), len(data) * (len(data) - 1) / 2
+    if (
+        not equal
+        or pairs * math.prod(_equal_pairs(own) / pairs for own in hashed) > _HARDLY * equal
+    ):
+        return rows
+    if sum(_equal_pairs(keys - own) - equal for own in hashed) > equal / 2:
+        return rows
+    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(first.argsort().argsort()[numbers])
+
+
+def _hashed(values: Floats, salt: int) -> NDArray[np.uint64]:
+    """Bits that differ from column to column, so that a row's sum stands for the row."""
+    bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
+    bits = (bits ^ (bits >> 32)) + np.uint64(salt + 1)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((bits ^ (bits >> 29)) * np.uint64(0xBF58476D1CE4E5B9))
+
+
 def _pieces(data: Dataset) -> _Pieces:
     require_rows(data)
     rows = np.arange(len(data))
     if data.groups is not None:
         return _Pieces(rows, data.weights, np.unique(data.groups, return_inverse=True)[1])
     if data.schema.sampling.weighting != "counts":
-        return _Pieces(rows, data.weights, rows)
+        return _Pieces(rows, data.weights, _originals(data))
     copies = np.ceil(data.weights * min(1, _MOST_COPIES / data.weights.sum())).astype(np.intp)
     rows = rows.repeat(copies)
     units = np.arange(len(rows))
@@ -162,7 +200,8 @@ def train_test_split(
 ) -> tuple[Dataset, Dataset]:
     """Training and test rows, each class divided in the same proportion.
 
-    A group stays whole, and so does a sampled row. The copies of a counted row are divided.
+    A group stays whole, and so does a sampled row. So do rows that were copied, where
+    chance would give hardly any equal ones. The copies of a counted row are divided.
 
     >>> import purtree as pt
     >>> [len(part) for part in pt.evaluation.train_test_split(pt.examples.loan(), 1 / 3)]

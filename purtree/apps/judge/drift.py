@@ -49,8 +49,8 @@ class SegmentDrift(Row):
     share_now: float
     psi: float
     rate_then: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     rate_now: float
     outside: bool = field(default=False, kw_only=True)
 

@@ -49,8 +49,8 @@ class RateFigures(NamedTuple):
     share: float
     events: float
     rate: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     amount: float | None
     amount_rate: float | None
     profit: float | None
@@ -121,9 +121,12 @@ class EventRates:
     def _total(self) -> float:
         return float(self.ledger.rows.sum())
 
-    def _interval(self, members: Sequence[int], sums: _Sums) -> tuple[float, float]:
+    def _interval(self, members: Sequence[int], sums: _Sums) -> tuple[float | None, float | None]:
+        """None on the rows that chose the rules, unless it is known how to allow for that."""
         if self.code is None:
             return math.nan, math.nan
+        if self.basis == "flattered" and len(members) < len(self.rules):
+            return None, None
         size = 0.0
         if sums.rows:
             size = sums.rows / (self.ledger.shared_unit(members) or sums.squares / sums.rows)

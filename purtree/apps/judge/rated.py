@@ -43,7 +43,8 @@ def interval_columns(
     """The bounds of a rate: two columns of data, and one for reading."""
 
     def text(record: Any) -> str:
-        return f"{percent(record.low)[:-1]}–{percent(record.high)}" if has_rows(record) else "-"
+        has_bounds = has_rows(record) and record.low is not None
+        return f"{percent(record.low)[:-1]}–{percent(record.high)}" if has_bounds else "-"
 
     return [
         Column("low", say["lower"]),

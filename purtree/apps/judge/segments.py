@@ -33,7 +33,8 @@ class Segment(Row):
     """The rows that a rule answers for, and the rate of the event among them.
 
     `rate` is as observed, and `predicted` is the model's, the one to expect on new rows. The true
-    rate is from `low` to `high`. `lift` is the rate over that of all rows. `captured` is the share
+    rate is from `low` to `high`, which are None where no interval would cover it.
+    `lift` is the rate over that of all rows. `captured` is the share
     of all events that are in this segment or one before it. What needs rows is NaN without any.
     `missing` has the rows that lack a value, by column.
     """
@@ -43,8 +44,8 @@ class Segment(Row):
     share: float
     events: float
     rate: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     lift: float
     captured: float
     predicted: float
@@ -74,13 +75,14 @@ class Segments(Rated[Segment]):
             opening += say["space"] + say["by number"]
         differs = any(abs(s.predicted - s.rate) > 1e-9 for s in self)
         concludes = rules.concludes == "action" or rules.origin == "written"
+        bounds = interval_columns(self.confidence, attrgetter("rows"), say)
         columns = [
             *rule_columns(rules, say),
             Column("rows", say["n rows"], whole),
             Column("share", say["share"], percent),
             Column("events", say["events"], whole),
             Column("rate", say["rate"], percent),
-            *interval_columns(self.confidence, attrgetter("rows"), say),
+            *(c.shown_if(self.basis != "flattered") for c in bounds),
             Column("lift", say["lift"], optional("{:.2f}".format)),
             Column("captured", say["captured"], percent),
             Column("predicted", say["model rate"], percent).shown_if(differs),
@@ -127,7 +129,8 @@ def segments(
     model's. Rules that were never counted are put in order of the rate in these rows.
 
     The interval is Wilson's, by the effective size of sampled or grouped rows. On the training rows
-    of `auto`'s tree it is wider, since those rows chose the segments.
+    of `auto`'s tree it is wider, since those rows chose the segments. On the training rows of any
+    other tree there is none.
 
     For a regression, or for how often each rule's own answer is right, use `score_rules`.
 

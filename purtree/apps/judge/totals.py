@@ -34,8 +34,8 @@ class Total(Row):
     share: float
     events: float
     rate: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     amount: float | None
     amount_rate: float | None
     profit: float | None
@@ -53,8 +53,8 @@ class Cutoff(Row):
     share: float
     events: float
     rate: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     amount: float | None
     amount_rate: float | None
     profit: float | None

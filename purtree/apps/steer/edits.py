@@ -74,6 +74,7 @@ def replaced(
         root=_with_node(tree, path, node),
         schema=evolve(tree.schema, features=(data or tree).schema.features),
         history=(*tree.history, step),
+        calibrated=tree.calibrated and data is None,  # What is grown again was not cross-validated.
     )
     if data is not None:
         new = profiles_of(data, [name for name in edited.tested if name not in tree.profiles])

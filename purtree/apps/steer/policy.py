@@ -103,7 +103,7 @@ def _within(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) 
         passing = [line for line in lines if line.rate <= limit]
     else:
         tried = lines[_surest(lines, limit) :]
-        passing = list(takewhile(lambda line: line.high <= limit, tried))
+        passing = list(takewhile(lambda line: (line.high or 1) <= limit, tried))
     if not passing:
         raise DataError(_unmet(lines, max_rate, confidence))
     return passing

@@ -151,3 +151,12 @@ def test_a_regressions_tree_does_not_depend_on_its_unit():
         for unit in (1 / 1024, 1, 1024)
     ]
     assert sizes == [4, 4, 4]
+
+
+def test_a_few_rows_of_noise_are_seldom_split_for_an_event():
+    def noise(seed):
+        rng = np.random.default_rng(seed)
+        rows = {f"x{i}": rng.normal(size=39) for i in range(5)}
+        return pt.dataset(rows | {"y": rng.random(39) < 0.4}, "y", event=True)
+
+    assert sum(pt.auto(noise(seed)).depth > 0 for seed in range(20)) <= 2

@@ -28,13 +28,13 @@ def test_a_rate_within_the_range_has_not_changed():
 
 
 @pytest.mark.parametrize(
-    "second", [[21, 39, 62, 80, 9], [10, 45, 50, 70, 20], [15, 40, 70, 75, 10]]
+    "second", [[21, 39, 62, 80, 9], [10, 45, 50, 70, 20], [15, 40, 70, 75, 10], [90, 5, 9, 1, 70]]
 )
 def test_likeness_is_the_lower_tail_of_pearsons_statistic(second):
     first = [10, 20, 30, 40, 5]
     found = chi2_contingency([first, second])
     chance = chance_of_likeness(np.array([*first, 0.0]), np.array([*second, 0.0]))
-    assert chance == approx(chi2.cdf(found.statistic, found.dof), abs=0.005)
+    assert chance == approx(chi2.cdf(found.statistic, found.dof), rel=1e-9)
 
 
 def test_one_cell_or_no_rows_show_no_likeness():

@@ -7,7 +7,7 @@ from support import quiet
 
 import purtree as pt
 from purtree import evaluation
-from purtree.apps.judge.dealing import deal_folds
+from purtree.apps.judge.dealing import count_units, deal_folds
 
 TALLY = {"tier": [1, 1, 2, 2, 3, 3], "y": ["late", "prompt"] * 3, "n": [90, 10, 20, 80, 70, 30]}
 
@@ -88,3 +88,24 @@ def test_an_undersampled_class_gives_a_tree_that_beats_one_leaf():
     tree, test = pt.auto(data, 16), rows(*draw(20_000))
     root = pt.prune.max_depth(0)(tree)
     assert evaluation.score(tree, test).log_loss < 0.95 * evaluation.score(root, test).log_loss
+
+
+@pytest.mark.parametrize("with_id", [False, True])
+def test_copied_rows_stay_together(with_id):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3, 100)).round(2)
+    rows = {"a": x[0], "b": x[1], "c": x[2], "y": rng.random(100) < 0.5}
+    rows = {name: np.tile(values, 3) for name, values in rows.items()}
+    data = pt.dataset(rows | ({"id": np.arange(300)} if with_id else {}), "y")
+    train, test = evaluation.train_test_split(data)
+    cells = [set(zip(*map(part.column, "abc"), strict=True)) for part in (train, test)]
+    assert (len(cells[0] & cells[1]), len(test)) == (0, 75)
+    assert evaluation.cross_validate(pt.cart, data).accuracy < 0.65  # The labels are noise.
+
+
+@pytest.mark.parametrize(("columns", "flipped"), [(2, 0.5), (16, 0.06)], ids=["few", "dependent"])
+def test_rows_that_are_equal_by_nature_are_dealt_one_by_one(columns, flipped):
+    rng = np.random.default_rng(0)
+    y = rng.random(400) < 0.5
+    rows = {f"x{i}": y ^ (rng.random(400) < flipped) for i in range(columns)}
+    assert count_units(pt.dataset(rows | {"y": y}, "y")) == 400

@@ -104,3 +104,15 @@ def test_rules_without_counts_are_ordered_by_their_rates_in_the_rows():
 def test_segments_take_a_model():
     with pytest.raises(pt.PurtreeError, match="a tree or a rule list"):
         evaluation.segments(examples.loan())
+
+
+def test_no_interval_is_given_where_none_would_cover():
+    data = loans()
+    tree = pt.cart(data, max_depth=3)
+    for rows in (None, data):
+        assert {(s.low, s.high) for s in evaluation.segments(tree, rows)} == {(None, None)}
+    assert "interval " not in str(evaluation.segments(tree))
+    assert all(s.low < s.high for s in evaluation.segments(tree, loans(500)))
+    chosen = pt.auto(data)
+    assert evaluation.segments(chosen)[0].low > 0
+    assert evaluation.segments(pt.edit.split_at(chosen, [], "z", data))[0].low is None

@@ -65,13 +65,19 @@ def draw_roc(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> 
     axes.plot(*roc_curve(_buckets(found)), marker="o", markersize=4)
 
 
+def _reach(lines: Sequence[Segment] | Sequence[Cutoff]) -> tuple[list[float], list[float]]:
+    """How far each interval goes below and above its rate: nowhere, if there is none."""
+    below = [0 if line.low is None else max(line.rate - line.low, 0) for line in lines]
+    return below, [max((line.high or 0) - line.rate, 0) for line in lines]
+
+
 def draw_calibration(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> None:
     filled = [s for s in found if s.rows]
-    top = max(max(s.high, s.predicted) for s in filled)
+    below, above = _reach(filled)
+    top = max(max(s.rate + up, s.predicted) for s, up in zip(filled, above, strict=True))
     _square(axes, [say["calibration"], say["model rate"], say["observed rate"]], top)
-    bars = [[max(s.rate - s.low, 0) for s in filled], [max(s.high - s.rate, 0) for s in filled]]
     points = [s.predicted for s in filled], [s.rate for s in filled]
-    axes.errorbar(*points, bars, fmt="o", markersize=4, elinewidth=0.9)
+    axes.errorbar(*points, [below, above], fmt="o", markersize=4, elinewidth=0.9)
 
 
 def _by_share_taken(
@@ -87,9 +93,19 @@ def _by_share_taken(
 def draw_cutoff_rates(axes: "Axes", lines: Sequence[Cutoff], say: Mapping[str, str]) -> None:
     level = interval_heading(lines.confidence, say) if isinstance(lines, Cutoffs) else ""
     lines, shares, marker = _by_share_taken(axes, lines, say["rate taken"], say)
-    rates, lows, highs = ([getattr(c, name) for c in lines] for name in ("rate", "low", "high"))
+    rates = np.array([line.rate for line in lines])
+    below, above = _reach(lines)
     axes.plot(shares, rates, marker=marker, markersize=4, label=say["rate"])
-    axes.vlines(shares, lows, highs, color=COLOURS[0], alpha=0.35, linewidth=3, label=level)
+    if any(line.low is not None for line in lines[:-1] or lines):
+        axes.vlines(
+            shares,
+            rates - below,
+            rates + above,
+            color=COLOURS[0],
+            alpha=0.35,
+            linewidth=3,
+            label=level,
+        )
     if lines[0].amount is not None:
         by_amount = np.array([line.amount_rate for line in lines])
         axes.plot(shares, by_amount, "--", marker=marker, markersize=3, label=say["amount rate"])
