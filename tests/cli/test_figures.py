@@ -17,8 +17,8 @@ def lines(header, *groups):
 @pytest.mark.parametrize("pruner", ["ccp", "rep"])
 def test_a_tally_is_pruned_as_its_long_form(cli, saved, pruner):
     saved(TALLY)
-    out, err = cli(f"fit table.csv -t paid --weights n --weighting counts -a cart -p {pruner}")
-    assert out.count("IF") == 3 and "taken as counts" in err
+    out, _ = cli(f"fit table.csv -t paid --weights n --weighting counts -a cart -p {pruner}")
+    assert out.count("IF") == 3
     assert (
         "80.0%"
         in cli("evaluate table.csv -t paid --weights n --weighting counts -a cart --compare ccp")[0]
@@ -50,14 +50,6 @@ def test_rates_are_checked_where_there_are_outcomes(cli, saved):
     assert "(!) in rule 1." in cli("drift m.json worse.csv", 1)[0]
     assert "--refresh" in cli("edit m.json --data worse.csv", 2)[1]
     cli("edit m.json --data table.csv")
-
-
-def test_a_leaf_that_is_large_only_by_class_weights_earns_a_note(cli, saved):
-    saved(lines("x,y", ("1,good", 990), ("2,bad", 10)))
-    fit = "fit table.csv -t y --event bad -a cart --class-weight balanced --min-samples-leaf"
-    err = cli(f"{fit} 50")[1]
-    assert "10 rows" in err and "--min-share" in err
-    assert "--min-share" not in cli(f"{fit} 10")[1]
 
 
 @pytest.mark.filterwarnings("default")

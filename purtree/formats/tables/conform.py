@@ -167,7 +167,7 @@ def perhaps_labelled(
     if labelled and len(known := np.flatnonzero(is_present(columns[target.name]))):
         target, y[known] = _outcomes(columns[target.name].take(known), target, "The table")
     data = Dataset(evolve(schema, target=target), values, y, np.ones(table.n_rows))
-    return _weighed(data, source, table, np.arange(table.n_rows), weights)
+    return _weighed(data, source, table, np.arange(table.n_rows), weights, must_say=False)
 
 
 def weights_column(names: Sequence[str], remembered: Sampling) -> str | None:
@@ -183,8 +183,19 @@ def weights_column(names: Sequence[str], remembered: Sampling) -> str | None:
     return found
 
 
-def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str | None) -> Dataset:
-    """Some rows of a table with their weights and groups, in the model's columns unless `named`."""
+def _weighed(
+    data: Dataset,
+    source: object,
+    table: Table,
+    kept: Ints,
+    named: str | None,
+    *,
+    must_say: bool = True,
+) -> Dataset:
+    """Some rows of a table with their weights and groups, in the model's columns unless `named`.
+
+    Whole weights in a column that is named `must_say` what they mean, where there is a way to.
+    """
     if isinstance(source, Dataset):
         schema = evolve(data.schema, sampling=source.schema.sampling)
         groups = None if source.groups is None else source.groups[kept]
@@ -199,7 +210,9 @@ def _weighed(data: Dataset, source: object, table: Table, kept: Ints, named: str
     grouping = find_name(trained.groups, table.names) if trained.groups else None
     is_same = loosely(name or "") == loosely(trained.weights or "")
     meaning = trained.weighting if is_same and (name or table.weights is not None) else None
-    if (weights % 1).any() or not (meaning or named):  # A sample claims the least certainty.
+    if (weights % 1).any() or not (
+        meaning or (named and must_say)
+    ):  # A sample claims the least certainty.
         meaning = "sample" if (weights != 1).any() else None
     data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))

@@ -83,7 +83,7 @@ def test_progress_runs_to_its_end():
 
 
 def test_a_textbook_table_gets_the_textbooks_tree():
-    assert pt.to_rules(pt.auto(examples.loan())) == pt.to_rules(pt.id3(examples.loan()))
+    assert pt.auto(examples.loan()).root == pt.id3(examples.loan()).root
 
 
 @pytest.mark.parametrize(

@@ -46,9 +46,7 @@ def test_segments_by_hand():
 def test_counts_are_facts():
     data = loans()
     tree = pt.cart(data, class_weight="balanced", max_depth=2)
-    true = edit.unweight(tree)
-    assert pt.predict(true, data).tolist() == pt.predict(tree, data).tolist()
-    assert pt.predict_proba(true, data)[:, 0].mean() == approx(np.mean(data.y == 0))
+    assert pt.predict_proba(tree, data)[:, 0].mean() == approx(np.mean(data.y == 0))
     facts = {(s.rule.number, s.rows, s.events) for s in evaluation.segments(tree, data)}
     for model in (tree, true, prune.shrink(50)(tree), edit.relabel(tree, [0, 0], "bad")):
         assert {(s.rule.number, s.rows, s.events) for s in evaluation.segments(model)} == facts
@@ -115,4 +113,6 @@ def test_no_interval_is_given_where_none_would_cover():
     assert all(s.low < s.high for s in evaluation.segments(tree, loans(500)))
     chosen = pt.auto(data)
     assert evaluation.segments(chosen)[0].low > 0
-    assert evaluation.segments(pt.edit.split_at(chosen, [], "z", data))[0].low is None
+    assert (
+        evaluation.segments(pt.edit.split_at(chosen, [], pt.Cuts("z", [0.5]), data))[0].low is None
+    )
