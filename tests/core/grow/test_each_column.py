@@ -295,8 +295,8 @@ def many_categories(seed, classes, count):
 def ordered_groupings(counts):
     """The right sides of cutting the categories in the order of each common class's share."""
     rates = counts / counts.sum(axis=1, keepdims=True)
-    common = np.argsort(-counts.sum(axis=0))[:8]
-    ranks = [rates[:, k].argsort().argsort() for k in common]
+    common = np.argsort(-counts.sum(axis=0), kind="stable")[:8]
+    ranks = [rates[:, k].argsort(kind="stable").argsort() for k in sorted(common)]
     return [rank >= cut for rank in ranks for cut in range(1, len(counts))]
 
 
@@ -475,7 +475,9 @@ def test_divisions_of_exactly_the_least_size_are_listed(exact):
 
 @pytest.mark.parametrize("splits", ["binary", "multiway"])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_both_forms_break_exact_ties_alike(exact, monkeypatch, classes, splits):
+@pytest.mark.parametrize("tolerance", [0.0, 1e-10])
+def test_both_forms_break_exact_ties_alike(monkeypatch, classes, splits, tolerance):
+    monkeypatch.setattr(split_rules, "TOLERANCE", tolerance)
     for seed, least in product(range(12), [1, 4]):
         data, tests = table_of(seed, classes), []
         for pick in FORMS.values():
@@ -538,3 +540,43 @@ def test_rows_are_reweighted_without_sorting_again():
 def test_the_lowest_of_exactly_tied_cuts_wins(form, exact, criterion):
     data = quiet({"x": [1, 1, 2, 2, 2, 2, 3, 3], "y": [*"aabbbbaa"]})
     assert best_test(at_root("cart", data, criterion=criterion), 0).cuts == (1.5,)
+
+
+@pytest.mark.parametrize("tolerance", [0.0, 1e-10])
+def test_among_many_categories_no_tie_displaces_the_first_grouping(form, monkeypatch, tolerance):
+    monkeypatch.setattr(split_rules, "TOLERANCE", tolerance)
+    for seed in range(8):
+        data, counts = many_categories(seed, 3 + seed % 2 * 7, 14)
+        counts = counts % 4 + 1
+
+        def right_answers(side, counts=counts):
+            return sum(counts[part].sum(axis=0).max() for part in (side, ~side) if part.any())
+
+        right = max(ordered_groupings(counts), key=right_answers)
+        for _, category in product(range(3), range(14)):
+            right = max(right, right ^ (np.arange(14) == category), key=right_answers)
+        found = at_root("cart", evolve(data, weights=counts.ravel() * 1.0), criterion="error")
+        branches = branches_by(best_test(found, 0), data.schema.features[0].categories)
+        assert branches.tolist() == (right != right[0]).tolist()
+
+
+def test_a_criterion_that_is_not_concave_may_cut_inside_a_stretch_of_one_class():
+    def away_from_even(counts):
+        return abs(counts[0] / sum(counts) - 0.5)
+
+    data = quiet({"x": np.arange(9) / 2, "y": [*"bbaaaaaaa"]})
+    assert best_test(at_root("cart", data, criterion=away_from_even), 0).cuts == (1.75,)
+
+
+@pytest.mark.parametrize("values", [[1.5, 1.5, None], ["p", "p", None]])
+def test_a_column_of_one_value_can_only_part_it_from_the_missing(values):
+    data = quiet({"x": values, "y": [*"aab"]})
+    [split] = check_listing(data, at_root("cart", data).divisions(0, 0, False), values)
+    assert split.tolist() == [0, 0, 1]
+
+
+def test_no_branch_has_a_share_of_rows_that_all_lack_the_column(form):
+    data = quiet({"x": [1.5, None, None], "y": [*"aab"]}).take([1, 2])
+    with start(make_recipe(algorithm_named("c45"), data.schema.target, {}), data) as (_, root):
+        below = root.rows.search(np.zeros(1, np.int64)).divide({0: pt.Cuts("x", [1], 0)})
+    assert below.stats == [(0, 0), (0, 0)]
