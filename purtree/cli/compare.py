@@ -58,9 +58,9 @@ def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
 
 def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
-    old, new = _both(arguments)
-    rules = pt.to_rules(old)
-    rows = arguments.rows and inputs.table(arguments.rows, arguments, rules.tested, rules.schema)
+    both = map(pt.to_rules, _both(arguments))
+    old, new = (rules.vouched(schema=inputs.weighed(rules.schema, arguments)) for rules in both)
+    rows = arguments.rows and inputs.table(arguments.rows, arguments, old.tested, old.schema)
     change = pt.compare(
         old,
         new,

@@ -292,3 +292,13 @@ def test_rules_that_were_never_counted_have_no_rates_to_differ_in(tmp_path, caps
     pt.save(pt.parse_rules("ELSE p", tree), tmp_path / "new.json")
     assert main(["compare", str(tmp_path / "old.json"), str(tmp_path / "new.json")]) == 0
     assert "rate" not in capsys.readouterr().err
+
+
+def test_the_command_is_told_what_whole_weights_mean(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    pt.save(typed("IF x > 1 THEN q|ELSE p"), "old.json")
+    pt.save(typed("ELSE p"), "new.json")
+    (tmp_path / "rows.csv").write_text("x,n\n1,3\n2,4\n")
+    line = ["compare", "old.json", "new.json", "rows.csv", "--weights", "n"]
+    assert main([*line, "--weighting", "counts"]) == 1
+    assert "4 of 7 rows" in capsys.readouterr().out
