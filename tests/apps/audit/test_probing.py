@@ -6,12 +6,12 @@ import sys
 from fractions import Fraction
 
 import pytest
+from support.policies import typed
 
 import purtree as pt
 from purtree.apps.audit.precision import Scale, decimals_of, scales_of
 from purtree.apps.audit.probing import DisjointProber, OrderedProber
 from purtree.core.data.notation import Notation
-from support.policies import typed
 
 INF, SECOND, DAY = math.inf, 10**6, 86_400 * 10**6
 
