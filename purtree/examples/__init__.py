@@ -15,8 +15,9 @@ from attrs import evolve
 from purtree.base.choices import Lang
 from purtree.base.languages import language_named
 from purtree.core.data.dataset import Dataset
-from purtree.decide import Model, load
+from purtree.core.expected.model import Model
 from purtree.examples._home_loans import made_up_loans
+from purtree.formats.decisions.load import load
 from purtree.formats.tables.build import build_dataset, open_table
 from purtree.formats.tables.ordering import in_table_order
 

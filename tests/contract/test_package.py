@@ -76,3 +76,15 @@ def test_every_name_is_listed_and_no_other_is_made_up():
     assert set(pt.__all__) <= set(dir(pt))
     assert all(hasattr(pt, name) for name in pt.__all__)
     assert not hasattr(pt, "grow")
+
+
+def test_pruning_and_printing_rules_load_only_the_core():
+    code = (
+        "import sys, purtree as pt; tree = pt.from_counts([(6, 1), (0, 5)]); "
+        "print(pt.to_rules(pt.prune.pessimistic()(tree)), *sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-Xutf8", "-c", code], encoding="utf-8")
+    ours = [name.split(".") for name in printed.split() if name.startswith("purtree.")]
+    assert {name[1] for name in ours} == {"base", "core", "opening", "prune"}
+    assert not [name for name in ours if "expected" in name or "grow" in name]
+    assert len(ours) < 90

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from purtree import decide
-from purtree.apps.decisions.sensitivity import usual_values
+from purtree.apps.decisions.breakpoints import Breakpoint, breakpoints
+from purtree.apps.decisions.frontier import frontier
+from purtree.apps.decisions.information import information
+from purtree.apps.decisions.sensitivity import sensitivity, tornado, usual_values
+from purtree.apps.decisions.simulate import simulate
 from purtree.apps.report.charts.chart import chart_blocks
 from purtree.base.blocks import Block, Picture
 from purtree.base.choices import Lang
@@ -13,7 +16,7 @@ from purtree.base.errors import ModelError, OptionError
 from purtree.base.words import words
 from purtree.core.expected import text as decisions
 from purtree.core.expected.resolve import lacks_probabilities
-from purtree.core.expected.solve import Strategy
+from purtree.core.expected.solve import Solution, Strategy
 from purtree.core.expected.text import bayes_blocks, payoff_blocks
 from purtree.formats.pictures.svg import to_svg
 
@@ -22,7 +25,7 @@ _VARIED = 3  # The parameters with the widest swing get a chart and their breakp
 _ANALYSED = 2_000  # A model with more nodes gets no analysis that solves it many times.
 
 
-def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
+def decision_page(solution: Solution, lang: Lang) -> Iterator[Block]:
     say = words(lang)
     model = solution.model
     yield f"{decisions.worth_name(solution, say)}{say['colon']}{decisions.money(solution.value)}"
@@ -31,7 +34,7 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
     yield from (*payoff_blocks(solution, say), *bayes_blocks(solution, say))
     strategies: Results[Strategy] = Results([solution.strategy], Strategy)
     with suppress(ModelError):  # There are too many to list.
-        strategies = decide.strategies(model)
+        strategies = strategies(model)
     yield from strategies[:_LISTED].blocks(say)
     if len(strategies) > _LISTED:
         yield say["cut short"].format(n=len(strategies) - _LISTED)
@@ -41,31 +44,29 @@ def decision_page(solution: decide.Solution, lang: Lang) -> Iterator[Block]:
     if len(solution.nodes) > _ANALYSED:
         return
     with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.
-        table = decide.frontier(model)
+        table = frontier(model)
         yield from (*table.blocks(say), *chart_blocks(table, lang))
     if model.uncertain and has_probabilities:
-        found = decide.simulate(model, criterion="expected")
+        found = simulate(model, criterion="expected")
         yield from (
             *found.blocks(say),
             *(chart_blocks(found, lang) if found.best else ()),
         )
-    swings = decide.tornado(model)
+    swings = tornado(model)
     if swings:
         yield from swings.blocks(say)
         yield from chart_blocks(swings, lang)
-    changes: list[decide.Breakpoint] = []
+    changes: list[Breakpoint] = []
     charts = []
     for name in (swing.parameter for swing in swings[:_VARIED]):
         with suppress(ModelError, OptionError):  # Years, say, cannot take every value.
-            changes += decide.breakpoints(model, name)
-            charts += chart_blocks(
-                decide.sensitivity(model, {name: usual_values(model, name, 40)}), lang
-            )
+            changes += breakpoints(model, name)
+            charts += chart_blocks(sensitivity(model, {name: usual_values(model, name, 40)}), lang)
     yield from (
-        (*Results(changes, decide.Breakpoint).blocks(say), *dict.fromkeys(charts)) if charts else ()
+        (*Results(changes, Breakpoint).blocks(say), *dict.fromkeys(charts)) if charts else ()
     )
     names = dict.fromkeys(node.name for node in solution.nodes if node.kind == "chance")
     if not has_probabilities:
         return
     for number, name in enumerate(list(names)[:_LISTED]):
-        yield from decide.information(model, name).blocks(say)[bool(number) :]
+        yield from information(model, name).blocks(say)[bool(number) :]

@@ -6,7 +6,6 @@ import os
 from collections.abc import Mapping
 from typing import get_args
 
-from purtree import decide
 from purtree.apps.judge.dealing import Progress
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.report.decision_page import decision_page
@@ -20,7 +19,7 @@ from purtree.base.errors import OptionError
 from purtree.base.phrases import NOT_XML, shown
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset
-from purtree.core.expected.solve import RuleSource
+from purtree.core.expected.solve import RuleSource, Solution
 from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
@@ -164,7 +163,7 @@ def to_html(
     sources = _sources(names, {"data": data, "test": test})
     cover = Cover(_line("owner", owner), _line("purpose", purpose), dt.date.today(), sources)
     blocks: list[Block]
-    if isinstance(model, decide.Solution):
+    if isinstance(model, Solution):
         if amount is not None or payoffs is not None:
             raise OptionError("amount and payoffs are for a tree or a rule list, not a decision.")
         usual = model.model.name or say["tree"]

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,7 +12,6 @@ from purtree.base.errors import DataError, note, warn
 from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.cells.categories import skeleton
 
 Unknown: TypeAlias = Literal["check", "route", "warn", "error"]
 
@@ -106,3 +106,11 @@ def unseen_value(feature: Feature) -> Value | None:
     if all(isinstance(category, str) for category in feature.categories):
         return unused("unseen", map(str, taken))
     return next(code for code in count(999) if code not in taken and str(code) not in taken)
+
+
+_SLIGHT = re.compile(r"[\s_'\"’“”\u0300-\u036f]|(?<=[^\W\d])[-.](?!$)|[.。,;]+$")
+
+
+def skeleton(text: str) -> str:
+    """The form in which texts agree that differ only in accents, case, spacing or a full stop."""
+    return _SLIGHT.sub("", unicodedata.normalize("NFKD", text)).casefold() or text

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from toolz import concat, unique
 
-from purtree.apps.engines.dataset import EngineDataset
 from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError, warn
 from purtree.base.frozen import EMPTY
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.expected.solve import RuleSource
+from purtree.core.grow.rows import CountedSource
 from purtree.core.rules.checking import idle_rules, regions_of, require_whole
 from purtree.core.rules.ledger import counted
 from purtree.core.rules.model import to_rules
@@ -27,7 +27,7 @@ MAX_CHARACTERS = 64 << 20
 _NAMED = 10  # Rules that can never fire, in a warning.
 
 
-def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleList:
+def parse_rules(text: str, data: Dataset | CountedSource | RuleSource) -> RuleList:
     """The rules in a text, as a model in which the first match wins.
 
     It reads what `to_text` writes in any language, and what a person types. A condition fails on
@@ -39,11 +39,11 @@ def parse_rules(text: str, data: Dataset | EngineDataset | RuleSource) -> RuleLi
     >>> [(r.conclusion, r.stats) for r in pt.parse_rules(text, pt.examples.weather_numeric())]
     [('stay home', (3.0, 0.0)), ('go', (2.0, 9.0))]
     """
-    if not isinstance(data, Dataset | EngineDataset | RuleSource):
+    if not isinstance(data, Dataset | CountedSource | RuleSource):
         raise OptionError(f"parse_rules needs a dataset or a model, not {type(data).__name__}.")
     if isinstance(data, Dataset):
         return read_rules(text, data.schema, rows=data)
-    if isinstance(data, EngineDataset):
+    if isinstance(data, CountedSource):
         return read_rules(text, data.schema)
     model = data if isinstance(data, Tree) and not data.actions else to_rules(data)
     rules = read_rules(text, model.schema, model.answer)

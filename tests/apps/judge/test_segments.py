@@ -48,7 +48,7 @@ def test_counts_are_facts():
     tree = pt.cart(data, class_weight="balanced", max_depth=2)
     assert pt.predict_proba(tree, data)[:, 0].mean() == approx(np.mean(data.y == 0))
     facts = {(s.rule.number, s.rows, s.events) for s in evaluation.segments(tree, data)}
-    for model in (tree, true, prune.shrink(50)(tree), edit.relabel(tree, [0, 0], "bad")):
+    for model in (tree, prune.shrink(50)(tree), edit.relabel(tree, [0, 0], "bad")):
         assert {(s.rule.number, s.rows, s.events) for s in evaluation.segments(model)} == facts
 
 

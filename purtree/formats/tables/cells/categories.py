@@ -1,7 +1,6 @@
 """Categories as files write them, and spellings that nearly match."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -14,6 +13,7 @@ from purtree.base.errors import warn
 from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature
+from purtree.core.data.unknown import skeleton
 from purtree.formats.tables.cells.written import CellError, Written, only
 from purtree.formats.tables.table import Cell, Column
 
@@ -26,16 +26,10 @@ _RANGE = re.compile(r"\d+ ?[-–~] ?\d+")
 _SPOILT_RANGE = re.compile(
     r"\d\d?[-. ]+[^\W\d_]{3}\.?|[^\W\d_]{3}[-. ]\d\d|\d\d?月\d\d?日|\d{1,4}([-/.])\d\d?\1\d{1,4}"
 )
-_SLIGHT = re.compile(r"[\s_'\"’“”\u0300-\u036f]|(?<=[^\W\d])[-.](?!$)|[.。,;]+$")
 
 
 def is_range(cell: Cell) -> bool:
     return bool(_RANGE.fullmatch(str(cell)))
-
-
-def skeleton(text: str) -> str:
-    """The form in which texts agree that differ only in accents, case, spacing or a full stop."""
-    return _SLIGHT.sub("", unicodedata.normalize("NFKD", text)).casefold() or text
 
 
 def code_in(text: str) -> int | float | None:
