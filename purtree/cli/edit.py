@@ -8,7 +8,7 @@ examples:
   purtree edit policy.txt --like model.json --data loans.csv -o policy.json
 """
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import purtree as pt
+from purtree.apps.judge.totals import as_earned, batch_rates, batch_totals
 from purtree.apps.sources import labelled, opened
 from purtree.apps.steer.candidate_table import Candidate, RankedSplits, with_allowed
 from purtree.base.blocks import Block, Grid, written
@@ -55,20 +56,35 @@ def _change(name: str, *takes: str, help: str) -> Flag:
     )
 
 
+def _confidence(text: str) -> float | str:
+    try:
+        return "none" if text.lower() == "none" else share(text)
+    except ValueError:
+        raise ArgumentTypeError(f"give a share such as 0.9, or none, not {text!r}") from None
+
+
 _RESAMPLING = (
     flag("--resamples", type=int, metavar="N", help="in which to count each column's wins (30)"),
     flag("--seed", type=int, metavar="N", help="for the resamples (0)"),
 )
-_CUTTING = (
+_LIMITS = (
+    flag("--max-rate", type=share, metavar="X", help="keep the taken rows' true rate within this"),
+)
+_GOALS = (
     flag("--share", type=share, metavar="X", help="take at most this share of the rows"),
-    flag("--max-rate", type=share, metavar="X", help="keep their rate within this"),
-    models.CONFIDENCE.but(help="with which --max-rate holds, such as 0.9"),
+    *_LIMITS,
     *models.MONEY,
-    models.HIGHEST_FIRST,
+)
+_CUTTING = (
+    *_GOALS,
+    models.CONFIDENCE.but(
+        type=_confidence, help="with which a limit holds (0.9); none goes by the observed rate"
+    ),
+    *models.DIRECTION,
 )
 USUAL = (
     "--data --test --candidates --split --move --prune-at --cut-off --share --max-rate "
-    "--confidence --assign --name --output"
+    "--payoffs --assign --name --output"
 )
 FLAGS = (
     models.MODEL,
@@ -101,7 +117,7 @@ FLAGS = (
         ),
         *_RESAMPLING,
     ),
-    group("choosing a cut-off, on --test or else --data", *_CUTTING),
+    group("choosing a cut-off, on --test; a share alone needs no outcomes and no rows", *_CUTTING),
     *models.JUDGING,
 )
 
@@ -157,6 +173,28 @@ def _candidate_blocks(found: RankedSplits, say: Mapping[str, str]) -> list[Block
     return [*found.blocks(say), Grid(["#", say["to apply"]], flags, "<<")]
 
 
+def _cutting(arguments: Namespace) -> dict[str, Any]:
+    """The keywords of `cut_off`."""
+    options = keywords(arguments, _GOALS) | models.direction(arguments)
+    if not given(arguments, _LIMITS):
+        refuse(arguments, ["confidence"], "goes with a limit, such as --max-rate")
+    if arguments.confidence is not None:
+        options["confidence"] = None if arguments.confidence == "none" else arguments.confidence
+    return options
+
+
+def _outcome_blocks(
+    policy: pt.Tree, rows: object, arguments: Namespace, say: Mapping[str, str]
+) -> list[Block]:
+    """What a cut-off comes to on the rows that chose it."""
+    if arguments.share is not None and not given(arguments, [*_LIMITS, *models.MONEY]):
+        counted = batch_rates(policy, rows).ledger
+        if not np.allclose(counted.rows, counted.all_rows):
+            return batch_totals(policy, rows).blocks(say)
+    lines = pt.evaluation.totals(policy, rows, **keywords(arguments, models.MONEY))
+    return as_earned(lines, policy).blocks(say)
+
+
 def _steered(
     tree: pt.Tree, rows: Any, arguments: Namespace, width: int | None
 ) -> tuple[pt.Tree, list[Block]]:
@@ -174,7 +212,8 @@ def _steered(
             _require_training_rows(tree, rows)
     test = arguments.test and inputs.labelled(arguments.test, tree.schema, arguments, reader=tree)
     judged = rows if test is None else test
-    cut_off = partial(pt.edit.cut_off, rows=judged, **keywords(arguments, _CUTTING))
+    data = None if test is None else rows
+    cut_off = partial(pt.edit.cut_off, rows=judged, data=data, **_cutting(arguments))
     for change in arguments.edits:
         tree = _edited(tree, change, rows, cut_off)
     if arguments.candidates:
@@ -185,9 +224,7 @@ def _steered(
         return tree, _candidate_blocks(found, say)
     blocks = outline_blocks(tree, say, "plain", width, paths=True)
     if "--cut-off" in done:
-        blocks += pt.evaluation.totals(tree, judged, **keywords(arguments, models.MONEY)).blocks(
-            say
-        )
+        blocks += _outcome_blocks(tree, judged, arguments, say)
     return tree, blocks
 
 

@@ -17,9 +17,10 @@ from purtree import evaluation
 from purtree.apps.judge import scores as results
 from purtree.apps.judge.dealing import count_units
 from purtree.apps.judge.scoring import can_be_scored
+from purtree.apps.judge.totals import as_earned
 from purtree.base.blocks import Block, written
 from purtree.base.display import json_text
-from purtree.base.errors import OptionError, note
+from purtree.base.errors import OptionError
 from purtree.base.words import words
 from purtree.cli import console, inputs, learning, models
 from purtree.cli.flags import LIST, Flag, flag, given, keywords, refuse, switch
@@ -71,22 +72,20 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     blocks: list[Block] = []
     if has_actions or money:
         lines = evaluation.totals(model, test, **money)
-        blocks += lines.blocks(say)
+        blocks += as_earned(lines, model).blocks(say)
     elif not scores:
         raise OptionError("A rule list is scored on rows. Give a TEST file.")
     if scores:
         named = {say[name]: score for name, score in scores.items()}
-        table = results.with_confusion(named, say, every_score=True)
-        blocks += [table.grid] if has_actions else table.blocks
-        if has_actions:
-            note("The scores are those of the leaves' classes and rates, whatever their actions.")
+        blocks += results.with_confusion(named, say, every_score=True).blocks
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
             blocks.append(found["importance"].table(say).grid)
     if arguments.rules:
         refuse(arguments, ["engine"], "does not go with --rules")
-        found["rules"] = evaluation.score_rules(pt.to_rules(model), test)
+        by_rule = evaluation.segments if has_actions else evaluation.score_rules
+        found["rules"] = by_rule(pt.to_rules(model), test)
         blocks += found["rules"].blocks(say)
     if has_actions or money:
         found["totals"] = lines

@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import purtree as pt
 from purtree.base import checks
@@ -12,7 +13,7 @@ from purtree.base.errors import ModelError, OptionError
 from purtree.base.files import read_bytes
 from purtree.base.remedies import Remedy
 from purtree.cli import inputs, learning
-from purtree.cli.flags import LIST, Flag, flag, given, group, share, switch
+from purtree.cli.flags import LIST, Flag, flag, given, group, keywords, refuse, share
 from purtree.cli.inputs import FACTORIES
 from purtree.cli.values import number, pairs
 from purtree.core.data.schema import with_event
@@ -47,7 +48,30 @@ MONEY = (
         **LIST,
     ),
 )
-HIGHEST_FIRST = switch("--highest-first", "take the highest rates first, as a campaign does")
+DIRECTION = (
+    flag(
+        "--highest-first",
+        action="store_const",
+        const=True,
+        help="take the highest rates first, as a campaign does",
+    ),
+    flag(
+        "--lowest-first",
+        keyword="highest_first",
+        parse=lambda *_: False,
+        action="store_const",
+        const=True,
+        help="take the lowest rates first, as a lender does",
+    ),
+)
+
+
+def direction(arguments: Namespace) -> dict[str, Any]:
+    if arguments.highest_first:
+        refuse(arguments, ["lowest_first"], "does not go with --highest-first")
+    return keywords(arguments, DIRECTION)
+
+
 # For a command that has --target already.
 RULES_FILE = group(
     "for a file of rules",

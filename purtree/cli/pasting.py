@@ -92,6 +92,8 @@ def as_flag(remedy: Remedy) -> str:
     match remedy.value:
         case None:
             return f"{flag} {_FORMS.get(flag, '')}".strip()
+        case False if remedy.option == "highest_first":
+            return "--lowest-first"
         case bool(is_on):
             return flag if is_on else f"--no-{name}"
         case dict(columns) if remedy.option == "recode":

@@ -34,7 +34,7 @@ FLAGS = (
         "cut-offs",
         switch("--cutoffs", "a line for each cut-off, as the flags below imply"),
         *models.MONEY,
-        models.HIGHEST_FIRST,
+        *models.DIRECTION,
     ),
     *models.JUDGING,
     models.CONFIDENCE,
@@ -51,10 +51,9 @@ def run(arguments: Namespace) -> None:
     rows = arguments.rows and inputs.labelled(arguments.rows, model.schema, arguments, reader=model)
     level, money = given(arguments, ["confidence"]), keywords(arguments, models.MONEY)
     found: Sequence[object]
-    if arguments.cutoffs or arguments.highest_first or money:
-        found = pt.evaluation.cutoffs(
-            model, rows, highest_first=arguments.highest_first, **money, **level
-        )
+    order = models.direction(arguments)
+    if arguments.cutoffs or order or money:
+        found = pt.evaluation.cutoffs(model, rows, **order, **money, **level)
     else:
         found = pt.evaluation.segments(model, rows, **level)
     if arguments.format in ("text", "markdown"):

@@ -8,7 +8,7 @@ from simulating import TABLES, world
 from sklearn.datasets import make_classification
 
 import purtree as pt
-from purtree.errors import DataError
+from purtree.errors import PurtreeError
 
 SEEDS = range(100, 107)
 DRAWS = 20  # Of held-out rows, for each tree.
@@ -44,7 +44,7 @@ def one_draw(truth, tree, held_out):
     for confidence in CONFIDENCES:
         try:
             policy = pt.edit.cut_off(tree, held_out, max_rate=limit, confidence=confidence)
-        except DataError:  # No cut-off meets the limit, so nothing is taken.
+        except PurtreeError:  # It is refused, so nothing is taken.
             found += [False, 0]
         else:
             taken = np.array(pt.predict(policy, truth.rows)) == "approve"

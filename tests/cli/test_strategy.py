@@ -19,33 +19,54 @@ def loans(cli):
         for n in range(100)
     ]
     Path("loans.csv").write_text("x,loan,y\n" + "".join(lines))
+    Path("new.csv").write_text("x,loan,y\n" + "".join(lines * 2))
+    Path("batch.csv").write_text("x\n1\n2\n2\n4\n")
     cli("fit loans.csv -t y --event bad --ignore loan -a cart -o m.json")
 
 
 @pytest.mark.parametrize(
     ("flags", "taken"),
     [
-        ("--share 0.6", [1, 2]),
+        ("--share 0.6 --lowest-first", [1, 2]),
         ("--share 0.3 --highest-first", [4]),
-        ("--max-rate 0.09 --data loans.csv", [1, 2, 3]),
-        ("--payoffs good=1 bad=-5 --amount loan --test loans.csv", [1, 2]),
+        ("--max-rate 0.09 --test new.csv", [1, 2]),
+        ("--max-rate 0.09 --test new.csv --confidence none", [1, 2, 3]),
+        ("--max-rate 0.09 --test new.csv --confidence 60%", [1, 2, 3]),
+        ("--payoffs good=1 bad=-5 --amount loan --test new.csv", [1, 2]),
+        ("--payoffs good=-40 bad=212 --test new.csv", [3, 4]),
     ],
 )
 def test_a_cut_off_is_saved_and_its_totals_are_shown(cli, flags, taken):
     out, _ = cli(f"edit m.json --cut-off go stop {flags} -o p.json")
     assert [x for x in EVENTS if pt.predict(pt.load("p.json"), {"x": x}) == "go"] == taken
     [line] = (line.split() for line in out.splitlines() if line.startswith("go "))
+    copies = 2 if "--test" in flags else 1
     assert line[1:4] == [
-        f"{100 * len(taken)}",
+        f"{copies * 100 * len(taken)}",
         f"{len(taken) / 4:.1%}",
-        f"{sum(map(EVENTS.get, taken))}",
+        f"{copies * sum(map(EVENTS.get, taken))}",
     ]
 
 
-def test_held_out_rows_choose_the_cut_off_where_there_are_any(cli):
-    Path("later.csv").write_text("x,y\n1,good\n2,bad\n3,bad\n")
-    cli("edit m.json --cut-off go stop --max-rate 0.1 --data loans.csv --test later.csv -o p.json")
-    assert pt.predict(pt.load("p.json"), EACH).tolist() == ["go", "stop", "stop", "stop"]
+def test_a_share_is_set_on_a_batch_without_outcomes(cli):
+    out, _ = cli("edit m.json --cut-off approve decline --share 0.8 --test batch.csv -o p.json")
+    assert pt.predict(pt.load("p.json"), EACH).tolist() == ["approve"] * 2 + ["decline"] * 2
+    assert ["approve", "3", "75.0%"] in [line.split() for line in out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--max-rate 0.1", "fit --hold-out"),
+        ("--max-rate 0.1 --data loans.csv", "its training rows"),
+        ("--max-rate 0.1 --data loans.csv --test new.csv", "than chance explains"),
+        ("--share 0.5", "Give --highest-first or --lowest-first."),
+        ("--share 0.5 --highest-first --lowest-first", "does not go with"),
+        ("--share 0.5 --lowest-first --confidence 0.9", "goes with a limit"),
+    ],
+)
+def test_an_unsafe_cut_off_is_refused(cli, flags, words):
+    assert words in cli(f"edit m.json --cut-off go stop {flags}", 2)[1]
 
 
 def test_actions_and_names_by_hand(cli):
@@ -74,8 +95,9 @@ def test_money_asks_for_the_cut_off_table(cli):
 
 
 def test_evaluate_gives_a_policys_totals(cli):
-    cli("edit m.json --cut-off go stop --share 0.5 -o p.json")
-    assert "AUC" in cli("evaluate p.json loans.csv")[0]
+    cli("edit m.json --cut-off go stop --share 0.5 --lowest-first -o p.json")
+    out = cli("evaluate p.json loans.csv --rules")[0]
+    assert "AUC" in out and "Accuracy" not in out and "Confidence" not in out
     found = json.loads(cli("evaluate p.json loans.csv --amount loan --format json")[0])
     assert [(line["action"], line["amount"]) for line in found["totals"]] == [
         ("go", 3000),

@@ -48,26 +48,28 @@ def chance_of_change(
     return min(2 * min(rise, fall), 1.0)
 
 
+def _chi_square_below(statistic: float, freedom: int) -> float:
+    """By the series of the incomplete gamma function (DLMF 8.7.1), to ten deviations."""
+    a, x = freedom / 2, statistic / 2
+    if not 0 < x < a + 10 * math.sqrt(a) + 30:
+        return float(x > 0)
+    terms = (x / (a + np.arange(1, 200 + 30 * math.isqrt(freedom)))).cumprod()
+    return min(math.exp(a * math.log(x) - x - math.lgamma(a + 1)) * float(1 + terms.sum()), 1.0)
+
+
 def chance_of_likeness(first: Floats, second: Floats) -> float:
     """The chance that two independent samples' counts are as nearly in proportion as these.
 
-    This is the lower tail of Pearson's statistic.
+    This is the lower tail of Pearson's statistic. Tables of counts are compared line by line.
     """
-    table = np.array([first, second])[:, first + second > 0]
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-    freedom = table.shape[1] - 1
-    if freedom < 1 or not expected.all():
-        return 1.0
-    return _chi_square_below(float(((table - expected) ** 2 / expected).sum()), freedom)
-
-
-def _chi_square_below(statistic: float, freedom: int) -> float:
-    """By the series of the incomplete gamma function. Ten deviations up, nothing is left."""
-    if statistic <= 0 or statistic > freedom + 10 * math.sqrt(2 * freedom) + 40:
-        return float(statistic > 0)
-    a, x = freedom / 2, statistic / 2
-    terms = np.cumprod(x / (a + np.arange(1, 200 + 30 * math.isqrt(freedom))))
-    return min(math.exp(a * math.log(x) - x - math.lgamma(a + 1)) * float(1 + terms.sum()), 1.0)
+    statistic, freedom = 0.0, 0
+    for own, other in zip(np.atleast_2d(first), np.atleast_2d(second), strict=True):
+        if own.any() and other.any():
+            table = np.array([own, other])[:, own + other > 0]
+            expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+            statistic += float(((table - expected) ** 2 / expected).sum())
+            freedom += table.shape[1] - 1
+    return _chi_square_below(statistic, freedom) if freedom else 1.0
 
 
 def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from purtree.apps.judge.resampling import Learner, learned
 from purtree.apps.sources import labelled
 from purtree.base.choices import TextStyle
 from purtree.base.display import Results, Row, Say, Tabled, shown_fields
+from purtree.base.errors import OptionError
 from purtree.base.tables import Table
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.data.dataset import Dataset
@@ -90,7 +91,9 @@ def error_curve(tree: Tree, test: object, *, cost: NodeCost = None) -> Results[P
     >>> [(point.n_leaves, round(point.training, 2), round(point.held_out, 2)) for point in curve]
     [(4, 0.0, 0.17), (1, 0.3, 0.17)]
     """
-    path = ladder(require_tree(tree, "error_curve"), cost)
+    if require_tree(tree, "error_curve").actions:
+        raise OptionError("A policy gives actions, and so has no errors to draw. See cutoffs.")
+    path = ladder(tree, cost)
     losses, weight = node_losses(
         tree, labelled(test, tree.schema, tree.tested, "The test set", tree)
     )

@@ -13,14 +13,14 @@ from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
 from purtree.apps.judge.rated import (
     Basis,
 )
-from purtree.base import checks
 from purtree.base.checks import checked_confidence
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Floats, ratio
-from purtree.core.data.schema import Feature, Schema, class_code, event_code
+from purtree.core.data.schema import Schema, event_code
 from purtree.core.rules.ledger import Ledger
 from purtree.core.rules.model import Model, for_event
 from purtree.core.rules.records import RuleList
+from purtree.core.tree.policy import gains_of
 
 Payoffs: TypeAlias = Mapping[Any, float]
 
@@ -156,20 +156,6 @@ def training_basis(rules: RuleList) -> Basis:
     return "calibrated" if rules.calibrated else "flattered"
 
 
-def _prices(payoffs: object, target: Feature) -> Floats:
-    if not isinstance(payoffs, Mapping):
-        raise OptionError("payoffs must be {class: what a row of it gains if it is taken}.")
-    prices = np.full(len(target.categories), np.nan)
-    for label, gain in payoffs.items():
-        code = class_code(target, label, "payoffs")
-        prices[code] = checks.number(f"payoffs[{label!r}]", gain, -1e100, 1e100)
-    if lacking := [
-        c for c, price in zip(target.categories, prices, strict=True) if np.isnan(price)
-    ]:
-        raise OptionError(f"payoffs has none for {checks.listing(lacking)}.")
-    return prices
-
-
 def _event_or_none(schema: Schema) -> int | None:
     try:
         return event_code(schema, "A rate")
@@ -199,4 +185,4 @@ def event_rates(
         return EventRates(ledger, code, level)
     if len(ledger.classes) > len(schema.classes):
         raise DataError("The rows have a class that the model lacks, and so no payoff.")
-    return EventRates(ledger, code, level, _prices(payoffs, schema.target))
+    return EventRates(ledger, code, level, gains_of(schema.target, payoffs))

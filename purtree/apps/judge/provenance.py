@@ -1,5 +1,6 @@
 """What can be shown about whether a model has seen the rows that it is tested on."""
 
+import math
 from collections import Counter
 from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from attrs import evolve
 
 from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
 from purtree.apps.judge.counting import open_ledger
+from purtree.apps.judge.exact import chance_of_at_most
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, PurtreeWarning
@@ -84,16 +86,32 @@ def are_training_rows(model: Model, source: object, *, repeated: bool = True) ->
     return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
 
 
+def _chance_of_nesting(fewer: Floats, more: Floats) -> float:
+    """Where no count exceeds that of the larger sample, the chance of that if they were apart."""
+    if (fewer > more).any():
+        return 1.0
+    share = fewer.sum() / (fewer.sum() + more.sum())
+    return math.prod(chance_of_at_most(n // 2, n, share) for n in (fewer + more).tolist())
+
+
 def is_too_alike(model: Model, rows: object) -> bool:
     """Whether some rows' counts follow those of training more closely than a new sample's would.
 
-    Most of the training rows do, and so does a table that is mostly made of them.
+    A part of the training rows does, and so does a table that holds them all. A few counts can be
+    in proportion by design, so they must be nearly the same numbers too.
     """
     trained = training_ledger(model.rule_list)
-    counted = open_ledger(model, rows, "provenance").stats
-    if trained is None or not trained.classes or trained.stats.shape != counted.shape:
+    counted = open_ledger(model, rows, "provenance")
+    if trained is None or not trained.classes or trained.stats.shape != counted.stats.shape:
         return False
-    return chance_of_likeness(trained.stats.ravel(), counted.ravel()) < _BEYOND_CHANCE
+    fewer, more = sorted((own.stats / own.units[:, None] for own in (trained, counted)), key=np.sum)
+    if _chance_of_nesting(fewer.ravel(), more.ravel()) < _BEYOND_CHANCE:
+        return True
+    if np.count_nonzero(more) < 2 * _TELLING and fewer.sum() < 0.9 * more.sum():
+        return False
+    # A design may fix the sizes of the rules, so the classes within them must be alike too.
+    chances = chance_of_likeness(fewer.ravel(), more.ravel()), chance_of_likeness(fewer, more)
+    return max(chances) < _BEYOND_CHANCE
 
 
 def _comparable(model: Model, *sources: object) -> list[Dataset]:

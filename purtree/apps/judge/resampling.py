@@ -28,6 +28,8 @@ def _total(parts: Sequence[float | None]) -> float | None:
 
 
 def pooled(scores: Sequence[Score]) -> CrossValidation:
+    if any(score.actions for score in scores):
+        raise OptionError("A policy gives no labels to cross-validate. Validate its tree instead.")
     confusion = np.sum([s.confusion for s in scores], axis=0).tolist()
     buckets = [bucket for s in scores for bucket in s.sums.buckets]
     if not all(s.sums.buckets for s in scores):

@@ -45,7 +45,9 @@ class Score(Tabled, Row):
     `n_leaves` is the model's size: for a rule list, its rules.
 
     `auc`, `ks`, `brier` and `log_loss` judge the rate of the `event`. Two classes need none to be
-    named. A figure that the rows cannot give, such as the AUC of one class, is NaN.
+    named. A policy has `actions`, which are then the columns of `confusion`. They are not right or
+    wrong, so it has no accuracy and no cost. A figure that the rows cannot give, such as the
+    AUC of one class, is NaN.
     """
 
     weight: float
@@ -55,10 +57,19 @@ class Score(Tabled, Row):
     confusion: tuple[tuple[float, ...], ...] = ()
     event: Value | None = field(default=None, kw_only=True, repr=False)
     sums: Sums = field(factory=Sums, kw_only=True, repr=False)
+    actions: tuple[Value, ...] = field(default=(), kw_only=True, repr=False)
 
-    def _matrix(self, name: str) -> Floats:
+    def _require_classes(self, name: str) -> None:
         if not self.classes:
             raise OptionError(f"A regression has no {name}; see rmse.")
+
+    def _require_labels(self, name: str) -> None:
+        if self.actions:
+            raise OptionError(f"A policy gives actions, and so has no {name}; see totals.")
+
+    def _matrix(self, name: str) -> Floats:
+        self._require_classes(name)
+        self._require_labels(name)
         return np.array(self.confusion)
 
     @property
@@ -78,6 +89,7 @@ class Score(Tabled, Row):
 
     @property
     def mean_cost(self) -> float:
+        self._require_labels("mean_cost")
         return self.cost / self.weight
 
     @property
@@ -97,7 +109,7 @@ class Score(Tabled, Row):
         return self._right(self._matrix("recall").sum(axis=1))
 
     def _buckets(self, name: str) -> tuple[Bucket, ...]:
-        self._matrix(name)
+        self._require_classes(name)
         if not self.sums.buckets:
             raise OptionError(f"{name} needs a model with rates, and of several classes an event.")
         return self.sums.buckets
@@ -119,7 +131,7 @@ class Score(Tabled, Row):
     @property
     def log_loss(self) -> float:
         """In nats: of the event against the rest, or without one of all the classes."""
-        self._matrix("log_loss")
+        self._require_classes("log_loss")
         return self._for_each_row(self.sums.surprise)
 
     @property
@@ -157,6 +169,8 @@ class Score(Tabled, Row):
     def as_json(self) -> dict[str, object]:
         of_classes = ("accuracy", "errors", "classes", "confusion", "precision", "recall")
         names = ("weight", "n_leaves", "mean_cost", *(of_classes if self.classes else ["rmse"]))
+        if self.actions:
+            names = ("weight", "n_leaves", "classes", "actions", "confusion")
         return {name: getattr(self, name) for name in names} | further_figures(self)
 
 
@@ -235,6 +249,19 @@ def _figure(name: str, heading: str, write: Callable[[float], str] | None) -> Co
     return Column(name, heading, write, get=lambda pair: getattr(pair[1], name))
 
 
+def _rate_table(scores: Mapping[str, Score], heading: str, say: Mapping[str, str]) -> Table:
+    """Without the figures that judge labels, which a policy does not give."""
+    every = list(map(further_figures, scores.values()))
+    names = [name for name in every[0] if all(name in own for own in every)]
+    columns = [
+        Column("name", heading, str, "<", itemgetter(0)),
+        _figure("weight", say["weight"], amount),
+        *(_figure(name, say[name], optional("{:.4f}".format)) for name in names),
+        _figure("n_leaves", say["leaves"], partial(amount, digits=1)),
+    ]
+    return Table(list(scores.items()), columns, after=[say["scores of rates"]])
+
+
 def score_table(
     scores: Mapping[str, Score], heading: str, say: Mapping[str, str], every_score: bool = False
 ) -> Table:
@@ -245,6 +272,8 @@ def score_table(
     every = list(scores.values())
     if not every:
         return Table((), ())
+    if any(score.actions for score in every):
+        return _rate_table(scores, heading, say)
     first = every[0]
     priced = any(s.classes and not math.isclose(s.cost, s.errors, abs_tol=1e-9) for s in every)
     precise = partial(amount, digits=4)
@@ -269,13 +298,6 @@ def score_table(
     return Table(list(scores.items()), columns)
 
 
-def rate_score_table(scores: Mapping[str, Score], say: Mapping[str, str]) -> Table:
-    """Without the figures that judge answers, which a policy's actions are not."""
-    table = score_table(scores, say["on"], say, every_score=True)
-    kept = [c for c in table.columns if c.field not in ("errors", "accuracy", "cost", "mean_cost")]
-    return evolve(table, columns=kept, after=[say["scores of rates"]])
-
-
 def with_confusion(
     scores: Mapping[str, Score], say: Mapping[str, str], every_score: bool = False
 ) -> Table:
@@ -284,6 +306,13 @@ def with_confusion(
     name, last = table.records[-1]
     if not last.classes:
         return table
+    if last.actions:
+        header = [say["by action"].format(rows=name), *map(shown, last.actions)]
+        lines = zip(last.classes, last.confusion, strict=True)
+        rows = [[shown(label), *map(amount, counts)] for label, counts in lines]
+        return evolve(
+            table, after=[*table.after, Grid(header, rows, "<" + ">" * len(last.actions))]
+        )
     header = [say["confusion"].format(rows=name), *map(shown, last.classes), say["recall"]]
     rows = [
         [shown(label), *map(amount, counts), percent(recall)]

@@ -29,7 +29,7 @@ from purtree.core.rules.match import covered
 from purtree.core.rules.model import Model, class_shares, has_shares, to_rules
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.blending import blended_labels, blended_shares
-from purtree.core.tree.costs import cost_matrix, labels_of, losses
+from purtree.core.tree.costs import cost_matrix, losses
 from purtree.core.tree.counting import in_memory
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Moments, as_matrix, merge, tally
@@ -62,16 +62,26 @@ def _rate_sums(groups: Answered, schema: Schema) -> Sums:
 
 def _score(groups: Answered, rules: RuleList, schema: Schema) -> Score:
     classes, stats, labels = groups[:3]
-    cost = float(losses(stats, labels, cost_matrix(schema.target, rules.costs)).sum())
+    actions = rules.answer.categories if rules.action and classes else ()
+    cost = 0.0
+    if not actions:
+        cost = float(losses(stats, labels, cost_matrix(schema.target, rules.costs)).sum())
     size = sum(rule.support > 0 for rule in rules) if rules.origin == "tree" else len(rules)
     if not classes:
         target = cast(Moments, merge(list(map(Moments, *stats.T.tolist()))))
         return Score(target.weight, cost, size, sums=Sums(absolute=groups.absolute, target=target))
-    confusion = np.zeros((len(classes), len(classes)))
+    confusion = np.zeros((len(classes), len(actions or classes)))
     np.add.at(confusion.T, labels.astype(np.intp), stats)
     table, sums = tuple(map(tuple, confusion.tolist())), _rate_sums(groups, schema)
     return Score(
-        float(stats.sum()), cost, size, tuple(classes), table, event=schema.event, sums=sums
+        float(stats.sum()),
+        cost,
+        size,
+        tuple(classes),
+        table,
+        event=schema.event,
+        sums=sums,
+        actions=actions,
     )
 
 
@@ -83,18 +93,14 @@ def can_be_scored(rules: RuleList) -> bool:
 
 
 def _labels(rules: RuleList) -> Floats:
-    """What each rule says of the target, encoded. An action stands for the rule's own estimate."""
+    """What each rule concludes, encoded. In a regression, an action stands for the rule's mean."""
     if not can_be_scored(rules):
         raise OptionError(
             "These rules conclude actions, which are not right or wrong. See segments."
         )
-    target = rules.schema.target
-    if rules.concludes != "action":
-        return np.array([target.encode(rule.conclusion) for rule in rules], dtype=np.float64)
-    if not rules.schema.classes:
+    if rules.concludes == "action" and not rules.schema.classes:
         return np.array([cast(Moments, rule.stats).mean for rule in rules])
-    weighted = class_shares(rules, "score") * (rules.class_weight or 1)
-    return labels_of(weighted, cost_matrix(target, rules.costs))
+    return np.array([rules.answer.encode(rule.conclusion) for rule in rules], dtype=np.float64)
 
 
 def _absolute_error(data: Dataset, answers: Floats) -> float | None:
@@ -130,8 +136,8 @@ def score(
 ) -> Score:
     """The results of a tree or a rule list on labelled rows, or on its training counts.
 
-    `event` is by default the model's, or else that of the rows. A policy is scored by the classes
-    and rates of its rules, whatever their actions.
+    `event` is by default the model's, or else that of the rows. A policy gets the scores of its
+    rates, and the rows of each class under each action.
 
     >>> import purtree as pt
     >>> result = pt.evaluation.score(pt.cart(pt.examples.cheat_train()), pt.examples.cheat_test())
@@ -142,10 +148,10 @@ def score(
     if checks.one_of("missing", missing, ("route", "blend")) == "route":
         labels = _labels(rules)
         groups = _by_rule(open_ledger(model, rows, "score", what="The test set"), labels)
-    elif isinstance(model, Tree) and rows is not None:
+    elif isinstance(model, Tree) and rows is not None and not model.actions:
         groups = _blended(model, rows)
     else:
-        raise OptionError("In score, blending needs a tree and rows.")
+        raise OptionError("In score, blending needs a tree and rows, and is not for a policy.")
     return _score(groups, rules, event_schema(rules.schema, event, rows))
 
 
@@ -154,7 +160,7 @@ class RuleScore(Row):
     """The rows that a rule answers for: their positions, their weight, and how it does on them.
 
     `confidence` is the share that it gets right, and `rmse` its error in regression. Both are
-    None where it has no rows.
+    None where it has no rows. A policy's action is not right or wrong, so it has no `confidence`.
     """
 
     rule: Rule
@@ -204,15 +210,15 @@ def score_rules(rules: Model, rows: object) -> Results[RuleScore]:
     groups = _rows_of_rules(listed, data)
     found = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     ledger = placed_ledger(listed, data.take(np.concatenate(groups)), found)
-    lost = losses(ledger.stats, labels, cost_matrix(listed.schema.target, listed.costs))
 
     def rule_score(position: int, rule: Rule) -> RuleScore:
         support = ledger.rows.item(position)
         confidence = rmse = None
-        if support and data.classes:
+        if support and listed.concludes == "class":
             confidence = ledger.stats.item(position, int(labels[position])) / support
-        elif support:
-            rmse = math.sqrt(lost[position] / support)
+        elif support and not data.classes:
+            _, mean, variance = ledger.stats[position].tolist()
+            rmse = math.sqrt(variance + (mean - labels[position]) ** 2)
         return RuleScore(rule, tuple(groups[position].tolist()), support, confidence, rmse)
 
     return Results(starmap(rule_score, enumerate(listed)), RuleScore)

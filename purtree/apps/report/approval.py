@@ -7,7 +7,7 @@ from purtree.apps.judge.rated import event_text
 from purtree.apps.judge.segments import Segments
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, percent, shown
-from purtree.base.values import as_text, ratio
+from purtree.base.values import Value, as_text, ratio
 from purtree.core.constraints.base import Demand
 from purtree.core.constraints.kinds import constraints_of
 from purtree.core.data.schema import event_code
@@ -16,6 +16,7 @@ from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import has_classes, to_rules
 from purtree.core.rules.plain import grouped
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.text import phrasing
 from purtree.core.tree.phrases import path_text, weights_note
 from purtree.core.tree.record import Step, Tree
 
@@ -80,13 +81,49 @@ def constraint_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Bl
     return [heading, table, *(say[key] for key, applies in notes.items() if applies)]
 
 
-def _cut_off_terms(step: Step, later: Sequence[Step], say: Mapping[str, str]) -> Iterator[str]:
+def payoff_text(
+    classes: Sequence[Value], gains: Sequence[float], column: object, say: Mapping[str, str]
+) -> str:
+    """What a taken row of each class gains, or each unit of its amount in a `column`."""
+    each = (
+        say["payoff of"].format(gain=as_text(gain), label=shown(label))
+        for label, gain in zip(classes, gains, strict=False)
+    )
+    form = say["payoffs by amount" if column else "payoffs by row"]
+    return form.format(gains=say["comma"].join(each), name=shown(column))
+
+
+def _cut_off_terms(
+    tree: Tree, step: Step, later: Sequence[Step], say: Mapping[str, str]
+) -> Iterator[str]:
     """What a cut-off was chosen by."""
     for name, value in step.settings:
-        if form := say.get(f"cut_off {name}"):
+        if name == "payoffs" and isinstance(value, tuple):
+            yield payoff_text(tree.classes, value, dict(step.settings).get("amount"), say)
+        elif form := say.get(f"cut_off {name}"):
             yield form.format(f"{amount(100 * value, 4)}%" if isinstance(value, float) else "")
     if any(each.name != "name" for each in later):
         yield say["edited after cut_off"]
+
+
+def _cited_nodes(tree: Tree, say: Mapping[str, str]) -> list[Block]:
+    """The rows at each node that an edit names, unless a later edit has replaced that node."""
+    standing: dict[tuple[int, ...], bool] = {}
+    for step in tree.history:
+        path = dict(step.settings).get("path")
+        if f"edit {step.name}" in say and isinstance(path, tuple):
+            if step.name in ("prune_at", "split_at"):
+                standing |= {own: False for own in standing if own[: len(path)] == path}
+            standing[path] = True
+    phrase, paths = phrasing(tree.rule_list, say), set(map(tuple, tree.layout.paths))
+
+    def described(path: tuple[int, ...]) -> str:
+        if not standing[path] or path not in paths:
+            return say["node gone"]
+        return f" {say['and']} ".join(map(phrase, tree.site(path).conditions)) or say["all rows"]
+
+    rows = [[path_text(path), described(path)] for path in sorted(standing)]
+    return [Grid([say["node"], say["conditions"]], rows, "<<")] if rows else []
 
 
 def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
@@ -104,7 +141,7 @@ def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
             place = path_text(path if isinstance(path, tuple) else ())
             sentences = [form.format(path=place, to=shown(settings.get("to")))]
             if step.name == "cut_off":
-                sentences += _cut_off_terms(step, tree.history[position:], say)
+                sentences += _cut_off_terms(tree, step, tree.history[position:], say)
             yield say["space"].join(sentences)
             if settings.get("other_rows"):
                 yield say["other rows"].format(path=place)
@@ -114,7 +151,11 @@ def override_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Bloc
     has_actions = to_rules(model).concludes == "action"
     heading = Heading(say["actions and edits" if has_actions else "overrides"])
     if isinstance(model, Tree):
-        return [heading, *(list(_edits(model, say)) or [say["no edits"]])]
+        return [
+            heading,
+            *(list(_edits(model, say)) or [say["no edits"]]),
+            *_cited_nodes(model, say),
+        ]
     return [heading, say["by hand" if model.origin == "written" else "list edits"]]
 
 

@@ -19,7 +19,7 @@ from purtree.apps.judge.provenance import provenance
 from purtree.apps.judge.scores import Score
 from purtree.apps.judge.scoring import can_be_scored, score, score_rules
 from purtree.apps.judge.segments import Segments, segments
-from purtree.apps.judge.totals import Totals, totals
+from purtree.apps.judge.totals import Totals, as_earned, totals
 from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
 from purtree.apps.sources import in_engine
@@ -37,6 +37,7 @@ from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import RuleList
+from purtree.core.tree.policy import gains_of
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
 from purtree.formats.pictures.sketch import sketch
@@ -184,9 +185,12 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         yield opening.range_answer(rules, say)
     elif figures.is_priced or (figures.counts is not None and figures.counts.any()):
         lines, earlier = figures.totals
-        table = opening.totals_table(lines, earlier, say)
+        table = opening.totals_table(as_earned(lines, figures.model), earlier, say)
         yield from (*table.before, table.grid)
         notes += table.after
+        if figures.payoffs is not None:
+            gains = gains_of(rules.schema.target, figures.payoffs).tolist()
+            notes.append(approval.payoff_text(rules.schema.classes, gains, figures.amount, say))
         if len(lines) == 1 and figures.segments:
             notes += opening.rate_range(figures.segments, say)
     last = figures.test_score or figures.training_score
@@ -255,8 +259,7 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
     yield from preparation(rules, lang)
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}
     if known := {name: each for name, each in scores.items() if each}:
-        tabled = results.rate_score_table if figures.has_actions else results.with_confusion
-        yield from (Heading(say["scores"]), *tabled(known, say).blocks)
+        yield from (Heading(say["scores"]), *results.with_confusion(known, say).blocks)
     yield from approval.constraint_blocks(model, say)
     yield from approval.override_blocks(model, say)
     yield from approval.cost_blocks(rules, say)

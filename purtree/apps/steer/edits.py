@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 from attrs import evolve
 
-from purtree.apps.steer.missing import MissingSide, note_side, with_side
+from purtree.apps.steer.missing import MissingSide, with_side
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
 from purtree.base.remedies import remedy
@@ -24,7 +24,7 @@ from purtree.core.grow.options import GrowOptions
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.observing import observed
 from purtree.core.tree.phrases import path_text
-from purtree.core.tree.policy import as_leaf, sizes_by_action
+from purtree.core.tree.policy import as_leaf
 from purtree.core.tree.record import Path, PathLike, Step, Tree, require_tree
 from purtree.core.tree.router import intervals
 from purtree.core.tree.splits import Cuts, Groups, Test, branches_of
@@ -87,6 +87,8 @@ def replaced(
 def prune_at(tree: Tree, path: PathLike) -> Tree:
     """The tree with a leaf at the path.
 
+    Leaves with several actions must be given one first, with `assign`.
+
     >>> import purtree as pt
     >>> pt.edit.prune_at(pt.from_counts([(6, 3), [(3, 2), (0, 2)]]), [1]).root.children
     (Leaf(stats=(6.0, 3.0), label=None), Leaf(stats=(3.0, 4.0), label=None))
@@ -95,17 +97,7 @@ def prune_at(tree: Tree, path: PathLike) -> Tree:
     node = tree.at(path)
     if not node.children:
         return tree
-    return replaced(tree, path, _merged(tree, path), "prune_at")
-
-
-def _merged(tree: Tree, path: Sequence[int]) -> Leaf:
-    index = tree.index_of(path)
-    if len(sizes_by_action(tree, index)) > 1:
-        warn(
-            f"The leaves under {path_text(path)} had several actions. "
-            "All now take that of most rows."
-        )
-    return as_leaf(tree, index)
+    return replaced(tree, path, as_leaf(tree, tree.index_of(path)), "prune_at")
 
 
 def _inheriting(node: Node, old: Leaf) -> Node:
@@ -217,10 +209,7 @@ def move_threshold(tree: Tree, path: PathLike, threshold: object, data: Dataset)
             f"These are not the training rows, "
             f"so only the counts under {path_text(path)} are theirs."
         )
-    edited = replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
-    if edited.n_leaves < tree.n_leaves:
-        warn("Moving the threshold has left a leaf without rows. The node above it answers there.")
-    return edited
+    return replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
 
 
 def split_at(
@@ -238,8 +227,9 @@ def split_at(
     own growing settings are used unless `options` override them, and what is regrown is not
     pruned. `max_depth=0` regrows nothing.
 
-    Missing values take the split's own branch for them, or else the largest. `missing` may instead
-    give a branch's number, "best" for the one where they gain most, or "apart" for their own.
+    Missing values take the split's own branch for them, or else the "best": the one where they gain
+    most, and the largest if there are none. `missing` may instead give a branch's number, or
+    "apart" for a branch of their own.
 
     >>> import purtree as pt
     >>> data = pt.examples.cheat_train()
@@ -257,13 +247,14 @@ def split_at(
             raise DataError(f"{split!r} cannot split the rows at {path_text(path)}.")
     else:
         test = _completed(split, subset)
-    is_unsaid = not isinstance(split, str) and split.missing is None
+    if missing is None and not isinstance(split, str) and split.missing is None:
+        missing = "best"
     if missing is not None:
         test = with_side(test, missing, subset, recipe.criterion)
-    elif is_unsaid:
-        note_side(tree, test, subset)
     children = regrow(recipe, tree, test, subset, path)
-    grown = _inheriting(Split(test, tree.at(path).stats, children), _merged(tree, path))
+    grown = _inheriting(
+        Split(test, tree.at(path).stats, children), as_leaf(tree, tree.index_of(path))
+    )
     return replaced(
         tree, path, _observed_at(tree, path, grown, subset.data), "split_at", subset.data
     )

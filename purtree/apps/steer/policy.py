@@ -1,26 +1,30 @@
 """A policy is a tree whose leaves have actions."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
-import numpy as np
 from attrs import evolve
-from toolz import valfilter
+from toolz import unique, valfilter
 
 from purtree.apps.judge.event_rates import Payoffs
-from purtree.apps.judge.provenance import are_training_rows, is_too_alike
-from purtree.apps.judge.totals import Cutoff, cutoffs
+from purtree.apps.judge.provenance import are_training_rows, is_too_alike, provenance
+from purtree.apps.judge.totals import batch_rates, known_rates
+from purtree.apps.steer.choosing import by_profit, by_rate, by_share
 from purtree.apps.steer.edits import replaced
 from purtree.base import checks
-from purtree.base.errors import DataError, OptionError, warn
+from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
-from purtree.base.values import TOLERANCE, as_text
+from purtree.base.values import as_text
+from purtree.core.data.schema import Feature
+from purtree.core.data.unknown import near_matches, skeleton
 from purtree.core.rules.model import for_event
 from purtree.core.tree.nodes import Leaf, Node, with_children
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import leaves_under, with_actions
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.traversal import fold
+
+_USUAL = ("approve", "decline")
+_CONFIDENCE = 0.9
 
 
 def _word(what: str, given: object) -> str:
@@ -38,10 +42,25 @@ def _require_unused(tree: Tree, name: str, leaves: Sequence[int]) -> None:
             )
 
 
+def _require_distinct(tree: Tree, action: str) -> None:
+    """A slip of the pen must not make a new action. Words that begin differently are no slips."""
+    if action in tree.actions:
+        return
+    known = unique([*tree.actions, *map(as_text, tree.classes)])
+    alike = [own for own in known if own != action and skeleton(own)[0] == skeleton(action)[0]]
+    near = near_matches(Feature("action", "categorical", tuple(alike)), [action])
+    if meant := near.spelling.get(action) or near.slips.get(action):
+        raise OptionError(
+            f"{action!r} nearly matches {meant!r}. Write it so, or for a new action choose a name "
+            "that differs more."
+        )
+
+
 def assign(tree: Tree, path: PathLike, action: object = None, *, name: str | None = None) -> Tree:
     """The tree in which the leaf at the path, or every leaf under it, takes this action or name.
 
-    An action that is no class makes the tree a policy. Its other leaves keep their answers.
+    An action that is no class makes the tree a policy. Its other leaves keep their answers. One
+    that nearly matches a class or another action is refused.
 
     To set the number that a regression's leaf predicts, use `relabel`.
 
@@ -61,6 +80,7 @@ def assign(tree: Tree, path: PathLike, action: object = None, *, name: str | Non
     if action is not None and (tree.actions or label is None):
         require_tree(tree, "A policy", classification=True)
         action = _word("An action", action)
+        _require_distinct(tree, action)
         step = Step("assign", (("path", tuple(map(int, path))), ("to", action)))
         names = None if name is None else dict.fromkeys(leaves, name)
         return with_actions(tree, dict.fromkeys(leaves, action), step, names=names)
@@ -76,127 +96,118 @@ def assign(tree: Tree, path: PathLike, action: object = None, *, name: str | Non
     )
 
 
-def _surest(lines: Sequence[Cutoff], limit: float) -> int:
-    """The position of the cut-off most likely to pass, if the model's own rates came true."""
-    rows = np.array([line.rows for line in lines])
-    events = np.cumsum(np.diff(rows, prepend=0) * [line.predicted for line in lines])
-    return int(np.argmax((limit * rows - events) / np.sqrt(rows)))
-
-
-def _unmet(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) -> str:
-    refusal = f"No cut-off keeps the rate within {max_rate:.2%}"
-    if confidence is None:
-        lowest = min(line.rate for line in lines)
-        return f"{refusal}. The lowest limit that one meets is {lowest:.2%}."
-    bound = lines[_surest(lines, max_rate)].high
-    return f"{refusal} with a confidence of {confidence:g}. The surest has the bound {bound:.2%}."
-
-
-def _within(lines: Sequence[Cutoff], max_rate: float, confidence: float | None) -> list[Cutoff]:
-    """The cut-offs that keep to a limit.
-
-    Of many bounds, one might pass by luck. So they are tried in an order that the outcomes do not
-    affect, up to the first that fails. The confidence then holds for all at once.
-    """
-    limit = max_rate + TOLERANCE
-    if confidence is None:
-        passing = [line for line in lines if line.rate <= limit]
-    else:
-        tried = lines[_surest(lines, limit) :]
-        passing = list(takewhile(lambda line: (line.high or 1) <= limit, tried))
-    if not passing:
-        raise DataError(_unmet(lines, max_rate, confidence))
-    return passing
-
-
-def _chosen(
-    lines: Sequence[Cutoff], share: float | None, max_rate: float | None, confidence: float | None
-) -> Cutoff | None:
-    """Of the cut-offs within the limits, the widest, or that with the most profit."""
-    lines = [line for line in lines if line.rows]
-    if share is not None:
-        least, lines = lines[0].share, [line for line in lines if line.share <= share + TOLERANCE]
-        if not lines:
-            raise DataError(
-                f"No cut-off takes as little as {share:.1%}. The first takes {least:.1%}."
-            )
-    if max_rate is not None:
-        lines = _within(lines, max_rate, confidence)
-    if lines[0].profit is None:
-        return lines[-1]
-    best = max(lines, key=lambda line: line.profit or 0)
-    if (best.profit or 0) < 0:
-        warn("Every cut-off within the limits makes a loss, so the policy takes no row.")
-        return None
-    return best
-
-
-def _require_unseen(tree: Tree, rows: object) -> None:
-    if rows is None or are_training_rows(tree, rows, repeated=False):
+def _pair(actions: Sequence[object]) -> list[str]:
+    pair = [_word("An action", action) for action in checks.names(actions)]  # type: ignore[arg-type]
+    if len(pair) != 2 or skeleton(pair[0]) == skeleton(pair[1]):
         raise OptionError(
-            "A confidence needs rows that did not choose the tree, not its training rows. "
-            f"Hold some out, as {remedy('evaluation.train_test_split')} does."
+            "cut_off needs two actions: for the rows that are taken, and for the rest."
         )
-    if is_too_alike(tree, rows):
-        warn(
-            "These rows are closer to the training counts than new rows would be. If they include "
-            "training rows, the confidence does not hold."
+    return pair
+
+
+def _goals(confidence: object, **given: object) -> dict[str, float]:
+    """The limits that were given, with any confidence that one of them is to hold with."""
+    goals = {key: checks.number(key, own, 0, 1) for key, own in given.items() if own is not None}
+    if confidence is None:
+        return goals
+    level = checks.number("confidence", confidence, 0, 1)
+    is_limited = bool(goals.keys() - {"share"})
+    if not 0.5 < level < 1 or (not is_limited and level != _CONFIDENCE):
+        raise OptionError(f"A confidence is for {remedy('max_rate')}, and lies between 0.5 and 1.")
+    return goals | {"confidence": level} if is_limited else goals
+
+
+def _require_unseen(tree: Tree, rows: object, data: object) -> None:
+    """A tree is fitted to the luck of its training rows, so its best segments look too good."""
+    if rows is None:
+        fault = "none were given"
+    elif are_training_rows(tree, rows, repeated=False):
+        fault = "these are its training rows"
+    elif data is not None and provenance(tree, rows, data).verdict in ("training", "overlapping"):
+        fault = "more of these equal a training row than chance explains"
+    elif is_too_alike(tree, rows):
+        fault = "the counts of these show that they include training rows"
+    else:
+        return
+    raise OptionError(
+        f"A limit or a profit needs rows that did not choose the tree, and {fault}. "
+        f"Hold some out before fitting, as {remedy('evaluation.train_test_split')} does."
+    )
+
+
+def _direction(pair: Sequence[str], highest_first: bool | None) -> bool:
+    if highest_first is None and tuple(pair) != _USUAL:
+        raise OptionError(
+            f"A share does not say whether {pair[0]!r} is for the highest rates or the lowest. "
+            f"Give {remedy('highest_first', True)} or {remedy('highest_first', False)}."
         )
+    return bool(highest_first)
 
 
 def cut_off(
     tree: Tree,
     rows: object = None,
-    actions: Sequence[object] = ("approve", "decline"),
+    actions: Sequence[object] = _USUAL,
     *,
     share: float | None = None,
     max_rate: float | None = None,
-    confidence: float | None = None,
+    confidence: float | None = _CONFIDENCE,
     payoffs: Payoffs | None = None,
     amount: str | None = None,
-    highest_first: bool = False,
+    highest_first: bool | None = None,
     event: object = None,
+    data: object = None,
 ) -> Tree:
     """The policy whose segments take the first action up to a cut-off, and the second beyond it.
 
-    It takes as many as fit within a `share` of the rows and a `max_rate` of the event, or with
-    `payoffs` those that give the most profit. With a `confidence`, the limit holds for the true
-    rate, by Wilson's one-sided bound; that needs `rows` that did not choose the tree. The other
-    options are those of `evaluation.cutoffs`.
+    `max_rate` takes the safest segments, as many as keep the event's true rate within it with this
+    `confidence`, by an exact bound. With `confidence=None` only the observed rate is kept within
+    it. `payoffs` takes each segment that pays; they and `amount` are as in `evaluation.cutoffs`.
+    Both need `rows` that did not choose the tree, and take no segment that has none of them. Given
+    the training `data`, rows that overlap it are refused too.
 
-    Prefer this for two actions. `decide.best_actions` chooses among any number, by payoffs alone.
+    `share` is the most of the rows that may be taken. Alone it needs no outcomes, and for actions
+    of your own it must be told whether the `highest_first` are taken.
 
     >>> import purtree as pt
-    >>> tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
-    >>> policy = pt.edit.cut_off(tree, max_rate=0.06, event="bad")
+    >>> tree = pt.from_counts({"k": {"a": (76, 4), "b": (14, 6)}}, classes=[0, 1], target="y")
+    >>> held_out = {"k": ["a"] * 50 + ["b"] * 10, "y": [0] * 55 + [1] * 5}
+    >>> policy = pt.edit.cut_off(tree, held_out, max_rate=0.06)
     >>> policy.prediction([0]), policy.prediction([1])
     ('approve', 'decline')
     """
     require_tree(tree, "cut_off", classification=True)
-    pair = [_word("An action", action) for action in checks.names(actions)]  # type: ignore[arg-type]
-    if len(set(pair)) != 2 or len(pair) != 2:
-        raise OptionError(
-            "cut_off needs two actions: for the rows that are taken, and for the rest."
-        )
-    if share is None and max_rate is None and payoffs is None:
+    pair = _pair(actions)
+    goals = _goals(confidence, share=share, max_rate=max_rate)
+    if not goals and payoffs is None:
         raise OptionError("cut_off needs a share, a max_rate or payoffs to choose by.")
-    limits = {"share": share, "max_rate": max_rate, "confidence": confidence}
-    limits = {key: checks.number(key, own, 0, 1) for key, own in limits.items() if own is not None}
-    if confidence is not None and (max_rate is None or not 0.5 < confidence < 1):
-        raise OptionError("A confidence is for max_rate, and lies between 0.5 and 1.")
-    # The top of a two-sided interval at this level is the one-sided bound.
-    level = 0.95 if confidence is None else 2 * confidence - 1
-    options = {"amount": amount, "payoffs": payoffs, "highest_first": highest_first, "event": event}
-    lines = cutoffs(tree, rows, confidence=level, **options)  # type: ignore[arg-type]
-    if confidence is not None:
-        _require_unseen(tree, rows)
-    line = _chosen(lines, share, max_rate, confidence)
-    ends = tree.layout.rule_leaves.tolist()
-    reached = lines[: lines.index(line) + 1] if line else ()
-    taken = [ends[number - 1] for each in reached for number in each.added]
-    given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | dict.fromkeys(taken, pair[0])
-    is_validated = lines.basis == "other rows"
-    marks = {"by_profit": payoffs is not None, "validation": is_validated}
-    step = Step("cut_off", (("to", pair[0]), *limits.items(), *valfilter(bool, marks).items()))
-    rated = lines.rules.schema.event
+    if max_rate is not None and highest_first:
+        raise OptionError(
+            f"A limit on the rate takes the lowest rates first, so leave out "
+            f"{remedy('highest_first', True)}."
+        )
+    is_limited = bool(goals.keys() - {"share"})
+    if payoffs is None and not is_limited:
+        rates = batch_rates(tree, rows, event)
+        taken = by_share(rates, goals["share"], highest_first=_direction(pair, highest_first))
+    else:
+        _require_unseen(tree, rows, data)
+        rates = known_rates(
+            tree, rows, "cut_off", event, amount, payoffs, needs_event=max_rate is not None
+        )
+        if max_rate is None:
+            taken = by_profit(rates, goals.get("share"))
+        else:
+            taken = by_rate(rates, goals["max_rate"], goals.get("confidence"), goals.get("share"))
+    ends = tree.layout.rule_leaves
+    given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | {ends[rule]: pair[0] for rule in taken}
+    marks = {
+        "observed": is_limited and confidence is None,
+        "by_profit": payoffs is not None,
+        "payoffs": None if rates.prices is None else tuple(rates.prices.tolist()),
+        "amount": payoffs is not None and amount,
+        "validation": is_limited or payoffs is not None,
+    }
+    step = Step("cut_off", (("to", pair[0]), *goals.items(), *valfilter(bool, marks).items()))
+    rated = rates.rules.schema.event
     return with_actions(tree if rated == tree.event else for_event(tree, rated), given, step, pair)

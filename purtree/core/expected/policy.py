@@ -7,14 +7,12 @@ import numpy as np
 from attrs import evolve
 from pyrsistent import pmap
 
-from purtree.base import checks
 from purtree.base.errors import OptionError
-from purtree.core.data.schema import Feature, Schema, class_code
+from purtree.core.data.schema import Feature, Schema
 from purtree.core.expected.solve import Solution, share_of
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.conditions import Condition, OneOf
-from purtree.core.tree.costs import first_least
-from purtree.core.tree.policy import with_actions
+from purtree.core.tree.policy import best_choices, gains_of, with_actions
 from purtree.core.tree.record import Step, Tree, require_tree
 from purtree.core.tree.traversal import walk
 
@@ -89,8 +87,8 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
     that expectation under its leaf's true class shares, whatever the class weights.
     The first of tied actions wins.
 
-    For just two actions, such as to approve or decline, prefer `edit.cut_off`. It gives a tree that
-    can still be edited, and takes limits and amounts.
+    This trusts the tree's own rates. `edit.cut_off` makes the same choice between taking a segment
+    and leaving it, by held-out rows. It gives a tree, and takes limits and amounts.
 
     >>> import purtree as pt
     >>> tree = pt.from_counts([(9, 1), (3, 1)], classes=["good", "bad"])
@@ -105,21 +103,14 @@ def best_actions(tree: Tree, payoffs: Mapping[str, Mapping[Any, float]]) -> Rule
         or not all(isinstance(r, Mapping) for r in payoffs.values())
     ):
         raise OptionError("payoffs must be {action: {class: payoff}}.")
-    matrix = np.full((len(tree.classes), len(payoffs)), np.nan)
-    for column, (action, row) in enumerate(payoffs.items()):
-        for label, payoff in row.items():
-            matrix[class_code(target, label, "payoffs"), column] = checks.number(
-                f"payoffs[{action!r}][{label!r}]", payoff, -1e100, 1e100
-            )
-        if lacking := [
-            c for c, payoff in zip(tree.classes, matrix[:, column], strict=True) if np.isnan(payoff)
-        ]:
-            raise OptionError(f"payoffs[{action!r}] has no payoff for {checks.listing(lacking)}.")
+    matrix = np.column_stack(
+        [gains_of(target, own, f"payoffs[{action!r}]") for action, own in payoffs.items()]
+    )
     actions = tuple(map(str, payoffs))
     leaves = tree.layout.rule_leaves.tolist()
     shares = tree.layout.shares[leaves]
     expected = shares @ matrix
-    bests = first_least(-expected, shares @ np.abs(matrix)).tolist()
+    bests = best_choices(shares, matrix).tolist()
     chosen = {leaf: actions[best] for leaf, best in zip(leaves, bests, strict=True)}
     rules = with_actions(tree, chosen, Step("best_actions"), actions).rule_list
     values = (own[best] + 0.0 for own, best in zip(expected.tolist(), bests, strict=True))

@@ -13,7 +13,7 @@ from purtree.base.values import TOLERANCE
 from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.phrases import path_text
-from purtree.core.tree.policy import as_leaf, sizes_by_action
+from purtree.core.tree.policy import actions_under, as_leaf
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import fold
@@ -57,7 +57,7 @@ class Sweep:
             pruned = _at_most(*numbers, self.prune_ties)
             if pruned and site.index in overridden:
                 pruned = self.forced
-                if pruned and len(sizes_by_action(tree, site.index)) > 1:
+                if pruned and len(actions_under(tree, site.index)) > 1:
                     raise OptionError(
                         f"{method} would merge leaves with different actions under {site.name}. "
                         "Prune the tree before you give it actions."

@@ -32,7 +32,7 @@ class Cuts:
 
     With `closed="right"` a value on a threshold takes the lower branch (x ≤ 85), with "left"
     the upper one (x < 85). `missing` is the branch of a missing value, which may be an extra
-    one after the intervals. Left as None in `edit.split_at`, it becomes the heaviest.
+    one after the intervals. Left as None in `edit.split_at`, it becomes the best.
     """
 
     feature: str
@@ -51,7 +51,7 @@ class Groups:
     """Disjoint groups of categories, one a branch.
 
     `missing` is the branch of a missing value and of any category in no group. Left as None in
-    `edit.split_at`, it becomes the heaviest.
+    `edit.split_at`, it becomes the best.
     """
 
     feature: str

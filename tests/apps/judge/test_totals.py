@@ -101,7 +101,7 @@ def test_totals_of_a_policy_and_of_typed_rules():
         ({"loan": [1, -1] + [1] * 6}, {"amount": "loan"}, "negative .* row 2"),
         ({}, {"amount": "lone"}, "no column 'lone'.*Did you mean 'loan'"),
         ({}, {"amount": "k"}, "column of numbers"),
-        ({}, {"payoffs": {"good": 1}}, "none for 'bad'"),
+        ({}, {"payoffs": {"good": 1}}, "no payoff for 'bad'"),
         ({}, {"payoffs": {"good": 1, "bda": 1}}, "no class"),
     ],
 )

@@ -235,7 +235,7 @@ LOANS, NEW_LOANS = (table.assign(loan=np.arange(400) % 9 * 1000) for table in (T
 MONEY = {"amount": "loan", "payoffs": {"good": 0.1, "bad": -0.5}}
 IN_FORCE = pt.parse_rules("IF x > 1 THEN decline\nOTHERWISE approve", DATA)
 STUMP = pt.cart(DATA, max_depth=1, monotone={"x": "up"})
-POLICY = edit.cut_off(STUMP, max_rate=0.4)
+POLICY = edit.cut_off(STUMP, share=0.9)
 
 
 def money_line(taken):
@@ -253,6 +253,9 @@ def test_a_policy_opens_with_its_totals_below_the_earlier_ones(given):
     assert f"approve earlier {len(old)} {len(old) / 400:.1%}" in shown
     assert f"{money_line(old)} approve this one {len(new)} {len(new) / 400:.1%}" in shown
     assert f"{money_line(new)} decline earlier" in shown
+    declined = table[table.x > STUMP.root.test.cuts[0]]
+    assert money_line(declined).rpartition(" ")[0] + " - " in shown
+    assert "For each unit of loan, a row that is taken gains -0.5 if it is bad, 0.1 if" in shown
     assert ("from the training rows" in shown) is ("data" in given)
 
 
@@ -288,6 +291,15 @@ def test_a_cut_off_gives_its_terms_and_has_seen_its_rows():
     assert "changed after that" in report(edit.assign(policy, [1], "approve"))
     named = report(edit.assign(policy, [1], name="R01"))
     assert "changed after that" not in named and "own function" not in named
+
+
+def test_a_policy_gives_its_payoffs_and_says_which_rows_each_cited_node_has():
+    policy = edit.cut_off(STUMP, LATER, payoffs={"good": 2, "bad": -3})
+    shown = report(edit.assign(policy, [1], "refer"))
+    assert "most profit. A row that is taken gains -3 if it is bad, 2 if it is good." in shown
+    assert f"Node Conditions 1 {STUMP.site([1]).conditions[0]}" in shown
+    merged = edit.prune_at(edit.assign(edit.assign(policy, [1], "refer"), [], "refer"), [])
+    assert "1 A later change removed this node." in report(merged)
 
 
 def test_a_page_marks_what_must_not_be_broken_or_shrunk_too_far():

@@ -84,16 +84,10 @@ def test_a_direction_says_nothing_of_the_missing_branch():
     assert pt.cart(quiet(rows), separate_missing=True, monotone={"x": "down"}).n_leaves == 2
 
 
-@pytest.mark.parametrize(("side", "branch"), [(None, 0), (1, 1), ("best", 1), ("apart", 2)])
-def test_the_side_of_a_typed_cut(side, branch, caplog):
-    with caplog.at_level("INFO", "purtree"):
-        tree = edit.split_at(
-            pt.cart(DATA), [], pt.Cuts("x", [2.5]), DATA, missing=side, max_depth=0
-        )
+@pytest.mark.parametrize(("side", "branch"), [(None, 1), (0, 0), ("best", 1), ("apart", 2)])
+def test_the_side_of_a_typed_cut(side, branch):
+    tree = edit.split_at(pt.cart(DATA), [], pt.Cuts("x", [2.5]), DATA, missing=side, max_depth=0)
     assert tree.root.test.missing == branch
-    said = "10 rows that are missing 'x' have 80.0% bad. They go to the largest branch, 0"
-    said += ", whose other rows have 0.0% bad. For another, give missing=1,"
-    assert (said in caplog.text) == (side is None)
 
 
 @pytest.mark.parametrize("side", [2, "left", -1])
@@ -102,11 +96,12 @@ def test_a_side_that_does_not_exist_is_refused(side):
         edit.split_at(pt.cart(DATA), [], pt.Cuts("x", [2.5]), DATA, missing=side)
 
 
-def test_the_note_compares_them_with_the_branch_that_they_join(caplog):
-    data = quiet({"x": [1, 2, 2, 2, 2, None], "y": list("aaabbb")}, event="b")
-    with caplog.at_level("INFO", "purtree"):
-        edit.split_at(pt.cart(data), [], pt.Cuts("x", [1.5]), data, max_depth=0)
-    assert "branch, 1, whose other rows have 50.0% b. For another, give missing=0" in caplog.text
+@pytest.mark.parametrize("side", [None, "best"])
+@pytest.mark.parametrize(("cut", "largest"), [(1.5, 1), (2.5, 0)])
+def test_where_none_are_missing_they_would_take_the_largest_branch(side, cut, largest):
+    data = quiet({"x": [1, 2, 2, 2, 3], "y": list("aaabb")})
+    tree = edit.split_at(pt.cart(data), [], pt.Cuts("x", [cut]), data, missing=side, max_depth=0)
+    assert tree.root.test.missing == largest
 
 
 def test_the_best_side_heeds_every_class():

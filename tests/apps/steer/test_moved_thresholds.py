@@ -13,7 +13,7 @@ def test_a_moved_threshold_keeps_what_is_below():
     moved = edit.move_threshold(tree, [], 2, data)
     assert moved.root.test == pt.Cuts("x", [2.0], 1)
     assert moved.at([1]).test == tree.at([1]).test
-    assert [moved.at(path).stats for path in ([0], [1], [1, 1])] == [(2, 0), (4, 1), (4, 0)]
+    assert [moved.at(path).counts for path in ([0], [1], [1, 1])] == [(2, 0), (4, 1), (4, 0)]
     assert edit.move_threshold(tree, [], 3.5, data) is tree
     assert edit.move_threshold(tree, [], 3, data).at([1]) is tree.at([1])
 

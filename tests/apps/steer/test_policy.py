@@ -1,13 +1,9 @@
 """A policy is a tree with actions, and its rules may have names."""
 
-import contextlib
-
-import numpy as np
 import pytest
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from support import quiet
 from support.databases import by_jpmml, by_pypmml, python_module
 
@@ -23,12 +19,7 @@ ROWS = {
 DATA = quiet(ROWS, event="bad")
 TREE = pt.cart(DATA, monotone={"x": "up"})
 OTHER = {name: values * 2 for name, values in ROWS.items()}
-MAY_BE_DOUBTED = pytest.mark.filterwarnings("ignore:These rows are closer to the training counts")
 EACH = {"x": [1, 2, 3, 4]}
-
-
-def approved(policy):
-    return pt.predict(policy, EACH).tolist().count("approve")
 
 
 def path_of(x, tree=TREE):
@@ -36,89 +27,6 @@ def path_of(x, tree=TREE):
     while (node := tree.at(path)).children:
         path.append(int(x > node.test.cuts[0]))
     return path
-
-
-@pytest.mark.parametrize(
-    ("options", "taken"),
-    [
-        ({"share": 0.74}, 2),
-        ({"share": 0.75}, 3),
-        ({"max_rate": 0.025}, 2),
-        ({"max_rate": 0.0371, "confidence": 0.9}, 1),  # 10 of 400 has the bound 0.03711.
-        ({"max_rate": 0.0372, "confidence": 0.9}, 2),
-        ({"payoffs": {"good": 1, "bad": -3}}, 3),
-        ({"payoffs": {"good": 1, "bad": -3}, "share": 0.5}, 2),
-        ({"payoffs": {"good": 1, "bad": -30}}, 1),
-    ],
-)
-@MAY_BE_DOUBTED
-def test_a_cut_off_is_chosen_as_asked(options, taken):
-    policy = edit.cut_off(TREE, OTHER, ("approve", "decline"), **options)
-    assert pt.predict(policy, EACH).tolist() == ["approve"] * taken + ["decline"] * (4 - taken)
-    assert pt.predict_proba(policy, EACH)[:, 0].tolist() == approx([0.01, 0.04, 0.2, 0.6])
-    assert policy.constraints == TREE.constraints
-
-
-def test_a_campaign_and_a_loss():
-    mailed = edit.cut_off(TREE, None, ("mail", "skip"), share=0.5, highest_first=True)
-    assert pt.predict(mailed, EACH).tolist() == ["skip", "skip", "mail", "mail"]
-    with pytest.warns(pt.PurtreeWarning, match="makes a loss"):
-        assert approved(edit.cut_off(TREE, payoffs={"good": 1, "bad": -200})) == 0
-
-
-@pytest.mark.parametrize(
-    ("rows", "options", "words"),
-    [
-        (OTHER, {"max_rate": 0.005}, "lowest limit that one meets is 1.00%"),
-        (
-            {"x": [1], "y": ["bad"]},
-            {"max_rate": 0.01, "confidence": 0.9},
-            "with a confidence of 0.9",
-        ),
-        (OTHER, {"share": 0.1}, "first takes 25.0%"),
-        (ROWS, {"max_rate": 0.1, "confidence": 0.9}, "did not choose the tree"),
-        (None, {"max_rate": 0.1, "confidence": 0.9}, "did not choose the tree"),
-        (OTHER, {"share": 0.5, "confidence": 0.9}, "is for max_rate"),
-        (OTHER, {}, "needs a share"),
-        (OTHER, {"share": 0.5, "actions": ("go", "go")}, "two actions"),
-    ],
-)
-def test_what_cannot_be_met_is_said(rows, options, words):
-    with pytest.raises(pt.PurtreeError, match=words):
-        edit.cut_off(TREE, rows, **options)
-
-
-@MAY_BE_DOUBTED
-def test_a_limit_with_a_confidence_is_seldom_broken():
-    """The true rate is 10% for the first three segments together, just above the limit."""
-    rng, x = np.random.default_rng(0), np.repeat([1, 2, 3, 4], 300)
-    chances = np.array([0.02, 0.08, 0.2, 0.6])[x - 1]
-    draws = ({"x": x, "y": np.where(rng.random(1200) < chances, "bad", "good")} for _ in range(150))
-    taken = [approved(edit.cut_off(TREE, rows, max_rate=0.099, confidence=0.9)) for rows in draws]
-    assert np.mean(np.array(taken) > 2) <= 0.11 and min(taken) == 2
-
-
-@MAY_BE_DOUBTED
-def test_many_cut_offs_just_past_the_limit_give_luck_no_more_chances():
-    rng, x = np.random.default_rng(0), np.repeat(np.arange(30), 100)
-
-    def draw():
-        return {"x": x, "y": np.where(rng.random(len(x)) < 0.201, "bad", "good")}
-
-    tree, broken = pt.cart(quiet(draw(), event="bad")), 0
-    for _ in range(200):
-        with contextlib.suppress(pt.errors.DataError):
-            broken += bool(edit.cut_off(tree, draw(), max_rate=0.2, confidence=0.9))
-    assert 5 <= broken <= 28  # 18 are expected, give or take 4.
-
-
-@MAY_BE_DOUBTED
-def test_a_small_first_segment_does_not_end_the_search():
-    """0 of 8 has the bound 0.17, 4 of 208 has 0.036, and 44 of 408 has 0.13."""
-    cells = [(1, 0, 4), (2, 2, 98), (3, 20, 80)]
-    rows = [{"x": x, "y": y} for x, bad, good in cells for y in ["bad"] * bad + ["good"] * good]
-    tree = pt.cart(quiet(rows, event="bad"))
-    assert approved(edit.cut_off(tree, rows * 2, max_rate=0.05, confidence=0.9)) == 2
 
 
 @pytest.fixture
@@ -184,8 +92,6 @@ def test_actions_and_names_survive_edits(policy):
     parted = edit.split_at(joined, above, pt.Cuts("x", [1.5]), DATA)
     assert (pt.predict(parted, EACH).tolist(), named(parted)[:2]) == (ACTIONS, ["OK", "OK"])
     assert named(pt.parse_rules(export.to_text(parted), DATA)) == named(parted)
-    with pytest.warns(pt.PurtreeWarning, match="several actions"):
-        assert edit.prune_at(policy, []).prediction() == "approve"
 
 
 def test_a_direction_binds_the_rates_and_not_the_actions():
@@ -223,12 +129,52 @@ def test_any_name_survives_text(name):
     assert named(pt.parse_rules(export.to_text(rules), DATA)) == [name] * 4
 
 
-def test_a_limit_on_size_merges_actions_and_names_as_prune_at_does():
-    policy = edit.assign(edit.cut_off(TREE, share=0.5), [], name="R1")
-    with pytest.warns(pt.PurtreeWarning, match="set by hand"):
-        pruned = prune.max_depth(1)(policy)
-    assert pt.predict(pruned, EACH).tolist() == ["approve"] * 3 + ["decline"]
-    assert [rule.name for rule in pt.to_rules(pruned)] == ["R1", "R1"]
+@pytest.mark.parametrize(
+    "merge",
+    [
+        lambda policy: edit.prune_at(policy, []),
+        lambda policy: edit.split_at(policy, [], pt.Cuts("x", [1.5]), DATA),
+        prune.max_depth(1),
+        prune.max_leaves(1),
+    ],
+)
+def test_several_actions_are_not_merged_until_one_is_named(merge):
+    with pytest.raises(pt.PurtreeError, match="(several|different) actions"):
+        merge(edit.cut_off(TREE, share=0.5))
+
+
+def test_one_action_is_merged_with_its_name():
+    policy = edit.assign(edit.cut_off(TREE, share=0.5), [], "decline", name="R1")
+    [rule] = pt.to_rules(edit.prune_at(policy, []))
+    assert (rule.conclusion, rule.name) == ("decline", "R1")
+
+
+@pytest.mark.parametrize(
+    ("action", "meant"), [("Bad", "bad"), ("Approve", "approve"), ("declien", "decline")]
+)
+def test_an_action_that_nearly_matches_another_is_refused(policy, action, meant):
+    with pytest.raises(pt.PurtreeError, match=f"{action!r} nearly matches {meant!r}"):
+        edit.assign(TREE if meant == "bad" else policy, path_of(4), action)
+
+
+@pytest.mark.parametrize("action", ["defer", "approve later", "bad", "decline 2"])
+def test_an_action_that_differs_is_new(policy, action):
+    assert edit.assign(policy, path_of(4), action).prediction(path_of(4)) == action
+
+
+def test_a_policy_is_scored_by_its_actions_and_rates_and_by_no_label():
+    policy = edit.cut_off(TREE, share=0.5)
+    found = evaluation.score(policy, ROWS)
+    assert (found.actions, found.confusion) == (("approve", "decline"), ((5, 80), (195, 120)))
+    assert found.auc == evaluation.score(TREE, ROWS).auc
+    assert found != evaluation.score(edit.cut_off(TREE, share=0.5, highest_first=True), ROWS)
+    for name in ("accuracy", "errors", "error", "mean_cost", "precision", "recall"):
+        with pytest.raises(pt.PurtreeError, match="gives actions"):
+            getattr(found, name)
+        assert name not in str(found).lower() + export.to_json(found)
+    assert {line.confidence for line in evaluation.score_rules(policy, ROWS)} == {None}
+    with pytest.raises(pt.PurtreeError, match="gives actions"):
+        evaluation.error_curve(policy, ROWS)
 
 
 def test_a_new_split_keeps_the_name_that_all_leaves_under_it_had():
@@ -250,27 +196,12 @@ def test_a_direction_for_one_of_three_classes_says_nothing_of_another():
     assert policy.constraints.monotone == ()
 
 
-def test_a_confidence_is_refused_on_training_rows_that_c45_shared_among_branches():
-    rows = quiet({**ROWS, "x": [None if n % 7 == 0 else x for n, x in enumerate(ROWS["x"])]})
-    with pytest.raises(pt.PurtreeError, match="did not choose the tree"):
-        edit.cut_off(pt.c45(rows), rows, max_rate=0.2, confidence=0.9, event="bad")
-
-
-def test_a_confidence_on_nearly_the_training_rows_is_doubted():
-    with pytest.warns(pt.PurtreeWarning, match="include training rows"):
-        edit.cut_off(TREE, DATA.take(np.arange(399)), max_rate=0.2, confidence=0.9)
-
-
 def test_an_amount_that_the_model_ignored_is_read_with_the_files_codes(tmp_path):
     path = tmp_path / "loans.csv"
     path.write_text("x,amount,y\n" + "1,5,a\n2,999,b\n" * 3)
     tree = pt.cart(pt.dataset(path, "y", ignore=["amount"], missing_values=[999]))
     with pytest.raises(pt.PurtreeError, match="is missing in 3 of the 6 rows"):
         evaluation.totals(tree, path, amount="amount")
-
-
-def test_a_cut_off_that_breaks_even_is_taken():
-    assert approved(edit.cut_off(TREE, payoffs={"good": 1, "bad": -99})) == 1
 
 
 def test_a_regression_takes_names_and_no_actions():

@@ -12,7 +12,7 @@ import purtree as pt
 from purtree import Counts, Cuts, Feature, Groups, Leaf, Moments, Schema, Split, Tree
 from purtree.core.tree import costs, stats
 from purtree.core.tree.doubt import doubted_shares
-from purtree.core.tree.policy import as_leaf, sizes_by_action, with_actions
+from purtree.core.tree.policy import actions_under, as_leaf, with_actions
 from purtree.core.tree.record import has_mixed_counts
 from purtree.errors import ModelError, OptionError
 
@@ -191,13 +191,14 @@ def test_a_trees_answers_cannot_be_changed():
         pt.from_counts([(6, 1), (0, 5)]).answers[1] = 1
 
 
-def test_a_pruned_policy_takes_the_action_of_most_rows_and_a_name_that_all_have():
+def test_a_pruned_policy_takes_the_action_and_the_name_that_all_its_leaves_have():
     tree, step = pt.from_counts([(4, 1), [(0, 3), (3, 0)]]), pt.Step("assign")
     actions, names = {1: "go", 3: "stop", 4: "stop"}, {3: "R", 4: "R"}
     policy = with_actions(tree, actions, step, ["wait", "stop"], names)
     assert (policy.actions, policy.history[-1]) == (("wait", "stop", "go"), step)
-    assert sizes_by_action(policy, 0) == {"go": 5, "stop": 6}
-    assert as_leaf(policy, 0) == Leaf((7, 4), "stop")
+    assert actions_under(policy, 0) == {"go", "stop"}
+    with pytest.raises(pt.PurtreeError, match="several actions"):
+        as_leaf(policy, 0)
     assert as_leaf(policy, 2) == Leaf((3, 3), "stop", name="R")
     assert with_actions(policy, {1: "go"}, step) is policy
     changed = with_actions(policy, {1: "stop"}, step)
