@@ -16,7 +16,7 @@ from purtree.core.data.schema import Feature
 from purtree.core.rules.records import Rule, RuleList, pooled_rule
 from purtree.core.tree.algebra import Region, halves, is_vacuous, rejoined, runs, union
 from purtree.core.tree.conditions import Condition
-from purtree.core.tree.regions import Regions, positions
+from purtree.core.tree.regions import Regions, positions, region_of
 
 
 class _Box(NamedTuple):
@@ -113,7 +113,8 @@ def shortened(rules: RuleList) -> RuleList:
     rules.by_priority("shorten")
     if rules.match != "one":
         return rules
-    singles = [_Box({c.feature: c for c in rejoined(rule.conditions)}, (rule,)) for rule in rules]
+    possible = (rule for rule in rules if region_of(rule.conditions, rules.tested) is not None)
+    singles = [_Box({c.feature: c for c in rejoined(r.conditions)}, (r,)) for r in possible]
     boxes = _merged(singles, rules.tested)
     regions = Regions([box.conditions for box in boxes], rules.tested)
     supports = [sum(rule.support for rule in box.members) for box in boxes]

@@ -81,3 +81,10 @@ def test_an_ordered_list_stays_and_a_written_one_keeps_its_origin():
 def test_of_conclusions_with_equal_rows_the_one_that_comes_first_stays_first():
     leaves = {"p": (1, 0, 0), "q": (0, 2, 0), "r": (1, 0, 0), "s": (0, 0, 9)}
     assert [rule.conclusion for rule in pt.shorten(pt.from_counts({"k": leaves}))] == [0, 1, 2]
+
+
+@pytest.mark.filterwarnings("ignore::purtree.PurtreeWarning")
+def test_a_rule_that_can_never_hold_is_dropped():
+    data = pt.dataset({"x": [1, 2], "y": ["p", "q"]}, "y")
+    rules = pt.parse_rules("IF x > 2 AND x < 1 THEN p\nELSE q", data)
+    assert [rule.conclusion for rule in pt.shorten(rules)] == ["q"]
