@@ -10,6 +10,7 @@ from support import table
 
 import purtree as pt
 from purtree import Counts, Cuts, Feature, Groups, Leaf, Moments, Schema, Split, Tree
+from purtree.core.data.sampling import Sampling
 from purtree.core.tree import costs, stats
 from purtree.core.tree.doubt import doubted_shares
 from purtree.core.tree.policy import actions_under, as_leaf, with_actions
@@ -214,3 +215,19 @@ def test_counts_are_mixed_from_an_edit_of_one_part_until_a_refresh():
     histories = [part, pt.Step("collapse")], [part, pt.Step("refresh")], [part, whole], []
     tree = pt.from_counts((1, 1))
     assert [has_mixed_counts(evolve(tree, history=h)) for h in histories] == [True, *[False] * 3]
+
+
+@pytest.mark.parametrize(("weighting", "rows"), [("sample", 1), ("counts", 4)])
+def test_learning_counts_a_sample_in_effective_rows(weighting, rows):
+    schema = Schema([], TARGET, sampling=Sampling(weighting=weighting))
+    tree = Tree(Leaf(Counts((12, 4, 0), unit=4)), schema, class_weight=(1, 2, 1))
+    assert (tree.site().weight, tree.site().errors) == (5 * rows, 2 * rows)
+    assert tree.weighed(tree.root.stats) == (3 * rows, 2 * rows, 0)
+    assert tree.weights_of(table(x=[1, 2, 3], y=[*"abc"])).tolist() == [
+        rows / 4,
+        rows / 2,
+        rows / 4,
+    ]
+    numeric = Tree(Leaf(Moments(12, 7, 2, unit=4)), evolve(schema, target=Feature("y")))
+    assert (numeric.site().weight, numeric.site().errors) == (3 * rows, 6 * rows)
+    assert numeric.prediction() == 7
