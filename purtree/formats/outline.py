@@ -25,7 +25,6 @@ def to_outline(
     1     5       60.0%  ├─ Outlook = sunny → no
     2     4      100.0%  ├─ Outlook = overcast → yes
     3     5       60.0%  └─ Outlook = rain → yes
-    ...
     """
     room = None if width is None else checks.integer("width", width, 30)
     blocks = outline_blocks(require_tree(tree, "to_outline"), words(lang), style, room)

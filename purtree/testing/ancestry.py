@@ -95,8 +95,9 @@ class _Lineage:
 
 def no_pruning(before: Tree, after: Tree) -> str | None:
     """Why `after` is no pruning of `before`, or None if it is one."""
+    expected = evolve(before, root=after.root)  # Which forgets the columns that are not tested.
     for name in (own.name for own in fields(Tree) if own.name not in _MAY_CHANGE):
-        if getattr(before, name) != getattr(after, name):
+        if getattr(expected, name) != getattr(after, name):
             return f"it changed the tree's {name}"
     lineage = _Lineage(before, after)
     return fold(lineage.fault, _Claim(0, 0, False), lineage.grounds)

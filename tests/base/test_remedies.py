@@ -65,11 +65,13 @@ def test_an_errors_remedy_can_be_applied(tmp_path, capsys):
 
 
 def test_warnings_and_notes_have_remedies(tmp_path, caplog):
-    (path := tmp_path / "t.csv").write_text("x,w,y\n01,0.5,a\n02,1.5,b\n01,1,a\n")
+    (path := tmp_path / "t.csv").write_text(
+        "x,id,y\n" + "".join(f"0{i % 2},{i},a\n" for i in range(6))
+    )
     with pytest.warns(pt.PurtreeWarning) as given, caplog.at_level(logging.INFO, "purtree"):
-        pt.dataset(path, "y", weights="w")
+        pt.dataset(path, "y")
     assert given[0].message.remedies == (Remedy("categorical", ["x"]), Remedy("numeric", ["x"]))
-    assert caplog.records[0].remedies == (Remedy("weighting", "counts"),)
+    assert caplog.records[0].remedies == (Remedy("categorical"), Remedy("numeric"))
 
 
 def test_a_cell_cannot_pose_as_a_remedy(tmp_path):

@@ -165,7 +165,7 @@ def test_a_column_without_a_heading_gets_none(cli):
 def test_weights_in_no_column_cannot_be_written(cli):
     head = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
     Path("t.arff").write_text(head + "1,a,{2}\n2,b,{3}\n" * 4, encoding="utf-8")
-    assert "in no column" in cli(f"fit t.arff -t y --hold-out 0.5 {SAVE}", 2)[1]
+    assert "in no column" in cli(f"fit t.arff -t y --weighting counts --hold-out 0.5 {SAVE}", 2)[1]
 
 
 def test_an_example_can_be_divided(cli):

@@ -140,4 +140,4 @@ def test_an_option_whose_default_is_a_word_has_a_literal_type_unless_any_text_wi
         for own in inspect.signature(function).parameters.values()
         if isinstance(own.default, str) and "Literal" not in str(own.annotation)
     }
-    assert open_ended == {"encoding", "name", "target"}
+    assert open_ended == {"answers", "encoding", "name", "target"}

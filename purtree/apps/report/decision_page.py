@@ -32,15 +32,15 @@ def decision_page(solution: Solution, lang: Lang) -> Iterator[Block]:
     yield from (*decisions.discount_note(solution, say), Picture(to_svg(solution, lang=lang)))
     yield from decisions.policy_blocks(solution, say)
     yield from (*payoff_blocks(solution, say), *bayes_blocks(solution, say))
-    strategies: Results[Strategy] = Results([solution.strategy], Strategy)
+    ranked: Results[Strategy] = Results([solution.strategy], Strategy)
     with suppress(ModelError):  # There are too many to list.
-        strategies = strategies(model)
-    yield from strategies[:_LISTED].blocks(say)
-    if len(strategies) > _LISTED:
-        yield say["cut short"].format(n=len(strategies) - _LISTED)
+        ranked = strategies(model)
+    yield from ranked[:_LISTED].blocks(say)
+    if len(ranked) > _LISTED:
+        yield say["cut short"].format(n=len(ranked) - _LISTED)
     has_probabilities = not lacks_probabilities(model)
     if has_probabilities:
-        yield from chart_blocks(strategies, lang)
+        yield from chart_blocks(ranked, lang)
     if len(solution.nodes) > _ANALYSED:
         return
     with suppress(ModelError, OptionError):  # There are no two payoffs, or too many strategies.

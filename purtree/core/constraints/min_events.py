@@ -34,10 +34,11 @@ class MinEvents(Constraint):
 
     def require_room(self, stump: Tree) -> None:
         events = stump.layout.observed[0, event_code(stump.schema, self.name)] / stump.row_weight
+        counted = "" if stump.row_weight == 1 else ", counted as effective rows"
         if events < 2 * self.value:
             raise OptionError(
                 f"min_events={self.value:g} leaves nothing to split: there are only "
-                f"{events:g} events for two leaves."
+                f"{events:.4g} events for two leaves{counted}."
             )
 
     def for_fold(self, share: float) -> Self:

@@ -1,14 +1,15 @@
 """From a training set and options to the rows that growing starts with, and on to the tree."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
+from toolz import valfilter
 
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError, warn
@@ -45,6 +46,9 @@ TrainingSet: TypeAlias = Dataset | CountedSource
 def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]) -> Tree:
     if not isinstance(data, CountedSource):
         data = in_fixed_order(without_identifiers(require_dataset(data), options))
+    if data.schema.sampling.weighting == "sample" and algorithm.min_samples_leaf == 1:
+        # The usual limits ask only for a row, and a light one is less than an effective row.
+        options = {"min_samples_leaf": 0, "min_samples_split": 0, **valfilter(_is_given, options)}
     recipe = make_recipe(algorithm, data.schema.target, options)
     for name in ("min_samples_leaf", "min_samples_split"):
         fraction = 0 < (least := getattr(recipe, name)) < 1 and not algorithm.rules.share_missing
@@ -63,11 +67,18 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
     return tree
 
 
+def _is_given(option: object) -> bool:
+    return option is not None
+
+
 def without_identifiers(
-    data: Dataset, options: Mapping[str, Any], *, counters: bool = False
+    data: Dataset, options: Mapping[str, object], *, counters: bool = False
 ) -> Dataset:
     """The rows without the columns that only tell them apart, unless those are preferred."""
-    kept = {data.schema.feature(name).name for name in checks.names(options.get("prefer"))}
+    kept = {
+        data.schema.feature(name).name
+        for name in checks.names(cast(Iterable[str], options.get("prefer")))
+    }
     kept |= set() if counters else set(data.counters)
     return data.blanked([name for name in data.identifiers if name not in kept])
 

@@ -267,7 +267,7 @@ class RuleList(Tabled, Sequence[Rule]):
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
         from purtree.core.rules.text import rule_table
 
-        return rule_table(self, say, plain=style == "plain")
+        return rule_table(self.rule_list, say, plain=style == "plain")
 
 
 def _self_describing(listed: RuleList) -> PVector[Rule]:

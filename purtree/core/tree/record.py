@@ -30,7 +30,7 @@ from purtree.core.tree.site import Site
 from purtree.core.tree.splits import Cuts, Groups
 from purtree.core.tree.stats import Stats, weighed
 from purtree.core.tree.traversal import Rooted, walk
-from purtree.core.tree.validate import check_nodes
+from purtree.core.tree.validate import check_nodes, check_settings
 
 if TYPE_CHECKING:
     from purtree.core.rules.records import RuleList
@@ -211,6 +211,7 @@ class Tree(Rooted[Node]):
     @cached_property
     def layout(self) -> Layout:
         check_nodes(self.root, self.schema, self.actions)
+        check_settings(self.schema, self.class_weight, self.shrinkage)
         prices = cost_matrix(self.schema.target, self.costs)
         return lay_out(
             self.root,

@@ -95,7 +95,7 @@ class Site:
 
     @property
     def prediction(self) -> Answer:
-        """What it answers, or would as a leaf: a class, a number, or in a policy an action."""
+        """A class, a number, or in a policy an action. A split's is what its own counts give."""
         layout = self.tree.layout
         label = layout.target.decode(layout.labels.item(self.index))
         return layout.actions.get(self.index, as_text(label)) if layout.is_policy else label

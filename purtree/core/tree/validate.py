@@ -108,6 +108,17 @@ def check_nodes(root: Node, schema: Schema, actions: Sequence[str]) -> None:
         nodes += node.children
 
 
+def check_settings(
+    schema: Schema, class_weight: Sequence[float] | None, shrinkage: float = 0
+) -> None:
+    if class_weight is not None and not (
+        len(class_weight) == len(schema.classes) > 0 and min(class_weight) >= 0
+    ):
+        raise ModelError("class_weight needs a weight of at least 0 for each class.")
+    if not 0 <= shrinkage < math.inf:
+        raise ModelError(f"shrinkage must be a number of at least 0, not {shrinkage!r}.")
+
+
 def check_counts(layout: Layout) -> None:
     if layout.rows[0] <= 0:
         raise ModelError("the root has no weight.")

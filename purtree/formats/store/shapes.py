@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal, Self, cast
 from attrs import asdict, field, frozen
 from toolz import dissoc
 
-from purtree.base import checks
 from purtree.base.checks import short
 from purtree.base.choices import ImpurityName
 from purtree.base.errors import ModelError
@@ -29,7 +28,7 @@ from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.splits import Cuts, Groups
 from purtree.core.tree.stats import Counts, Moments, Stats
-from purtree.core.tree.validate import check_counts
+from purtree.core.tree.validate import check_counts, check_settings
 from purtree.formats.store.converting import structured
 from purtree.formats.tables.options import Reading
 
@@ -123,10 +122,7 @@ class _ModelFile:
         schema = Schema(map(_sound, self.features), target, sampling=self.sampling)
         if len(schema.positions) != len(schema.features):
             raise ModelError("two features have one name.")
-        if factors is not None and (
-            len(factors) != len(schema.classes) or min(factors, default=-1) < 0
-        ):
-            raise ModelError("class_weight needs a weight of at least 0 for each class.")
+        check_settings(schema, factors)
         for name, profile in self.profiles.items():
             if not profile.suits(schema.feature(name)):
                 raise ModelError(f"the profile of {name!r} does not suit it.")
@@ -195,7 +191,7 @@ class TreeFile(_ModelFile):
             **parts,
             criterion=self.criterion,
             fractional=self.fractional,
-            shrinkage=checks.number("shrinkage", self.shrinkage, 0),
+            shrinkage=self.shrinkage,
             actions=self.actions,
             history=self.history,
             constraints=checked_constraints(parts["schema"], asdict(self.constraints)),

@@ -23,7 +23,7 @@ from purtree.formats.tables.table import Column, Table
 
 _BEYOND_CHANCE = 0.001
 _FEWEST = 3  # Odd rows.
-_RARE = 0.02  # A share of odd rows that any batch may have, besides what training predicts.
+_RARE = 0.05  # A share of odd rows that any batch may have, besides what training predicts.
 _MOSTLY = 0.9
 _FAR = 30  # A ratio of sizes that is nearer to a factor of 100 or 1,000 than to none.
 _WELL_ABOVE = 3

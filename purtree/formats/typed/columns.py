@@ -150,6 +150,24 @@ def schema_in_text(text: str) -> Schema:
     return Schema(features, _new_target(found, _by_column(found), exact))
 
 
+def with_named_categories(schema: Schema, found: Sequence[Statement], exact: bool) -> Schema:
+    """A model keeps no categories of its untested columns, so only the rules can name those."""
+    clauses = _by_column(found)
+
+    def named(feature: Feature) -> Feature:
+        own = clauses.get(feature.name, [])
+        if not (feature.is_open and _values_of(own)):
+            return feature
+        if not exact and any(map(_needs_all, own)):
+            own[0].name.place.refuse(
+                f"the model keeps no categories of {feature.name!r}, which it does not test, and "
+                f"this depends on them. Give {remedy('purtree.parse_rules')} the table."
+            )
+        return evolve(feature, categories=_categories_of(_values_of(own)))
+
+    return evolve(schema, features=map(named, schema.features))
+
+
 def _as_categories(table: Table, name: str) -> Feature:
     return table_feature(table, name, Feature(name, "categorical"))
 

@@ -18,6 +18,7 @@ from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.record import Tree
 from purtree.core.tree.regions import Regions, joined_regions
 from purtree.formats.tables.conform import Unread
+from purtree.formats.typed.columns import with_named_categories
 from purtree.formats.typed.conclusions import conclusions_of
 from purtree.formats.typed.conditions import premises_of
 from purtree.formats.typed.grammar import Statement, statements
@@ -58,9 +59,10 @@ def read_rules(
     if len(text) > MAX_CHARACTERS:
         raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
     schema = as_read(schema, text)
-    features = {feature.name: feature for feature in schema.features}
-    found = statements(text, features, answers or schema.target)
+    found = statements(text, schema.only(schema.positions), answers or schema.target)
     exact = is_printed(text)
+    schema = with_named_categories(schema, found, exact)
+    features = schema.only(schema.positions)
     premises = premises_of(found, schema, exact)
     conclusions, actions = conclusions_of(found, schema, answers or schema.target, exact)
     sources = [source for source, own in enumerate(premises) for _ in own]

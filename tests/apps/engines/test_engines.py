@@ -27,7 +27,7 @@ def in_duckdb(columns):
 def assert_same(counted, held):
     assert counted.schema == held.schema
     assert shape(counted) == (shape(held) if held.classes else approx_shape(held))
-    assert np.allclose(counted._layout.weighted, held._layout.weighted, rtol=1e-9, atol=1e-9)
+    assert np.allclose(counted.layout.weighted, held.layout.weighted, rtol=1e-9, atol=1e-9)
 
 
 def approx_shape(tree):
@@ -173,7 +173,7 @@ def test_what_needs_rows_says_so(monkeypatch):
     for attempt in (
         lambda: pt.auto(data),
         lambda: pt.evaluation.cross_validate(pt.cart, data),
-        lambda: pt.prune.error_based(raise_with=data),
+        lambda: pt.prune.error_based(raise_with=data)(pt.cart(data)),
         lambda: pt.cart(data, validation=data),
         lambda: pt.predict(pt.cart(data), data, missing="blend"),
     ):

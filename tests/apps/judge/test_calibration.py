@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from attrs import evolve
 from pytest import approx
 from support import quiet
 
@@ -107,7 +108,8 @@ def test_each_node_has_the_effective_size_of_its_own_rows():
 
     rows = {"x": [0] * 4 + [1] * 4, "y": list("abbbaaab"), "w": [2.5] * 4 + [40] * 4}
     tree = pt.cart(quiet(rows, weights="w", weighting="sample", event="a"))
-    for s, events in zip(evaluation.segments(tree), (3, 1), strict=True):
+    typed = evolve(pt.to_rules(tree), origin="written")  # As if no search had chosen them.
+    for s, events in zip(evaluation.segments(typed), (3, 1), strict=True):
         assert (s.low, s.high) == approx(tuple(binomtest(events, 4).proportion_ci(method="wilson")))
 
 
@@ -119,7 +121,7 @@ def test_the_model_remembers_its_weights_column(tmp_path, caplog):
     tree = pt.load(tmp_path / "model.json")
     assert evaluation.drift(tree, rows).psi == 0
     assert [s.rate for s in evaluation.segments(tree, rows)] == [0.6, 0.1]
-    assert pt.edit.refresh(tree, rows).root.stats == (16, 94)
+    assert pt.edit.refresh(tree, rows).root.counts == (16, 94)
     with caplog.at_level("INFO", "purtree"):
         assert evaluation.score(tree, {"x": [0], "y": ["a"]}).weight == 1
     assert "trained with the weights in 'w'" in caplog.text

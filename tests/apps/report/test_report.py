@@ -187,7 +187,7 @@ def test_the_command_names_its_sources_and_sets_the_pruners_apart(tmp_path):
     before = dt.date.today()
     shown = text(run("report", model, "--data", data, "--test", test, *flags).stdout)
     assert shown.startswith("Screen Screen The model answers")
-    assert f"Model {model} Data {data} 400 Test {test} 250" in shown
+    assert f"Model {model.name} Data {data.name} 400 Test {test.name} 250" in shown
     assert "Purpose: Ranking Owner: Risk" in shown
     assert str(before) in shown or str(dt.date.today()) in shown
     assert shown.index("Approved by") < shown.index("Appendix") < shown.index(" ccp ")

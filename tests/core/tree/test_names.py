@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import purtree as pt
 
@@ -49,3 +50,19 @@ def test_the_categories_of_untested_columns_leave_a_model_and_an_edit_finds_them
             re.findall(r"\w+", (tmp_path / "model.json").read_text())
         )
     assert "name" not in [own.feature for own in pt.edit.candidates(tree, [], ROWS, resamples=0)]
+
+
+def test_rules_may_name_the_categories_of_a_column_that_a_model_does_not_test():
+    tree = pt.cart(pt.dataset(ROWS, "y"))
+    typed = pt.parse_rules("IF town = North THEN true\nOTHERWISE false", tree)
+    assert pt.predict(typed, {"town": ["North", "South"]}).tolist() == [True, False]
+    with pytest.raises(pt.PurtreeError, match="keeps no categories of 'town'"):
+        pt.parse_rules("IF town != North THEN true\nOTHERWISE false", tree)
+
+
+@pytest.mark.parametrize(
+    "change", [{"class_weight": (1,)}, {"class_weight": (1, -1)}, {"shrinkage": -1}]
+)
+def test_a_trees_settings_are_checked(change):
+    with pytest.raises(pt.errors.ModelError, match=next(iter(change))):
+        evolve(pt.from_counts((1, 2)), **change).prediction()
