@@ -5,6 +5,7 @@ from purtree.apps.steer.candidates import candidates
 from purtree.apps.steer.diff import Change, diff
 from purtree.apps.steer.edits import move_threshold, prune_at, refresh, relabel, split_at
 from purtree.apps.steer.policy import assign, cut_off
+from purtree.apps.steer.routing import route_missing
 
 __all__ = [
     "Candidate",
@@ -17,5 +18,6 @@ __all__ = [
     "prune_at",
     "refresh",
     "relabel",
+    "route_missing",
     "split_at",
 ]

@@ -2,6 +2,7 @@
 
 from purtree.apps.judge.curves import AlphaChoice, Point, choose_alpha, error_curve
 from purtree.apps.judge.dealing import train_test_split
+from purtree.apps.judge.diagnosis import Diagnosis, Estimate, diagnose
 from purtree.apps.judge.drift import ColumnDrift, Drift, SegmentDrift, drift
 from purtree.apps.judge.importance import importance
 from purtree.apps.judge.methods import compare_pruners
@@ -16,7 +17,9 @@ __all__ = [
     "ColumnDrift",
     "CrossValidation",
     "Cutoff",
+    "Diagnosis",
     "Drift",
+    "Estimate",
     "Point",
     "RuleScore",
     "Score",
@@ -27,6 +30,7 @@ __all__ = [
     "compare_pruners",
     "cross_validate",
     "cutoffs",
+    "diagnose",
     "drift",
     "error_curve",
     "importance",

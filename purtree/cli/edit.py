@@ -69,6 +69,12 @@ _RESAMPLING = (
 )
 _LIMITS = (
     flag("--max-rate", type=share, metavar="X", help="keep the taken rows' true rate within this"),
+    flag(
+        "--min-sensitivity",
+        type=share,
+        metavar="X",
+        help="give TAKEN to at least this share of the events",
+    ),
 )
 _GOALS = (
     flag("--share", type=share, metavar="X", help="take at most this share of the rows"),
@@ -84,7 +90,7 @@ _CUTTING = (
 )
 USUAL = (
     "--data --test --candidates --split --move --prune-at --cut-off --share --max-rate "
-    "--payoffs --assign --name --output"
+    "--min-sensitivity --payoffs --assign --name --output"
 )
 FLAGS = (
     models.MODEL,
@@ -102,6 +108,12 @@ FLAGS = (
             "NODE",
             "SPLIT",
             help="by COLUMN, COLUMN=CUTS or COLUMN=A,B; add missing=best, apart or a branch",
+        ),
+        _change(
+            "--route-missing",
+            "NODE",
+            "WAY",
+            help="send missing values the riskiest or safest way, or to a branch; NODE may be all",
         ),
         _change("--refresh", help="count the whole tree again on --data"),
         _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off"),
@@ -137,6 +149,10 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt
         case _Change("--split", [node, column]):
             split, side = split_in(column, tree, rows)
             return pt.edit.split_at(tree, path_in(node), split, rows, missing=side, max_depth=0)
+        case _Change("--route-missing", [node, text]):
+            way: Any = int(text) if text.isdecimal() else text
+            at = None if node == "all" else path_in(node)
+            return pt.edit.route_missing(tree, way, path=at, data=rows)
         case _Change("--cut-off", actions):
             return cut_off(tree, actions=actions)
         case _Change("--assign", [node, action]):
@@ -192,7 +208,10 @@ def _outcome_blocks(
         if not np.allclose(counted.rows, counted.all_rows):
             return batch_totals(policy, rows).blocks(say)
     lines = pt.evaluation.totals(policy, rows, **keywords(arguments, models.MONEY))
-    return as_earned(lines, policy).blocks(say)
+    blocks = as_earned(lines, policy).blocks(say)
+    if arguments.min_sensitivity is not None:
+        blocks += pt.evaluation.diagnose(policy, rows).blocks(say)
+    return blocks
 
 
 def _steered(
@@ -208,7 +227,7 @@ def _steered(
             [*_RESAMPLING, *["test"] * ("--cut-off" not in done)],
             "goes with --candidates",
         )
-        if rows is not None and not done & {*_COUNTING, "--cut-off"}:
+        if rows is not None and not done & {*_COUNTING, "--route-missing", "--cut-off"}:
             _require_training_rows(tree, rows)
     test = arguments.test and inputs.labelled(arguments.test, tree.schema, arguments, reader=tree)
     judged = rows if test is None else test

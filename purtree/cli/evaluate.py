@@ -16,6 +16,7 @@ import purtree as pt
 from purtree import evaluation
 from purtree.apps.judge import scores as results
 from purtree.apps.judge.dealing import count_units
+from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.scoring import can_be_scored
 from purtree.apps.judge.totals import as_earned
 from purtree.base.blocks import Block, written
@@ -45,6 +46,7 @@ FLAGS = (
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
     *models.MONEY,
+    models.POSITIVE,
     console.CHART.but(help="draw error against size, as .png, .svg or .pdf"),
     *console.document_flags("text", "markdown", "json", "csv", "latex"),
     models.RULES_FILE,
@@ -67,7 +69,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         if can_be_scored(model.rule_list):
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:
-        refuse(arguments, ["rules", "chart", "missing", "weights"], "needs a TEST file")
+        refuse(arguments, ["rules", "chart", "missing", "weights", "positive"], "needs a TEST file")
     found: dict[str, Any] = dict(scores)
     blocks: list[Block] = []
     if has_actions or money:
@@ -78,6 +80,12 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if scores:
         named = {say[name]: score for name, score in scores.items()}
         blocks += results.with_confusion(named, say, every_score=True).blocks
+    if test is not None and arguments.missing != "blend":
+        if (diagnosis := diagnosis_of(model, test, arguments.positive)) is not None:
+            found["diagnosis"] = diagnosis
+            blocks += diagnosis.blocks(say)
+    else:
+        refuse(arguments, ["positive"], "does not go with --missing blend")
     if tree:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
@@ -96,7 +104,11 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
 def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
     if arguments.rows:
         raise OptionError("With --target, give one table. To score a saved model, leave it out.")
-    refuse(arguments, ["rules", "engine", *models.MONEY], "is for a saved model and a TEST file")
+    refuse(
+        arguments,
+        ["rules", "engine", "positive", *models.MONEY],
+        "is for a saved model and a TEST file",
+    )
     name = learning.algorithm(arguments, "cart")
     methods = learning.methods(arguments)
     data = inputs.training(arguments)

@@ -48,6 +48,9 @@ MONEY = (
         **LIST,
     ),
 )
+POSITIVE = flag(
+    "--positive", metavar="ANSWER", help="what counts as a positive test, for sensitivity", **LIST
+)
 DIRECTION = (
     flag(
         "--highest-first",

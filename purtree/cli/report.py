@@ -33,6 +33,7 @@ FLAGS = (
     flag("--owner", metavar="TEXT", help="who answers for the model"),
     flag("--purpose", metavar="TEXT", help="what the model is for"),
     *models.MONEY,
+    models.POSITIVE,
     console.OUTPUT,
     console.LANG,
     models.RULES_FILE,
@@ -62,7 +63,7 @@ def run(arguments: Namespace) -> None:
     if isinstance(model, pt.decide.Solution):
         refuse(
             arguments,
-            ["data", "test", "earlier", *models.MONEY],
+            ["data", "test", "earlier", "positive", *models.MONEY],
             "does not apply to a decision model",
         )
     if arguments.data:
@@ -73,7 +74,7 @@ def run(arguments: Namespace) -> None:
     with console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
         settings["files"] = _files(arguments, "data" if is_table else "model")
-        settings |= keywords(arguments, models.MONEY)
+        settings |= keywords(arguments, [*models.MONEY, models.POSITIVE])
         page = pt.export.to_html(
             model, data, test=test, progress=advance, earlier=earlier, **settings
         )

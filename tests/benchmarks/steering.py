@@ -14,6 +14,7 @@ SEEDS = range(100, 107)
 DRAWS = 20  # Of held-out rows, for each tree.
 LEAVES = (None, 8)
 LIMIT = 0.6  # Of the overall rate.
+SENSITIVITY = 0.8
 CONFIDENCES = (0.9, None)
 
 
@@ -28,14 +29,14 @@ def candidate_times():
     return ([name, timed(tree, 0), timed(tree, 30)] for name, tree in trees.items())
 
 
-def one_run(name, leaves, seed):
+def one_run(name, leaves, seed, one_draw):
     truth, rng = world(name), np.random.default_rng(seed)
     tree = pt.auto(truth.draw(len(truth.rows), rng), leaves)
     draws = (truth.draw(len(truth.rows), rng) for _ in range(DRAWS))
     return np.mean([one_draw(truth, tree, held_out) for held_out in draws], axis=0)
 
 
-def one_draw(truth, tree, held_out):
+def rate_draw(truth, tree, held_out):
     """The best cut-off's share of the rows; then for each confidence, a breach and the share."""
     limit = LIMIT * truth.chances.mean()
     rates = pt.predict_proba(tree, truth.rows)[:, tree.classes.index(tree.schema.event)]
@@ -52,16 +53,44 @@ def one_draw(truth, tree, held_out):
     return found
 
 
+def sensitivity_draw(truth, tree, held_out):
+    """The same, for the rows that are cleared while enough of the events are found."""
+    events = truth.chances / truth.chances.sum()
+    rates = pt.predict_proba(tree, truth.rows)[:, tree.classes.index(tree.schema.event)]
+    cuts = (rates <= rate for rate in np.unique(rates))
+    found = [max((cut.mean() for cut in cuts if events[~cut].sum() >= SENSITIVITY), default=0)]
+    for confidence in CONFIDENCES:
+        try:
+            rule = pt.edit.cut_off(
+                tree,
+                held_out,
+                ("scan", "clear"),
+                min_sensitivity=SENSITIVITY,
+                confidence=confidence,
+            )
+        except PurtreeError:
+            found += [False, 0]
+        else:
+            cleared = np.array(pt.predict(rule, truth.rows)) == "clear"
+            found += [events[~cleared].sum() < SENSITIVITY, cleared.mean()]
+    return found
+
+
 def summary(runs):
     best, *rest = np.mean(list(runs), axis=0)
     return [f"{share:.0%}" for share in rest / np.tile([1, best], len(CONFIDENCES))]
 
 
-def run():
-    show(["Candidates", "Without resamples, s", "With 30, s"], candidate_times())
-    runs = {case: one_run(*case) for case in product(TABLES, LEAVES, SEEDS)}
+def limits(goal, one_draw):
+    runs = {case: one_run(*case, one_draw) for case in product(TABLES, LEAVES, SEEDS)}
     rows = [[name, *summary(runs[case] for case in runs if case[0] == name)] for name in TABLES]
     for label, leaves in (("All, unpruned", None), ("All, at 8 leaves", 8)):
         rows.append([label, *summary(runs[case] for case in runs if case[1] == leaves)])
-    heading = ["Table", "Broken at confidence 0.9", "Rows taken", "Broken without", "Rows taken"]
+    heading = [goal, "Broken at confidence 0.9", "Rows taken", "Broken without", "Rows taken"]
     show(heading, [*rows, ["All", *summary(runs.values())]])
+
+
+def run():
+    show(["Candidates", "Without resamples, s", "With 30, s"], candidate_times())
+    limits("A limit on the rate", rate_draw)
+    limits("A sensitivity", sensitivity_draw)

@@ -103,3 +103,23 @@ def test_evaluate_gives_a_policys_totals(cli):
         ("go", 3000),
         ("stop", 7000),
     ]
+
+
+def test_a_diagnostic_rule_is_set_judged_and_reported(cli):
+    Path("old.csv").write_text("x,y\n" + "1,ill\n" * 9 + "1,well\n" * 3 + "0,well\n" * 17)
+    cells = {"1,ill\n": 20, "1,well\n": 180, "0,ill\n": 10, "0,well\n": 1820}
+    Path("new.csv").write_text("x,y\n" + "".join(line * n for line, n in cells.items()))
+    cli("fit old.csv -t y --event ill -a cart -o m.json")
+    cli("edit m.json --cut-off scan discharge --share 0.5 --highest-first -o p.json")
+    flags = "--route-missing all riskiest --cut-off scan discharge --min-sensitivity 0.5"
+    assert "47.2–82.7%" in cli(f"edit m.json {flags} --test new.csv -o r.json")[0]
+    assert pt.predict(pt.load("r.json"), {"x": [None, 0]}).tolist() == ["scan", "discharge"]
+    cli("edit r.json --route-missing root 0 -o back.json")
+    assert pt.load("back.json").root.test.missing == 0
+    for given in ("m.json new.csv", "r.json new.csv", "p.json new.csv --positive scan"):
+        found = json.loads(cli(f"evaluate --format json {given}")[0])
+        assert (found["diagnosis"]["tp"], found["diagnosis"]["fn"]) == (20, 10)
+    page = cli("report r.json --test new.csv")[0]
+    assert "47.2–82.7%" in page and "sensitivity was to be at least 50%" in page
+    assert "At every split, missing values were sent to the riskiest branch. The train" in page
+    assert "At node root, missing values were sent to branch 0." in cli("report back.json")[0]

@@ -63,6 +63,10 @@ class Proportion(NamedTuple):
     value: float
     size: float
 
+    @property
+    def rest(self) -> "Proportion":
+        return Proportion(1 - self.value, self.size)
+
     def is_within(self, limit: float, confidence: float) -> bool:
         return chance_of_at_most(self.value * self.size, self.size, limit) <= 1 - confidence
 
@@ -76,7 +80,7 @@ class Proportion(NamedTuple):
         return above
 
     def low(self, confidence: float) -> float:
-        return 1 - Proportion(1 - self.value, self.size).high(confidence)
+        return 1 - self.rest.high(confidence)
 
 
 def cells_of(ledger: Ledger, rules: Iterable[int], code: int | None = None) -> Cells:
@@ -104,12 +108,16 @@ def proportion(ledger: Ledger, hits: Cells, among: Cells) -> Proportion:
 
     Their effective number is Kish's, unless the rarer kind has the heavier weights, as in a study
     that samples by outcome. Then it is the smaller number that the share's variance gives. A kind
-    that is absent is taken to weigh what it does elsewhere.
+    that is absent is taken to weigh what its classes do elsewhere.
     """
     rows = float(ledger.stats[among].sum())
     value = min(ratio(float(ledger.stats[among & hits].sum()), rows), 1)
     if not rows:
         return Proportion(value, 0.0)
-    of_hits, of_others = (_unit(ledger, among & own) or _unit(ledger, own) for own in (hits, ~hits))
-    by_variance = (1 - value) * of_hits + value * of_others
+
+    def unit(kind: Cells) -> float:
+        of_its_classes = np.broadcast_to(kind.any(axis=0), kind.shape)
+        return _unit(ledger, kind) or _unit(ledger, of_its_classes)
+
+    by_variance = (1 - value) * unit(among & hits) + value * unit(among & ~hits)
     return Proportion(value, rows / max(_unit(ledger, among), by_variance))

@@ -126,6 +126,13 @@ def _cited_nodes(tree: Tree, say: Mapping[str, str]) -> list[Block]:
     return [Grid([say["node"], say["conditions"]], rows, "<<")] if rows else []
 
 
+def _routing(settings: Mapping[str, object], place: str, say: Mapping[str, str]) -> list[str]:
+    way = say.get(f"way {settings['to']}", say["way branch"]).format(settings["to"])
+    form = say["edit route_missing" if "path" in settings else "routed everywhere"]
+    uncounted = [say["routed uncounted"]] if settings.get("uncounted") else []
+    return [form.format(path=place, to=way), *uncounted]
+
+
 def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
     layout, target = tree.layout, tree.schema.target
     for index, number in rule_numbers(tree).items():
@@ -140,6 +147,8 @@ def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
             path = settings.get("path")
             place = path_text(path if isinstance(path, tuple) else ())
             sentences = [form.format(path=place, to=shown(settings.get("to")))]
+            if step.name == "route_missing":
+                sentences = _routing(settings, place, say)
             if step.name == "cut_off":
                 sentences += _cut_off_terms(tree, step, tree.history[position:], say)
             yield say["space"].join(sentences)

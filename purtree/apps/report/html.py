@@ -144,6 +144,7 @@ def to_html(
     files: Mapping[FileRole, str] | None = None,
     amount: str | None = None,
     payoffs: Payoffs | None = None,
+    positive: object = None,
 ) -> str:
     """A page without scripts or links to other files, which prints on A4.
 
@@ -155,7 +156,8 @@ def to_html(
 
     A table that is given as a path is named on the page. `files` names other sources, by the keys
     "model", "data", "valid" (rows that it was pruned with), "test" and "earlier". `amount` and
-    `payoffs` are for the totals at the top, as in `evaluation.totals`.
+    `payoffs` are for the totals at the top, as in `evaluation.totals`, and `positive` is as in
+    `evaluation.diagnose`.
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})
@@ -171,7 +173,8 @@ def to_html(
     else:
         model = model if isinstance(model, Tree) else rules
         usual = _usual_title(model, say)
-        blocks = list(model_page(Figures(model, data, test, earlier, amount, payoffs), cover, lang))
+        figures = Figures(model, data, test, earlier, amount, payoffs, positive)
+        blocks = list(model_page(figures, cover, lang))
     title = _line("title", title) or usual
     body = written([Heading(title, 1), *blocks], "page")
     if isinstance(model, Tree) and data is not None and not model.actions:

@@ -12,6 +12,7 @@ from purtree.apps.judge import shortfalls
 from purtree.apps.judge.counting import event_schema, open_ledger
 from purtree.apps.judge.curves import choose_alpha
 from purtree.apps.judge.dealing import Progress, count_units
+from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.importance import importance
 from purtree.apps.judge.methods import compare_pruners
@@ -58,6 +59,7 @@ class Figures:
     earlier: Tree | RuleList | None = None
     amount: str | None = None
     payoffs: Payoffs | None = None
+    positive: object = None
 
     @cached_property
     def rules(self) -> RuleList:
@@ -252,6 +254,10 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
     """All that is signed."""
     say, model, rules = words(lang), figures.model, figures.rules
     yield from _opening(figures, cover, say)
+    if figures.counts is not None and (
+        found := diagnosis_of(model, figures.rows, figures.positive)
+    ):
+        yield from (Heading(say["diagnosis"]), *found.blocks(say))
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
     yield from (Heading(say["rules"]), *rules.blocks(say))

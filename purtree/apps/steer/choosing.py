@@ -131,3 +131,36 @@ def by_rate(
     if widest is None:
         raise limit.refusal(choices)
     return widest
+
+
+def by_sensitivity(rates: EventRates, min_sensitivity: float, confidence: float | None) -> Taken:
+    """The safest segments, as many as can be cleared without missing too many events.
+
+    A wider choice never misses fewer, so stopping at the first that fails keeps the confidence.
+    """
+    ledger, limit = rates.ledger, 1 - min_sensitivity
+    events = cells_of(ledger, range(len(ledger.rules)), rates.code)
+
+    def missed(cleared: Taken) -> Proportion:
+        return proportion(ledger, cells_of(ledger, cleared), events)
+
+    def holds(cleared: Taken) -> bool:
+        return _holds(missed(cleared), limit, confidence)
+
+    if not holds([]):
+        raise DataError(_too_few_events(missed([]).size, min_sensitivity, confidence))
+    choices = _widening(ranked(rates, False), ledger.rows > 0)
+    return max(takewhile(holds, choices), key=len, default=[])
+
+
+def _too_few_events(events: float, min_sensitivity: float, confidence: float | None) -> str:
+    if confidence is None:
+        return "A sensitivity needs at least 1 event, and the rows have none."
+    asked = f"A sensitivity of {min_sensitivity:g} with a confidence of {confidence:g}"
+    if min_sensitivity == 1:
+        return f"{asked} cannot be shown by any number of events. Ask for less, such as 0.99."
+    return (
+        f"{asked} needs at least {rows_needed(1 - min_sensitivity, confidence):,} events, even if "
+        f"none is missed. These rows are worth {int(events + TOLERANCE):,}. Hold out more rows, or "
+        "ask for less."
+    )

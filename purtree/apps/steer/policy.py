@@ -1,6 +1,6 @@
 """A policy is a tree whose leaves have actions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 from toolz import unique, valfilter
@@ -8,7 +8,7 @@ from toolz import unique, valfilter
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.provenance import are_training_rows, is_too_alike, provenance
 from purtree.apps.judge.totals import batch_rates, known_rates
-from purtree.apps.steer.choosing import by_profit, by_rate, by_share
+from purtree.apps.steer.choosing import by_profit, by_rate, by_sensitivity, by_share
 from purtree.apps.steer.edits import replaced
 from purtree.base import checks
 from purtree.base.errors import OptionError
@@ -113,8 +113,31 @@ def _goals(confidence: object, **given: object) -> dict[str, float]:
     level = checks.number("confidence", confidence, 0, 1)
     is_limited = bool(goals.keys() - {"share"})
     if not 0.5 < level < 1 or (not is_limited and level != _CONFIDENCE):
-        raise OptionError(f"A confidence is for {remedy('max_rate')}, and lies between 0.5 and 1.")
+        raise OptionError(
+            f"A confidence is for {remedy('max_rate')} or {remedy('min_sensitivity')}, and lies "
+            "between 0.5 and 1."
+        )
     return goals | {"confidence": level} if is_limited else goals
+
+
+def _require_one_aim(
+    goals: Mapping[str, float], payoffs: Payoffs | None, highest_first: bool | None
+) -> None:
+    named = goals.keys() - {"confidence"}
+    if not named and payoffs is None:
+        options = (remedy(name) for name in ("share", "max_rate", "min_sensitivity"))
+        raise OptionError(f"A cut-off needs {', '.join(options)} or {remedy('payoffs')}.")
+    if "min_sensitivity" in named and (len(named) > 1 or payoffs is not None):
+        raise OptionError(
+            f"{remedy('min_sensitivity')} alone decides the cut-off, so leave out the other goals."
+        )
+    if ("max_rate" in named and highest_first) or (
+        "min_sensitivity" in named and highest_first is False
+    ):
+        raise OptionError(
+            "The direction follows from the limit, so leave out "
+            f"{remedy('highest_first', highest_first)}."
+        )
 
 
 def _require_unseen(tree: Tree, rows: object, data: object) -> None:
@@ -151,6 +174,7 @@ def cut_off(
     *,
     share: float | None = None,
     max_rate: float | None = None,
+    min_sensitivity: float | None = None,
     confidence: float | None = _CONFIDENCE,
     payoffs: Payoffs | None = None,
     amount: str | None = None,
@@ -166,6 +190,10 @@ def cut_off(
     Both need `rows` that did not choose the tree, and take no segment that has none of them. Given
     the training `data`, rows that overlap it are refused too.
 
+    `min_sensitivity` is such a limit too. It gives the first action, such as "scan", to at least
+    that share of the events, and clears as many of the safest rows as it can. A segment without
+    rows is not cleared. With the default actions, the cleared rows are the approved ones.
+
     `share` is the most of the rows that may be taken. Alone it needs no outcomes, and for actions
     of your own it must be told whether the `highest_first` are taken.
 
@@ -178,30 +206,29 @@ def cut_off(
     """
     require_tree(tree, "cut_off", classification=True)
     pair = _pair(actions)
-    goals = _goals(confidence, share=share, max_rate=max_rate)
-    if not goals and payoffs is None:
-        raise OptionError("cut_off needs a share, a max_rate or payoffs to choose by.")
-    if max_rate is not None and highest_first:
-        raise OptionError(
-            f"A limit on the rate takes the lowest rates first, so leave out "
-            f"{remedy('highest_first', True)}."
-        )
+    goals = _goals(confidence, share=share, max_rate=max_rate, min_sensitivity=min_sensitivity)
+    _require_one_aim(goals, payoffs, highest_first)
     is_limited = bool(goals.keys() - {"share"})
     if payoffs is None and not is_limited:
         rates = batch_rates(tree, rows, event)
         taken = by_share(rates, goals["share"], highest_first=_direction(pair, highest_first))
     else:
         _require_unseen(tree, rows, data)
-        rates = known_rates(
-            tree, rows, "cut_off", event, amount, payoffs, needs_event=max_rate is not None
-        )
-        if max_rate is None:
-            taken = by_profit(rates, goals.get("share"))
+        rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)
+        level = goals.get("confidence")
+        if min_sensitivity is not None:
+            taken = by_sensitivity(rates, goals["min_sensitivity"], level)
+        elif max_rate is not None:
+            taken = by_rate(rates, goals["max_rate"], level, goals.get("share"))
         else:
-            taken = by_rate(rates, goals["max_rate"], goals.get("confidence"), goals.get("share"))
+            taken = by_profit(rates, goals.get("share"))
+    chosen, rest = pair
+    if min_sensitivity is not None and tuple(pair) != _USUAL:
+        rest, chosen = pair  # The first action is for the rows that are not cleared.
     ends = tree.layout.rule_leaves
-    given = dict.fromkeys(leaves_under(tree, 0), pair[1]) | {ends[rule]: pair[0] for rule in taken}
+    given = dict.fromkeys(leaves_under(tree, 0), rest) | {ends[rule]: chosen for rule in taken}
     marks = {
+        "positive": min_sensitivity is not None and rest,
         "observed": is_limited and confidence is None,
         "by_profit": payoffs is not None,
         "payoffs": None if rates.prices is None else tuple(rates.prices.tolist()),

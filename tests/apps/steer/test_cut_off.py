@@ -77,8 +77,8 @@ def test_a_cut_off_is_chosen_as_asked(options, xs, tmp_path):
         (OTHER, {"share": 0.1}, "first takes 25.0%"),
         (OTHER, {"share": 0.5, "confidence": 0.8}, "is for max_rate"),
         (OTHER, {"max_rate": 0.1, "confidence": 1}, "between 0.5 and 1"),
-        (OTHER, {"max_rate": 0.1, "highest_first": True}, "lowest rates first"),
-        (OTHER, {}, "needs a share"),
+        (OTHER, {"max_rate": 0.1, "highest_first": True}, "leave out highest_first=True"),
+        (OTHER, {}, "needs share="),
         (OTHER, {"share": 0.5, "actions": ("go", "Go")}, "two actions"),
         (OTHER, {"share": 0.5, "actions": ("mail", "skip")}, "highest_first=True or"),
     ],
@@ -215,3 +215,68 @@ def test_a_small_first_segment_does_not_end_the_search():
     tree = pt.cart(quiet(rows, event="bad"))
     held_out = {name: own * 2 for name, own in rows.items()}
     assert taken(edit.cut_off(tree, held_out, max_rate=0.05), (1, 2, 3)) == [1, 2]
+
+
+SCAN = ("scan", "discharge")
+
+
+@pytest.mark.parametrize(
+    ("options", "scanned"),
+    [
+        ({"min_sensitivity": 0.98}, [1, 2, 3, 4]),
+        ({"min_sensitivity": 0.9113}, [2, 3, 4]),  # For 160 of 170, SciPy's bound is 0.91088.
+        ({"min_sensitivity": 0.9105}, [3, 4]),
+        ({"min_sensitivity": 0.94, "confidence": None}, [3, 4]),
+        ({"min_sensitivity": 1, "confidence": None}, [1, 2, 3, 4]),
+        ({"min_sensitivity": 0.6, "highest_first": True}, [4]),
+    ],
+)
+def test_a_sensitivity_clears_as_many_as_it_can(options, scanned):
+    rule = edit.cut_off(TREE, OTHER, SCAN, **options)
+    assert taken(rule) == scanned and rule.actions == SCAN
+    assert evaluation.diagnose(rule, OTHER).positive == ("scan",)
+
+
+def test_the_default_actions_approve_the_cleared():
+    rule = edit.cut_off(TREE, OTHER, min_sensitivity=0.9)
+    assert taken(rule) == [1, 2] and evaluation.diagnose(rule, OTHER).tp == 160
+
+
+def test_a_segment_without_held_out_rows_is_not_cleared():
+    rows = rows_of({2: {"good": 50}, 4: {"good": 5, "bad": 45}})
+    assert taken(edit.cut_off(TREE, rows, SCAN, min_sensitivity=0.95)) == [1, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "words"),
+    [
+        (loans(0, 0, 0, 44), {"min_sensitivity": 0.95}, "at least 45 events.* worth 44"),
+        (loans(0, 0), {"min_sensitivity": 0.9}, "at least 22 events.* worth 0"),
+        (loans(0, 0), {"min_sensitivity": 0.9, "confidence": None}, "have none"),
+        (OTHER, {"min_sensitivity": 1}, "any number of events"),
+        (ROWS, {"min_sensitivity": 0.9}, "did not choose the tree"),
+        (OTHER, {"min_sensitivity": 0.9, "share": 0.5}, "alone decides"),
+        (OTHER, {"min_sensitivity": 0.9, "payoffs": LENDING}, "alone decides"),
+        (OTHER, {"min_sensitivity": 0.9, "highest_first": False}, "follows from the limit"),
+    ],
+)
+def test_a_sensitivity_that_cannot_be_shown_is_refused(rows, options, words):
+    with pytest.raises(pt.PurtreeError, match=words):
+        edit.cut_off(TREE, rows, SCAN, **options)
+
+
+def test_events_count_by_their_own_weights():
+    """A study keeps every event, and one in twenty of the others."""
+    rows = loans(0, 0, 0, 45)
+    weights = [1 if y == "bad" else 20 for y in rows["y"]]
+    study = quiet(rows | {"w": weights}, weights="w", weighting="sample")
+    assert taken(edit.cut_off(TREE, study, SCAN, min_sensitivity=0.95)) == [4]
+
+
+def test_a_sensitivity_is_seldom_missed():
+    """To clear two segments gives a true sensitivity of 89.9%, just short of the limit."""
+    rng, x = np.random.default_rng(0), np.repeat([1, 2, 3, 4], 200)
+    chances = np.array([0.011, 0.09, 0.299, 0.6])[x - 1]
+    draws = ({"x": x, "y": np.where(rng.random(800) < chances, "bad", "good")} for _ in range(150))
+    scanned = [len(taken(edit.cut_off(TREE, rows, SCAN, min_sensitivity=0.9))) for rows in draws]
+    assert 0 < np.mean(np.array(scanned) < 3) <= 0.1 and max(scanned) == 3
