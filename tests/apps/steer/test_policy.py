@@ -139,7 +139,7 @@ def test_any_name_survives_text(name):
     ],
 )
 def test_several_actions_are_not_merged_until_one_is_named(merge):
-    with pytest.raises(pt.PurtreeError, match="(several|different) actions"):
+    with pytest.raises(pt.PurtreeError, match=r"(several|different) actions"):
         merge(edit.cut_off(TREE, share=0.5))
 
 
