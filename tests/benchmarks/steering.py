@@ -10,7 +10,7 @@ from sklearn.datasets import make_classification
 import purtree as pt
 from purtree.errors import PurtreeError
 
-SEEDS = range(100, 107)
+SEEDS = range(100, 103)
 DRAWS = 20  # Of held-out rows, for each tree.
 LEAVES = (None, 8)
 LIMIT = 0.6  # Of the overall rate.

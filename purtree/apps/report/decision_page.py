@@ -8,6 +8,7 @@ from purtree.apps.decisions.frontier import frontier
 from purtree.apps.decisions.information import information
 from purtree.apps.decisions.sensitivity import sensitivity, tornado, usual_values
 from purtree.apps.decisions.simulate import simulate
+from purtree.apps.decisions.strategies import strategies
 from purtree.apps.report.charts.chart import chart_blocks
 from purtree.base.blocks import Block, Picture
 from purtree.base.choices import Lang

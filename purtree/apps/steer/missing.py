@@ -38,4 +38,6 @@ def with_side(test: Test, side: MissingSide, rows: Subset, criterion: Criterion)
     ordered = sorted(sides, key=lambda branch: branch != test.missing)
     tests = [evolve(test, missing=branch) for branch in ordered]
     divisions = np.concatenate([as_division(rows.branching(t, False).stats()) for t in tests])
-    return tests[int(first_least(-np.nan_to_num(criterion.gains(divisions, rows.stats()))))]
+    with np.errstate(invalid="ignore"):  # A constant target has no variance to gain a share of.
+        gains = np.nan_to_num(criterion.gains(divisions, rows.stats()))
+    return tests[int(first_least(-gains))]
