@@ -135,6 +135,11 @@ def _ratio_estimate(above: Proportion, below: Proportion, level: float | None) -
     return Estimate(value, _lowest_ratio(above, below, level), highest)
 
 
+def _usual_positive(model: Model, event: object) -> object:
+    """A third action, given after a cut-off, might stand for either result."""
+    return last_cut_off(model).get("positive", event) if len(model.actions) == 2 else event
+
+
 def _positives(model: Model, given: object) -> tuple[Value, ...]:
     answer = model.rule_list.answer
     chosen = list(given) if isinstance(given, list | tuple) else [given]
@@ -176,7 +181,7 @@ def diagnose(
     rates = known_rates(model, rows, "diagnose", event=event, confidence=confidence)
     ledger, event = rates.ledger, rates.rules.schema.event
     if positive is None:
-        positive = last_cut_off(model).get("positive", event)
+        positive = _usual_positive(model, event)
     answers = _positives(model, positive)
     events = cells_of(ledger, range(len(rules)), rates.code)
     flagged = cells_of(ledger, (n for n, rule in enumerate(rules) if rule.conclusion in answers))
@@ -205,7 +210,7 @@ def diagnosis_of(model: Model, rows: object, positive: object) -> Diagnosis | No
     """Where it is asked for, or where a model gives an answer that plainly stands for its event."""
     if positive is not None:
         return diagnose(model, rows, positive=positive)
-    meant = last_cut_off(model).get("positive", model.schema.event)
+    meant = _usual_positive(model, model.schema.event)
     if meant is None or all(rule.conclusion != meant for rule in model.rule_list):
         return None
     with suppress(DataError):  # The rows have a class that the model lacks, as the scores show.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from purtree.apps.judge.event_rates import EventRates
 from purtree.apps.judge.exact import Proportion, cells_of, proportion, rows_needed
 from purtree.apps.judge.totals import ranked
-from purtree.base.errors import DataError
+from purtree.base.errors import DataError, note
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.tree.policy import best_choices
 
@@ -149,8 +149,12 @@ def by_sensitivity(rates: EventRates, min_sensitivity: float, confidence: float 
 
     if not holds([]):
         raise DataError(_too_few_events(missed([]).size, min_sensitivity, confidence))
-    choices = _widening(ranked(rates, False), ledger.rows > 0)
-    return max(takewhile(holds, choices), key=len, default=[])
+    choices = [cleared for cleared in _widening(ranked(rates, False), ledger.rows > 0) if cleared]
+    if not (passing := list(takewhile(holds, choices))):
+        found = missed(choices[0]).rest
+        lowest = found.value if confidence is None else found.low(confidence)
+        note(f"No row is cleared. Without the safest segment, the sensitivity may be {lowest:.1%}.")
+    return passing[-1] if passing else []
 
 
 def _too_few_events(events: float, min_sensitivity: float, confidence: float | None) -> str:

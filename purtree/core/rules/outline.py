@@ -50,7 +50,9 @@ def outline_blocks(
     left = room - taken if room else math.inf
     conditions = {i: c for i in regions if (c := Site(tree, i).condition)}
 
-    telling = tree.event is None or len({Site(tree, i).prediction for i in numbers}) > 1
+    telling = (
+        tree.event is None or tree.actions or len({Site(tree, i).prediction for i in numbers}) > 1
+    )
 
     def held(index: int) -> Held:
         return Held(layout.rows.item(index), layout.nodes[index].stats.missing)

@@ -237,6 +237,18 @@ def test_a_sensitivity_clears_as_many_as_it_can(options, scanned):
     assert evaluation.diagnose(rule, OTHER).positive == ("scan",)
 
 
+def test_a_rule_that_clears_no_one_says_how_near_it_came(caplog):
+    with caplog.at_level("INFO", "purtree"):
+        rule = edit.cut_off(TREE, OTHER, SCAN, min_sensitivity=0.98)
+    assert f"may be {beta.ppf(0.1, 168, 3):.1%}." in caplog.text and str(rule).count("scan") == 4
+
+
+def test_a_third_action_leaves_open_what_is_positive():
+    rule = edit.assign(edit.cut_off(TREE, OTHER, SCAN, min_sensitivity=0.9), [1], "operate")
+    with pytest.raises(pt.PurtreeError, match="positive="):
+        evaluation.diagnose(rule, OTHER)
+
+
 def test_the_default_actions_approve_the_cleared():
     rule = edit.cut_off(TREE, OTHER, min_sensitivity=0.9)
     assert taken(rule) == [1, 2] and evaluation.diagnose(rule, OTHER).tp == 160
