@@ -12,15 +12,16 @@ warning or a note finds the records in its message, and words them for whoever r
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 # Unicode keeps these two characters for a program's own use, and `repr` escapes them in a cell.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _MARKED = re.compile(f"{_OPEN}([0-9a-f]+){_CLOSE}")
+_SHORT_RUN = 5
 _MOST_PAIRS = 12  # In a message.
 
 
@@ -36,9 +37,24 @@ class Remedy(NamedTuple):  # Not of attrs, which the help does without.
     def __str__(self) -> str:
         if "." in self.option:
             return self.option
+        if self.option == "skip" and self.value:
+            parts = (
+                f"*range({r.start}, {r.stop})" if r[1:] else str(r[0]) for r in runs(self.value)
+            )
+            return f"skip=[{', '.join(parts)}]"
         if isinstance(self.value, str):
             return f"{self.option}={json.dumps(self.value, ensure_ascii=False)}"
         return f"{self.option}={'' if self.value is None else self.value}"
+
+
+def runs(lines: Iterable[int]) -> Iterator[range]:
+    """Rising line numbers as ranges. A few in a row stay single."""
+    for _, pairs in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+        run = [line for _, line in pairs]
+        if len(run) > _SHORT_RUN:
+            yield range(run[0], run[-1] + 1)
+        else:
+            yield from (range(line, line + 1) for line in run)
 
 
 _WORDING: ContextVar[Callable[[Remedy], str]] = ContextVar("wording", default=str)

@@ -251,7 +251,7 @@ def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
 def run(arguments: Namespace) -> None:
     path = arguments.source
     from_table = bool(path and (arguments.file_format or _is_payoff_file(path)))
-    asked = arguments.criteria or arguments.optimism or arguments.probabilities
+    asked = any(given(arguments, payoffs.FLAGS.flags).values())
     if from_table or asked or arguments.criterion in _OF_TABLES:
         console.emit(_criteria_text(arguments, from_table=from_table), arguments.output)
     elif arguments.format == "csv":

@@ -77,7 +77,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
 
 def _worked(arguments: Namespace) -> str:
     settings = given(arguments, ("lang", "format", "max_nodes", "detail"))
-    if arguments.criteria or given(arguments, ("optimism", "probabilities")):
+    if any(given(arguments, payoffs.FLAGS.flags).values()):
         unused: list[Flag | str] = [
             *inputs.ROLES,
             *learning.GROWING,

@@ -22,7 +22,8 @@ from purtree.core.rules.model import for_event
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.files.formats import is_table
 from purtree.formats.typed.columns import schema_in_table, schema_in_text
-from purtree.formats.typed.rules import MAX_CHARACTERS, read_rules
+from purtree.formats.typed.grammar import MAX_CHARACTERS
+from purtree.formats.typed.rules import read_rules
 
 _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
 

@@ -5,7 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterable
 
-from purtree.base.remedies import Remedy
+from purtree.base.remedies import Remedy, runs
 from purtree.base.values import as_text
 
 PLATFORM = sys.platform
@@ -96,6 +96,9 @@ def as_flag(remedy: Remedy) -> str:
             return "--lowest-first"
         case bool(is_on):
             return flag if is_on else f"--no-{name}"
+        case [_, *_] as lines if remedy.option == "skip":
+            spans = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs(lines))
+            return pasted(flag, [(",".join(spans),)], fence="`")
         case dict(columns) if remedy.option == "recode":
             uses = [(column, *pair) for column, cells in columns.items() for pair in cells.items()]
             return pasted(flag, uses, fence="`")

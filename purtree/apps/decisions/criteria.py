@@ -45,15 +45,18 @@ class PayoffTable(NamedTuple):
     goal: Goal = "max"
 
 
-def payoff_table(source: PayoffSource, options: Mapping[str, Any]) -> PayoffTable:
+def payoff_table(
+    source: PayoffSource, options: Mapping[str, Any], states_in_rows: bool
+) -> PayoffTable:
     """`options` are those for reading a file."""
+    given = {**options, "states_in_rows": True} if states_in_rows else options
     if isinstance(source, str | os.PathLike):
-        if PurePath(source).suffix.lower() in _MODEL_SUFFIXES and options.keys() <= {"encoding"}:
+        if PurePath(source).suffix.lower() in _MODEL_SUFFIXES and given.keys() <= {"encoding"}:
             return _of_model(load(source, **options))
-        payoffs, shares = payoffs_in(source, options)
+        payoffs, shares = payoffs_in(source, options, states_in_rows)
         return PayoffTable(_checked(payoffs), shares)
-    if options:
-        raise OptionError(f"{listing(options)}: these options are for reading files.")
+    if given:
+        raise OptionError(f"{listing(given)}: these options are for reading files.")
     if isinstance(source, Model | Fork):
         return _of_model(configured(source, {}))
     return PayoffTable(_checked(source))
@@ -121,6 +124,8 @@ class Criteria(Tabled, Mapping[str, Ranking]):
 
     The names are "maximin", "maximax", "hurwicz", "laplace", "regret" and, given probabilities,
     "expected". A regret is what an option falls short of the best one in the same state.
+    Given probabilities, `expected_losses` has each option's expected regret, and `evpi`, the value
+    of perfect information, is the least of those. `informed` is the expected value with it.
     """
 
     rankings: Mapping[str, Ranking] = field(converter=frozen_dict)
@@ -129,6 +134,9 @@ class Criteria(Tabled, Mapping[str, Ranking]):
     probabilities: Mapping[Any, Number] = field(converter=frozen_dict)
     optimism: Number
     goal: Goal
+    expected_losses: Mapping[Any, Number] = field(factory=dict, converter=frozen_dict)
+    informed: Number | None = None
+    evpi: Number | None = None
 
     def __getitem__(self, name: str) -> Ranking:
         if name in self.rankings:
@@ -161,7 +169,8 @@ class Criteria(Tabled, Mapping[str, Ranking]):
         if "regret" in self:
             before += [Heading(say["regrets"]), *regret_blocks(self, say)]
         choices = [[names[name], best_options(self, name, say)] for name in self]
-        after = [Grid([say["criterion of choice"], say["best option"]], choices, "<<")]
+        after: list[Block] = [Grid([say["criterion of choice"], say["best option"]], choices, "<<")]
+        after += information_blocks(self, say)
         return Table(list(self.payoffs), columns, [*before, Heading(say["criteria"])], after)
 
 
@@ -192,6 +201,7 @@ def criteria(
     probabilities: Probabilities | None = None,
     *,
     goal: Goal | None = None,
+    states_in_rows: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Criteria:
     """The best options by maximin, maximax, Hurwicz, Laplace, least regret and expected value.
@@ -199,7 +209,8 @@ def criteria(
     `table` is `{option: {state: payoff}}`; a file with a row for each option, a column for each
     state and perhaps a row named "probability"; or a model of one decision and then one chance.
     `optimism` is the weight that Hurwicz gives to the best case. With `goal="min"` the payoffs are
-    costs, so that an option's worst case is its highest.
+    costs, so that an option's worst case is its highest. `states_in_rows` turns a file that has a
+    row for each state.
 
     This is for one decision under one uncertainty, and sets all the criteria side by side. For a
     tree of several decisions, use `solve` with one `criterion`.
@@ -213,7 +224,7 @@ def criteria(
     hope = setting("optimism", optimism, {})
     if not 0 <= hope <= 1:
         raise OptionError(f"optimism must be from 0 to 1, not {optimism}.")
-    payoffs, own_shares, own_goal = payoff_table(table, options)
+    payoffs, own_shares, own_goal = payoff_table(table, options, states_in_rows)
     aim = checks.one_of("goal", own_goal if goal is None else goal, get_args(Goal))
     best, worst = (max, min) if aim == "max" else (min, max)
     states = list(next(iter(payoffs.values())))
@@ -233,11 +244,16 @@ def criteria(
     }
     rankings = {name: _ranking(payoffs, value, best) for name, value in values.items()}
     rankings["regret"] = _ranking(regrets, lambda row: max(row.values()), min)
-    if shares:
-        rankings["expected"] = _ranking(
-            payoffs, lambda row: expectation([(row[s], shares[s]) for s in states]), best
-        )
-    return Criteria(rankings, payoffs, regrets, shares, hope, aim)
+    if not shares:
+        return Criteria(rankings, payoffs, regrets, shares, hope, aim)
+
+    def expected(row: _Row) -> Number:
+        return tidy(expectation([(row[state], shares[state]) for state in states]))
+
+    rankings["expected"] = _ranking(payoffs, expected, best)
+    losses = {option: expected(row) for option, row in regrets.items()}
+    evpi = min(losses.values())
+    return Criteria(rankings, payoffs, regrets, shares, hope, aim, losses, expected(ideal), evpi)
 
 
 def criterion_name(found: Criteria, name: str, say: Mapping[str, str]) -> str:
@@ -261,8 +277,22 @@ def _grid(table: Payoffs, shares: Mapping[object, str], say: Mapping[str, str]) 
 
 def payoff_table_blocks(found: Criteria, say: Mapping[str, str]) -> list[Block]:
     shares = {state: probability(share) for state, share in found.probabilities.items()}
-    return [Heading(say[f"payoff table {found.goal}"]), _grid(found.payoffs, shares, say)]
+    options = say["options are"].format(options=say["list comma"].join(map(shown, found.payoffs)))
+    return [Heading(say[f"payoff table {found.goal}"]), options, _grid(found.payoffs, shares, say)]
 
 
 def regret_blocks(found: Criteria, say: Mapping[str, str]) -> list[Block]:
     return [say["regret is"], _grid(found.regrets, {}, say)]
+
+
+def information_blocks(found: Criteria, say: Mapping[str, str]) -> list[Block]:
+    if found.informed is None or found.evpi is None or "expected" not in found:
+        return []
+    rows = [[shown(option), money(loss)] for option, loss in found.expected_losses.items()]
+    worth = say["perfect information"].format(
+        informed=money(found.informed),
+        best=money(found["expected"].values[found["expected"].best[0]]),
+        evpi=money(found.evpi),
+    )
+    losses = Grid([say["option"], say["expected loss"]], rows, "<>")
+    return [Heading(say["value of information"]), losses, worth]

@@ -12,6 +12,7 @@ from typing import Unpack
 from attrs import evolve, field, frozen
 from toolz import dissoc
 
+from purtree.apps.decisions.strategies import MAX_STEPS
 from purtree.base import checks
 from purtree.base.blocks import Heading
 from purtree.base.display import Results, Row, Say, shown_fields
@@ -75,6 +76,15 @@ class Case(Row):
         return found if self.fault else dissoc(found, "fault")
 
 
+def _require_room(model: Model, cases: int) -> None:
+    nodes = len(resolve(model).stops)
+    if cases * nodes > MAX_STEPS:
+        raise OptionError(
+            f"{cases:,} cases of {nodes:,} nodes pass the limit of {MAX_STEPS:,} cases times "
+            "nodes. Ask for fewer."
+        )
+
+
 def solved_at(model: Model, values: Mapping[str, Expression]) -> Solution:
     try:
         return solve(model, parameters=values)
@@ -133,6 +143,7 @@ def sensitivity(
     lists = [list(islice(items, MAX_CASES + 1)) for items in values.values()]
     if not lists or not 0 < math.prod(map(len, lists)) <= MAX_CASES:
         raise OptionError(f"values must make from 1 to {MAX_CASES:,} cases.")
+    _require_room(chosen, math.prod(map(len, lists)))
     judge = _cell if len(lists) > 1 else _case
     cases: Results[Case] = Results(
         (judge(chosen, dict(zip(values, picked, strict=True))) for picked in product(*lists)), Case
@@ -238,6 +249,7 @@ def tornado(
     """
     chosen = configured(model, settings)
     base = solve(chosen)
+    _require_room(chosen, 2 * len(ranges or chosen.parameters))
     swings = []
     if ranges is None:
         for name in (name for name, value in chosen.parameters if not names_in(value)):

@@ -14,6 +14,7 @@ from purtree.apps.steer.missing import as_division
 from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
+from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.limits import Limits
@@ -37,6 +38,9 @@ from purtree.core.tree.subset import Subset, all_rows
 from purtree.formats.tables.conform import conform
 
 _ONE_NODE = np.zeros(1, dtype=np.int64)
+
+MAX_RESAMPLES = 10_000
+MAX_RESAMPLED_CELLS = 2_000_000_000
 
 
 def _best_first(found: Candidates, recipe: Recipe) -> list[int]:
@@ -75,6 +79,9 @@ def _resampled(data: Dataset, rng: np.random.Generator) -> Floats:
 
 def _winners(recipe: Recipe, root: Root, data: Dataset, resamples: int, seed: int) -> Ints:
     """The column that wins in each resample, or -1. No resample is sorted again."""
+    most = min(max(MAX_RESAMPLED_CELLS // max(data.values.size, 1), 30), MAX_RESAMPLES)
+    if resamples > most:
+        raise OptionError(f"For these rows, the limit of {remedy('resamples')} is {most:,}.")
     rng, rows = np.random.default_rng(seed), cast(PresortedRows, root.rows)
     roots = (root._replace(rows=rows.reweighted(_resampled(data, rng))) for _ in range(resamples))
     found = (partitions(recipe, [each])[0].findings.winners.columns for each in roots)
@@ -137,7 +144,7 @@ def candidates(
     held_out = None if test is None else _held_out_at(tree, path, test, rows.data.schema)
     root = node_to_search(recipe, tree, rows, path)
     level, searched = divided([root]), root.rows.search(_ONE_NODE).candidates
-    free = allowed(recipe, evolve(level, limits=None), [0], searched)
+    free = allowed(recipe, evolve(level, limits=None), [0], searched, every=recipe.rounds)
     winners = _winners(recipe, root, rows.data, resamples, seed)
 
     def candidate(found: Candidates, column: int) -> Candidate:

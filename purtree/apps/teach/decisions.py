@@ -9,6 +9,7 @@ from purtree.apps.decisions.criteria import (
     Criteria,
     best_options,
     criterion_name,
+    information_blocks,
     payoff_table_blocks,
     regret_blocks,
 )
@@ -169,3 +170,4 @@ def criteria_working(found: Criteria, say: Mapping[str, str]) -> Iterator[Block]
         choice = say["choose any" if ranking.best[1:] else "choose"]
         chosen = choice.format(option=best_options(found, name, say))
         yield f"{pick} = {money(ranking.values[ranking.best[0]])}{say['colon']}{chosen}"
+    yield from information_blocks(found, say)

@@ -11,7 +11,7 @@ from attrs import field, frozen
 from purtree.base.checks import suggest
 from purtree.base.choices import TextStyle
 from purtree.base.display import Printed, Row, Say, shown_fields
-from purtree.base.errors import ModelError, OptionError, warn
+from purtree.base.errors import ModelError, OptionError
 from purtree.base.frozen import frozen_dict
 from purtree.base.tables import Table, plain_table
 from purtree.core.expected.arithmetic import Number, anywhere, greatest, least, tidy, tied
@@ -38,9 +38,9 @@ def reviewed(model: Model) -> Resolved:
     forks = (node for node in distinct_nodes(model.root) if isinstance(node, Fork))
     waits = (b for fork in forks for b in fork.branches if b.years != 0 and b.yearly == 0)
     if branch := next(waits, None):
-        warn(
-            f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. It pays "
-            'nothing in them, and only delays what follows. If that is meant, give yearly "0".'
+        raise ModelError(
+            f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. For a "
+            'sum that is paid each year, write yearly in place of amount. To wait, give yearly "0".'
         )
     for name, _ in model.uncertain:
         sampler(model, name, resolved)

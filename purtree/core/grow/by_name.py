@@ -31,7 +31,8 @@ def recorded_recipe(tree: Tree, options: Mapping[str, object]) -> Recipe:
     A tree that was imported or built by hand has none, and gets those of CART.
     """
     grown = next((step for step in tree.history[:1] if step.name in ALGORITHMS), None)
-    recorded = {name: value for name, value in grown.settings if name in RECORDED} if grown else {}
+    kept = (*RECORDED, "round_to")
+    recorded = {name: value for name, value in grown.settings if name in kept} if grown else {}
     settings = {"criterion": tree.criterion, **asdict(tree.constraints), **recorded, **options}
     if settings["criterion"] == "custom":
         raise OptionError("This tree was grown with your own criterion. Pass it as criterion=.")

@@ -55,6 +55,12 @@ class Criterion:
         falls = (known.sum() * self.impurities(known[None])[0] - after) / sum(node)
         return np.asarray(falls if callable(self.impurity) else np.maximum(falls, 0))
 
+    def most_gain(self, node: Stats) -> float:
+        """The gain of a split into pure branches. That of a user's score is not known, and is 0."""
+        if self.score:
+            return 0.0
+        return 1.0 if isinstance(node, Moments) else float(self.impurities(np.array([node]))[0])
+
     def impurities(self, counts: Floats) -> Floats:
         if isinstance(measure := self.impurity, str):
             return IMPURITIES[measure](counts)

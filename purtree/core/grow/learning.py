@@ -19,7 +19,7 @@ from purtree.base.values import Floats
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.kinds import checked_constraints, constraints_of, require_room
 from purtree.core.constraints.limits import Limits, limits_of
-from purtree.core.constraints.round_to import rounded_up, roundest, usual_units
+from purtree.core.constraints.round_to import round_cut, rounded_up, roundest
 from purtree.core.data.dataset import Dataset, require_dataset
 from purtree.core.data.profiles import profiles_of
 from purtree.core.data.schema import Feature, Schema
@@ -138,9 +138,9 @@ def _constraints(recipe: Recipe, data: TrainingSet) -> Constraints:
     given = {data.schema.feature(name).name for name, c in recipe.cuts if not isinstance(c, int)}
     if units and not isinstance(data, Dataset):
         raise OptionError("round_to needs the rows in memory. In an engine, give cuts= instead.")
-    if isinstance(units, str) and isinstance(data, Dataset):
+    if recipe.rounds:
         checks.one_of("round_to, if not a dict,", units, ("auto",))
-        units = {name: unit for name, unit in usual_units(data).items() if name not in given}
+        units = ()
     checked = checked_constraints(data.schema, {**recipe.constraints, "round_to": units})
     if both := given & dict(checked.round_to).keys():
         raise OptionError(f"cuts and round_to both name {checks.listing(sorted(both))}.")
@@ -229,6 +229,8 @@ def _search(
     algorithm, units = recipe.algorithm, dict(tree.constraints.round_to)
 
     def threshold(attribute: Attribute, low: float, high: float) -> float:
+        if recipe.rounds and attribute.feature.kind == "numeric":
+            return round_cut(low, high)
         unit = units.get(attribute.feature.name)
         return roundest(low, high, unit) if unit else algorithm.threshold(attribute, low, high)
 
@@ -251,7 +253,7 @@ def _search(
         gaps=np.array(
             [0.0 if a.feature.is_discrete else algorithm.least_gap(a) for a in attributes]
         ),
-        threshold=threshold if units else algorithm.threshold,
+        threshold=threshold if units or recipe.rounds else algorithm.threshold,
         wants_split_information=recipe.criterion.as_ratio,
         threads=recipe.threads or available_threads(),
         apart=_apart(recipe, schema),

@@ -114,12 +114,19 @@ class Recipe:
             checks.integer("threads", self.threads, 1)
         checks.function("stop", self.stop, of="a Proposal")
 
+    @property
+    def rounds(self) -> bool:
+        """Whether each split chooses how round its threshold is."""
+        return isinstance(self.constraints.get("round_to"), str)
+
     def step(self) -> Step:
         """This recipe as a tree's history records it: the criterion, and what is not usual."""
         usual = _defaults(self.algorithm)
         changed = [n for n in RECORDED[1:] if getattr(self, n) != getattr(usual, n)]
         settings = [(name, plain(getattr(self, name))) for name in changed]
         used = [(name, True) for name in ("validation", "stop") if getattr(self, name) is not None]
+        if self.rounds:
+            settings.append(("round_to", "auto"))
         if self.criterion.score:
             used.append(("score", True))
         return Step(self.algorithm.name, (("criterion", self.criterion.name), *settings, *used))

@@ -81,13 +81,15 @@ class Divisions(NamedTuple):
 
     A branch is its class weights, or its weight and mean. `known` leaves out rows that are shared.
     `ranked` tells which divisions have their branches in the order of the column's values, by
-    [division, pair of neighbouring branches].
+    [division, pair of neighbouring branches]. Where they are thresholds, `ends` has the two values
+    that each lies between.
     """
 
     branches: Floats
     known: Floats
     ranked: Bools
     test: Callable[[int], Test]
+    ends: Floats | None = None
 
 
 @frozen(eq=False)

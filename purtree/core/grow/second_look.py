@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purtree.base.values import TOLERANCE, Bools, Ints
+from purtree.core.constraints.round_to import roundest_of_best
 from purtree.core.grow.criteria import Criterion, size_entropy
 from purtree.core.grow.options import Recipe
 from purtree.core.grow.partition import Level
@@ -22,11 +23,13 @@ def _lawful(level: Level, node: int, column: int, splits: Divisions) -> Bools:
 
 
 def _best_allowed(
-    criterion: Criterion, splits: Divisions, lawful: Bools, node: Stats
+    criterion: Criterion, splits: Divisions, lawful: Bools, node: Stats, rounds: bool
 ) -> tuple[int, float] | None:
     if not lawful.any():
         return None
     gains = np.where(lawful, criterion.gains(splits.known, node), -np.inf)
+    if rounds and splits.ends is not None:
+        gains = roundest_of_best(gains, splits.ends, criterion.most_gain(node), node.weight)
     tie = TOLERANCE * (abs(gains.max()) if criterion.score else 1)
     return int((gains >= gains.max() - tie).argmax()), float(gains.max())
 
@@ -41,8 +44,9 @@ def allowed(
     that have those always are.
     """
     criterion, choose, apart = recipe.criterion, recipe.algorithm.choose, found.search.apart
-    if not (level.limits or criterion.score or apart):
+    if not (level.limits or criterion.score or apart or recipe.rounds):
         return found
+    rounded = [recipe.rounds and own.feature.kind == "numeric" for own in found.search.attributes]
     gain, information = found.gain.copy(), found.split_information.copy()
     tests: dict[tuple[int, int], Callable[[], Test]] = {}
 
@@ -55,7 +59,7 @@ def allowed(
     def doubtful() -> list[tuple[int, int]]:
         winners = enumerate(choose(revised, criterion).columns.tolist())
         unseen = [pair for pair in winners if pair[1] >= 0 and pair not in tests]
-        return unseen if level.limits else []
+        return [(place, column) for place, column in unseen if level.limits or rounded[column]]
 
     def looks(place: int, column: int) -> Iterator[Divisions]:
         if column in apart:
@@ -73,7 +77,7 @@ def allowed(
             gain[place, column] = np.nan
             for splits in looks(place, column):
                 lawful = _lawful(level, node, column, splits)
-                if best := _best_allowed(criterion, splits, lawful, stats):
+                if best := _best_allowed(criterion, splits, lawful, stats, rounded[column]):
                     tests[place, column] = partial(splits.test, best[0])
                     gain[place, column] = best[1] - found.charge[place, column]
                     if criterion.as_ratio:

@@ -14,11 +14,15 @@ from attrs import evolve
 from purtree.base.checks import listing, short
 from purtree.base.errors import DataError, ModelError
 from purtree.base.files import FilePath
+from purtree.base.remedies import remedy
 from purtree.base.values import TOLERANCE, as_text
 from purtree.core.data.schema import Feature
 from purtree.core.expected.arithmetic import Number, evaluate
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.files.grid import grid_table
+from purtree.formats.tables.files.header import Line
+from purtree.formats.tables.files.workbooks import as_cell
 from purtree.formats.tables.table import Cells, Column, Table, factorize
 
 _Numbers: TypeAlias = dict[str, dict[str, float]]
@@ -26,7 +30,8 @@ _Shares: TypeAlias = dict[str, Number | str]
 
 _LAYOUT = (
     "A payoff table has a row for each option, with its name first, and a column for each state. "
-    'One more row may be named "probability"'
+    'One more row may be named "probability". If the rows are the states, give '
+    + remedy("states_in_rows", True)
 )
 _UNNAMED = "column 1"  # What the reader calls an empty corner.
 _PROBABILITY = re.compile(
@@ -48,12 +53,15 @@ _SUMMARIES: Mapping[str, Callable[[Sequence[float]], float]] = {
     "mean": fmean,
 }
 _STATES = re.compile(r"(?i)states?( of nature)?|(自然)?[状狀][态態]")
-# The reader's advice on categories and missing values, of which a payoff table has none.
 
 
-def payoffs_in(path: FilePath, options: Mapping[str, Any]) -> tuple[_Numbers, _Shares | None]:
+def payoffs_in(
+    path: FilePath, options: Mapping[str, Any], states_in_rows: bool
+) -> tuple[_Numbers, _Shares | None]:
     """The payoffs by option and state, and any probabilities."""
     table = _opened(path, options)
+    if states_in_rows:
+        table = _turned(table)
     corner, *states = table.names
     rows = _rows(table, corner)
     named = next(filter(_PROBABILITY.fullmatch, rows), None)
@@ -128,6 +136,17 @@ def _opened(path: FilePath, options: Mapping[str, Any]) -> Table:
                 if table.names[0] == _UNNAMED:
                     return table
         raise
+
+
+def _turned(table: Table) -> Table:
+    """The table with its columns as rows. Its corner named the states, and is left empty."""
+    assert table.origin
+    corner, *others = table.names
+    rows = [["", *_texts(table, corner)], *([name, *table.cells(name)] for name in others)]
+    lines = [Line(number, list(map(as_cell, row))) for number, row in enumerate(rows, 1)]
+    options = evolve(table.origin.options, header=True, names=None, skip=())
+    origin = evolve(table.origin, name=f"{table.origin.name}, turned", options=options)
+    return grid_table(lines, origin, ())
 
 
 def _texts(table: Table, column: str) -> list[str]:

@@ -8,6 +8,7 @@ from purtree.base.choices import Lang, Orientation, TextStyle
 from purtree.base.errors import OptionError
 from purtree.core.expected.solve import Solution
 from purtree.core.tree.record import Tree
+from purtree.formats.pictures.fonts import fonts_for
 from purtree.formats.pictures.sketch import Sketch, colour_of, runs_down, sketch
 from purtree.formats.pictures.svg_layouts import drawn_downward, drawn_rightward
 from purtree.formats.pictures.svg_shapes import INK, LEAD, SOFT, label_lines, text_at, text_span
@@ -94,7 +95,7 @@ def to_png(
     picture = resvg.svg_to_bytes(
         svg_string=svg,
         zoom=_ZOOM if across * down * _ZOOM**2 <= _MOST_PIXELS else 1,
-        font_files=list(map(str, fonts)),
+        font_files=[*map(str, fonts), *fonts_for(svg)],
         sans_serif_family="DejaVu Sans",
     )
     return bytes(picture)

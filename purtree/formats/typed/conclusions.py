@@ -98,16 +98,21 @@ def _require_clear(found: Sequence[Statement], schema: Schema, known: Feature, e
                 _refuse_conditions(statement.answer, schema)
 
 
-def _actions(words: Sequence[Word]) -> tuple[str, ...]:
+def _actions(words: Sequence[Word], known: Feature, exact: bool) -> tuple[str, ...]:
+    """Two that are nearly the same must be known already, or be in quotes."""
     actions = tuple(dict.fromkeys(word.text for word in words))
-    for a, b in combinations(actions[:_COMPARED], 2):
+    new = {word.text: word for word in words if not (word.is_quoted or word.text in known.codes)}
+    for a, b in () if exact else combinations(actions[:_COMPARED], 2):
         forms = [loosely(folded(text)) for text in (a, b)]
         is_slip = (
             "".join(forms).isalpha()
             and difflib.SequenceMatcher(None, forms[0], forms[1]).ratio() > 0.9
         )
-        if is_slip or forms[0] == forms[1]:
-            warn(f"The actions {a!r} and {b!r} are nearly the same, and are kept apart.")
+        if (is_slip or forms[0] == forms[1]) and (word := new.get(b) or new.get(a)):
+            word.place.refuse(
+                f"the actions {a!r} and {b!r} are nearly the same. Spell them alike or, if they "
+                "are two, put both in quotes."
+            )
     return actions
 
 
@@ -138,4 +143,6 @@ def conclusions_of(
     if subject is None and known:
         _refuse_slips([statement.answer for statement in strange], target)
     name = subject or unused("action", [*schema.positions, target.name])
-    return [word.text for word in words], Feature(name, "categorical", _actions(words))
+    return [word.text for word in words], Feature(
+        name, "categorical", _actions(words, answers, exact)
+    )

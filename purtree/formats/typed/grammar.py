@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from purtree.base.errors import ModelError
 from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD
 from purtree.base.values import as_text
@@ -46,6 +47,8 @@ _NUMBERED = r"#(?:\d|\s*\d+\s*$)"  # The # of queue #1 starts no comment after a
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
+
+MAX_CHARACTERS = 64 << 20
 
 _NAME_ENDS = ending(_ANY_SIGN)
 _VALUE_ENDS = ending(
@@ -291,5 +294,7 @@ def statements(
     text: str, features: Mapping[str, Feature], target: Feature | None
 ) -> list[Statement]:
     """The rules in a text. The features and the target only help to tell where a word ends."""
+    if len(text) > MAX_CHARACTERS:
+        raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
     found = list(_Reader(text, features, target).statements())
     return found or Place(1, 1).refuse("there are no rules. One reads IF age > 30 THEN approve.")

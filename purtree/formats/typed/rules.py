@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from toolz import concat, unique
 
 from purtree.base import checks
-from purtree.base.errors import ModelError, OptionError, warn
+from purtree.base.errors import OptionError, warn
 from purtree.base.frozen import EMPTY
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema
@@ -24,7 +24,6 @@ from purtree.formats.typed.conditions import premises_of
 from purtree.formats.typed.grammar import Statement, statements
 from purtree.formats.typed.lines import as_read, is_printed
 
-MAX_CHARACTERS = 64 << 20
 _NAMED = 10  # Rules that can never fire, in a warning.
 
 
@@ -56,8 +55,6 @@ def read_rules(
 ) -> RuleList:
     """`answers` are those that are known already, where they are not the target's."""
     checks.instance("text", text, str, "To use a file, read it first.")
-    if len(text) > MAX_CHARACTERS:
-        raise ModelError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
     schema = as_read(schema, text)
     found = statements(text, schema.only(schema.positions), answers or schema.target)
     exact = is_printed(text)

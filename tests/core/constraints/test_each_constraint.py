@@ -14,7 +14,7 @@ from purtree.core.constraints.kinds import warn_of_unmet
 from purtree.core.constraints.min_events import MinEvents
 from purtree.core.constraints.min_share import MinShare
 from purtree.core.constraints.monotone import Monotone, divided_band
-from purtree.core.constraints.round_to import RoundTo, rounded_up, roundest, usual_units
+from purtree.core.constraints.round_to import RoundTo, rounded_up, roundest
 from purtree.core.rules.model import for_event
 from purtree.core.tree.constraints import Constraints
 from purtree.errors import ModelError, OptionError
@@ -167,23 +167,29 @@ def test_directions_turn_with_the_event_or_are_dropped():
         )
 
 
-@pytest.mark.parametrize(
-    ("values", "unit"),
-    [
-        ([0, 999], 10),
-        ([0, 1000], 100),
-        ([0.2, 0.3], 0.01),
-        ([1, 3], 1),
-        ([*range(30), 1e6], 1),
-        ([*[0] * 30, 500], 10),
-        ([5, 5], None),
-        ([0, 1e95], None),
-        ([*"ab"], None),
-    ],
-)
-def test_the_usual_unit_goes_ten_to_a_hundred_times_into_the_spread(values, unit):
-    data = table(x=[*values, None], y=["a"] * len(values) + ["b"])
-    assert usual_units(data).get("x") == unit
+@pytest.mark.parametrize("grow", [pt.cart, pt.c45, pt.id3, pt.auto])
+@pytest.mark.parametrize("code", [-9999, 10**9])
+def test_a_far_code_does_not_make_thresholds_coarse(grow, code):
+    used = [n / 100 for n in range(1, 101)] + [code] * 10
+    data = table(x=used, y=["bad" if x > 0.4 else "good" for x in used])
+    tree = grow(data, round_to="auto")
+    assert (tree.root.test.cuts, tree.n_leaves) == ((0.4,), 2)
+
+
+def test_each_split_is_as_round_as_its_gain_allows():
+    rng = np.random.default_rng(0)
+    x = np.concatenate((rng.uniform(0, 1, 2000), rng.uniform(0, 100_000, 4000)))
+    data = table(x=x, y=np.digitize(x, [0.3004, 60_040]))
+    tree = pt.cart(data, round_to="auto", max_depth=2, min_samples_leaf=100)
+    splits = (tree.at(path) for path in tree.paths() if tree.at(path).children)
+    assert {0.3, 60_000} <= {split.test.cuts[0] for split in splits}
+
+
+def test_a_round_threshold_holds_in_four_bytes_and_in_eight():
+    ratios = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6]
+    tree = pt.cart(table(x=np.float32(ratios), y=[*"aaabbb"]), round_to="auto")
+    for column in (ratios, np.float32(ratios)):
+        assert list(pt.predict(tree, {"x": column})) == [*"aaabbb"]
 
 
 def test_values_are_rounded_up_to_a_multiple_as_it_is_written():

@@ -17,8 +17,8 @@ def test_each_year_is_discounted_from_when_it_falls():
     assert decide.solve(model, discount=0.1).value == -50 + 100 + 1000
 
 
-def test_years_without_yearly_are_told_of():
-    with pytest.warns(pt.PurtreeWarning, match="years without yearly"):
+def test_years_without_yearly_are_refused():
+    with pytest.raises(pt.PurtreeError, match="years without yearly"):
         decide.solve(Decision("", [Branch("wait", amount=5, years=3)]))
 
 

@@ -209,10 +209,12 @@ def test_the_limit_on_nesting_is_exact(tmp_path, monkeypatch):
         decide.load(deep)
 
 
-def test_a_loaded_model_is_warned_of_once(tmp_path):
-    with pytest.warns(pt.PurtreeWarning, match="line 3: The branch 'a' has years without yearly"):
-        model = load_text(with_branches("{a: {amount: 1, years: 2}}"), tmp_path)
-    assert decide.solve(model).value == 1  # A second warning would be an error.
+def test_years_need_a_yearly_amount_even_if_it_is_zero(tmp_path):
+    with pytest.raises(ModelError, match="line 3: The branch 'a' has years without yearly"):
+        load_text(with_branches("{a: {amount: 1, years: 2}}"), tmp_path)
+    model = load_text(with_branches("{a: {amount: 1, yearly: 0, years: 2}}"), tmp_path)
+    decide.save(model, tmp_path / "again.yaml")
+    assert decide.solve(decide.load(tmp_path / "again.yaml")).value == 1
 
 
 @pytest.mark.parametrize("name", ["demand", '""'])

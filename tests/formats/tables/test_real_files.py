@@ -392,5 +392,5 @@ def test_numbers_with_a_rare_unit_do_not_silently_become_categories(saved, unit)
 
 def test_a_unit_on_only_the_large_numbers_is_noticed(saved):
     cells = [f"{i}.5万" if i % 3 else f"{i}00" for i in range(1, 13)] * 5
-    with pytest.raises(pt.PurtreeError, match="'300' in column 'x' is not in the unit of '1.5万'"):
+    with pytest.raises(pt.PurtreeError, match=r"'300' in column 'x' is not in the unit of '1.5万'"):
         pt.dataset(saved(one_column(*cells)), "y")

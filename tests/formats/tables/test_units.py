@@ -81,7 +81,7 @@ def test_names_stay_categories(file, cells):
 @pytest.mark.parametrize("odd", ["1.2M", "70000", "$70", "2B"])
 def test_mixed_units_get_a_message(file, odd):
     path = file(["125K", "100K", odd, "90K"])
-    with pytest.raises(pt.PurtreeError, match="line 4.* is not in the unit of '125K'"):
+    with pytest.raises(pt.PurtreeError, match=r"line 4.* is not in the unit of '125K'"):
         pt.dataset(path, "y")
     assert pt.dataset(path, "y", categorical=["x"]).schema.feature("x").is_discrete
     with pytest.raises(pt.PurtreeError, match="not in the unit of the rest"):

@@ -130,9 +130,11 @@ def test_an_action_that_holds_a_class_earns_a_warning():
 
 
 @pytest.mark.parametrize("pair", [("decline", "declined"), ("Tier 1", "tier 1")])
-def test_actions_that_are_nearly_the_same_earn_a_warning(pair):
-    with pytest.warns(pt.PurtreeWarning, match="nearly the same, and are kept apart"):
-        rules = typed("IF x > 1 THEN {}|ELSE {}".format(*pair))
+def test_actions_that_are_nearly_the_same_need_quotes(pair):
+    with pytest.raises(pt.PurtreeError, match=r"line 2.*nearly the same"):
+        typed("IF x > 1 THEN {}|ELSE {}".format(*pair))
+    rules = typed('IF x > 1 THEN "{}"|ELSE "{}"'.format(*pair))
+    assert pt.parse_rules(pt.export.to_text(rules), rules).actions == pair
     assert rules.actions == pair
 
 

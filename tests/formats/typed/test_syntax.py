@@ -173,7 +173,7 @@ def test_a_known_class_or_target_may_hold_keywords():
 
 
 def test_a_text_may_be_as_long_as_the_limit(monkeypatch):
-    monkeypatch.setattr("purtree.formats.typed.rules.MAX_CHARACTERS", 6)
+    monkeypatch.setattr("purtree.formats.typed.grammar.MAX_CHARACTERS", 6)
     assert len(typed("ELSE p")) == 1
     assert "limit of 6 characters" in refusal("ELSE p.")
 

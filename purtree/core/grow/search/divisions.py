@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
 
-from purtree.base.values import Bools, Floats
+from purtree.base.values import Bools, Floats, Ints
 from purtree.core.grow.rows import Divisions
 from purtree.core.grow.search.candidates import Scanner, two_groups
 from purtree.core.grow.search.layout import NEW, SortedLevel, entries_of, values_of
@@ -60,7 +61,8 @@ class Runs:
             side = sides.item(kept[number])
             return make(origin, side, heavier.item(origin) if origin >= 0 else 0)
 
-        return self._listed(known[kept], (origins[kept] >= 0) & (way == ORDERED), test)
+        listed = self._listed(known[kept], (origins[kept] >= 0) & (way == ORDERED), test)
+        return listed._replace(ends=self._ends()[origins[kept]]) if way == ORDERED else listed
 
     def divisions_apart(self, found: Callable[[], Test]) -> Divisions:
         """The same with a further branch for missing values, if they are enough for a leaf."""
@@ -97,7 +99,8 @@ class Runs:
             return with_missing_branch(made) if origin else made
 
         ranked = np.outer(kept_cuts > 0, [way == ORDERED, False])
-        return self._listed(known[kept_cuts], ranked, three_way, shared=False)
+        listed = self._listed(known[kept_cuts], ranked, three_way, shared=False)
+        return listed._replace(ends=self._ends()[kept_cuts - 1]) if way == ORDERED else listed
 
     def _by_branch(self, test: Test) -> Floats:
         feature = self.scanner.search.attributes[self.column].feature
@@ -118,10 +121,20 @@ class Runs:
         least = least_branch(rules, settings.least_leaf, settings.classes, is_cut, weight, divided)
         return float(least)
 
+    @cached_property
+    def _places(self) -> Ints:
+        """The values after which a cut may fall."""
+        gap = self.scanner.search.gaps[self.column]
+        return np.flatnonzero(are_apart(self.values[:-1], self.values[1:], gap))
+
+    def _ends(self) -> Floats:
+        """The values on both sides of each cut. A last row of NaN stands for no cut."""
+        return np.vstack((self.values[np.add.outer(self._places, [0, 1])], [math.nan, math.nan]))
+
     def _cuts(self) -> tuple[Floats, Callable[[int, int, int], Test]]:
         search = self.scanner.search
         values = self.values
-        places = np.flatnonzero(are_apart(values[:-1], values[1:], search.gaps[self.column]))
+        places = self._places
 
         def make(number: int, missing: int, _heavier: int) -> Test:
             ends = values[places[number] :][:2].tolist() if number >= 0 else [0, math.nan]
