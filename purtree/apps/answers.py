@@ -17,7 +17,7 @@ from purtree.base.choices import MissingRoute, Task
 from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Answers, Floats, Ints, plain
-from purtree.core.data.dataset import Dataset, label_array
+from purtree.core.data.dataset import Dataset
 from purtree.core.data.sampling import Weighting
 from purtree.core.data.schema import with_event
 from purtree.core.data.unknown import Unknown
@@ -155,25 +155,34 @@ def _blended(model: RuleSource, missing: str) -> bool:
 
 def _leaves(tree: Tree, rows: Any, reading: ReadOptions, unknown: Unknown) -> Ints | slice:
     """The layout's numbers of the leaves that the rows reach, ready to index an array."""
-    row = rows[0] if type(rows) is list and len(rows) == 1 else rows
-    whole = type(row) is dict and row and not reading and row.keys() >= tree.tested.keys()
-    if whole and _SCALARS.issuperset(map(type, row.values())) and _needs_no_check(tree, unknown):
+    if not reading and (row := _plain_row(tree, rows, unknown)):
         leaf = route_row(tree.layout, tree.tested, row)
         return slice(leaf, leaf + 1)
     return tree.router.route(*encode_rows(rows, tree, reading, unknown))
 
 
-def _needs_no_check(tree: Tree, unknown: Unknown) -> bool:
-    """By default, a single row can be refused only for a unit."""
-    if unknown == "check":
-        return not any(feature.notation.unit for feature in tree.tested.values())
-    return unknown == "route"
+def _plain_row(model: Model, rows: Any, unknown: Unknown) -> dict[str, Any] | None:
+    """One row of plain values, which needs no table. By default only a unit can get it refused."""
+    row = rows[0] if type(rows) is list and len(rows) == 1 else rows
+    if type(row) is not dict or not row.keys() >= model.tested.keys():
+        return None
+    if unknown == "check" and any(feature.notation.unit for feature in model.tested.values()):
+        return None
+    is_plain = unknown in ("check", "route") and _SCALARS.issuperset(map(type, row.values()))
+    return row if is_plain else None
+
+
+def _encoded_row(model: Model, row: Mapping[str, object]) -> dict[str, Floats]:
+    values = np.array([feature.read(row[name]) for name, feature in model.tested.items()], float)
+    return dict(zip(model.tested, values[:, None], strict=True))
 
 
 def fired_for(
     model: Model, rows: object, options: Mapping[str, object], unknown: Unknown = "route"
 ) -> Ints:
     """The position of the rule that answers for each row."""
+    if not options and (row := _plain_row(model, rows, unknown)):
+        return model.rules_of(1, _encoded_row(model, row))
     return model.rules_of(*encode_rows(rows, model, options, unknown))
 
 
@@ -208,8 +217,7 @@ def predict(
             return blended_labels(model, *encode_rows(rows, model, reading, unknown))
         return model.answers[_leaves(model, rows, reading, unknown)].copy()
     rules = to_rules(model)
-    conclusions = label_array([rule.conclusion for rule in rules])
-    return conclusions[fired_for(rules, rows, reading, unknown)]
+    return rules.answers[fired_for(rules, rows, reading, unknown)]
 
 
 def predict_proba(
@@ -248,22 +256,29 @@ def why(model: RuleSource, row: object) -> Reason:
     >>> reason.conclusion, reason.values, reason.rule.stats
     ('no', {'Outlook': 'rain', 'Windy': True}, (2.0, 0.0))
     """
-    return reason_for(to_rules(model), row, {})
+    return reason_for(to_rules(model), row)
 
 
-def reason_for(rules: RuleList, row: object, options: Mapping[str, object]) -> Reason:
-    table = open_table(
-        [row] if isinstance(row, Mapping) and not row else row, options, rules.tested, rules.schema
-    )
+def _one_row(rules: RuleList, row: object) -> tuple[Mapping[str, object], Mapping[str, Floats]]:
+    """A row's values in the tested columns: as they were given, and encoded."""
+    if plain_row := _plain_row(rules, row, "check"):
+        return plain_row, _encoded_row(rules, plain_row)
+    rows = [row] if isinstance(row, Mapping) and not row else row
+    table = open_table(rows, {}, rules.tested, rules.schema)
     if table.n_rows != 1:
         raise DataError(f"why explains one row, and got {table.n_rows}.")
-    _, columns = encode_rows(table, rules, {})
+    columns = encode_rows(table, rules, {})[1]
+    return {name: table.cells(find_name(name, table.names) or name)[0] for name in columns}, columns
+
+
+def reason_for(rules: RuleList, row: object) -> Reason:
+    cells, columns = _one_row(rules, row)
     rule = rules[int(rules.rules_of(1, columns)[0])]
     checks = []
     for condition in rule.conditions:
         name = condition.feature
         value = rules.tested[name].decode(columns[name][0])
-        given = plain(table.cells(find_name(name, table.names) or name)[0])
+        given = plain(cells[name])
         checks.append(Check(condition, given if value is None else value, value is None))
     return Reason(rule, tuple(checks), rules)
 

@@ -6,6 +6,7 @@ enough work has been asked for to repay it.
 
 import logging
 import os
+import sys
 import threading
 import zlib
 from collections.abc import Callable
@@ -52,7 +53,9 @@ def prefetch(array: object, index: int) -> None:
 class Kernel(Generic[F]):
     """A loop over arrays, and a function that does the same work by whole-array operations."""
 
-    def __init__(self, loop: F, by_arrays: F) -> None:
+    def __init__(self, loop: F, by_arrays: F, variant: str = "") -> None:
+        """Each `variant` of one loop is compiled and cached by itself."""
+        self._variant = variant
         self.plain = loop
         self.by_arrays = by_arrays
         self._compiled: F | None = None
@@ -70,20 +73,35 @@ class Kernel(Generic[F]):
     @cached_property
     def _name(self) -> str:
         """Numba's cache watches only a kernel's own file, so this tells of its helpers' too."""
-        return f"{self.plain.__name__}_{_checksum(Path(self.plain.__code__.co_filename).parent):x}"
+        folder = Path(self.plain.__code__.co_filename).parent
+        return f"{self.plain.__name__}{self._variant}_{_checksum(folder):x}"
 
     @cached_property
     def _is_cached(self) -> bool:
-        own = Path(self.plain.__code__.co_filename).with_name("__pycache__")
+        """Found without importing Numba. Where an install is read-only, it uses the user's cache."""
+        pattern = f"*.{self._name}-*.nbc"
         if named := os.environ.get("NUMBA_CACHE_DIR"):
-            return any(Path(named).glob(f"*/*.{self._name}-*.nbc"))
-        return any(own.glob(f"*.{self._name}-*.nbc"))
+            return any(Path(named).glob(f"*/{pattern}"))
+        own = Path(self.plain.__code__.co_filename).with_name("__pycache__")
+        return any(own.glob(pattern)) or any(_users_cache().glob(f"{own.parent.name}_*/{pattern}"))
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._compiled is not None
 
     def compiled(self) -> F:
         with _lock:
             if self._compiled is None:
                 self._compiled = cast(F, _Compiled(self.plain, self._name))
             return self._compiled
+
+
+def _users_cache() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA", ""), "numba", "Cache")
+    if sys.platform == "darwin":
+        return Path(os.path.expanduser("~/Library/Caches/numba"))
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba")
 
 
 @cache
@@ -127,7 +145,7 @@ class _Compiled:
 def _jit(loop: Callable[..., Any], *, cached: bool) -> Any:
     import numba
 
-    return numba.njit(nogil=True, error_model="numpy", cache=cached)(loop)
+    return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, cache=cached)(loop)
 
 
 def _register_helpers() -> None:
@@ -135,7 +153,7 @@ def _register_helpers() -> None:
 
     _register_primitives()
     while _pending_helpers:
-        register_jitable(error_model="numpy")(_pending_helpers.pop())
+        register_jitable(error_model="numpy", no_cfunc_wrapper=True)(_pending_helpers.pop())
 
 
 @cache

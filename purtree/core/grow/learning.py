@@ -110,7 +110,8 @@ def with_profiles(tree: Tree, data: TrainingSet) -> Tree:
     if not isinstance(data, Dataset):
         return evolve(tree, profiles=data.profiles)
     profiled = evolve(tree, profiles=profiles_of(data, data.features))
-    return observed(profiled, data, is_counted=True)
+    has_gaps = any(profile.counts[-1] for profile in profiled.profiles.values())
+    return observed(profiled, data, is_counted=True) if has_gaps else profiled
 
 
 def stump(recipe: Recipe, data: TrainingSet) -> Tree:

@@ -9,7 +9,7 @@ import numpy as np
 
 from purtree.core.constraints.base import Band
 from purtree.core.grow.partition import Child, Findings, Level, Partition, Root, StopReason
-from purtree.core.tree.stats import Moments, scale_of
+from purtree.core.tree.stats import Moments
 
 _partition = partial(tuple.__new__, Partition)  # Half the cost of `Partition(...)`, for each node.
 
@@ -45,6 +45,6 @@ def dealt_out(findings: Findings, reasons: Sequence[StopReason | None]) -> list[
     scores = np.full(len(stats), np.nan)
     scores[nodes] = findings.scores[places, columns[places]]
     if isinstance(stats[0], Moments):
-        scores *= list(map(scale_of, stats))
+        scores *= [own.variance for own in cast(Sequence[Moments], stats)]
     own = level.paths, stats, level.held_out, reasons, best.tolist(), scores.tolist()
     return list(map(_partition, zip(*own, repeat(findings), count(), strict=False)))

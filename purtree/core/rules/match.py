@@ -1,14 +1,14 @@
 """Which rule answers for a row, found from the rules' own conditions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from purtree.base.values import Floats, Ints
 from purtree.core.data.schema import Feature
-from purtree.core.tree.algebra import holds, union
-from purtree.core.tree.conditions import Condition, Interval
+from purtree.core.tree.algebra import holds, span, union
+from purtree.core.tree.conditions import Condition, Interval, OneOf
 
 if TYPE_CHECKING:
     from purtree.core.rules.records import Rule
@@ -39,6 +39,35 @@ def covered(
             tested.append(condition)
             rows.append(left[holds(condition, features[name], columns[name][left])])
         yield rows[-1]
+
+
+class Gate(NamedTuple):
+    """A condition on one encoded value: a range of numbers, or else the `codes` of categories."""
+
+    feature: str
+    low: float
+    high: float
+    codes: frozenset[int]
+    missing: bool
+
+    @classmethod
+    def of(cls, condition: Condition, feature: Feature) -> "Gate":
+        values = condition.values if isinstance(condition, OneOf) else ()
+        codes = frozenset(feature.codes[value] for value in values)
+        low, high = span(condition, Feature(feature.name))  # Exactly as written, for dates too.
+        return cls(feature.name, low, high, codes, condition.missing)
+
+
+def first_match(rules: Sequence[Sequence[Gate]], row: Mapping[str, float]) -> int:
+    """As `first_matches` for one row, without the cost of arrays."""
+    for position, gates in enumerate(rules):
+        for name, low, high, codes, missing in gates:
+            value = row[name]
+            if not (low <= value <= high or value in codes or (missing and value != value)):
+                break
+        else:
+            return position
+    return -1
 
 
 def _hull(rules: Sequence["Rule"], features: Mapping[str, Feature]) -> Iterator[Condition]:

@@ -10,7 +10,6 @@
 
 from typing import Protocol, TypeAlias, overload
 
-import numpy as np
 from attrs import evolve
 
 from purtree.base.errors import OptionError
@@ -20,7 +19,6 @@ from purtree.core.constraints.monotone import directions_for
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.shorten import shortened
 from purtree.core.tree.record import Tree
-from purtree.core.tree.stats import Counts
 
 Model: TypeAlias = Tree | RuleList
 
@@ -43,16 +41,12 @@ def _is_rated(rules: RuleList) -> bool:
 
 
 def has_shares(rules: RuleList) -> bool:
-    width = len(rules.schema.classes)
-    counted = (
-        isinstance(r.stats, Counts) and len(r.stats) == width and any(r.stats) for r in rules
-    )
-    return _is_rated(rules) and all(counted)
+    return _is_rated(rules) and rules.rates is not None
 
 
 def class_shares(rules: RuleList, user: str) -> Floats:
     """Each rule's class proportions."""
-    if not has_shares(rules):
+    if rules.rates is None or not _is_rated(rules):
         if not _is_rated(rules):
             advice = " For the rates beside actions, name the event." if rules.action else ""
             raise OptionError(f"{user} needs a classification model, with classes.{advice}")
@@ -60,7 +54,7 @@ def class_shares(rules: RuleList, user: str) -> Floats:
             f"{user} needs a classification model, with class counts in every rule's stats. "
             f"To count rules, give {remedy('purtree.parse_rules')} a table."
         )
-    return np.array([rule.rates for rule in rules])
+    return rules.rates
 
 
 def gives_rates(rules: RuleList) -> bool:

@@ -17,13 +17,14 @@ from purtree.base.checks import find_name
 from purtree.base.choices import RuleOrder, TextStyle
 from purtree.base.display import Say, Tabled
 from purtree.base.errors import OptionError
-from purtree.base.frozen import EMPTY, FrozenDict, frozen_dict, unlisted
+from purtree.base.frozen import EMPTY, FrozenDict, derived, frozen_dict, unlisted
 from purtree.base.phrases import shown
 from purtree.base.tables import Table
-from purtree.base.values import Answer, Floats, Ints, Value
+from purtree.base.values import Answer, Answers, Floats, Ints, Value
+from purtree.core.data.dataset import label_array
 from purtree.core.data.profiles import Profiles, profiles_within
 from purtree.core.data.schema import Feature, Schema, class_code
-from purtree.core.rules.match import first_matches
+from purtree.core.rules.match import Gate, first_match, first_matches
 from purtree.core.tree.conditions import Condition, Interval
 from purtree.core.tree.costs import Costs
 from purtree.core.tree.stats import Counts, Stats, as_stats, merge
@@ -77,7 +78,8 @@ class Rule:
         """The model's rate of each class, or nothing if the rule has no class counts."""
         if self.shares or not isinstance(self.stats, Counts) or not self.stats.weight:
             return self.shares or ()
-        return tuple(np.divide(self.stats.counts, np.sum(self.stats.counts)).tolist())
+        weight = self.stats.weight
+        return tuple([count / weight for count in self.stats.counts])
 
     def __str__(self) -> str:
         name = "" if self.name is None else f"{shown(self.name)}: "
@@ -235,9 +237,33 @@ class RuleList(Tabled, Sequence[Rule]):
 
         return checked_rules(self)
 
+    @cached_property
+    def _gates(self) -> list[list[Gate]]:
+        gate = per_condition(self, Gate.of)
+        return [list(map(gate, rule.conditions)) for rule in self.by_priority("Predicting")]
+
+    @derived
+    def answers(self) -> Answers:
+        """What each rule concludes, as `predict` returns it."""
+        return label_array([rule.conclusion for rule in self])
+
+    @derived
+    def rates(self) -> Floats | None:
+        """Each rule's rate of each class, if they all have counts."""
+        counts = [rule.stats.counts if isinstance(rule.stats, Counts) else () for rule in self]
+        if not all(len(own) == len(self.schema.classes) and any(own) for own in counts):
+            return None
+        if all(rule.shares for rule in self):
+            return np.array([rule.shares for rule in self])
+        return np.asarray(counts / np.sum(counts, axis=1, keepdims=True))
+
     def rules_of(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
         """For each of some encoded rows, the position of the rule that answers for it."""
-        found = first_matches(self.by_priority("Predicting"), self.tested, n_rows, columns)
+        if n_rows == 1:
+            row = {name: float(columns[name][0]) for name in self.tested}
+            found: Ints = np.array([first_match(self._gates, row)])
+        else:
+            found = first_matches(self.by_priority("Predicting"), self.tested, n_rows, columns)
         return len(self) - 1 - found if self.match == "last" else found
 
     @property

@@ -179,10 +179,13 @@ class Tree(Rooted[Node]):
 
     def rules_of(self, n_rows: int, columns: Mapping[str, Floats]) -> Ints:
         """For each of some encoded rows, the position of the rule that answers for it."""
-        leaves = self.layout.rule_leaves
+        return self._rule_positions[self.router.route(n_rows, columns)]
+
+    @cached_property
+    def _rule_positions(self) -> Ints:
         positions = np.zeros(len(self.layout.nodes), np.intp)
-        positions[leaves] = np.arange(len(leaves))
-        return positions[self.router.route(n_rows, columns)]
+        positions[self.layout.rule_leaves] = np.arange(len(self.layout.rule_leaves))
+        return positions
 
     def changed(self, root: Node, step: Step) -> "Tree":
         """This tree with another root, or itself if that is no change."""

@@ -6,6 +6,7 @@ import pytest
 from numba.core import caching
 
 from purtree.base import kernels as _compile
+from purtree.base.kernels import Kernel
 
 
 def double(values):
@@ -65,3 +66,16 @@ def test_prefetching_is_dropped_without_the_private_names(monkeypatch, is_gone):
     fetch(np.zeros(3), 2)
     [code] = fetch.inspect_llvm().values()
     assert ("llvm.prefetch" in code) != is_gone
+
+
+def test_a_read_only_install_finds_the_cache_in_the_users_folder(tmp_path, monkeypatch):
+    def loop():
+        pass
+
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr("purtree.base.kernels._users_cache", lambda: tmp_path)
+    kernel = Kernel(loop, loop)
+    assert not Kernel(loop, loop)._is_cached
+    (tmp_path / "grow_0123").mkdir()
+    (tmp_path / "grow_0123" / f"test_compiling.{kernel._name}-1.py311.1.nbc").touch()
+    assert kernel._is_cached

@@ -4,11 +4,14 @@ import random
 
 import pytest
 from attrs import evolve
+from hypothesis import strategies as st
 from support import table
 from support.grid import GRID, any_condition, any_region, any_tree, listed, meets
+from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import examples, prune
+from purtree.cli.flags import given
 from purtree.core.rules.model import has_classes, has_shares
 
 
@@ -74,3 +77,12 @@ def test_rules_are_counted_on_the_rows_that_they_get_and_one_without_any_borrows
     ]
     actions = pt.parse_rules("IF x <= 2 THEN stay\nOTHERWISE go", data)
     assert [(rule.stats, rule.confidence) for rule in actions] == [((3, 1), None), ((0, 4), None)]
+
+
+@given(fitted(), st.data())
+def test_one_row_gets_the_rule_that_it_gets_among_many(made, more):
+    rows = more.draw(rows_for(made[0]))
+    for rules in (pt.to_rules(made[0]), pt.shorten(made[0])):
+        together = pt.predict(rules, rows, unknown="route").tolist()
+        assert [pt.predict(rules, row)[0] for row in rows] == together
+        assert [pt.why(rules, row).conclusion for row in rows] == together

@@ -13,7 +13,7 @@ from purtree.core.data.schema import Feature
 from purtree.core.grow.rows import Attribute, Search
 from purtree.core.grow.search import impurity
 from purtree.core.grow.search.layout import SortedLevel, run_values
-from purtree.core.grow.search.scan import SCAN
+from purtree.core.grow.search.scan import scan_for
 from purtree.core.grow.search.search import (
     GROUPED,
     MULTIWAY,
@@ -54,7 +54,8 @@ class Scanner:
             np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.empty(entries.shape, bool),
         )  # fmt: skip
         custom = self.settings.measure.custom
-        kernel = SCAN.plain if custom else SCAN.pick(entries.size)
+        scan, with_categories = scan_for(self.settings)
+        kernel = scan.plain if custom else scan.pick(entries.size)
         rows = int(np.diff(level.members.bounds).max())
         runs = min(rows, self.most_runs)
         width = max(self.settings.classes, 1) + 1
@@ -64,7 +65,9 @@ class Scanner:
                 np.empty((rows, 2)), np.empty(rows, np.int16), np.empty(rows, np.int8)
             )
             room = Room(loads, np.empty((5, width)), np.empty((runs, width)), np.empty((runs, 2)))
-            kernel(level, nodes, variances, self.settings, room, first, last, found)
+            kernel(
+                level, nodes, variances, self.settings, room, first, last, found, with_categories
+            )
 
         self.pool.spread(work, len(entries), 0 if custom else entries.shape[1])
         return found

@@ -93,7 +93,7 @@ def _by_categories(
 @helper
 def _search_column(
     level: SortedLevel, node: int, f: int, settings: Settings, measure: Measure, room: Room,
-    out: Findings, n: int,
+    out: Findings, n: int, with_categories: bool | None,
 ) -> None:  # fmt: skip
     """Write the findings at [n, f]. The first of the room's tallies is the node's."""
     start = level.spans[node]
@@ -125,7 +125,9 @@ def _search_column(
     task = Task(total, absent, room.tallies[3], least, tie_of(rules, weight))
     penalty = penalty_of(rules, settings.split_penalty, is_cut and measure.kind == ENTROPY)
 
-    if is_cut:
+    if with_categories is not None and not is_cut:
+        found = _by_categories(column, way, room, task, measure, rules, sides)
+    else:
         gap = settings.gaps[f]
         values = level.values[f]
         rows = level.members.rows[level.members.bounds[node] :]
@@ -137,8 +139,6 @@ def _search_column(
         cut, missing = best_cut(column, known, room.loads, task, measure, quick, allowed)
         choices = cut_choices(cut.tried) if penalty else 0.0
         found = Division(cut.fall, choices, cut.below, 0.0, cut.at, missing)
-    else:
-        found = _by_categories(column, way, room, task, measure, rules, sides)
     if found.fall == -math.inf:
         return
     charge = charge_of(found.choices, penalty, weight)
@@ -180,9 +180,12 @@ def _search_plainly(
 
 def _scan(
     level: SortedLevel, nodes: Ints, variances: Floats, settings: Settings, room: Room,
-    first: int, last: int, out: Findings,
+    first: int, last: int, out: Findings, with_categories: bool | None,
 ) -> None:  # fmt: skip
-    """Write the findings of the listed nodes for the columns from `first` to `last`."""
+    """Write the findings of the listed nodes for the columns from `first` to `last`.
+
+    `with_categories` is None for a table that has none. Numba then compiles only the other path.
+    """
     members = level.members
     loads = room.loads
     kind, logs, custom = settings.measure
@@ -221,19 +224,36 @@ def _scan(
                 _search_plainly(column, settings, fitted, out, n, f)
             else:
                 _search_column(
-                    level, node, f, settings, Measure(applied, logs, custom), fitted, out, n
+                    level,
+                    node,
+                    f,
+                    settings,
+                    Measure(applied, logs, custom),
+                    fitted,
+                    out,
+                    n,
+                    with_categories,
                 )
 
 
 def _scan_by_arrays(
     level: SortedLevel, nodes: Ints, variances: Floats, settings: Settings, room: Room,
-    first: int, last: int, out: Findings,
+    first: int, last: int, out: Findings, with_categories: bool | None,
 ) -> None:  # fmt: skip
     """The loops decide the columns that the arrays leave in doubt."""
     for column in scan_arrays(level, nodes, variances, settings, range(first, last), out):
         out.gain[:, column] = np.nan
-        loop = SCAN.pick(2 * level.entries.shape[1], only_loop=True)
-        loop(level, nodes, variances, settings, room, column, column + 1, out)
+        kernel, with_categories = scan_for(settings)
+        loop = kernel.pick(2 * level.entries.shape[1], only_loop=True)
+        loop(level, nodes, variances, settings, room, column, column + 1, out, with_categories)
 
 
 SCAN: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays)
+_SCAN_NUMBERS: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays, "_numbers")
+
+
+def scan_for(settings: Settings) -> tuple[Kernel[Callable[..., None]], bool | None]:
+    """The kernel for a table, and its `with_categories`. That for numbers compiles twice as fast."""
+    if SCAN.is_compiled or (settings.ways > ORDERED).any():
+        return SCAN, True
+    return _SCAN_NUMBERS, None
