@@ -462,8 +462,10 @@ def test_a_policy_and_its_rules_get_one_score():
 
 
 def test_the_path_of_a_policy_keeps_its_actions():
-    for stage in prune.cost_complexity_path(policy()):
-        assert set(answers(stage.tree, loans())) <= {"approve", "decline"}
+    with pytest.raises(pt.PurtreeError, match="several actions"):
+        prune.cost_complexity_path(policy())
+    for stage in prune.cost_complexity_path(edit.assign(policy(), [], "decline")):
+        assert set(answers(stage.tree, loans())) == {"decline"}
 
 
 def test_rule_1_is_one_rule():
