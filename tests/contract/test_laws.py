@@ -99,7 +99,12 @@ def test_the_strategy_draws_every_kind_of_setting():
 def test_pruners_and_edits_leave_their_input_and_share_what_they_keep(case):
     data, tree, columns = case.data(), case.tree(), copy.deepcopy(case.columns)
     before, text = copy.deepcopy(tree), export.to_json(tree)
-    changed = [pruner(tree) for pruner in pruners(tree, data)]
+    changed = []
+    for pruner in pruners(tree, data):
+        try:
+            changed.append(pruner(tree))
+        except pt.PurtreeError as refusal:
+            assert tree.actions and "different actions" in str(refusal)
     with suppress(pt.PurtreeError):
         changed.append(edit.prune_at(tree, leaves(tree)[-1][:-1]))
     for new in changed:

@@ -160,7 +160,10 @@ def test_a_decisions_report_has_the_analysis():
 
 def test_the_chart_of_cut_offs_has_rates_intervals_and_any_profit():
     tree = pt.from_counts([(76, 4), (14, 6)], classes=["good", "bad"])
-    lines = pt.evaluation.cutoffs(tree, event="bad", payoffs={"good": 1, "bad": -5})
+    other = pt.from_counts({"k": {"a": (9, 1), "b": (1, 1)}}, classes=["good", "bad"], target="y")
+    outcomes = ["good"] * 76 + ["bad"] * 4 + ["good"] * 14 + ["bad"] * 6
+    rows = {"k": ["a"] * 80 + ["b"] * 20, "y": outcomes}
+    lines = pt.evaluation.cutoffs(other, rows, event="bad", payoffs={"good": 1, "bad": -5})
     rates, profits = export.to_chart(lines).axes
     assert rates.lines[0].get_xydata().tolist() == [[0.8, 0.05], [1, 0.1]]
     whole = rates.collections[0].get_segments()[1][:, 1].tolist()
