@@ -4,6 +4,7 @@ import random
 
 import pytest
 from attrs import evolve
+from hypothesis import given
 from hypothesis import strategies as st
 from support import table
 from support.grid import GRID, any_condition, any_region, any_tree, listed, meets
@@ -11,7 +12,6 @@ from support.strategies import fitted, rows_for
 
 import purtree as pt
 from purtree import examples, prune
-from purtree.cli.flags import given
 from purtree.core.rules.model import has_classes, has_shares
 
 
