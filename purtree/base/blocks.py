@@ -50,6 +50,7 @@ Block: TypeAlias = str | Heading | Formula | Grid | Picture
 T = TypeVar("T")
 _LEAST_ROOM = 30
 _SHORT = 12  # Characters.
+_LONG_WORD = re.compile(r"[!-\u2e7f]{36}")
 _LEGIBLE = 0.75  # Of a picture's own size.
 _PHONE = 6  # Columns of figures that fit on one. A column of text takes the room of two.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
@@ -64,10 +65,13 @@ def width(text: str) -> int:
     return max(wcswidth(text), 0)
 
 
-def wrapped(text: str, room: int) -> list[str]:
-    """Lines that break between words or Chinese characters. Punctuation stays with its word."""
+def wrapped(text: str, room: int, longest: int | None = None) -> list[str]:
+    """Lines that break between words or Chinese characters. Punctuation stays with its word.
+
+    A word is broken only if it passes the `longest` that a line can hold, by default the room.
+    """
     lines = [""]
-    pattern = rf"（?(?:[!-~À-ɏ]{{1,{min(room, 30)}}}|.)[，。、；：）]{{0,2}} ?(?:† ?)?"
+    pattern = rf"（?(?:[!-\u2e7f]{{1,{longest or room}}}|.)[，。、；：）]{{0,2}} ?(?:† ?)?"
     for word in re.findall(pattern, text):
         if lines[-1] and width(lines[-1] + word.rstrip()) > room:
             lines.append("")
@@ -152,9 +156,11 @@ def _markdown(block: Block) -> str:
 
 
 def _mark(side: str, cells: Sequence[str]) -> str:
-    """The class of a column: numbers, or short texts, which a style need not break."""
+    """The class of a column: numbers, short texts, or long words, which a style must break."""
     if side == ">":
         return ' class="n"'
+    if any(map(_LONG_WORD.search, cells)):
+        return ' class="long"'
     return ' class="short"' if all(len(cell) <= _SHORT for cell in cells) else ""
 
 

@@ -241,7 +241,7 @@ def _steered(
         path, options = path_in(arguments.candidates), given(arguments, _RESAMPLING)
         found = pt.edit.candidates(tree, path, rows, test, **options)
         return tree, _candidate_blocks(found, say)
-    blocks = outline_blocks(tree, say, "plain", width, paths=True)
+    blocks = outline_blocks(tree, say, "plain", width)
     if "--cut-off" in done:
         blocks += _outcome_blocks(tree, judged, arguments, say)
     return tree, blocks

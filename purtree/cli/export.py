@@ -108,6 +108,15 @@ _PICTURES = (
         metavar="MODEL",
         help="grey out what this pruned tree lacks",
     ),
+    models.TITLES,
+    flag(
+        "--test",
+        keyword="rows",
+        reads=True,
+        metavar="FILE",
+        help="labelled rows, whose figures stand below training's",
+    ),
+    flag("--node-names", action="store_const", const=True, help="show names such as 0.1"),
 )
 _RULES = (
     switch("--shorten", "fewer rules that give the same answers"),
@@ -199,9 +208,12 @@ def run(arguments: Namespace) -> None:
     refuse(arguments, sorted(option.dest for option in foreign), f"does not apply to {name}")
     model: Any = models.rules_source(arguments)
     columns: Collection[str] = ()
-    if arguments.types or arguments.columns:
+    if arguments.types or arguments.columns or arguments.titles:
         columns = pt.to_rules(model).schema.positions
     options = keywords(arguments, form.options, columns)
+    if arguments.test and isinstance(model, pt.Tree):
+        target = model.schema.target.name
+        options["rows"] = inputs.table(arguments.test, arguments, [target], model.schema)
     if form.options != _DRAWING and name != "outline":
         model = _rules(arguments, model)
     elif any(given(arguments, _RULES).values()):

@@ -39,6 +39,13 @@ def _payoffs(texts: list[str], _: Collection[str]) -> dict[str, float]:
 
 
 # Each is a keyword of `totals`.
+TITLES = flag(
+    "--titles",
+    parse=lambda texts, columns: dict(pairs(texts, "--titles", "COLUMN=TITLE", columns)),
+    metavar="COLUMN=TITLE",
+    help="what to call some columns; by default a file's variable labels",
+    **LIST,
+)
 MONEY = (
     flag("--amount", metavar="COLUMN", help="each row's value, such as the size of a loan"),
     flag(

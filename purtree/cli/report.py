@@ -34,6 +34,7 @@ FLAGS = (
     flag("--purpose", metavar="TEXT", help="what the model is for"),
     *models.MONEY,
     models.POSITIVE,
+    models.TITLES,
     console.OUTPUT,
     console.LANG,
     models.RULES_FILE,
@@ -63,7 +64,7 @@ def run(arguments: Namespace) -> None:
     if isinstance(model, pt.decide.Solution):
         refuse(
             arguments,
-            ["data", "test", "earlier", "positive", *models.MONEY],
+            ["data", "test", "earlier", "positive", "titles", *models.MONEY],
             "does not apply to a decision model",
         )
     if arguments.data:
@@ -74,7 +75,7 @@ def run(arguments: Namespace) -> None:
     with console.progress("Comparing pruners") as advance:
         settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
         settings["files"] = _files(arguments, "data" if is_table else "model")
-        settings |= keywords(arguments, [*models.MONEY, models.POSITIVE])
+        settings |= keywords(arguments, [*models.MONEY, models.POSITIVE, models.TITLES])
         page = pt.export.to_html(
             model, data, test=test, progress=advance, earlier=earlier, **settings
         )

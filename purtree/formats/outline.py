@@ -20,11 +20,11 @@ def to_outline(
 
     >>> import purtree as pt
     >>> print(pt.export.to_outline(pt.id3(pt.examples.weather(), max_depth=1)))
-    #  Rows  Confidence  Play
-         14              all rows
-    1     5       60.0%  ├─ Outlook = sunny → no
-    2     4      100.0%  ├─ Outlook = overcast → yes
-    3     5       60.0%  └─ Outlook = rain → yes
+    Node  #  Rows  Confidence  Play
+    root       14              all rows
+    0     1     5       60.0%  ├─ Outlook = sunny → no
+    1     2     4      100.0%  ├─ Outlook = overcast → yes
+    2     3     5       60.0%  └─ Outlook = rain → yes
     """
     room = None if width is None else checks.integer("width", width, 30)
     blocks = outline_blocks(require_tree(tree, "to_outline"), words(lang), style, room)

@@ -56,6 +56,13 @@ def _guess(name: str, kind: Type, plan: Roles) -> Feature:
     return Feature(name, "timestamp" if kind in TEMPORAL else "numeric", notation=notation)
 
 
+def _surveyed(feature: Feature, n: int, seen: Mapping[str, float]) -> Feature:
+    is_whole = seen.get(f"fraction{n}") == 0
+    is_binary = is_whole and (seen[f"least{n}"], seen[f"most{n}"]) == (0, 1)
+    is_complete = seen[f"known{n}"] == seen["total"]
+    return evolve(feature, complete=is_complete, whole=is_whole, binary=is_binary)
+
+
 def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dict[str, float]:
     """The counts and extremes by which unfit columns are refused.
 
@@ -71,7 +78,7 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
             estimates.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
-            sums.append(f"MAX(ABS(c{n})) AS most{n}")
+            sums += [f"MAX(ABS(c{n})) AS most{n}", f"MIN(c{n}) AS least{n}"]
             unit = SECOND if feature.is_temporal else 1
             sums.append(f"MAX(ABS(c{n} % {unit})) AS fraction{n}")
             if feature.kind == "timestamp":
@@ -198,10 +205,7 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
         elif feature.kind == "timestamp" and not seen[f"clock{n}"] > 0:
             features[n] = evolve(feature, kind="date")
     target = evolve(features[-1], kind="numeric" if plan.regression else "categorical")
-    surveyed = (
-        evolve(f, complete=seen[f"known{n}"] == seen["total"], whole=seen.get(f"fraction{n}") == 0)
-        for n, f in enumerate(features[:-1])
-    )
+    surveyed = (_surveyed(feature, n, seen) for n, feature in enumerate(features[:-1]))
     schema, sampling = Schema(surveyed, target), plan.sampling
     if plan.weights and seen["weighted"]:
         sampling = meaning_of(sampling, is_whole=not seen["fractional"])

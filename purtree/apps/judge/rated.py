@@ -30,7 +30,7 @@ class Rated(Listed[R]):
 
 
 def event_text(rules: RuleList) -> str:
-    return f"{shown(rules.schema.target.name)} = {shown(rules.schema.event)}"
+    return f"{shown(rules.schema.target.heading)} = {shown(rules.schema.event)}"
 
 
 def interval_heading(confidence: float, say: Say) -> str:

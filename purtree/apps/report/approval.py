@@ -14,9 +14,9 @@ from purtree.core.data.schema import event_code
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import has_classes, to_rules
-from purtree.core.rules.plain import grouped
+from purtree.core.rules.plain import as_flag, grouped
 from purtree.core.rules.records import RuleList
-from purtree.core.rules.text import phrasing
+from purtree.core.tree.conditions import Condition, predicate
 from purtree.core.tree.phrases import path_text, weights_note
 from purtree.core.tree.record import Step, Tree
 
@@ -106,7 +106,14 @@ def _cut_off_terms(
         yield say["edited after cut_off"]
 
 
-def _cited_nodes(tree: Tree, say: Mapping[str, str]) -> list[Block]:
+def title_blocks(rules: RuleList, say: Mapping[str, str]) -> list[Block]:
+    """The exact rules have the columns' names, and the rest of a report their titles."""
+    columns = [*rules.tested.values(), rules.schema.target]
+    rows = [[shown(column.name), shown(column.title)] for column in columns if column.title]
+    return [Grid([say["column"], say["column title"]], rows, "<<")] if rows else []
+
+
+def cited_nodes(tree: Tree, say: Mapping[str, str]) -> list[Block]:
     """The rows at each node that an edit names, unless a later edit has replaced that node."""
     standing: dict[tuple[int, ...], bool] = {}
     for step in tree.history:
@@ -115,7 +122,11 @@ def _cited_nodes(tree: Tree, say: Mapping[str, str]) -> list[Block]:
             if step.name in ("prune_at", "split_at"):
                 standing |= {own: False for own in standing if own[: len(path)] == path}
             standing[path] = True
-    phrase, paths = phrasing(tree.rule_list, say), set(map(tuple, tree.layout.paths))
+    paths = set(map(tuple, tree.layout.paths)) if standing else set()
+
+    def phrase(condition: Condition) -> str:
+        feature = tree.tested[condition.feature]
+        return predicate(as_flag(condition, feature), feature, say, shown(feature.heading))
 
     def described(path: tuple[int, ...]) -> str:
         if not standing[path] or path not in paths:
@@ -163,7 +174,7 @@ def override_blocks(model: Tree | RuleList, say: Mapping[str, str]) -> list[Bloc
         return [
             heading,
             *(list(_edits(model, say)) or [say["no edits"]]),
-            *_cited_nodes(model, say),
+            *cited_nodes(model, say),
         ]
     return [heading, say["by hand" if model.origin == "written" else "list edits"]]
 

@@ -22,6 +22,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.expected.solve import RuleSource, Solution
 from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.titles import Titles, titled
 from purtree.core.tree.record import Tree
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.table import Table
@@ -41,18 +42,19 @@ th, td { padding: .25rem .7rem; text-align: left; vertical-align: top; }
 th { border-bottom: 2px solid #cbd2d9; }
 tr:nth-child(even) { background: #f5f7fa; }
 .n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
-td:not(.n) { overflow-wrap: anywhere; min-width: 5em; }
+td:not(.n) { min-width: 5em; }
+td.long { overflow-wrap: anywhere; }
 .n ~ td:last-child:not(.n) { min-width: 18em; }
 table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
 @media print, (min-width: 701px) {
-  table:not(:has(th:nth-child(13))) td.short { overflow-wrap: normal; min-width: 0; }
+  table:not(:has(th:nth-child(13))) td.short { min-width: 0; }
 }
 .wide > svg { max-width: max(100%, var(--least, 0px)); height: auto; }
 @media screen and (max-width: 700px) {
   h1 { font-size: 1.5em; }
   th, td { padding: .25rem .3rem; font-size: 13px; }
   th, th.n { white-space: normal; word-break: keep-all; }
-  td:not(.n), .n ~ td:last-child:not(.n) { min-width: 4.5em; }
+  td:not(.n), .n ~ td:last-child:not(.n) { min-width: 4.5em; overflow-wrap: anywhere; }
   .wide > svg { max-width: 100%; height: auto; }
   .stacks {
     table, tbody { display: block; }
@@ -125,7 +127,7 @@ def _usual_title(model: Tree | RuleList, say: Mapping[str, str]) -> str:
         "rules" if isinstance(model, RuleList) else "tree of actions" if model.actions else "tree"
     )
     column = model.answer if isinstance(model, RuleList) else model.schema.target
-    return f"{say[kind]}{say['colon']}{shown(column.name)}"
+    return f"{say[kind]}{say['colon']}{shown(column.heading)}"
 
 
 def to_html(
@@ -145,6 +147,7 @@ def to_html(
     amount: str | None = None,
     payoffs: Payoffs | None = None,
     positive: object = None,
+    titles: Titles = None,
 ) -> str:
     """A page without scripts or links to other files, which prints on A4.
 
@@ -157,7 +160,7 @@ def to_html(
     A table that is given as a path is named on the page. `files` names other sources, by the keys
     "model", "data", "valid" (rows that it was pruned with), "test" and "earlier". `amount` and
     `payoffs` are for the totals at the top, as in `evaluation.totals`, and `positive` is as in
-    `evaluation.diagnose`.
+    `evaluation.diagnose`. `titles` are as in `to_svg`.
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})
@@ -166,12 +169,14 @@ def to_html(
     cover = Cover(_line("owner", owner), _line("purpose", purpose), dt.date.today(), sources)
     blocks: list[Block]
     if isinstance(model, Solution):
-        if amount is not None or payoffs is not None:
-            raise OptionError("amount and payoffs are for a tree or a rule list, not a decision.")
+        if amount is not None or payoffs is not None or titles:
+            raise OptionError(
+                "amount, payoffs and titles are for a tree or a rule list, not a decision."
+            )
         usual = model.model.name or say["tree"]
         blocks = [*decision_page(model, lang), *cover_blocks(cover, say)]
     else:
-        model = model if isinstance(model, Tree) else rules
+        model = titled(model, titles) if isinstance(model, Tree) else titled(rules, titles)
         usual = _usual_title(model, say)
         figures = Figures(model, data, test, earlier, amount, payoffs, positive)
         blocks = list(model_page(figures, cover, lang))

@@ -23,7 +23,7 @@ from purtree.apps.judge.segments import Segments, segments
 from purtree.apps.judge.totals import Totals, as_earned, totals
 from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
-from purtree.apps.sources import in_engine
+from purtree.apps.sources import in_engine, labelled
 from purtree.apps.teach.remarks import empty_note
 from purtree.base.blocks import Alert, Block, Heading, Picture
 from purtree.base.choices import Lang
@@ -41,12 +41,10 @@ from purtree.core.rules.records import RuleList
 from purtree.core.tree.policy import gains_of
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
-from purtree.formats.pictures.sketch import sketch
-from purtree.formats.pictures.svg import svg_of, svg_size
+from purtree.formats.pictures.sketch import tree_sketch
+from purtree.formats.pictures.svg import on_paper
 from purtree.formats.stored_values import preparation
 from purtree.formats.tables.conform import conform
-
-_PAPER = (680, 900)  # Pixels within the margins of A4.
 
 
 @frozen(eq=False)
@@ -205,9 +203,14 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         yield basis
 
 
-def _shrinking_on_paper(svg: str) -> float:
-    across, down = svg_size(svg)
-    return max(across / _PAPER[0], down / _PAPER[1], 1)
+def _pictures(figures: Figures, tree: Tree, say: Mapping[str, str]) -> list[Block]:
+    """With the figures of any test rows, and with the nodes' names if the report cites one."""
+    rows = None
+    if figures.test is not None:
+        rows = labelled(figures.test, tree.schema, tree.tested, "The test", tree)
+    is_cited = bool(approval.cited_nodes(tree, say))
+    drawing = tree_sketch(tree, say, 120, rows=rows, node_names=is_cited, numbered=True)
+    return [Heading(say["tree"]), *map(Picture, on_paper(drawing))]
 
 
 def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
@@ -220,9 +223,7 @@ def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
         yield Heading(say["segments"])
         yield score_rules(figures.rules, figures.test).table(say).grid
     if isinstance(rated, Tree):
-        drawing = sketch(rated, None, 120, lang, "plain", in_report=True)
-        pictures = (svg_of(drawing, direction) for direction in ("right", "down"))
-        yield from (Heading(say["tree"]), Picture(min(pictures, key=_shrinking_on_paper)))
+        yield from _pictures(figures, rated, say)
     if figures.model.schema.event is not None and any(s.events for s in found or ()):
         yield from chart_blocks(found, lang)
 
@@ -260,7 +261,7 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
         yield from (Heading(say["diagnosis"]), *found.blocks(say))
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
-    yield from (Heading(say["rules"]), *rules.blocks(say))
+    yield from (Heading(say["rules"]), *rules.blocks(say), *approval.title_blocks(rules, say))
     yield from empty_note(model, say) if isinstance(model, Tree) else ()
     yield from preparation(rules, lang)
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}

@@ -94,7 +94,7 @@ def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:
     answers = [rules.answer.encode(rule.conclusion) for rule in rules]
     low, high = amount(min(answers), 4), amount(max(answers), 4)
     sentence = say["does one number" if low == high else "does numbers"]
-    return sentence.format(target=shown(rules.answer.name), low=low, high=high)
+    return sentence.format(target=shown(rules.answer.heading), low=low, high=high)
 
 
 def score_answer(score: Score, say: Mapping[str, str]) -> str:

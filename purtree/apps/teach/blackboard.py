@@ -23,6 +23,7 @@ from purtree.base.phrases import amount, shown
 from purtree.base.values import Bools
 from purtree.core.grow.c45 import AVERAGE_GAIN_SLACK
 from purtree.core.grow.criteria import Criterion
+from purtree.core.rules.plain import as_flag
 from purtree.core.tree.algebra import branch_conditions
 from purtree.core.tree.conditions import MARK, predicate
 from purtree.core.tree.phrases import counts_text
@@ -124,7 +125,9 @@ class Blackboard:
             sizes.append(float(part.weights.sum()))
             terms.append(f"{amount(sizes[-1])}/{amount(size)} × {fixed(line.value if line else 0)}")
             if n <= SHOWN:
-                where = predicate(condition, feature, say, shown(feature.name), SHOWN)
+                where = predicate(
+                    as_flag(condition, feature), feature, say, shown(feature.name), SHOWN
+                )
                 where = where.removesuffix(f" {MARK}")
                 yield say["branch rows"].format(
                     name=whole + sub(n), condition=where, rows=row_set(part, say)

@@ -11,6 +11,7 @@ from purtree.base.phrases import amount, shown
 from purtree.base.values import Bools
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.metrics import IMPURITIES
+from purtree.core.rules.plain import as_flag
 from purtree.core.tree.algebra import Region, branch_conditions, narrowed
 from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.record import Path
@@ -99,7 +100,7 @@ def split_text(test: Test, schema: Schema, say: Mapping[str, str]) -> str:
 
 def condition_text(condition: Condition, feature: Feature, say: Mapping[str, str]) -> str:
     """Without †, where no training row lacked a value."""
-    text = predicate(condition, feature, say, shown(feature.name))
+    text = predicate(as_flag(condition, feature), feature, say, shown(feature.name))
     return text.removesuffix(f" {MARK}") if feature.complete else text
 
 

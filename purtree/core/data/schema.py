@@ -43,8 +43,9 @@ _MEASURES = {
 class Feature:
     """A column's name and kind, and the categories of a categorical or ordinal one.
 
-    `notation` says how a file wrote its cells, `complete` that none was missing in training, and
-    `whole` that all were whole numbers or seconds.
+    `notation` says how a file wrote its cells, `complete` that none was missing in training,
+    `whole` that all were whole numbers or seconds, and `binary` that they were 0 and 1. Pictures
+    and reports call the column by its `title`, if it has one.
     """
 
     name: str
@@ -53,6 +54,13 @@ class Feature:
     notation: Notation = field(default=Notation(), repr=False, kw_only=True)
     complete: bool = field(default=False, repr=False, kw_only=True)
     whole: bool = field(default=False, repr=False, kw_only=True)
+    binary: bool = field(default=False, repr=False, kw_only=True)
+    title: str = field(default="", repr=False, kw_only=True)
+
+    @property
+    def heading(self) -> str:
+        """What a reader knows the column as."""
+        return self.title or self.name
 
     @cached_property
     def is_discrete(self) -> bool:

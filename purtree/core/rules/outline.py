@@ -12,12 +12,12 @@ from purtree.base.values import ratio
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.core.tree.conditions import MARK, predicate
-from purtree.core.tree.phrases import path_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import indented
 
 _FEWEST = 3  # However narrow the page, a set shows this many entries before it is wrapped.
+_DEEPEST_NAMED = 40  # A name grows with its depth, and every line is padded to the longest.
 
 
 def _figures(tree: Tree, say: Mapping[str, str]) -> dict[str, Callable[[int], str]]:
@@ -34,17 +34,21 @@ def _figures(tree: Tree, say: Mapping[str, str]) -> dict[str, Callable[[int], st
     return columns
 
 
-def outline_blocks(
-    tree: Tree, say: Mapping[str, str], style: str, room: int | None, *, paths: bool = False
-) -> list[Block]:
+def _name(site: Site) -> str:
+    return site.name if site.depth <= _DEEPEST_NAMED else "…"
+
+
+def outline_blocks(tree: Tree, say: Mapping[str, str], style: str, room: int | None) -> list[Block]:
     layout = tree.layout
     regions = layout.regions
     numbers = rule_numbers(tree)
     plain = is_plain(style)
     target = tree.schema.target
-    columns = {"#": lambda i: str(numbers.get(i, "")), **_figures(tree, say)}
-    if paths:
-        columns = {say["node"]: lambda i: path_text(layout.paths[i]), **columns}
+    columns: dict[str, Callable[[int], str]] = {
+        say["node"]: lambda i: _name(Site(tree, i)),
+        "#": lambda i: str(numbers.get(i, "")),
+        **_figures(tree, say),
+    }
     cells = {index: [write(index) for write in columns.values()] for index in regions}
     taken = width(aligned(Grid(list(columns), list(cells.values()), ">" * len(columns)))[0]) + 2
     left = room - taken if room else math.inf
@@ -79,7 +83,7 @@ def outline_blocks(
 
     lines = indented(0, below, max(int(left) - 26, 0) // 3) if room else indented(0, below)
     rows = [[*cells[index], line(index, lead)] for index, lead in lines]
-    align = ("<" if paths else ">") + ">" * (len(columns) - 1) + "<"
+    align = "<" + ">" * (len(columns) - 1) + "<"
     subject = shown(target.name) + (f" = {shown(tree.event)}" if tree.event is not None else "")
     if plain:
         notes = plain_notes(

@@ -5,11 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+from attrs import evolve
+
 from purtree.base import checks
 from purtree.base.phrases import shown, whole
 from purtree.core.data.schema import Feature
 from purtree.core.data.units import is_worded, with_unit
 from purtree.core.rules.records import Rule, RuleList, per_condition
+from purtree.core.tree.algebra import holds
 from purtree.core.tree.conditions import (
     MARK,
     Condition,
@@ -62,6 +66,16 @@ def _ordinal(condition: OneOf, feature: Feature, name: str) -> str | None:
     return chained(ranks, name, lambda code: shown(feature.decode(code)), "≤", "≥")
 
 
+def as_flag(condition: Condition, feature: Feature) -> Condition:
+    """A condition that only one value of a 0/1 column meets, as that value."""
+    if not (feature.binary and isinstance(condition, Interval)):
+        return condition
+    zero, one = holds(condition, feature, np.array([0.0, 1.0]))
+    if zero == one:
+        return condition
+    return evolve(condition, low=float(one), high=float(one), low_closed=True, high_closed=True)
+
+
 def plain_predicate(
     condition: Condition,
     feature: Feature,
@@ -71,6 +85,7 @@ def plain_predicate(
     held: Held | None = None,
 ) -> str:
     """As `predicate`, without † where training had no missing value, or where they are counted."""
+    condition = as_flag(condition, feature)
     mark = f" {MARK}" if condition.missing and not feature.complete else ""
     if condition.missing and held and (absent := held.missing.get(feature.name)):
         mark = say["with missing rows"].format(
@@ -95,15 +110,15 @@ def plain_phrasing(rules: RuleList, say: Mapping[str, str]) -> Callable[[Conditi
 
 
 def plain_premise(rules: RuleList, say: Mapping[str, str]) -> Callable[[Rule, Held | None], str]:
-    phrase = plain_phrasing(rules, say)
+    """A rule's conditions for a table of figures, in which columns go by their titles."""
+    phrase = per_condition(rules, lambda c, f: plain_predicate(c, f, say, shown(f.heading)))
 
     def premise(rule: Rule, held: Held | None) -> str:
         def part(own: Condition) -> str:
             if not (held and own.missing and own.feature in held.missing):
                 return phrase(own)
-            text = plain_predicate(
-                own, rules.tested[own.feature], say, shown(own.feature), held=held
-            )
+            feature = rules.tested[own.feature]
+            text = plain_predicate(own, feature, say, shown(feature.heading), held=held)
             return f"({text})" if len(rule.conditions) > 1 and text != phrase(own) else text
 
         return f" {say['and']} ".join(map(part, rule.conditions)) or say[rules.bare]
@@ -131,5 +146,9 @@ def _completeness(conditions: Iterable[Condition], features: Mapping[str, Featur
 def rule_notes(rules: RuleList, say: Mapping[str, str]) -> list[str]:
     """Text that leaves out some marks says so, and is then not taken for a model."""
     conditions = [c for rule in rules for c in rule.conditions]
-    is_partial = True in _completeness(conditions, rules.tested)
-    return plain_notes(conditions, rules.tested, say) + [say["left out"]] * is_partial
+    notes = plain_notes(conditions, rules.tested, say)
+    if True in _completeness(conditions, rules.tested):
+        notes.append(say["left out"])
+    elif any(as_flag(c, rules.tested[c.feature]) != c for c in conditions):
+        notes.append(say["only flags"])
+    return notes

@@ -11,7 +11,7 @@ from purtree.base.blocks import Block
 from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
 from purtree.base.tables import Column, Table, optional
-from purtree.core.rules.plain import plain_phrasing, rule_notes
+from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
 from purtree.core.rules.reading import json_word, reading_lines
 from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.rules.why import Check, Reason
@@ -134,11 +134,16 @@ def reason_table(reason: Reason, say: Mapping[str, str]) -> Table:
         text = shown(check.value)
         return say["unknown"].format(value=text) if check.missing else text
 
+    def condition(check: Check) -> str:
+        own, feature = check.condition, rules.tested[check.condition.feature]
+        read = as_flag(own, feature) if check.value in (0, 1, None) else own
+        return predicate(read, feature, say, shown(feature.name))
+
     columns = [
         Column("feature", say["column"], shown, "<", attrgetter("condition.feature")),
         Column("value", say["row value"]),
         Column(None, say["row value"], str, "<", value),
-        Column("condition", say["condition"], str, "<", lambda check: phrase(check.condition)),
+        Column("condition", say["condition"], str, "<", condition),
         Column("missing", say["missing"]),
     ]
     blocks: list[Block] = []

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from purtree.base.choices import Lang, Orientation, TextStyle
 from purtree.base.errors import OptionError
 from purtree.core.expected.solve import Solution
+from purtree.core.rules.titles import Titles
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import walk
 from purtree.formats.pictures.sketch import Sketch, numbered, runs_down, sketch
@@ -29,9 +30,12 @@ def to_dot(
     lang: Lang = "en",
     direction: Orientation = "right",
     style: TextStyle = "plain",
+    titles: Titles = None,
+    rows: object = None,
+    node_names: bool = False,
 ) -> str:
     """The picture of `to_svg` as a Graphviz graph."""
-    drawing = sketch(tree, pruned, max_nodes, lang, style)
+    drawing = sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names)
     font = 'fontname="Helvetica" fontsize=11'
     way = "TB" if runs_down(direction) else "LR"
     lines = [f"graph [rankdir={way} {font} label={_dot(drawing.notes)}]"]
@@ -62,10 +66,13 @@ def to_mermaid(
     lang: Lang = "en",
     direction: Orientation = "right",
     style: TextStyle = "plain",
+    titles: Titles = None,
+    rows: object = None,
+    node_names: bool = False,
 ) -> str:
     """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
     while True:
-        drawing = sketch(tree, pruned, max_nodes, lang, style)
+        drawing = sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names)
         text = _flowchart(drawing, direction)
         size = sum(1 for _ in walk(drawing.root))
         if len(text.encode("utf-16-le", "replace")) <= 2 * _MOST_TEXT and size <= _MOST_EDGES:
@@ -83,7 +90,7 @@ def _flowchart(drawing: Sketch, direction: str) -> str:
         if shape.faded:
             lines.append(f"style n{number} fill:#f5f5f5,stroke:#bbb,color:#888")
         elif shape.fill:
-            lines.append(f"style n{number} fill:{shape.fill},stroke:{shape.fill[:7]}")
+            lines.append(f"style n{number} fill:{shape.fill},stroke:#7b8794")
         if parent is not None:
             label = _mermaid([*shape.edge, "✗" if shape.struck else ""])
             link = "-.-" if shape.faded else "---"

@@ -9,9 +9,10 @@ from purtree.base.errors import OptionError
 from purtree.base.latex import latex_document, latex_tabular, latex_text
 from purtree.core.expected.solve import Solution
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.titles import Titles
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold
-from purtree.formats.pictures.sketch import Shape, runs_down, sketch
+from purtree.formats.pictures.sketch import LONGEST_WORD, Shape, runs_down, sketch
 from purtree.formats.text import table_of
 
 _SHAPES = {"leaf": "draw, rounded corners", "chance": "draw, ellipse", "outcome": "", "more": ""}
@@ -19,7 +20,9 @@ _DEEPEST = 40  # TeX nests no deeper, and no page is so long.
 
 
 def _lines(texts: Iterable[str]) -> str:
-    return r"\\".join(latex_text(line) for text in texts for line in wrapped(text, 26))
+    return r"\\".join(
+        latex_text(line) for text in texts for line in wrapped(text, 26, LONGEST_WORD)
+    )
 
 
 def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
@@ -28,9 +31,8 @@ def _node(shape: Shape, children: tuple[list[str], ...]) -> list[str]:
     if shape.faded:
         style.append("dashed, text=gray")
     if shape.fill and not shape.faded:
-        red, green, blue, opacity = bytes.fromhex(shape.fill[1:])
-        tint = (255 - (255 - part) * opacity // 255 for part in (red, green, blue))
-        style.append("node options={{fill={{rgb,255:red,{};green,{};blue,{}}}}}".format(*tint))
+        parts = bytes.fromhex(shape.fill[1:])
+        style.append("node options={{fill={{rgb,255:red,{};green,{};blue,{}}}}}".format(*parts))
     opening = ", ".join([f"[{{{_lines(shape.lines)}}}", *filter(None, style)])
     if shape.edge:
         label = _lines([*shape.edge, "✗" if shape.struck else ""])
@@ -57,6 +59,9 @@ def to_latex(
     direction: Orientation = "down",
     document: bool = True,
     style: TextStyle = "plain",
+    titles: Titles = None,
+    rows: object = None,
+    node_names: bool = False,
 ) -> str:
     """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
 
@@ -66,7 +71,7 @@ def to_latex(
     """
     if as_result(tree) is not None and not isinstance(tree, Solution | RuleList):
         return _result(tree, lang, style, document)
-    drawing = sketch(tree, pruned, max_nodes, lang, style)
+    drawing = sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names)
     if fold(lambda _, below: 1 + max(below, default=0), drawing.root) > _DEEPEST:
         raise OptionError(f"TeX cannot draw a tree that is over {_DEEPEST} deep. Lower max_nodes.")
     way = "" if runs_down(direction) else ", grow'=east, anchor=west"

@@ -4,32 +4,34 @@ import heapq
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import evolve, frozen
 
 from purtree.base import checks
 from purtree.base.errors import OptionError
-from purtree.base.phrases import amount, percent, shown
-from purtree.base.values import Value
+from purtree.base.frozen import FrozenDict
+from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.values import Floats, Value
 from purtree.base.words import words
+from purtree.core.data.schema import Feature, is_number
 from purtree.core.expected.solve import Solution
 from purtree.core.expected.text import branches_of, money, probability, standing, terms_of
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
+from purtree.core.rules.titles import Titles, titled
 from purtree.core.tree.conditions import MARK, Condition, predicate
+from purtree.core.tree.counting import Counting, LabelledRows, count_nodes
 from purtree.core.tree.nodes import Node, Split
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.subset import heaviest
 from purtree.core.tree.traversal import fold, walk
+from purtree.formats.pictures.colours import colour_of, tint
+from purtree.formats.tables.conform import conform
 
-# Okabe and Ito's colours, which the colour-blind can tell apart, and then others.
-COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288",
-    "#882255", "#999933", "#44aa99", "#aa4499", "#661100", "#6699cc", "#117733", "#777777",
-)  # fmt: skip
-_HOT = "#d55e00"
+_RATE, _MEAN = colour_of(5), colour_of(0)
+LONGEST_WORD = 60  # A box widens to hold a word of so many letters whole.
 _NAMED = 8  # The categories on one branch; the rest are counted.
 _COUNTED = 4  # The classes in one node.
 
@@ -38,44 +40,33 @@ _COUNTED = 4  # The classes in one node.
 class Shape:
     """A node and the edge into it.
 
-    `colour` numbers its class, `heat` is its rate over the highest, and `struck` marks a rejection.
-    `counts` has its rows by class.
+    `name` is a tree's name for the node, and `condition` is its edge together with the column.
+    `shares` are those of the classes, and `struck` marks a rejection.
     """
 
     kind: Literal["split", "leaf", "decision", "chance", "outcome", "more"]
     title: str
-    detail: str = ""
+    details: Sequence[str] = ()
     edge: tuple[str, ...] = ()
     shares: Sequence[float] = ()
-    colour: int | None = None
+    fill: str | None = None
     faded: bool = False
     struck: bool = False
     children: tuple["Shape", ...] = ()
-    heat: float | None = None
-    counts: str = ""
+    name: str = ""
+    condition: str = ""
 
     @property
     def lines(self) -> list[str]:
         """What is written in the node, the title first."""
-        return [self.title, *filter(None, (self.counts, self.detail))]
-
-    @property
-    def fill(self) -> str | None:
-        """Its colour and opacity, as #rrggbbaa."""
-        if self.heat is not None:
-            return f"{_HOT}{round(10 + 150 * self.heat):02x}"
-        return None if self.colour is None else f"{colour_of(self.colour)}40"
+        return [self.title, *self.details]
 
 
 @frozen
 class Sketch:
     root: Shape
-    classes: Sequence[str]
+    legend: Mapping[str, str]  # The colour of each entry.
     notes: Sequence[str]
-
-
-def colour_of(number: int) -> str:
-    return COLOURS[number % len(COLOURS)]
 
 
 def _trimmed(
@@ -152,88 +143,156 @@ def _class_counts(classes: Sequence[Value], counts: Sequence[float], say: Mappin
     return say["comma"].join(parts) or "0"
 
 
-def _tree_sketch(
-    tree: Tree, pruned: Tree | None, most: int, say: Mapping[str, str], plain: bool, in_report: bool
-) -> Sketch:
-    """In a report, and with an event, each leaf has its rule's number and its share."""
-    for_owners = in_report or tree.event is not None
-    layout = tree.layout
-    target = tree.schema.target
-    kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
-
-    regions = layout.regions
-    true = layout.observed
-    weights = layout.rows
-
-    rates = (
-        None
-        if tree.event is None
-        else layout.observed_shares[:, tree.classes.index(tree.event)].tolist()
+def _heading(feature: Feature) -> str:
+    """A title is prose, so its commas and signs need no quotes."""
+    return (
+        feature.title if feature.title.isprintable() and feature.title else shown(feature.heading)
     )
-    hottest = max(rates or [0])
-    labels = set(tree.answers[layout.is_leaf].tolist())
-    numbers = rule_numbers(tree) if for_owners else {}
+
+
+def _event_of(tree: Tree) -> Value | None:
+    """Of 0 and 1, or false and true, it needs no naming."""
+    if tree.event is None and tree.classes in ((0, 1), (1, 0)):
+        return tree.classes[tree.classes.index(1)]
+    return tree.event
+
+
+def _figures(
+    tree: Tree, classes: Sequence[Value], stats: list[float], say: Mapping[str, str]
+) -> str:
+    """What was observed of some rows at a node."""
+    rows = sum(stats) if classes else stats[0]
+    if not rows:
+        return "n = 0"
+    if not classes:
+        return f"n = {whole(rows)} · {say['mean'].lower()} = {amount(stats[1], 4)}"
+    if (event := _event_of(tree)) is None:
+        return _class_counts(classes, stats, say)
+    events = stats[classes.index(event)]
+    rate = percent(events / rows)
+    return say["events of rows"].format(events=whole(events), rows=whole(rows), rate=rate)
+
+
+class _Colouring(NamedTuple):
+    """The fill of some nodes, by their numbers in the layout, and what explains it."""
+
+    fills: Mapping[int, str]
+    legend: Mapping[str, str] = FrozenDict()
+    notes: Sequence[str] = ()
+
+
+def _shaded(values: Floats, least: float, colour: str, note: str) -> _Colouring:
+    depths = (values - least) / (values.max() - least or 1)
+    return _Colouring({n: tint(colour, depth) for n, depth in enumerate(depths)}, notes=[note])
+
+
+def _colouring(tree: Tree, say: Mapping[str, str]) -> _Colouring:
+    """A policy goes by its actions, and any other tree by its rate, its mean or its classes."""
+    layout, target = tree.layout, _heading(tree.schema.target)
+    if tree.actions:
+        actions = tree.answer.categories
+        step = 1 / max(len(actions) - 1, 1)
+        fills = {action: tint(colour_of(n), n * step) for n, action in enumerate(actions)}
+        by_leaf = {leaf: fills[tree.answers[leaf]] for leaf in layout.rule_leaves.tolist()}
+        return _Colouring(by_leaf, {shown(action): fill for action, fill in fills.items()})
+    if tree.event is not None:
+        rates = layout.observed_shares[:, tree.classes.index(tree.event)]
+        return _shaded(rates, 0, _RATE, say["shaded"])
+    if not tree.classes:
+        means = layout.observed[layout.evidence, 1]
+        return _shaded(means, means.min(), _MEAN, say["shaded by mean"].format(target=target))
+    legend = {f"{target} = {shown(label)}": colour_of(n) for n, label in enumerate(tree.classes)}
+    labels = enumerate(layout.labels.tolist())
+    return _Colouring({n: tint(colour_of(int(label)), 0.1) for n, label in labels}, legend)
+
+
+def tree_sketch(
+    tree: Tree,
+    say: Mapping[str, str],
+    most: int,
+    *,
+    plain: bool = True,
+    pruned: Tree | None = None,
+    rows: LabelledRows | None = None,
+    node_names: bool = False,
+    numbered: bool = False,
+) -> Sketch:
+    """Leaves have their rules' numbers if `numbered`, and always with an event or actions."""
+    layout = tree.layout
+    kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
+    tested = None if rows is None else count_nodes(tree, rows)
+    colouring = _colouring(tree, say)
+    is_of_classes = bool(tree.classes) and tree.event is None and not tree.actions
+    numbers = rule_numbers(tree) if numbered or tree.actions or tree.event is not None else {}
+    has_one_answer = len(set(tree.answers[layout.is_leaf].tolist())) == 1
     drawn: list[Condition] = []
 
-    def edge_into(index: int) -> str:
-        if (condition := Site(tree, index).condition) is None:
-            return "-"
-        held = Held(weights.item(index), layout.nodes[index].stats.missing)
+    def branch(site: Site) -> tuple[tuple[str, ...], str]:
+        """The edge into a node, and its whole condition."""
+        if (condition := site.condition) is None:
+            return (), say["all rows"]
+        feature = tree.tested[condition.feature]
+        held = Held(site.node.weight, site.stats.missing)
         drawn.extend(uncounted([condition], held))
-        is_counted = condition.feature in held.missing
-        phrase = partial(plain_predicate, held=held) if plain or is_counted else predicate
-        text = phrase(condition, tree.tested[condition.feature], say, "…", _NAMED)
-        return text.removeprefix("… ").removeprefix("= ").removeprefix(f"{say['in']} ")
+        is_plain = plain or condition.feature in held.missing
+        phrase = partial(plain_predicate, held=held) if is_plain else predicate
+        edge = phrase(condition, feature, say, "…", _NAMED).removeprefix("… ")
+        if not any(map(is_number, feature.categories or [0])):
+            edge = edge.removeprefix("= ")
+        full = phrase(condition, feature, say, shown(feature.heading), _NAMED)
+        return (edge.removeprefix(f"{say['in']} "),), full
+
+    def answer(site: Site) -> str:
+        parts = [f"#{numbers[site.index]}"] if site.index in numbers else []
+        if site.index in layout.names:
+            parts.append(shown(layout.names[site.index]))
+        if not tree.classes and not tree.actions:
+            parts.append(amount(layout.labels.item(site.index), 4))
+        elif tree.event is not None and has_one_answer and not tree.actions:
+            parts.append(percent(site.rates[tree.classes.index(tree.event)]))
+        else:
+            parts.append(shown(site.prediction))
+        return " · ".join(parts)
 
     def shape(index: int) -> Shape:
-        node = layout.nodes[index]
-        edge = edge_into(index) if index else ""
-        label = layout.labels.item(index)
-        weight = weights.item(index)
-        answer = shown(Site(tree, index).prediction) if tree.classes else amount(label, 4)
-        ends = not isinstance(node, Split) or bool(kept and kept.get(index))
-        figures = []
-        if for_owners:
-            figures.append(f"n = {amount(weight)} ({percent(weight / weights[0])})")
-        elif not tree.classes:
-            figures.append(f"n = {amount(weight)}")
-        if rates is not None:
-            rate = percent(rates[index])
-            answer = f"{rate} · {answer}" if len(labels) > 1 else rate
-            if not ends:
-                figures.append(rate)
-        elif not (tree.classes or ends):
-            figures.append(f"{say['mean'].lower()} = {answer}")
-        if index in layout.names:
-            answer = f"{shown(layout.names[index])} · {answer}"
-        if index in numbers:
-            answer = f"#{numbers[index]} · {answer}"
-        if ends and isinstance(node, Split):
-            figures.append(f"✂ {shown(node.feature)}")
-        has_counts = tree.classes and not (in_report and rates is not None)
+        site = Site(tree, index)
+        node = site.node
+        is_cut = isinstance(node, Split) and bool(kept and kept.get(index))
+        column = _heading(tree.tested[node.feature]) if isinstance(node, Split) else ""
+        ends = is_cut or not site.children
+        details = [_figures(tree, tree.classes, layout.observed[index].tolist(), say)]
+        if tested is not None:
+            figures = _figures(tree, tested[0], tested[1][index].tolist(), say)
+            details.append(f"{say['test']}{say['colon']}{figures}")
+        if is_cut:
+            details.append(f"✂ {column}")
+        if node_names:
+            details.append(f"{say['node']} {site.name}")
+        edge, condition = branch(site)
         return Shape(
             "leaf" if ends else "split",
-            shown(node.feature) if isinstance(node, Split) and not ends else answer,
-            " · ".join(figures),
-            (edge,) if edge else (),
-            (true[index] / weight).tolist() if tree.classes and weight and rates is None else (),
-            int(label) if tree.classes and ends and rates is None else None,
-            kept is not None and index not in kept,
-            heat=None if rates is None else rates[index] / (hottest or 1),
-            counts=_class_counts(tree.classes, true[index].tolist(), say) if has_counts else "",
+            answer(site) if ends else column,
+            details,
+            edge,
+            layout.observed_shares[index].tolist() if is_of_classes and node.weight else (),
+            None if is_of_classes and not ends else colouring.fills.get(index),
+            faded=kept is not None and index not in kept,
+            name=site.name,
+            condition=condition,
         )
 
-    reachable = [[child for child in below if child in regions] for below in layout.children]
-    root = _trimmed(reachable, weights.tolist(), shape, most, say)
+    reachable = [[n for n in below if n in layout.regions] for below in layout.children]
+    root = _trimmed(reachable, layout.rows.tolist(), shape, most, say)
+    sentences = [*colouring.notes, *([say["leaf numbers"]] if numbers else [])]
+    if (event := _event_of(tree)) is not None:
+        outcome = f"{_heading(tree.schema.target)} = {shown(event)}"
+        sentences.insert(0, say["events counted"].format(event=outcome))
+    notes = [say["space"].join(sentences)] if sentences else []
     if plain:
-        notes = plain_notes(drawn, tree.tested, say)
-    else:
-        marked = any(MARK in "".join(node.edge) for node in walk(root))
-        notes = [say["footnote"]] if marked else []
-    if rates is not None:
-        event = f"{shown(target.name)} = {shown(tree.event)}"
-        return Sketch(root, (), [say["shaded"].format(event=event), *notes])
-    return Sketch(root, [f"{shown(target.name)} = {shown(c)}" for c in tree.classes], notes)
+        notes += plain_notes(drawn, tree.tested, say)
+    elif any(MARK in "".join(node.edge) for node in walk(root)):
+        notes.append(say["footnote"])
+    return Sketch(root, colouring.legend, notes)
 
 
 def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> Sketch:
@@ -261,14 +320,14 @@ def _solution_sketch(solution: Solution, most: int, say: Mapping[str, str]) -> S
         return Shape(
             node.kind,
             money(node.branch_value if is_net else node.value),
-            detail,
+            [detail] if detail else [],
             tuple(filter(None, edge)),
             faded=rejected[index],
             struck=standing(solution, index) == "rejected",
         )
 
     root = _trimmed([node.children for node in nodes], chances, shape, most, say)
-    return Sketch(root, (), [say["picture legend"]])
+    return Sketch(root, {}, [say["picture legend"]])
 
 
 def runs_down(direction: str) -> bool:
@@ -281,17 +340,28 @@ def sketch(
     max_nodes: int,
     lang: str,
     style: str,
-    *,
-    in_report: bool = False,
+    titles: Titles,
+    rows: object,
+    node_names: bool,
 ) -> Sketch:
+    """From the arguments that every picture takes."""
     plain = is_plain(style)
     most = checks.integer("max_nodes", max_nodes, 3)
     say = words(lang)
-    if isinstance(subject, Solution) and pruned is None:
+    if isinstance(subject, Solution):
+        if titles or node_names or pruned is not None or rows is not None:
+            raise OptionError("pruned, titles, rows and node_names are for a tree, not a decision.")
         return _solution_sketch(subject, most, say)
     if not isinstance(subject, Tree):
         raise OptionError(f"A picture shows a tree or a solution, not {type(subject).__name__}.")
-    return _tree_sketch(subject, pruned, most, say, plain, in_report)
+    tree = titled(subject, titles)
+    if isinstance(rows, Counting):
+        rows = rows.under(tree.schema, tree.tested, "rows")
+    elif rows is not None:
+        rows = conform(rows, tree.schema, tree.tested, "rows", reader=tree)
+    return tree_sketch(
+        tree, say, most, plain=plain, pruned=pruned, rows=rows, node_names=node_names
+    )
 
 
 def numbered(root: Shape) -> Iterator[tuple[int, int | None, Shape]]:

@@ -6,11 +6,14 @@ from html import escape
 from attrs import frozen
 
 from purtree.base.blocks import width, wrapped
-from purtree.formats.pictures.sketch import Shape, colour_of
+from purtree.formats.pictures.colours import colour_of
+from purtree.formats.pictures.sketch import LONGEST_WORD, Shape
 
-INK = "#1f2933"
+INK = "#111820"
 SOFT = "#52606d"
 LINE = "#7b8794"
+BOLD = ' font-weight="600" font-size="13"'
+SMALL = ' font-size="11"'
 LEAD = 15  # The height of a line of text.
 _PAD = 8
 GAP = 10
@@ -20,7 +23,7 @@ _WRAP, _LINES = 30, 4  # A longer label is cut, and shown whole on hovering.
 
 
 def label_lines(text: str, room: int = _WRAP, most: int = _LINES) -> list[str]:
-    lines = wrapped(text, room)
+    lines = wrapped(text, room, LONGEST_WORD)
     return lines if len(lines) <= most else [*lines[: most - 1], f"… {lines[-1]}"]
 
 
@@ -69,25 +72,22 @@ def box_height(shape: Shape, lines: int) -> float:
     return LEAD * lines + _PAD + (9 if shape.shares else 0)
 
 
+def frame(shape: Shape, x: float, y: float, span: float, height: float) -> str:
+    dashes = ' stroke-dasharray="4 3"' if shape.faded else ""
+    fill = "#fff" if shape.faded else shape.fill or "#fff"
+    return (
+        f'<rect x="{x:.0f}" y="{y:.0f}" width="{span:.0f}" height="{height:.0f}" '
+        f'rx="{9 if shape.kind == "leaf" else 2}" stroke="{LINE}"{dashes} fill="{fill}"/>'
+    )
+
+
 def _box(node: Placed, x: float, y: float, span: float) -> Iterator[str]:
     shape = node.shape
     height = box_height(shape, len(node.title) + len(node.detail))
     top = y - height / 2
-    tint = shape.fill and shape.fill[:7]
-    stroke = LINE if shape.faded or not tint else tint
-    opacity = 0.12 if shape.kind == "leaf" else 0.04
-    if shape.heat is not None and shape.fill and not shape.faded:
-        opacity = round(int(shape.fill[7:], 16) / 255, 2)
-    soft = SOFT if shape.heat is None else INK
-    dashes = ' stroke-dasharray="4 3"' if shape.faded else ""
-    yield (
-        f'<rect x="{x:.0f}" y="{top:.0f}" width="{span:.0f}" height="{height:.0f}" '
-        f'rx="{9 if shape.kind == "leaf" else 2}" stroke="{stroke}"{dashes} fill="{stroke}" '
-        f'fill-opacity="{opacity}"/>'
-    )
-    yield text_at(x + _PAD, top + 4, node.title, ' font-weight="600" font-size="13"')
-    below = top + 4 + LEAD * len(node.title)
-    yield text_at(x + _PAD, below, node.detail, f' font-size="11" fill="{soft}"')
+    yield frame(shape, x, top, span, height)
+    yield text_at(x + _PAD, top + 4, node.title, BOLD)
+    yield text_at(x + _PAD, top + 4 + LEAD * len(node.title), node.detail, SMALL)
     left = x + _PAD
     for number, share in enumerate(shape.shares):
         length = share * (span - 2 * _PAD)
@@ -111,22 +111,21 @@ def _symbol(node: Placed, x: float, y: float, span: float) -> Iterator[str]:
     yield f'<{outline} fill="{fill}" stroke="{INK}"/>'
     if node.children:
         yield f'<path d="M{x + 18:.0f} {y:.0f}H{x + span:.0f}" stroke="{LINE}"/>'
-    yield text_at(
-        x + _MARK, y - 2 - LEAD * len(node.title), node.title, ' font-weight="600" font-size="13"'
-    )
+    yield text_at(x + _MARK, y - 2 - LEAD * len(node.title), node.title, BOLD)
     yield text_at(x + _MARK, y + 2, node.detail, f' font-size="11" fill="{SOFT}"')
+
+
+def grouped_as(shape: Shape, elements: Iterable[str]) -> list[str]:
+    """A node's elements in a group, which a style or a script can find by the node's name."""
+    name = f' data-node="{shape.name}"' if shape.name else ""
+    opacity = ' opacity="0.55"' if shape.faded else ""
+    hint = escape(" · ".join([*shape.edge, shape.title]))
+    return [f"<g{name}{opacity}><title>{hint}</title>", *elements, "</g>\n"]
 
 
 def node_elements(node: Placed, x: float, y: float, span: float, edge: Iterable[str]) -> list[str]:
     """A node whose left end is at x and whose middle is at y, with the edge into it."""
-    shape = node.shape
-    return [
-        '<g opacity="0.55">' if shape.faded else "<g>",
-        f"<title>{escape(' · '.join([*shape.edge, shape.title]))}</title>",
-        *edge,
-        *(_box if node.boxed else _symbol)(node, x, y, span),
-        "</g>\n",
-    ]
+    return grouped_as(node.shape, [*edge, *(_box if node.boxed else _symbol)(node, x, y, span)])
 
 
 def strike(x: float, y: float) -> str:

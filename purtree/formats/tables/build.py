@@ -166,8 +166,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
             features.append(_feature(table, name, wanted[name], column))
             values[position] = _encode(table, features[-1], column, kept)
             is_complete = not np.isnan(values[position].min())
-            is_whole = _is_whole(features[-1], values[position])
-            features[-1] = evolve(features[-1], complete=is_complete, whole=is_whole)
+            features[-1] = evolve(_surveyed(features[-1], values[position]), complete=is_complete)
         except DataError as fault:
             faults.append(fault)
     if faults:
@@ -202,7 +201,8 @@ def _feature(table: Table, name: str, declared: Feature | None, column: Column) 
         feature = kinds.discrete_feature(name, column) if open_ended else declared
     moments = column.levels if feature.is_temporal and column.levels else ()
     zoned = column.notation.zoned or any(getattr(moment, "tzinfo", None) for moment in moments)
-    return evolve(feature, notation=evolve(column.notation, zoned=zoned))
+    notation = evolve(column.notation, zoned=zoned)
+    return evolve(feature, notation=notation, title=table.titles.get(name, ""))
 
 
 def row_names(table: Table, used: Collection[str], kept: Ints) -> Answers | None:
@@ -219,7 +219,14 @@ def table_feature(table: Table, name: str, declared: Feature | None) -> Feature:
     """What one column would be in a dataset."""
     [(_, column)] = read_columns(table, {name: declared})
     feature = _feature(table, name, declared, column)
-    return evolve(feature, whole=_is_whole(feature, column.encode(feature)))
+    return _surveyed(feature, column.encode(feature))
+
+
+def _surveyed(feature: Feature, values: Floats) -> Feature:
+    is_whole = _is_whole(feature, values)
+    is_count = is_whole and feature.kind == "numeric"
+    is_binary = bool(is_count and np.nanmax(values) == 1 and np.nanmin(values) == 0)
+    return evolve(feature, whole=is_whole, binary=is_binary)
 
 
 def _is_whole(feature: Feature, values: Floats) -> bool:
@@ -299,7 +306,8 @@ def _target(
     if np.abs(y).max() > _LARGEST_TARGET:
         raise DataError(f"The target {plan.target!r} has values beyond {_LARGEST_TARGET:g}.")
     kind: Kind = "numeric" if plan.regression else "categorical"
-    return evolve(target, kind=kind, notation=labels.notation), y
+    title = table.titles.get(plan.target, "")
+    return evolve(target, kind=kind, notation=labels.notation, title=title), y
 
 
 def _encode(table: Table, feature: Feature, column: Column, kept: Ints) -> Floats:

@@ -111,7 +111,7 @@ class Table:
     `column(name, wanted)` gives a typed column or its cells; the wanted feature is only a hint.
     `cells(name)` gives the values as the source has them. `blank_lines` are a file's inner lines
     that were left out for holding only empty cells. `row_names` is a column that only labels the
-    rows, and `weights` are those that the file itself gives them.
+    rows, and `weights` are those that the file itself gives them. `titles` are its variable labels.
     """
 
     names: Sequence[str] = field()
@@ -122,6 +122,7 @@ class Table:
     blank_lines: Sequence[int] = ()
     row_names: str | None = None
     weights: Floats | None = None
+    titles: Mapping[str, str] = FrozenDict()
 
     @property
     def is_text(self) -> bool:

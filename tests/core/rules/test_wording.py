@@ -213,15 +213,15 @@ def test_exact_text_says_how_cells_are_read(saved):
     assert "READ" not in to_text(tree, style="plain")
 
 
-def outline(tree, style="plain", room=None, **options):
-    grid, *notes = outline_blocks(tree, SAY, style, room, **options)
+def outline(tree, style="plain", room=None):
+    grid, *notes = outline_blocks(tree, SAY, style, room)
     return ["|".join(row) for row in (grid.header, *grid.rows)], grid.align, notes
 
 
 def test_an_outline_with_paths_names_and_missing_rows():
     tree = pt.cart(table(x=[1, 1, 1, 1, None, 2, 3], y=[*"aaacabc"]), min_gain=0.1)
     tree = pt.edit.assign(tree, "0", name="R")
-    assert outline(tree, paths=True) == (
+    assert outline(tree) == (
         [
             "Node|#|Rows|Confidence|y",
             "root||7||all rows",
@@ -234,9 +234,13 @@ def test_an_outline_with_paths_names_and_missing_rows():
         [],
     )
     rows, align, notes = outline(tree, "exact")
-    assert (rows[2], align, notes) == ("1|5|80.0%|├─ x ≤ 1.5 † → a [R]", ">>><", [SAY["footnote"]])
+    assert (rows[2], align, notes) == (
+        "0|1|5|80.0%|├─ x ≤ 1.5 † → a [R]",
+        "<>>><",
+        [SAY["footnote"]],
+    )
     assert outline(pt.from_counts((1, 3)), "exact")[::2] == (
-        ["#|Rows|Confidence|class", "1|4|75.0%|all rows → 1"],
+        ["Node|#|Rows|Confidence|class", "root|1|4|75.0%|all rows → 1"],
         [],
     )
 
@@ -247,41 +251,41 @@ def test_an_outline_of_rates_names_answers_only_if_they_differ():
         return outline(evolve(tree, schema=evolve(tree.schema, event=1)))[0]
 
     assert rated((3, 1), (1, 0), (0, 0)) == [
-        "#|Rows|Rate|class = 1",
-        "|5|20.0%|all rows",
-        "1|4|25.0%|├─ x1 = 1",
-        "2|1|0.0%|├─ x1 = 2",
-        "3|0|-|└─ x1 = 3",
+        "Node|#|Rows|Rate|class = 1",
+        "root||5|20.0%|all rows",
+        "0|1|4|25.0%|├─ x1 = 1",
+        "1|2|1|0.0%|├─ x1 = 2",
+        "2|3|0|-|└─ x1 = 3",
     ]
-    assert rated((3, 1), (0, 1))[-1] == "2|1|100.0%|└─ x1 = 2 → 1"
+    assert rated((3, 1), (0, 1))[-1] == "1|2|1|100.0%|└─ x1 = 2 → 1"
     assert outline(pt.from_counts([(3, 1), (1, 0)]))[0][-1].endswith("→ 0")
 
 
 def test_an_outline_rounds_a_mean_only_for_reading():
     tree = pt.cart(table(x=[1, 1, 1], y=[1, 1, 2], task="regression"))
-    assert outline(tree)[0] == ["#|Rows|y", "1|3|all rows → 1.3333"]
-    assert outline(tree, "exact")[0][1] == f"1|3|all rows → {4 / 3}"
+    assert outline(tree)[0] == ["Node|#|Rows|y", "root|1|3|all rows → 1.3333"]
+    assert outline(tree, "exact")[0][1] == f"root|1|3|all rows → {4 / 3}"
 
 
 @pytest.mark.parametrize(
     ("style", "room", "shown"),
     [
-        ("plain", 57, "a, b, c, d, e, f, g, h"),
-        ("plain", 56, "a, b, c, d, +4 more"),
-        ("plain", 54, "a, b, c, d, +4 more"),
-        ("plain", 53, "a, b, c, +5 more"),
+        ("plain", 63, "a, b, c, d, e, f, g, h"),
+        ("plain", 62, "a, b, c, d, +4 more"),
+        ("plain", 60, "a, b, c, d, +4 more"),
+        ("plain", 59, "a, b, c, +5 more"),
         ("plain", 32, "a, b, +6 more"),
         ("exact", 32, "a, b, c, d, e, f, g, h"),
     ],
 )
 def test_an_outline_shortens_a_set_to_fit_the_page(style, room, shown):
     tree = pt.cart(table(k=[*"abcdefghijklmnopq"], y=[*"p" * 8, *"q" * 9], categorical=["k"]))
-    assert outline(tree, style, room)[0][2] == f"1|8|100.0%|├─ k in {{{shown}}} → p"
+    assert outline(tree, style, room)[0][2] == f"0|1|8|100.0%|├─ k in {{{shown}}} → p"
 
 
 def test_an_outline_stops_indenting_where_the_page_ends():
     chain = [(1, 0), [(0, 1), [(1, 0), [(0, 1), (1, 0)]]]]
-    for room, indent in (None, 9), (53, 6), (52, 3), (30, 0):
+    for room, indent in (None, 9), (62, 6), (61, 3), (30, 0):
         last = outline(pt.from_counts(chain), room=room)[0][-1].split("|")[-1]
         assert last.index("└") == indent
     leads = [

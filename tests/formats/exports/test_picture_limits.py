@@ -32,9 +32,9 @@ def test_no_line_of_a_label_begins_with_a_closing_bracket():
 def test_a_tree_of_numbers_shows_rows_and_means():
     tree = pt.cart(table(x=[1, 2], y=[3, 5], task="regression"))
     labels = re.findall(r'n\d+ \[label="(.*?)" shape', export.to_dot(tree))
-    assert labels == [r"x\nn = 2 · mean = 4", r"3\nn = 1", r"5\nn = 1"]
+    assert labels == [r"x\nn = 2 · mean = 4", r"3\nn = 1 · mean = 3", r"5\nn = 1 · mean = 5"]
 
 
-def test_with_an_event_a_leaf_has_its_rules_number_its_counts_and_its_share():
+def test_with_an_event_a_leaf_has_its_rules_number_and_its_events_of_rows():
     tree = pt.cart(pt.dataset({"x": [1, 1, 1, 2], "y": list("aaab")}, "y", event="b"))
-    assert r"#1 · 0.0% · a\n3 a, 0 b\nn = 3 (75.0%)" in export.to_dot(tree)
+    assert r"#1 · a\n0 of 3 (0.0%)" in export.to_dot(tree)

@@ -194,7 +194,9 @@ def test_each_node_has_its_class_counts():
 @pytest.mark.parametrize(
     ("counts", "classes", "text"),
     [
-        ((7, 2), [0, 1], "0: 7, 1: 2"),
+        ((7, 2), [1, 2], "1: 7, 2: 2"),
+        ((7, 2), [0, 1], "2 of 9 (22.2%)"),
+        ((7, 2), [True, False], "7 of 9 (77.8%)"),
         ((1, 0, 0, 2), list("abcd"), "1 a, 0 b, 0 c, 2 d"),
         ((0, 0, 3, 0, 0), list("abcde"), "3 c"),
         ((1, 5, 2, 6, 7, 8), list("abcdef"), "5 b, 6 d, 7 e, 8 f, +3 more"),

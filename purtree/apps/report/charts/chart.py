@@ -35,7 +35,7 @@ from purtree.base.guest import BORROWING, ignoring
 from purtree.base.words import words
 from purtree.core.expected.solve import Strategy
 from purtree.core.tree.record import Tree
-from purtree.formats.pictures.sketch import COLOURS
+from purtree.formats.pictures.colours import COLOURS
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "SimHei",
@@ -69,8 +69,9 @@ def to_chart(
     acceptability curve, or how often each option is best.
     `evaluation.segments`: "gains", "roc" and "calibration", or the one
     of these that is the `kind`. `evaluation.cutoffs`: "rates" against the share taken, and with
-    payoffs "profit". A tree with `rows`: its regions over two numeric columns. The word
-    "impurities": the three against p. Chinese labels need a Chinese font on the machine.
+    payoffs "profit". A tree with `rows`: its regions over two numeric columns, or its steps over
+    one. The word "impurities": the three against p. Chinese labels need a Chinese font on
+    the machine.
     """
     say = words(lang)
     items: Any = result.curve if isinstance(result, AlphaChoice) else result

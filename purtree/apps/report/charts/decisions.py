@@ -16,7 +16,7 @@ from purtree.base.errors import OptionError
 from purtree.base.phrases import shown
 from purtree.core.expected.solve import Strategy
 from purtree.core.expected.text import money, plan
-from purtree.formats.pictures.sketch import colour_of
+from purtree.formats.pictures.colours import colour_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

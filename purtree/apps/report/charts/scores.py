@@ -11,7 +11,7 @@ from purtree.apps.judge.ranking import Bucket, area_under_roc, buckets_of, roc_c
 from purtree.apps.judge.rated import interval_heading
 from purtree.apps.judge.segments import Segment
 from purtree.apps.judge.totals import Cutoff, Cutoffs
-from purtree.formats.pictures.sketch import COLOURS
+from purtree.formats.pictures.colours import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,6 +6,7 @@ pyreadstat is called without its guesses at dates and encodings.
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -69,7 +70,10 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             return _labelled(name, Column(codes, values), own, declared, notation, wanted)
 
         size = len(next(iter(columns.values()), ()))
-        return Table(list(columns), size, column, shown)
+        labelled = about.column_names_to_labels
+        uses = Counter(labelled.values())  # A label that two columns share would confuse them.
+        titles = {name: label for name, label in labelled.items() if label and uses[label] == 1}
+        return Table(list(columns), size, column, shown, titles=titles)
 
     return read
 
