@@ -17,6 +17,7 @@ from purtree.base.tables import Column, Table, cut_short
 from purtree.base.values import Answer, ratio
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Schema
+from purtree.core.rules.plain import as_flag
 from purtree.core.rules.reading import settings_text
 from purtree.core.tree.algebra import Region, is_vacuous, rejoined
 from purtree.core.tree.conditions import MARK, Condition, predicate
@@ -87,7 +88,9 @@ class Differences(Listed[Difference]):
         def premise(region: Difference) -> str:
             features = ((c, self.schema.feature(c.feature)) for c in region.conditions)
             texts = [
-                predicate(c, f, say, shown(f.name)) for c, f in features if not is_vacuous(c, f)
+                predicate(as_flag(c, f), f, say, shown(f.name))
+                for c, f in features
+                if not is_vacuous(c, f)
             ]
             return f" {say['and']} ".join(texts) or say["all rows"]
 

@@ -71,7 +71,8 @@ def outline_blocks(tree: Tree, say: Mapping[str, str], style: str, room: int | N
         condition = conditions[index]
         phrase = partial(plain_predicate, held=held(index)) if plain else predicate
         feature = tree.tested[condition.feature]
-        sizes = range(min(len(feature.categories), int(left) // 3), _FEWEST - 1, -1) if room else ()
+        fitting = max(min(len(feature.categories), int(left) // 3), _FEWEST) if room else 0
+        sizes = range(fitting, _FEWEST - 1, -1)
         for most in (None, *(sizes if plain else ())):
             text = lead + phrase(condition, feature, say, shown(feature.name), most) + tail
             if width(text) <= left:

@@ -356,9 +356,9 @@ def sketch(
         raise OptionError(f"A picture shows a tree or a solution, not {type(subject).__name__}.")
     tree = titled(subject, titles)
     if isinstance(rows, Counting):
-        rows = rows.under(tree.schema, tree.tested, "rows")
+        rows = rows.under(tree.schema, tree.tested, "The test")
     elif rows is not None:
-        rows = conform(rows, tree.schema, tree.tested, "rows", reader=tree)
+        rows = conform(rows, tree.schema, tree.tested, "The test", reader=tree)
     return tree_sketch(
         tree, say, most, plain=plain, pruned=pruned, rows=rows, node_names=node_names
     )
