@@ -168,6 +168,8 @@ def _plain_row(model: Model, rows: Any, unknown: Unknown) -> dict[str, Any] | No
         return None
     if unknown == "check" and any(feature.notation.unit for feature in model.tested.values()):
         return None
+    if any(f.notation.sample and type(row[name]) is str for name, f in model.tested.items()):
+        return None  # The reader of files knows the notations.
     is_plain = unknown in ("check", "route") and _SCALARS.issuperset(map(type, row.values()))
     return row if is_plain else None
 

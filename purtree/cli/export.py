@@ -8,7 +8,7 @@ examples:
 --payoff refuse good -1 --payoff refuse bad 0
 """
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,8 +52,8 @@ _STYLE = flag(
     "--style", choices=("exact", "plain"), help="plain is for reading, and not for editing"
 )
 _WIDTH = flag("--width", type=int, metavar="N", help="fit an outline to so many columns")
-DIALECT = flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}")
-EXPRESSION = (
+_DIALECT = flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}")
+_EXPRESSION = (
     flag(
         "--gives",
         keyword="output",
@@ -70,10 +70,16 @@ EXPRESSION = (
         **LIST,
     ),
 )
+_RAW = flag(
+    "--raw-values",
+    keyword="raw",
+    action=BooleanOptionalAction,
+    help="the table holds the cells as training had them (the default), or prepared values",
+)
 # Each is a keyword of `to_sql`.
-_SQL = (
-    DIALECT,
-    *EXPRESSION,
+SQL = (
+    _DIALECT,
+    *_EXPRESSION,
     flag(
         "--types",
         parse=_by_column("--types"),
@@ -83,13 +89,7 @@ _SQL = (
     ),
     flag("--table", help="write a whole SELECT from this table"),
     flag("--view", help="with --table, write CREATE VIEW"),
-    flag(
-        "--raw-values",
-        keyword="raw",
-        action="store_const",
-        const=True,
-        help="take a value that is both a code and a category as the code",
-    ),
+    _RAW,
     flag(
         "--utf8",
         action="store_const",
@@ -147,8 +147,8 @@ _FORMATS = {
     "csv": _Format(export.to_csv, (".csv",), (_LANG,)),
     "json": _Format(export.to_json, (".json",)),
     "python": _Format(export.to_python, (".py",)),
-    "sql": _Format(export.to_sql, (".sql",), _SQL),
-    "pmml": _Format(export.to_pmml, (".pmml", ".xml")),
+    "sql": _Format(export.to_sql, (".sql",), SQL),
+    "pmml": _Format(export.to_pmml, (".pmml", ".xml"), (_RAW,)),
     "svg": _Format(export.to_svg, (".svg",), _DRAWING),
     "png": _Format(export.to_png, (".png",), _DRAWING),
     "latex": _Format(export.to_latex, (".tex",), _DRAWING),
@@ -166,7 +166,7 @@ FLAGS = (
     _LANG,
     _STYLE,
     _WIDTH,
-    group("SQL", *_SQL),
+    group("SQL", *SQL),
     group("pictures", *_PICTURES),
     group("rules", *_RULES),
     *models.LOADING,

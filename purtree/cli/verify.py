@@ -46,9 +46,8 @@ from purtree.formats.tables.table import Origin
 _LISTED = 20  # Wrong answers.
 
 _SCRIPT = (
-    export.DIALECT,
     flag("--against", reads=True, metavar="FILE", help="your own expression, to be checked"),
-    *export.EXPRESSION,
+    *export.SQL,
 )
 USUAL = "--output --dialect --against --gives --columns --decimals"
 FLAGS = (
@@ -147,11 +146,12 @@ def _verdict(answers: Answers, text: str) -> tuple[list[Block], int]:
 def _script(
     arguments: Namespace, rules: pt.RuleList, rows: Sequence[Cells], whole: list[str]
 ) -> str:
-    options = keywords(arguments, export.EXPRESSION, rules.schema.positions)
+    options = keywords(arguments, export.SQL, rules.schema.positions)
     if path := arguments.against:
         content = read_bytes(path, OptionError)
         options["against"] = decode(content, arguments.encoding or "utf-8", path, OptionError)
-    return check_script(rules, rows, whole, dialect_named(arguments.dialect or "duckdb"), **options)
+    dialect = dialect_named(options.pop("dialect", "duckdb"))
+    return check_script(rules, rows, whole, dialect, **options)
 
 
 def run(arguments: Namespace) -> int:

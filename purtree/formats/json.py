@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from purtree.base.display import as_result, json_text
 from purtree.core.data.notation import Notation
@@ -22,6 +22,7 @@ from purtree.formats.store.files import json_lines
 def _feature(feature: Feature) -> dict[str, object]:
     """A column, with its notation only where that asks for something to be done."""
     notation = feature.notation if feature.notation.steps() else Notation()
+    notation = evolve(notation, spellings=feature.notation.spellings)
     return feature_json(Feature(feature.name, feature.kind, feature.categories, notation=notation))
 
 

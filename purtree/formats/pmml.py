@@ -3,24 +3,36 @@
 import math
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+from attrs import evolve
+from toolz import concat, unique
 
 from purtree.base.checks import short, unused
-from purtree.base.errors import ModelError
+from purtree.base.errors import ModelError, OptionError
 from purtree.base.phrases import NOT_XML
-from purtree.base.values import as_datetime, as_text
+from purtree.base.remedies import remedy
+from purtree.base.values import Value, as_datetime, as_text
 from purtree.core.data.schema import Feature
+from purtree.core.data.spellings import Form, without_zeros
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import class_shares, gives_rates, to_rules
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.tree.algebra import complement
-from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
+from purtree.core.tree.conditions import Condition, Interval, comparisons
 from purtree.core.tree.stats import counts_of
-from purtree.formats.stored_values import StoredColumn, export_notes
+from purtree.formats.stored_values import (
+    as_prepared,
+    export_notes,
+    has_codes,
+    is_text,
+    stored,
+)
 
 _TYPES = {bool: "boolean", int: "integer", float: "double", str: "string"}
 _OPERATORS = {">": "greaterThan", ">=": "greaterOrEqual", "<": "lessThan", "<=": "lessOrEqual"}
+_CONTROLS = "".join(map(chr, range(33)))
+_MISSING = ["?", "NA", "N/A", "n/a", "NULL", "null", "None", r"\N"]
 _PLAIN = re.compile(r"[\w.+<>=/-]+")  # Evaluators differ on other text inside an array.
 
 
@@ -39,47 +51,90 @@ def _compound(operator: str, parts: Sequence[ET.Element]) -> ET.Element:
     return _element("CompoundPredicate", *parts, booleanOperator=operator)
 
 
-def _predicate(condition: Condition, feature: Feature) -> ET.Element:
-    def simple(operator: str, **value: object) -> ET.Element:
-        return _element("SimplePredicate", field=feature.name, operator=operator, **value)
+def _simple(field: str, operator: str, **value: object) -> ET.Element:
+    return _element("SimplePredicate", field=field, operator=operator, **value)
 
+
+def _keys(cell: str, form: Form, *, has_codes: bool) -> list[str]:
+    """What evaluators make of a cell, which differ in the blanks that they trim."""
+    texts = [cell.strip(blanks) for blanks in (" ", _CONTROLS, None)] if form.trims else [cell]
+    texts = [text.lower() if form.folds else text for text in texts]
+    return [without_zeros(text) if form.cuts_zeros and has_codes else text for text in texts]
+
+
+def _apply(function: str, *arguments: ET.Element | str) -> ET.Element:
+    def constant(text: str) -> ET.Element:
+        element = _element("Constant", dataType="string")
+        element.text = _element("Constant", text=text).attrib["text"]
+        return element
+
+    parts = (constant(own) if isinstance(own, str) else own for own in arguments)
+    return _element("Apply", *parts, function=function)
+
+
+def _compared(feature: Feature, name: str) -> ET.Element:
+    """A field with a column's text in the form in which its spellings are compared."""
+    spellings = feature.spellings
+    is_coded = has_codes(feature)
+
+    def formed(form: Form) -> ET.Element:
+        text = _element("FieldRef", field=feature.name)
+        text = _apply("trimBlanks", text) if form.trims else text
+        text = _apply("lowercase", text) if form.folds else text
+        is_cut = form.cuts_zeros and is_coded
+        return _apply("replace", text, r"\.0+$|(\..*[^0])0+$", "$1") if is_cut else text
+
+    text = formed(spellings.usual)
+    if apart := list(filter(spellings.is_apart, spellings.cells)):
+        keys = unique(concat(_keys(cell, spellings.usual, has_codes=is_coded) for cell in apart))
+        is_apart = _apply("isIn", formed(spellings.usual), *keys)
+        text = _apply("if", is_apart, formed(spellings.strict), text)
+    is_there = _apply("isNotMissing", _element("FieldRef", field=feature.name))
+    text = _apply("if", is_there, text)
+    return _element("DerivedField", text, name=name, optype="categorical", dataType="string")
+
+
+def _among(field: str, values: Sequence[Value], *, is_negated: bool) -> list[ET.Element]:
+    """Predicates, of which one holds for a known value that is among these, or that is not."""
+    if len(values) > 1 and all(isinstance(v, str) and _PLAIN.fullmatch(v) for v in values):
+        array = _element("Array", n=len(values), type="string")
+        array.text = " ".join(map(str, values))
+        operator = "isNotIn" if is_negated else "isIn"
+        return [_element("SimpleSetPredicate", array, field=field, booleanOperator=operator)]
+    if not is_negated:
+        return [_simple(field, "equal", value=value) for value in values]
+    others = [_simple(field, "notEqual", value=value) for value in values]
+    return [_compound("and", others or [_simple(field, "isNotMissing")])]
+
+
+def _predicate(condition: Condition, feature: Feature, field: str) -> ET.Element:
     def bound(number: float) -> object:
         if feature.kind == "timestamp":
             return as_datetime(number).isoformat()
         return feature.decode(number) if feature.is_temporal else number
 
-    options = []
-    if isinstance(condition, Interval):
+    null, cells, also, but_not = stored(condition, feature)
+    options = [_simple(field, "equal", value=bound(point)) for point in also]
+    if _is_string(feature):
+        form_of = feature.spellings.form_of
+        is_coded = has_codes(feature)
+        keys = unique(concat(_keys(cell, form_of(cell), has_codes=is_coded) for cell in cells))
+        options = _among(field, list(keys), is_negated=condition.missing)
+    elif feature.is_discrete:
+        codes = [feature.decode(feature.read(cell)) for cell in cells]
+        options = _among(field, codes, is_negated=condition.missing)
+    elif isinstance(condition, Interval):
         bounds = [
-            simple(_OPERATORS[sign], value=bound(end)) for sign, end in comparisons(condition)
+            _simple(field, _OPERATORS[s], value=bound(end)) for s, end in comparisons(condition)
         ]
-        options = [_compound("and", bounds or [simple("isNotMissing")])]
-    elif feature.is_discrete and condition.missing and _data_type(feature) == "double":
-        allowed = condition if isinstance(condition, OneOf) else OneOf(feature.name, ())
-        others = [simple("notEqual", value=value) for value in excluded(allowed, feature)]
-        options = [_compound("and", others or [simple("isNotMissing")])]
-    elif isinstance(condition, OneOf):
-        values = condition.values
-        if len(values) > 1 and all(isinstance(v, str) and _PLAIN.fullmatch(v) for v in values):
-            array = _element("Array", n=len(values), type="string")
-            array.text = " ".join(map(str, values))
-            options = [
-                _element("SimpleSetPredicate", array, field=feature.name, booleanOperator="isIn")
-            ]
-        else:
-            options = [simple("equal", value=value) for value in values]
-    if condition.missing:
-        options = [simple("isMissing"), *options]
-    return _compound("or", options)
+        bounds += [_simple(field, "notEqual", value=bound(point)) for point in but_not]
+        options.insert(0, _compound("and", bounds or [_simple(field, "isNotMissing")]))
+    options = [_simple(field, "isMissing"), *options] if null else options
+    return _compound("or", options or [_element("False")])
 
 
-def _stored_predicate(condition: Condition, column: StoredColumn) -> ET.Element:
-    def any_of(parts: Sequence[Condition]) -> ET.Element:
-        return _compound("or", [_predicate(part, column.feature) for part in parts])
-
-    main, also, but_not = column.condition(condition)
-    others = (any_of(complement(point, column.feature)) for point in but_not)
-    return _compound("and", [any_of([main, *also]), *others])
+def _is_string(feature: Feature) -> bool:
+    return is_text(feature) or _data_type(feature) == "string"
 
 
 def _data_type(feature: Feature) -> str:
@@ -92,19 +147,28 @@ def _data_type(feature: Feature) -> str:
     return _TYPES[type(feature.categories[0]) if feature.categories else str]
 
 
-def _is_listed(feature: Feature) -> bool:
-    """Evaluators disagree on lists of doubles, so such codes are compared as numbers."""
-    return feature.is_discrete and _data_type(feature) != "double"
+def _field(feature: Feature, kind: str, values: Iterable[ET.Element]) -> ET.Element:
+    optype = "categorical" if feature.is_discrete else "continuous"
+    return _element("DataField", *values, name=feature.name, optype=optype, dataType=kind)
 
 
-def _field(feature: Feature, *, listed: bool) -> ET.Element:
-    return _element(
-        "DataField",
-        *(_element("Value", value=value) for value in feature.categories if listed),
-        name=feature.name,
-        optype="categorical" if listed else "continuous",
-        dataType=_data_type(feature),
-    )
+def _input(feature: Feature) -> ET.Element:
+    """No categories are listed, since an unknown one is told from a missing value."""
+    if _is_string(feature):
+        return _field(feature, "string", ())
+    words = [old for old, new in feature.replaced.items() if isinstance(old, str) and new != new]
+    words += [] if feature.complete else _MISSING
+    absent = (_element("Value", value=word, property="missing") for word in unique(words) if word)
+    numbers = evolve(feature, kind="numeric", categories=()) if feature.is_discrete else feature
+    return _field(numbers, _data_type(numbers), absent)
+
+
+def _require_plain(features: Iterable[Feature]) -> None:
+    if looks := [f"{f.name!r} as {f.notation.sample!r}" for f in features if f.notation.sample]:
+        raise OptionError(
+            f"Training had {', '.join(looks)}, which PMML cannot read. If the evaluator gets plain "
+            f"numbers, and times in UTC, say so with {remedy('raw', False)}."
+        )
 
 
 def _by_rule(rules: RuleList) -> dict[str, dict[int, object]]:
@@ -173,16 +237,24 @@ def _distributions(rules: RuleList) -> dict[int, list[ET.Element]]:
     }
 
 
-def to_pmml(rules: RuleSource) -> str:
+def to_pmml(rules: RuleSource, *, raw: bool = True) -> str:
     """A PMML document with one node for each rule. Unknown categories count as missing.
 
     Its outputs are predicted_TARGET, the rule's number as node_id, probability_CLASS and any name.
+    `raw` is as for `to_sql`.
     """
     listed = to_rules(rules)
     target = listed.answer
-    columns = {name: StoredColumn(feature) for name, feature in listed.tested.items()}
-    features = [column.feature for column in columns.values()]
-    predicate = per_condition(listed, lambda c, _: _stored_predicate(c, columns[c.feature]))
+    features = {name: f if raw else as_prepared(f) for name, f in listed.tested.items()}
+    if raw:
+        _require_plain(features.values())
+    taken = [*features, target.name]
+    derived = {
+        name: unused(f"{name} as compared", taken) for name, f in features.items() if _is_string(f)
+    }
+    predicate = per_condition(
+        listed, lambda c, _: _predicate(c, features[c.feature], derived.get(c.feature, c.feature))
+    )
     distributions = _distributions(listed)
     nodes = [
         _element(
@@ -195,14 +267,11 @@ def to_pmml(rules: RuleSource) -> str:
         )
         for rule in listed.by_priority("to_pmml")
     ]
-    invalid = {True: "asMissing", False: "returnInvalid"}
-    inputs = [
-        _element("MiningField", name=f.name, invalidValueTreatment=invalid[_is_listed(f)])
-        for f in features
-    ]
+    inputs = [_element("MiningField", name=name) for name in features]
+    forms = [_compared(features[name], own) for name, own in derived.items()]
     goal = _element("MiningField", name=target.name, usageType="target")
-    notes = export_notes(listed)
-    if zoned := [repr(feature.name) for feature in features if feature.notation.zoned]:
+    notes = export_notes(features.values())
+    if zoned := [repr(feature.name) for feature in features.values() if feature.notation.zoned]:
         notes.append(f"PMML's times have no zone, so first convert to UTC: {', '.join(zoned)}.")
     about = {"description": " ".join(notes)} if notes else {}
     document = _element(
@@ -210,13 +279,16 @@ def to_pmml(rules: RuleSource) -> str:
         _element("Header", _element("Application", name="purtree"), **about),
         _element(
             "DataDictionary",
-            *(_field(f, listed=_is_listed(f)) for f in features),
-            _field(target, listed=target.is_discrete),
+            *map(_input, features.values()),
+            _field(
+                target, _data_type(target), (_element("Value", value=c) for c in target.categories)
+            ),
         ),
         _element(
             "TreeModel",
             _element("MiningSchema", *inputs, goal),
             _outputs(listed),
+            *([_element("LocalTransformations", *forms)] if forms else []),
             _element("Node", _element("True"), *nodes, id=0),
             modelName=f"purtree model {fingerprint(listed)}",
             functionName="classification" if target.is_discrete else "regression",

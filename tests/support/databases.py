@@ -160,7 +160,7 @@ class Database:
     def usual_types(self, schema):
         def usual(feature):
             kind = "DOUBLE PRECISION" if feature.kind == "numeric" else feature.kind.upper()
-            kind = TYPES[type((*feature.categories, 0)[0])] if feature.is_discrete else kind
+            kind = TYPES[type((*feature.categories, "")[0])] if feature.is_discrete else kind
             kind = kind if self.dialect == "postgres" else kind.removesuffix(" PRECISION")
             return OWN_TYPES.get(self.dialect, {}).get(kind, kind)
 
@@ -181,20 +181,20 @@ def by_python(rules, rows):
     return list(map(python_module(rules)["predict"], rows))
 
 
-def by_pypmml(rules, rows):
+def by_pypmml(rules, rows, **options):
     need(shutil.which("java"), "Java")
     import pypmml
 
-    model = pypmml.Model.fromString(pt.export.to_pmml(rules))
+    model = pypmml.Model.fromString(pt.export.to_pmml(rules, **options))
     return [dict(model.predict(row)) for row in rows]
 
 
-def by_jpmml(rules, rows):
+def by_jpmml(rules, rows, **options):
     need(shutil.which("java") and importlib.util.find_spec("jpmml_evaluator"), "JPMML")
     from jpmml_evaluator import make_evaluator
 
     def sent(value):
         return value.isoformat() if isinstance(value, dt.date | dt.time) else value
 
-    model = make_evaluator(pt.export.to_pmml(rules).encode(), backend="jpype")
+    model = make_evaluator(pt.export.to_pmml(rules, **options).encode(), backend="jpype")
     return [model.evaluate({name: sent(value) for name, value in row.items()}) for row in rows]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from toolz import valmap
 
 from purtree.base import checks
 from purtree.base.checks import find_name
@@ -25,6 +26,7 @@ from purtree.core.data.schema import Feature, is_number
 from purtree.core.rules.model import class_shares, gives_rates
 from purtree.core.rules.records import RuleList
 from purtree.formats.sql.expression import OUTPUTS, answers_of, names_event
+from purtree.formats.stored_values import as_prepared
 from purtree.formats.tables.table import Table, factorize
 
 CLOSE = 1e-9  # Of the size of a rate, or of a regression's answer.
@@ -49,13 +51,28 @@ class Fault(NamedTuple):
 
 
 def _source_cells(feature: Feature) -> Iterator[tuple[Answer, float]]:
-    """Codes and words as a system stores them, with what each stands for. Missing comes first."""
-    replaced = feature.replacements(raw=True)
+    """Codes, words and spellings as a system stores them, with what each stands for."""
     are_numbers = any(map(is_number, feature.categories))
-    for old in sorted(replaced, key=lambda old: not math.isnan(replaced[old]))[:_SOURCES]:
-        cell = old if feature.is_discrete else feature.decode(float(old))
+    codes = [old for old in feature.replaced if feature.is_discrete or not isinstance(old, str)]
+    codes.sort(key=lambda old: not math.isnan(feature.replaced[old]))  # Missing comes first.
+    for old in [*codes[:_SOURCES], *feature.notation.spellings[:_SOURCES]]:
+        cell = (old or None) if feature.is_discrete else feature.decode(float(old))
         code = as_code(old) if are_numbers else None
-        yield code if is_number(code) and as_text(code) == old else cell, replaced[old]
+        yield code if is_number(code) and as_text(code) == old else cell, feature.read(cell)
+
+
+def _as_stored(rules: RuleList, rows: Sequence[dict[str, Answer]]) -> list[dict[str, Answer]]:
+    """A category that is also the code of another is written as its own code."""
+    codes = {
+        (name, feature.decode(code)): cell
+        for name, feature in rules.tested.items()
+        for cell, code in feature.replaced.items()
+        if feature.is_discrete
+        and cell
+        and code == code
+        and feature.read(feature.decode(code)) != code
+    }
+    return [{name: codes.get((name, own), own) for name, own in row.items()} for row in rows]
 
 
 def with_source_cells(
@@ -66,6 +83,7 @@ def with_source_cells(
     if not sources:
         return list(rows)
     columns, more = _columns(rules, rows, Feature.encode), []
+    rows = _as_stored(rules, rows)
     answers = factorize(rule.conclusion for rule in rules)[0]
     rates = factorize(rule.rates for rule in rules)[0]
     for feature, cell, new in sources:
@@ -96,12 +114,10 @@ def _columns(rules: RuleList, rows: Sequence[Cells], read: Read) -> dict[str, Fl
 
 def fired_on(rules: RuleList, rows: Sequence[Cells], *, raw: bool = True) -> Ints:
     """The rule that answers for each row. If `raw`, a code that is also a category is the code."""
-    replaced = {name: feature.replacements(raw=raw) for name, feature in rules.tested.items()}
+    features = rules.tested if raw else valmap(as_prepared, rules.tested)
 
     def read(feature: Feature, value: object) -> float:
-        number = feature.encode(value)
-        stored = as_text(value) if feature.is_discrete and value is not None else number
-        return replaced[feature.name].get(stored, number)
+        return features[feature.name].read(value)
 
     return rules.rules_of(len(rows), _columns(rules, rows, read))
 

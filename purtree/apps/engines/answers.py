@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from purtree.apps.engines.queries import located
+from purtree.apps.engines.queries import located, require_typed
 from purtree.apps.engines.relations import Relation
 from purtree.base.checks import unused
 from purtree.base.values import as_text
 from purtree.core.rules.records import RuleList
 from purtree.formats.sql.columns import Family, SqlColumn
-from purtree.formats.sql.expression import answers_of, case_sql
+from purtree.formats.sql.expression import answers_of, case_sql, stored_terms
 from purtree.formats.sql.spelling import name_sql
 
 _FAMILIES: Mapping[str, Family] = {
     "integer": "integer",
+    "number": "double",
+    "narrow": "narrow",
+    "time": "clock",
     "truth": "truth",
     "text": "text",
     "date": "day",
@@ -28,10 +31,13 @@ def with_answers(rules: RuleList, rows: Relation, *, probabilities: bool) -> Any
     for name in rules.tested:
         column, kind = located(rows, types, name)
         columns[name] = SqlColumn(column, _FAMILIES.get(kind))
+    for feature in rules.tested.values():
+        require_typed(feature, located(rows, types, feature.name)[1])
+    terms = stored_terms(rules, columns, rows.sql)
     added: dict[str, str] = {}
     for label in rules.schema.classes or [None] if probabilities else [None]:
         name = unused(f"p_{as_text(label)}" if probabilities else "prediction", [*types, *added])
         answers = answers_of(rules, "probability" if probabilities else "prediction", label)
-        added[name] = case_sql(rules, answers, columns, rows.sql)
+        added[name] = case_sql(rules, answers, terms, rows.sql)
     named = (f"{case} AS {name_sql(name, rows.sql)}" for name, case in added.items())
     return rows.select("*", *named).native

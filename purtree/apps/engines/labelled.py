@@ -4,7 +4,14 @@ from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from purtree.apps.engines.queries import count, encoded, located, matching, routing
+from purtree.apps.engines.queries import (
+    FRACTIONS,
+    count,
+    encoded,
+    located,
+    matching,
+    routing,
+)
 from purtree.apps.engines.relations import Relation
 from purtree.base.checks import listing
 from purtree.base.errors import DataError, warn
@@ -16,6 +23,7 @@ from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Moments, Stats
+from purtree.formats.tables.cells.stored import at_any_width
 from purtree.formats.tables.conform import weights_column
 
 OTHER_CLASSES = "(other)"
@@ -46,12 +54,12 @@ class Labelled:
     def present(self, target: str) -> str:
         column, kind = located(self.rows, self.rows.types(), target)
         known = f"{column} IS NOT NULL"
-        return f"{known} AND NOT isnan({column})" if kind == "number" else known
+        return f"{known} AND NOT isnan({column})" if kind in FRACTIONS else known
 
     def weight(self) -> str:
         if not self.weights:
             return "1"
-        weight = encoded(self.rows, self.rows.types(), Feature(self.weights))
+        weight = encoded(self.rows, self.rows.types(), at_any_width(Feature(self.weights)))
         if self.row_weight != 1:
             weight = f"({weight} / {self.row_weight:.17e})"
         return f"POWER({weight}, 2)" if self.is_squared else weight
@@ -69,7 +77,8 @@ class Labelled:
         """
         rows, types = self.kept(schema.target.name), self.rows.types()
         aliases = {name: (f"c{schema.positions[name]}", schema.feature(name)) for name in names}
-        y = f"COALESCE({encoded(rows, types, schema.target)}, {len(schema.classes)}) AS y"
+        target = encoded(rows, types, at_any_width(schema.target))
+        y = f"COALESCE({target}, {len(schema.classes)}) AS y"
         columns = [f"{encoded(rows, types, f)} AS {alias}" for alias, f in aliases.values()]
         return rows.select(y, f"{self.weight()} AS w", *columns), aliases
 

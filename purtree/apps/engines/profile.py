@@ -10,6 +10,7 @@ from attrs import evolve
 from purtree.apps.engines.dataset import EngineDataset
 from purtree.apps.engines.labelled import Labelled
 from purtree.apps.engines.queries import (
+    FRACTIONS,
     NUMBERS,
     TEMPORAL,
     as_text_sql,
@@ -25,7 +26,7 @@ from purtree.base.limits import MAX_CLASSES, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation
-from purtree.core.data.schema import Feature, Schema
+from purtree.core.data.schema import Feature, Kind, Schema
 from purtree.core.data.weighting import checked_weighting, meaning_of
 from purtree.formats.sql.spelling import as_double
 from purtree.formats.tables import kinds
@@ -35,13 +36,20 @@ from purtree.formats.tables.build import (
     check_declared,
     warn_of_dropped,
 )
+from purtree.formats.tables.cells.stored import at_any_width, with_width
 from purtree.formats.tables.table import Column, check_unique
 
 MAX_CATEGORIES = 10_000
 MAX_COLUMNS = 1_000
 MAX_BINS = 10_000
 _SAMPLED_PER_BIN = 100
-_PARSERS: Mapping[Type, Any] = {"integer": int, "number": float, "truth": "true".__eq__}
+_KEPT = "labelled AND w > 0"
+_PARSERS: Mapping[Type, Any] = {
+    "integer": int,
+    "number": float,
+    "narrow": float,
+    "truth": "true".__eq__,
+}
 
 
 def _guess(name: str, kind: Type, plan: Roles) -> Feature:
@@ -57,9 +65,9 @@ def _guess(name: str, kind: Type, plan: Roles) -> Feature:
 
 
 def _surveyed(feature: Feature, n: int, seen: Mapping[str, float]) -> Feature:
-    is_whole = seen.get(f"fraction{n}") == 0
+    is_whole = feature.kind != "date" and seen.get(f"fraction{n}") == 0
     is_binary = is_whole and (seen[f"least{n}"], seen[f"most{n}"]) == (0, 1)
-    is_complete = seen[f"known{n}"] == seen["total"]
+    is_complete = seen[f"known{n}"] == seen["kept"]
     return evolve(feature, complete=is_complete, whole=is_whole, binary=is_binary)
 
 
@@ -73,24 +81,28 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
     for n, feature in enumerate(features):
         column, kind = located(rows, types, feature.name)
         if feature.is_discrete:
-            value = encoded(rows, types, Feature(feature.name)) if kind == "number" else column
+            value = (
+                encoded(rows, types, at_any_width(Feature(feature.name)))
+                if kind in FRACTIONS
+                else column
+            )
             columns.append(f"{value} AS c{n}")
             estimates.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
             columns.append(f"{encoded(rows, types, feature)} AS c{n}")
             sums += [f"MAX(ABS(c{n})) AS most{n}", f"MIN(c{n}) AS least{n}"]
             unit = SECOND if feature.is_temporal else 1
-            sums.append(f"MAX(ABS(c{n} % {unit})) AS fraction{n}")
+            sums.append(f"MAX(CASE WHEN {_KEPT} THEN ABS(c{n} % {unit}) END) AS fraction{n}")
             if feature.kind == "timestamp":
-                sums.append(f"MAX(ABS(c{n} % {DAY})) AS clock{n}")
-        sums.append(f"COUNT(c{n}) AS known{n}")
+                sums.append(f"MAX(CASE WHEN {_KEPT} THEN ABS(c{n} % {DAY}) END) AS clock{n}")
+        sums.append(f"COUNT(CASE WHEN {_KEPT} THEN c{n} END) AS known{n}")
     totals = [
         "COUNT(*) AS total",
         "COUNT(CASE WHEN NOT labelled THEN 1 END) AS unlabelled",
         "COUNT(CASE WHEN w >= 0 AND w <= 1e100 THEN 1 END) AS weighed",
         "COUNT(CASE WHEN w <> FLOOR(w) THEN 1 END) AS fractional",
         "COUNT(CASE WHEN w <> 0 AND w <> 1 THEN 1 END) AS weighted",
-        "COUNT(CASE WHEN labelled AND w > 0 THEN 1 END) AS kept",
+        f"COUNT(CASE WHEN {_KEPT} THEN 1 END) AS kept",
     ]
     rows = rows.select(
         *columns, f"{source.weight()} AS w", f"({source.present(target)}) AS labelled"
@@ -103,7 +115,7 @@ def _levels(rows: Relation, features: Sequence[Feature]) -> list[Column]:
     """The distinct values of some columns."""
     types = rows.types()
     places = [located(rows, types, feature.name) for feature in features]
-    widened = [as_double(c, rows.sql) if kind == "number" else c for c, kind in places]
+    widened = [as_double(c, rows.sql) if kind in FRACTIONS else c for c, kind in places]
     texts = spread(rows, (), [as_text_sql(rows, c) for c in widened]).where("v IS NOT NULL")
     table, found = texts.grouped(["col", "v"], "COUNT(*) AS n").fetch(), []
     for position, (feature, (_, kind)) in enumerate(zip(features, places, strict=True)):
@@ -181,7 +193,8 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     checked_weighting(plan.sampling.weighting, has_weights=bool(plan.weights))
     check_limit("Too many columns for an engine", len(plan.features), MAX_COLUMNS)
     source, names = Labelled(rows, plan.weights), [*plan.features, plan.target]
-    features = [_guess(name, located(rows, types, name)[1], plan) for name in names]
+    kind_of = {name: located(rows, types, name)[1] for name in names}
+    features = [at_any_width(_guess(name, kind_of[name], plan)) for name in names]
     seen = _overview(source, features, plan.target)
     _refuse_unfit(features, plan, seen)
     warn_of_dropped(int(seen["unlabelled"]), plan.target)
@@ -204,7 +217,10 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
             )
         elif feature.kind == "timestamp" and not seen[f"clock{n}"] > 0:
             features[n] = evolve(feature, kind="date")
-    target = evolve(features[-1], kind="numeric" if plan.regression else "categorical")
+        if feature.is_discrete:
+            features[n] = with_width(features[n], np.empty(0))
+    kind: Kind = "numeric" if plan.regression else "categorical"
+    target = evolve(features[-1], kind=kind, notation=Notation())
     surveyed = (_surveyed(feature, n, seen) for n, feature in enumerate(features[:-1]))
     schema, sampling = Schema(surveyed, target), plan.sampling
     if plan.weights and seen["weighted"]:
@@ -217,12 +233,18 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     if plan.regression:  # A second pass, about the mean.
         cells = count(labels, "0", 0, cells.y.tolist())
     binned = _bins(source, schema, n_rows, bins)
+    # The edges show the numbers' width, but a sample of four-byte fractions cannot rule it out.
+    measured = {
+        name: with_width(schema.feature(name), edges)
+        for name, (edges, exact) in binned.items()
+        if exact or kind_of[name] != "narrow"
+    }
     return EngineDataset(
-        schema,
+        evolve(schema, features=[measured.get(f.name, f) for f in schema.features]),
         source,
         n_rows,
         cells.stats(len(schema.classes), cells.node, 1)[0],
         {name: edges for name, (edges, _) in binned.items()},
         frozenset(name for name, (_, exact) in binned.items() if exact),
-        tuple(int(seen["total"] - seen[f"known{n}"]) for n in range(len(plan.features))),
+        tuple(int(n_rows - seen[f"known{n}"]) for n in range(len(plan.features))),
     )

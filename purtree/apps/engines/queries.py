@@ -10,7 +10,8 @@ from attrs import astuple, evolve, frozen
 from purtree.apps.engines.relations import Relation, Type
 from purtree.base.checks import find_name, suggest
 from purtree.base.errors import DataError, OptionError
-from purtree.base.values import Floats, Ints, as_text
+from purtree.base.values import Floats, Ints
+from purtree.core.data.notation import MISSING, MISSING_MEASURES
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.algebra import branch_conditions
@@ -19,12 +20,15 @@ from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Moments, Stats, count_rows
 from purtree.core.tree.traversal import fold
 from purtree.formats.sql.spelling import joined, name_sql, number_sql, value_sql
+from purtree.formats.sql.text import SqlText
+from purtree.formats.stored_values import is_text
 
 N = TypeVar("N")
 
 MAX_DEPTH = 100  # The CASE that routes a row is nested as deep as the tree.
 TEMPORAL = ("date", "timestamp", "moment")
-NUMBERS = ("integer", "number")
+FRACTIONS = ("number", "narrow")
+NUMBERS = ("integer", *FRACTIONS)
 _KNOWN = (*TEMPORAL, *NUMBERS, "time", "truth", "text")
 
 
@@ -43,44 +47,70 @@ def as_text_sql(rows: Relation, column: str) -> str:
     return rows.sql.text.format(x=f"CAST({column} AS STRING)")
 
 
-def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
-    """A column as the doubles that the feature gives to its values, with NULL for missing."""
-    number = _encoded(rows, types, feature)
-    if not feature.replaced:
-        return number
-    stored = (
-        as_text_sql(rows, located(rows, types, feature.name)[0]) if feature.is_discrete else number
-    )
-    results = (
-        "NULL" if new != new else number_sql(float(new), rows.sql)
-        for new in feature.replaced.values()
-    )
-    pairs = zip(feature.replaced, results, strict=True)
-    cases = (f"WHEN {value_sql(old, rows.sql)} THEN {result}" for old, result in pairs)
-    return f"CASE {stored} {' '.join(cases)} ELSE {number} END"
-
-
-def _encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
-    column, kind = located(rows, types, feature.name)
+def require_typed(feature: Feature, kind: Type) -> None:
+    """Refuse a column of measures that the engine would not read as a file's are read."""
     if feature.is_discrete:
-        example = feature.categories[0] if feature.categories else None
-        if example is None:
-            return "CAST(NULL AS DOUBLE)"
-        long = any(type(value) is int and abs(value) >= 2**53 for value in feature.categories)
-        if isinstance(example, str) or (kind == "integer" and long):
-            texts = (value_sql(as_text(value), rows.sql) for value in feature.categories)
-            known, column = rows.form("array", ", ".join(texts)), as_text_sql(rows, column)
-        else:
-            known = _numbers(rows, map(float, feature.categories))
-            column = f"TRY_CAST({column} AS BOOLEAN)" if isinstance(example, bool) else column
-            column = f"TRY_CAST({column} AS DOUBLE)"
-        return f"CAST(NULLIF({rows.form('position', known, column)}, 0) - 1 AS DOUBLE)"
+        return
     timed = kind in (*TEMPORAL, "time")
-    if feature.is_temporal != timed or (feature.kind == "time") != (kind == "time"):
+    is_unread = kind == "text" and feature.notation.sample
+    if is_unread or feature.is_temporal != timed or (feature.kind == "time") != (kind == "time"):
         wanted = {"numeric": "numbers", "time": "times of day"}.get(feature.kind, "dates")
         raise DataError(f"Column {feature.name!r} must hold {wanted}. Cast it.")
-    number = f"CAST({rows.form(kind, column) if timed else column} AS DOUBLE)"
-    return f"NULLIF({number}, CAST('NaN' AS DOUBLE))" if kind in ("number", "text") else number
+
+
+def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
+    """A column as the doubles that `Feature.read` gives to its values, with NULL for missing."""
+    column, kind = located(rows, types, feature.name)
+    require_typed(feature, kind)
+    if kind == "narrow" and not feature.notation.widened:
+        column = f"CAST({column} AS STRING)"  # It prints the decimal that it stands for.
+    if feature.is_discrete:
+        number = _position(rows, column, kind, feature)
+        null = f"{column} IS NULL"
+        points = {}
+    else:
+        number = rows.form(kind, column) if feature.is_temporal else column
+        if kind == "text":
+            words = {
+                *MISSING_MEASURES,
+                *(word.lower() for word in (*MISSING, *feature.notation.missing_values)),
+            }
+            absent = ", ".join(value_sql(word, rows.sql) for word in sorted(words))
+            word = f"LOWER(TRIM(CAST({column} AS STRING)))"
+            number = f"CASE WHEN {word} NOT IN ({absent}) THEN {column} END"
+        number = f"CAST({number} AS DOUBLE)"
+        if kind in (*FRACTIONS, "text"):
+            number = f"NULLIF({number}, CAST('NaN' AS DOUBLE))"
+        null = f"{number} IS NULL"
+        points = {
+            f"{number} = {value_sql(old, rows.sql)}": new
+            for old, new in feature.replaced.items()
+            if not isinstance(old, str)
+        }
+    if "" in feature.replaced:
+        points[null] = feature.replaced[""]
+    cases = (
+        f"WHEN {test} THEN {'NULL' if new != new else number_sql(float(new), rows.sql)}"
+        for test, new in points.items()
+    )
+    return f"CASE {' '.join(cases)} ELSE {number} END" if points else number
+
+
+def _position(rows: Relation, column: str, kind: Type, feature: Feature) -> str:
+    """The position of a column's value among a feature's categories."""
+    if not feature.categories:
+        return "CAST(NULL AS DOUBLE)"
+    cells = {cell: code for cell, code in feature.spellings.cells.items() if code == code}
+    is_long = any(type(value) is int and abs(value) >= 2**53 for value in feature.categories)
+    if is_text(feature) or (kind == "integer" and is_long):
+        text = SqlText(feature, column, rows.sql)
+        known, column = rows.form("array", ", ".join(map(text.literal, cells))), text.subject
+    else:
+        known, column = _numbers(rows, map(float, cells)), f"TRY_CAST({column} AS DOUBLE)"
+    place = f"NULLIF({rows.form('position', known, column)}, 0) - 1"
+    if list(cells.values()) == list(range(len(cells))):
+        return f"CAST({place} AS DOUBLE)"
+    return rows.form("item", _numbers(rows, map(float, cells.values())), place)
 
 
 def _numbers(rows: Relation, numbers: Iterable[float]) -> str:

@@ -22,7 +22,8 @@ from purtree.base.errors import EngineError, PurtreeError
 from purtree.base.values import Floats
 from purtree.formats.sql.dialects import DUCKDB, SPARK, Dialect
 
-# A "moment" is a timestamp with a time zone. Any other type goes by its own name.
+# A "moment" is a timestamp with a time zone, and a "narrow" number has four bytes. Any other type
+# goes by its own name.
 Type: TypeAlias = Literal["integer", "number", "truth", "text", "date", "timestamp", "moment"] | str
 
 _PORTABLE = {"hugeint": "DECIMAL(38)", "uhugeint": "DECIMAL(38)", "uuid": "VARCHAR"}
@@ -153,7 +154,7 @@ class DuckRelation(Relation):
         return arrow.table(list(columns), list(kinds))
 
     def _types(self) -> list[Type]:
-        known = {"float": "number", "double": "number", "decimal": "number", "boolean": "truth"}
+        known = {"float": "narrow", "double": "number", "decimal": "number", "boolean": "truth"}
         known |= {"varchar": "text", "enum": "text", "uuid": "text", "date": "date", "time": "time"}
         known |= {f"timestamp{unit}": "timestamp" for unit in ("", "_s", "_ms", "_ns")}
         known |= {"timestamp with time zone": "moment"}
@@ -208,7 +209,7 @@ class SparkRelation(Relation):
 
     def _types(self) -> list[Type]:
         known = dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer")
-        known |= dict.fromkeys(("float", "double", "decimal"), "number")
+        known |= {"float": "narrow", "double": "number", "decimal": "number"}
         known |= dict.fromkeys(("string", "varchar", "char"), "text")
         known |= {"boolean": "truth", "timestamp_ntz": "timestamp", "timestamp": "moment"}
         return [known.get(re.split("[( ]", kind)[0], kind) for _, kind in self.native.dtypes]

@@ -1,10 +1,16 @@
 """How a column's cells were written in the file that a model learned from."""
 
 import re
+from collections.abc import Mapping
 
 from attrs import asdict, evolve, frozen
 
+from purtree.base.frozen import derived
+from purtree.core.data.spellings import tidy
+
 SECONDS = "seconds"  # The unit of a column of durations.
+MISSING = ("?", r"\N")  # In any column.
+MISSING_MEASURES = frozenset({"", "na", "n/a", "nan", "null", "none"})  # Among numbers and dates.
 
 
 @frozen(kw_only=True)
@@ -13,8 +19,10 @@ class Notation:
 
     `unit` is such as $, % or kg, and `recode` holds pairs of a cell and its replacement.
     `labels` holds pairs of a code and the label that a statistical program's file gave it.
-    `zoned` says that its times had a zone, and so are held in UTC. `trimmed` says that spaces were
-    cut from the ends of categories. The others are as in the options of the same names.
+    `zoned` says that its times had a zone, and so are held in UTC. `widened` says that its numbers
+    had the long digits of four bytes, as 0.200000003 has. `spellings` are cells that differed from
+    their category in blanks, case or accents. `shape` is a number or a time that was not written
+    plainly, with 9 for each digit. The others are as in the options of the same names.
     """
 
     missing_values: tuple[str, ...] = ()
@@ -27,12 +35,36 @@ class Notation:
     recode: tuple[tuple[str, str], ...] = ()
     zoned: bool = False
     labels: tuple[tuple[str, str], ...] = ()
-    trimmed: bool = False
+    widened: bool = False
+    spellings: tuple[str, ...] = ()
+    shape: str | None = None
 
-    def swaps(self) -> dict[str, str]:
-        """What each of some cells is replaced with, which is nothing if it means missing."""
-        swaps = dict(self.recode) | dict.fromkeys(self.missing_values, "")
+    @derived
+    def swaps(self) -> Mapping[str, str]:
+        """What each of some tidy cells is replaced with, once. Nothing means missing."""
+        asked = dict(self.recode) | dict.fromkeys(self.missing_values, "")
+        swaps = {tidy(old): new for old, new in asked.items()}
         return {code: swaps.get(label, label) for code, label in self.labels} | swaps
+
+    @derived
+    def sample(self) -> str | None:
+        """How its numbers or times looked as text, unless other systems read them as they are."""
+        if self.shape:
+            return self.shape
+        if self.date_order or self.century:
+            return "99/99/9999"
+        if self.unit == SECONDS:
+            return "99:99:99"
+        if self.unit or self.thousands or self.decimal == ",":
+            digits = f"9{self.thousands}999" if self.thousands else "99"
+            digits += ",9" if self.decimal == "," else ""
+            return f"${digits}" if self.unit == "$" else f"{digits} {self.unit or ''}".strip()
+        return None
+
+    def bare(self, text: str) -> str:
+        """A number without the column's unit and thousands mark, and with a decimal point."""
+        text = text.replace(self.unit or "", "").replace(self.thousands or "", "")
+        return text.replace(".", "").replace(",", ".") if self.decimal == "," else text
 
     def measure_in(self, text: str) -> float | None:
         """The number in a value that is written with the column's own unit, as 36 months is."""
@@ -47,7 +79,7 @@ class Notation:
     def decisive(self) -> dict[str, object]:
         """The settings that can give a file's cell another value than it would have without them.
 
-        A decimal point, merged case and trimmed cells are what the reader takes anyway.
+        A decimal point, merged case, spellings and shapes are what the reader takes anyway.
         """
         own = evolve(
             self,
@@ -56,7 +88,8 @@ class Notation:
             labels=tuple(sorted(self.labels)),
             decimal=self.decimal if self.decimal == "," or self.unit else None,
             case=self.case if self.case == "keep" else None,
-            trimmed=False,
+            spellings=(),
+            shape=None,
         )
         return asdict(own, filter=lambda _, value: bool(value))
 

@@ -25,8 +25,10 @@ from purtree.base.values import (
     converter,
     plain,
 )
-from purtree.core.data.notation import Notation
+from purtree.core.data.notation import MISSING, MISSING_MEASURES, Notation
 from purtree.core.data.sampling import Sampling
+from purtree.core.data.spellings import Spellings, spellings_of, tidy
+from purtree.core.data.widths import as_written, twin
 
 Kind: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "timestamp", "time"]
 
@@ -100,46 +102,64 @@ class Feature:
             raise DataError(f"Column {self.name!r} holds {wanted}, but got {short(value)}.")
         return number
 
-    def replacements(self, *, raw: bool = False) -> dict[Value, float]:
-        """The stored values that stand for others, each with the number of the other.
-
-        A category's cell is given as text, and a measure's as its number. Where values that have
-        been replaced could be replaced again, they are taken to have been, unless they are `raw`.
-        """
-        found: dict[Value, float] = {}
-        for cell, new in self.notation.swaps().items():
-            with suppress(DataError):  # No column of numbers or times can hold it.
-                old, number = self.cell(cell), self.cell(new) if new else math.nan
-                if repr(old) != repr(number) and (self.is_discrete or not math.isnan(old)):
-                    found[cell if self.is_discrete else old] = number
-        if self.is_discrete:
-            repeats = any(not math.isnan(self.encode(cell)) for cell in found)
-            return {} if repeats and not raw else found
-        absent = {old: math.nan for old, new in found.items() if math.isnan(new)}
-        found = {old: absent.get(new, new) for old, new in found.items()}
-        return absent if not raw and any(new in found for new in found.values()) else found
-
-    def cell(self, text: str) -> float:
-        has_comma = self.kind == "numeric" and self.notation.decimal == ","
-        return self.encode(text.replace(".", "").replace(",", ".") if has_comma else text)
-
     @derived
     def replaced(self) -> Mapping[Value, float]:
-        found = self.replacements()
-        spelled = {
-            f"{cell}.0": code
-            for cell, code in found.items()
-            if self.is_discrete and str(cell).lstrip("-").isdecimal()
-        }
-        free = {cell: code for cell, code in spelled.items() if cell not in self.codes}
-        return FrozenDict(free | found)
+        """The stored values that stand for others, each with the number of the other.
+
+        A category's cell or a word is given as text, a measure as its number, and a missing value
+        as empty text.
+        """
+        found: dict[Value, float] = {}
+        for cell, new in self.notation.swaps.items():
+            number = self._written(new) if new else math.nan
+            if number is None:  # No column of numbers or times can hold it.
+                continue
+            old = None if self.is_discrete or not cell else self._written(cell)
+            if old is None or math.isnan(old):
+                found[cell] = number
+            elif old != number:
+                found[old] = number
+        if self.is_discrete:
+            return found
+        if self.notation.widened:
+            found |= {own[0]: new for old, new in found.items() if (own := twin(old))}
+        absent = {old: math.nan for old, new in found.items() if math.isnan(new)}
+        return {old: absent.get(new, new) for old, new in found.items()}
+
+    def _written(self, text: str) -> float | None:
+        """The number of a value in an option, which may be in the column's notation."""
+        with suppress(DataError):
+            return self.encode(self.notation.bare(text) if self.kind == "numeric" else text)
+        return self.notation.measure_in(text)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """Every text that is known to stand for a category, or for a missing value."""
+        cells: dict[str, float] = {as_text(own): code for own, code in self.codes.items()}
+        cells |= {str(int(own)): code for own, code in self.codes.items() if type(own) is bool}
+        cells |= {str(cell): code for cell, code in self.replaced.items()}
+        is_text = any(isinstance(own, str) for own in self.categories[:1])
+        folds = self.notation.case != "keep" or not is_text
+        return spellings_of(cells, self.notation.spellings, folds=folds)
 
     def read(self, value: object) -> float:
-        """As `encode`, for a row's value, which may be a code or a word for missing."""
+        """The number for a value as it is stored. Every route to an answer is derived from this."""
+        if isinstance(value, np.float32) and not self.notation.widened:
+            value = as_written(np.array([value]))[0]
+        value = plain(value)
+        if value is None:
+            return self.replaced.get("", math.nan)
+        if self.is_discrete:
+            found = self.spellings.find(as_text(value))
+            return self.encode(value) if found is None else found
+        if isinstance(value, str):
+            value = tidy(value)
+            if value in self.replaced:
+                return self.replaced[value]
+            if value in MISSING or value.lower() in MISSING_MEASURES:
+                return math.nan
         number = self.encode(value)
-        if not self.replaced:
-            return number
-        return self.replaced.get(as_text(plain(value)) if self.is_discrete else number, number)
+        return self.replaced.get(number, number)
 
     def decode(self, number: float) -> Any:
         """The value that a number stands for: None if it is missing."""
@@ -208,7 +228,8 @@ class Schema:
             return self
 
         def bare(feature: Feature) -> Feature:
-            return evolve(feature, categories=(), notation=evolve(feature.notation, labels=()))
+            notation = evolve(feature.notation, labels=(), spellings=())
+            return evolve(feature, categories=(), notation=notation)
 
         return evolve(self, features=[bare(f) if f.name in untested else f for f in self.features])
 

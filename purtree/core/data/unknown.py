@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
-from purtree.base.checks import listing, loosely, short, unused
+from purtree.base.checks import listing, short, unused
 from purtree.base.errors import DataError, note, warn
 from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature
+from purtree.core.data.spellings import tidy
 
 Unknown: TypeAlias = Literal["check", "route", "warn", "error"]
 
@@ -78,9 +79,7 @@ def report_categories(
         raise DataError(f"{message}.{near.advice}")
     if nothing_else:
         message += f", and none of its own {listing(feature.categories)}"
-    # Case and outer spaces are the reader's to tidy; a frame's values are taken as they are.
-    misspelt = any(loosely(new) != loosely(old) for new, old in near.spelling.items())
-    say = warn if policy == "warn" or nothing_else or misspelt else note
+    say = warn if policy == "warn" or nothing_else or near.spelling else note
     say(f"{message}: read as missing.{near.advice}")
 
 
@@ -100,11 +99,11 @@ def report_labels(
 
 def unseen_value(feature: Feature) -> Value | None:
     """A value of the categories' own type that is none of them, and is not recoded."""
-    taken = [*feature.categories, *feature.notation.swaps()]
+    taken = [*feature.categories, *feature.notation.swaps]
     if bool in map(type, feature.categories):
         return next((truth for truth in (False, True) if truth not in feature.codes), None)
     if all(isinstance(category, str) for category in feature.categories):
-        return unused("unseen", map(str, taken))
+        return unused("unseen", [tidy(str(cell)).lower() for cell in taken])
     return next(code for code in count(999) if code not in taken and str(code) not in taken)
 
 

@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Callable
 
+from toolz import dissoc, valfilter
+
 from purtree.core.data.schema import Feature
 from purtree.core.rules.model import class_shares, has_shares
 from purtree.core.rules.records import RuleList, per_condition
@@ -29,9 +31,11 @@ def fingerprint(rules: RuleList) -> str:
         f"{rule.number} {' '.join(sorted(map(spell, rule.conditions)))} {rule.conclusion!a}"
         for rule in rules
     )
+    # A file's cells have no width, so that of the training numbers is left out.
+    readings = {name: dissoc(dict(own), "widened") for name, own in rules.readings.items()}
     further = {
         "event": rules.schema.event,
-        "reading": rules.readings or None,
+        "reading": valfilter(bool, readings) or None,
         "outcome": rules.schema.classes if rules.action and shares else None,
         "names": [rule.name for rule in rules] if rules.is_named else None,
     }

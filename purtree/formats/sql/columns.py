@@ -10,13 +10,14 @@ from purtree.base import checks
 from purtree.base.checks import require_name, unused
 from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
+from purtree.core.data.notation import SECONDS
 from purtree.core.data.schema import Feature, Schema
 from purtree.formats.sql.dialects import Dialect
 from purtree.formats.sql.spelling import name_sql
 
 Family: TypeAlias = Literal[
     "text", "truth", "bit", "integer", "decimal", "money", "narrow", "double",
-    "day", "naive", "zoned", "local", "clock",
+    "day", "naive", "zoned", "local", "clock", "span",
 ]  # fmt: skip
 Names: TypeAlias = Mapping[str, str] | Literal["lower", "upper"] | None
 
@@ -27,6 +28,7 @@ _FAMILIES: Mapping[Family, str] = {
     "naive": r"timestamp|(small)?datetime",
     "day": r"date",
     "clock": r"time(?!tz|.* with time zone)",
+    "span": r"interval",
     "truth": r"bool",
     "bit": r"bit(\(1\))?$",
     "integer": r"u?(byte|tiny|small|medium|big|huge)?(int(eger|\d*)\b|serial)|long$|year$",
@@ -36,14 +38,13 @@ _FAMILIES: Mapping[Family, str] = {
     "text": r"n?(var)?char|(tiny|medium|long|ci|n)?text|(fixed)?string|bpchar|enum|uuid|user-def"
     r"|inet|cidr|macaddr|set\b",
 }
-_PADDED = re.compile(r"(n?char(acter)?|bpchar) ?\(", re.IGNORECASE)
+DURATIONS = {SECONDS: 1, "days": 86_400}  # Units, in seconds.
 _SUITABLE: Mapping[str, Collection[Family]] = {
     "numeric": ("truth", "bit", "integer", "decimal", "money", "narrow", "double"),
     "date": ("day", "naive", "zoned", "local"),
     "timestamp": ("day", "naive", "zoned", "local"),
     "time": ("clock",),
 }
-_FOR_CATEGORIES: Collection[Family] = ("text", *_SUITABLE["numeric"])
 
 
 class SqlColumn(NamedTuple):
@@ -111,29 +112,54 @@ def sql_columns(
     }
 
 
-def _reads_text(kind: str, dialect: Dialect) -> bool:
-    """Whether numbers or times of this kind are compared rightly where they are held as text."""
-    if kind == "numeric":
-        return bool(dialect.number)
-    return ("clock" if kind == "time" else "naive") in dialect.times_as_text
-
-
 def _column(feature: Feature, sql: str, declared: str | None, dialect: Dialect) -> SqlColumn:
     if declared is None:
         return SqlColumn(sql)
     family = family_of(declared, dialect)
-    suitable = family in _SUITABLE.get(feature.kind, _FOR_CATEGORIES)
-    if not suitable and not (family == "text" and _reads_text(feature.kind, dialect)):
+    is_span = family in ("span", "clock") and feature.notation.unit in DURATIONS
+    if is_span and dialect.duration:
+        return SqlColumn(sql)
+    form = "clock" if feature.kind == "time" else "naive"
+    reads_text = not feature.is_temporal or form in dialect.times_as_text
+    suitable = _SUITABLE.get(feature.kind, _SUITABLE["numeric"])
+    if not (reads_text if family == "text" else family in suitable):
         raise OptionError(
             f"The model's column {feature.name!r} is {feature.kind}, so comparing a column of type "
             f"{declared} would not be exact. Cast it in a view."
         )
-    trimmed = _PADDED.match(declared) and not keeps_padding(feature)
-    return SqlColumn(f"RTRIM({sql})" if trimmed else sql, family)
+    return SqlColumn(sql, family)
 
 
-def keeps_padding(feature: Feature) -> bool:
-    return any(str(category).endswith(" ") for category in feature.categories)
+def require_readable(
+    features: Iterable[Feature], columns: Mapping[str, SqlColumn], dialect: Dialect
+) -> None:
+    """Refuse columns that may hold numbers or times as text which the database would misread."""
+    unread = {
+        feature.name: feature
+        for feature in features
+        if columns[feature.name].family in (None, "text")
+        and feature.notation.sample
+        and not re.fullmatch(dialect.reads, feature.notation.sample)
+    }
+    if unread:
+        looks = ", ".join(f"{name!r} as {f.notation.sample!r}" for name, f in unread.items())
+        types = {name: _usual_type(feature) for name, feature in unread.items()}
+        raise OptionError(
+            f"Training had {looks}, which {dialect.spelling} cannot read from text. If the table "
+            f"holds numbers or times there, say so with {remedy('types', types)}. Otherwise "
+            "convert the text in a view first."
+        )
+
+
+def _usual_type(feature: Feature) -> str:
+    if feature.kind == "numeric":
+        return "double"
+    return "timestamptz" if feature.notation.zoned else feature.kind
+
+
+def is_zoned(feature: Feature, column: SqlColumn) -> bool:
+    follows_model = column.family in (None, "text", "local")
+    return feature.notation.zoned if follows_model else column.family == "zoned"
 
 
 def table_alias(columns: Iterable[SqlColumn]) -> str:

@@ -23,9 +23,12 @@ class Dialect:
     own_types: tuple[tuple[str, str], ...] = ()  # Types, and the usual ones that they stand for.
 
     # Text.
-    text: str  # A column of any type and collation as text that is compared exactly.
-    padded_text: str = ""  # The same, where the first would lose a CHAR column's padding.
-    printed_text: str = ""  # The same, where a truth value or an address is printed otherwise.
+    text: str  # A column of any type and collation as text, in which case and accents count
+    compared: str = "{}"  # once it is in this form.
+    trim: str = "TRIM({})"
+    cut: str = "RTRIM({}, {})"  # Text without the copies of a character at its end.
+    lowers_unicode: bool = True  # LOWER changes more than the letters of ASCII.
+    printed_text: str = ""  # As `text`, where a truth value or an address is printed otherwise.
     prints_null: bool = False  # Its client writes NULL into a file as that word.
     prints_escapes: bool = False  # Its client writes a tab as \t, and a bit as \0 or 0x00.
     ignores_padding: bool = False  # No comparison sees trailing spaces.
@@ -42,17 +45,18 @@ class Dialect:
     misreads_decimals: bool = False  # Some need 18 digits to be read as the nearest double.
     narrow: str = "real|float4"  # The types of four bytes,
     narrow_digits: int | None = None  # and the digits that drivers get, if not all that matter.
+    narrows_decimals: bool = False  # A short decimal takes the width of what it is compared with.
     is_nan: str = ""
     not_nan: str = ""
     nan_is_greatest: bool = False
     doubtful_nan: bool = False  # Its documentation does not say that it is.
     truths: tuple[str, str] = ("FALSE", "TRUE")
     truth_as_number: str = "CAST({x} AS INTEGER)"
-    truths_as_text: bool = False  # Only their text compares with a column of any type.
     number: str = ""  # A column as a number, where text would silently compare in another way.
     flag: str = ""  # A column of 0 and 1 as a number, be it of bits, truth values or text.
-    money: str = ""  # A column that may be of a type for money, as a number.
-    seconds: str = ""  # A column of durations or of their seconds, as a number.
+    dollars: str = ""  # A column of money, of text such as $1,234.50 or of numbers, as a number.
+    duration: str = ""  # A column of durations in units of {seconds}, or of numbers, as a number.
+    reads: str = "(?!)"  # The shapes of text, besides plain ones, that its templates read.
     any_type: bool = False  # A column can hold text beside numbers, whatever its type.
     has_positions: bool = False  # An enum compared with a number gives its position.
 
@@ -81,7 +85,13 @@ class Dialect:
 
 _ZONED_TIMESTAMP = (("timestamp", "timestamptz"),)
 _NAN = "CAST('NaN' AS {})"
-_UTC_TEXT = "{x} {sign} '{text}+00:00'"  # It takes the column's type, with or without a zone.
+_ZONES = r"9999-99-99[T ][9:.]+(Z|[+-]99(:99)?)"
+_DURATIONS = r"[-+9:]+:99:99[.9]*|[-+9]+ days?( [-+9:.]+)?"
+_DURATION = (
+    "CASE WHEN CAST({x} AS TEXT) ~ '.*(:|day|mon|year).*' THEN "
+    "EXTRACT(EPOCH FROM CAST(CAST({x} AS TEXT) AS INTERVAL)) / {seconds} "
+    "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
+)
 _PLAIN_TEXT = "{x} {sign} '{text}'"
 _ISO_TEXT = "REPLACE({x}, 'T', ' ') {sign} '{text}'"
 _EPOCH = "EPOCH_US({x}) {sign} EPOCH_US(CAST('{text}' AS TIMESTAMP))"
@@ -92,6 +102,8 @@ SQLITE = Dialect(
     spelling="sqlite",
     quoting="mysql",  # An unknown name in double quotes is read as text; in backticks it fails.
     text="CAST({x} AS TEXT) COLLATE BINARY",
+    lowers_unicode=False,
+    reads=_ZONES,
     number="CASE WHEN {x} = CAST({x} AS NUMERIC) THEN CAST({x} AS REAL) END",
     misreads_decimals=True,
     narrow="",
@@ -102,6 +114,8 @@ SQLITE = Dialect(
     zoned=(  # Seconds are kept from STRFTIME, which would round them.
         "CASE WHEN {x} GLOB '*[+-]??:??' THEN STRFTIME('%Y-%m-%d %H:%M', "
         "SUBSTR({x}, 1, 16) || SUBSTR({x}, -6)) || SUBSTR({x}, 17, LENGTH({x}) - 22) "
+        "WHEN {x} GLOB '*:*[+-]??' THEN STRFTIME('%Y-%m-%d %H:%M', SUBSTR({x}, 1, 16) || "
+        "SUBSTR({x}, -3) || ':00') || SUBSTR({x}, 17, LENGTH({x}) - 19) "
         "ELSE RTRIM(REPLACE({x}, 'T', ' '), 'Z') END {sign} '{text}'"
     ),
     time="CASE WHEN {x} GLOB '[0-9]*' THEN {x} END",
@@ -116,9 +130,11 @@ DUCKDB = Dialect(
     text='CAST({x} AS TEXT) COLLATE "binary"',
     prints_null=True,
     needs_exponent=True,
-    truths_as_text=True,
     flag="IF(TYPEOF({x}) = 'BIT', CAST(CAST({x} AS TEXT) AS DOUBLE), CAST({x} AS DOUBLE))",
     narrow="real|float4?",
+    narrows_decimals=True,
+    duration=_DURATION,
+    reads=f"{_ZONES}|{_DURATIONS}",
     is_nan="{x} = " + _NAN.format("DOUBLE"),
     not_nan="{x} <> " + _NAN.format("DOUBLE"),
     nan_is_greatest=True,
@@ -130,41 +146,38 @@ POSTGRES = Dialect(
     folds_names=False,
     name_bytes=63,
     text='CAST({x} AS TEXT) COLLATE "C"',
-    padded_text='CASE WHEN {x} IS NOT NULL THEN CONCAT({x}) END COLLATE "C"',
     printed_text='LEFT(CONCAT({x}), LENGTH(CAST({x} AS TEXT))) COLLATE "C"',
     coded_text="unicode",
-    truths_as_text=True,
     flag=(
         "CASE CAST({x} AS TEXT) WHEN 'true' THEN 1 WHEN 'false' THEN 0 "
         "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
     ),
-    seconds=(
-        "CASE WHEN PG_TYPEOF({x}) = CAST('interval' AS REGTYPE) THEN "
-        "EXTRACT(EPOCH FROM CAST(CAST({x} AS TEXT) AS INTERVAL)) "
-        "ELSE CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION) END"
-    ),
-    money=(
-        "CAST(CASE WHEN PG_TYPEOF({x}) = CAST('money' AS REGTYPE) THEN "
-        "CAST(CAST({x} AS NUMERIC) AS TEXT) ELSE CAST({x} AS TEXT) END AS DOUBLE PRECISION)"
-    ),
+    lowers_unicode=False,
+    duration=_DURATION,
+    dollars="CAST(TRANSLATE(CAST({x} AS TEXT), '$,', '') AS DOUBLE PRECISION)",
+    reads=rf"{_ZONES}|{_DURATIONS}|\$9+(,999)?",
     is_nan="{x} = " + _NAN.format("DOUBLE PRECISION"),
     not_nan="{x} <> " + _NAN.format("DOUBLE PRECISION"),
     nan_is_greatest=True,
-    naive=_UTC_TEXT,
-    zoned=_UTC_TEXT,
+    naive="CAST({x} AS TIMESTAMP) {sign} '{text}'",
+    zoned="CAST({x} AS TIMESTAMPTZ) {sign} '{text}+00:00'",
 )
 MYSQL = Dialect(
     spelling="mysql",
-    text="CAST(CONVERT({x} USING utf8mb4) AS BINARY)",
+    text="CONVERT({x} USING utf8mb4)",
+    compared="CAST({} AS BINARY)",
+    trim="TRIM(TRIM(TRAILING X'0d' FROM {}))",  # LOAD DATA leaves it at the end of a line.
+    cut="TRIM(TRAILING {1} FROM {0})",
+    reads=r"-?9+:99:99[.9]*",
     prints_null=True,
     prints_escapes=True,
     coded_text="hexadecimal",
     truth_as_number="{x}",
-    seconds=(
+    duration=(
         "IF(CONCAT({x}) LIKE '%:%', TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
         "ADDTIME('2000-01-01 00:00:00', CONCAT({x}))) / 1e6, {x} + 0)"
     ),
-    time="NULLIF(CONCAT({x}), '')",
+    time="IF(CONCAT({x}) REGEXP '[0-9]', {x}, NULL)",
     number=(
         "CASE WHEN CHARSET({x}) = 'binary' THEN {x} + 0 "
         "WHEN CONVERT({x} USING utf8mb4) REGEXP '[0-9]' THEN CONCAT({x}) + 0 END"
@@ -174,7 +187,7 @@ MYSQL = Dialect(
     narrow_digits=6,
     has_positions=True,
     day=_PLAIN_TEXT,
-    naive=_PLAIN_TEXT,
+    naive="{x} {sign} CAST('{text}' AS DATETIME(6))",
     zoned=(  # UNIX_TIMESTAMP gives 0 or NULL outside its years.
         "COALESCE(NULLIF(UNIX_TIMESTAMP({x}), 0) * 1000000, "
         "TIMESTAMPDIFF(MICROSECOND, FROM_UNIXTIME(0), {x})) {sign} {micros}"
@@ -200,12 +213,14 @@ TSQL = Dialect(
     own_types=(("timestamp", "a row version"),),
     escapes=(("\\\n", "\\' + N'\n"), ("\\\r", "\\' + N'\r")),  # They would join two lines.
     text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2",
+    trim="LTRIM(RTRIM({}))",
     ignores_padding=True,
     prints_null=True,
     literal="N{}",
     needs_exponent=True,
     narrow="real",
     truths=("0", "1"),
+    casts=(("text", "CAST({} AS NVARCHAR(MAX))"),),
     # A DATETIME that is printed as .003 would be compared as .0033333.
     naive="CAST(CONVERT(VARCHAR(40), {x}, 121) AS DATETIME2) {sign} CAST('{text}' AS DATETIME2)",
     zoned=(
@@ -220,10 +235,11 @@ BIGQUERY = Dialect(
     is_nan="IS_NAN({x})",
     not_nan="NOT IS_NAN({x})",
     day=_PLAIN_TEXT,
-    naive=_PLAIN_TEXT,
-    zoned=_UTC_TEXT,
+    naive="CAST({x} AS DATETIME) {sign} '{text}'",
+    zoned="CAST({x} AS TIMESTAMP) {sign} '{text}+00:00'",
     own_types=_ZONED_TIMESTAMP,
     values="",
+    casts=(("timestamp", "CAST({} AS DATETIME)"), ("zoned", "CAST({} AS TIMESTAMP)")),
     longest_statement=1 << 20,
 )
 SPARK = evolve(
@@ -231,12 +247,15 @@ SPARK = evolve(
     spelling="spark",
     variable="${",
     prints_null=False,
-    truths_as_text=False,
     flag="",
     escapes=(("${", r"$\u007B"),),
     text="DECODE(ENCODE({x}, 'UTF-8'), 'UTF-8')",  # It drops a collation, and Spark 3 has it too.
-    naive=_UTC_TEXT,
-    zoned=_UTC_TEXT,
+    cut="TRIM(TRAILING {1} FROM {0})",
+    narrows_decimals=False,
+    duration="",
+    reads=_ZONES,
+    naive="{x} {sign} TIMESTAMP_NTZ '{text}'",
+    zoned="{x} {sign} TIMESTAMP '{text}+00:00'",
     clock=_STRING_CLOCK,
     times_as_text=("clock",),
     own_types=_ZONED_TIMESTAMP,
@@ -252,6 +271,7 @@ HIVE = evolve(
     SPARK,
     spelling="hive",
     text="CAST({x} AS STRING)",
+    reads="(?!)",
     is_nan="CAST({x} AS STRING) = 'NaN'",
     not_nan="CAST({x} AS STRING) <> 'NaN'",
     doubtful_nan=True,
@@ -265,7 +285,8 @@ CLICKHOUSE = Dialect(
     spelling="clickhouse",
     folds_names=False,
     text="toString({x})",
-    truths_as_text=True,
+    cut="TRIM(TRAILING {1} FROM {0})",
+    lowers_unicode=False,
     narrow="real|float(32)?|single",
     is_nan="isNaN(toFloat64({x}))",
     not_nan="NOT isNaN(toFloat64({x}))",
@@ -307,6 +328,7 @@ ORACLE = Dialect(
         ("double", "CAST({} AS BINARY_DOUBLE)"),
         ("date", "TO_DATE({}, 'YYYY-MM-DD')"),
         ("timestamp", "TO_TIMESTAMP({}, 'YYYY-MM-DD HH24:MI:SS.FF6')"),
+        ("zoned", "FROM_TZ(TO_TIMESTAMP({}, 'YYYY-MM-DD HH24:MI:SS.FF6'), '+00:00')"),
         *((kind, "{}") for kind in ("text", "boolean", "time")),
     ),
     narrow="binary_float",
@@ -324,9 +346,7 @@ ORACLE = Dialect(
 )
 TRINO = Dialect(
     spelling="trino",
-    text="IF(TYPEOF({x}) LIKE 'char%', RTRIM(CAST({x} AS VARCHAR)), CAST({x} AS VARCHAR))",
-    padded_text="CAST({x} AS VARCHAR)",
-    truths_as_text=True,
+    text="CAST({x} AS VARCHAR)",
     flag="CAST({x} AS DOUBLE)",
     needs_exponent=True,
     narrow="real",
@@ -349,13 +369,13 @@ REDSHIFT = evolve(
     folds_names=True,
     name_bytes=127,
     text="COLLATE(CAST({x} AS VARCHAR(MAX)), 'case_sensitive')",
-    padded_text="",
     printed_text="",
     coded_text=None,
-    truths_as_text=False,
     flag="",
-    money="",
-    seconds="",
+    dollars="",
+    duration="",
+    reads="(?!)",
+    lowers_unicode=True,
     ignores_padding=True,
     double="CAST('{}' AS DOUBLE PRECISION)",
     is_nan="CAST({x} AS VARCHAR) = 'NaN'",

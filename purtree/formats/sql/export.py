@@ -4,22 +4,22 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
-from purtree.base import checks
 from purtree.base.checks import unused
 from purtree.base.choices import DialectName, SqlOutput
-from purtree.base.errors import OptionError, note
+from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Value
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import hides_rates, to_rules
 from purtree.core.rules.records import RuleList
-from purtree.formats.sql.columns import Names, sql_columns, table_alias
+from purtree.formats.sql.columns import Names, require_readable, sql_columns, table_alias
 from purtree.formats.sql.dialects import dialect_named
 from purtree.formats.sql.expression import (
     answers_by_output,
     case_sql,
     names_event,
     statement,
+    stored_terms,
     warn_if_long,
 )
 from purtree.formats.sql.spelling import comment
@@ -48,7 +48,7 @@ def to_sql(
     columns: Names = None,
     table: str | None = None,
     view: str | None = None,
-    raw: bool = False,
+    raw: bool = True,
     utf8: bool = False,
 ) -> str:
     """One flat CASE expression that gives every row the model's answer, NULLs and NaNs included.
@@ -63,7 +63,8 @@ def to_sql(
         columns: The names that columns have in the database: a dict, "lower" or "upper".
         table: Write a whole SELECT, which adds the answer to this table's columns.
         view: With `table`, write CREATE VIEW with this name.
-        raw: Take a value that is both a code and a category, say, as the code.
+        raw: The table holds the cells as training had them. If false, it holds numbers and times
+            in their own types, and a value that is both a code and a category is the category.
         utf8: The connection is in UTF-8, so PostgreSQL and MySQL get Chinese as it is written.
             Otherwise text beyond ASCII is escaped for them, which serves every client.
 
@@ -83,18 +84,13 @@ def to_sql(
     answers = answers_by_output(listed, output, label)
     _require_more_than_one_label(listed, answers)
     taken = [*listed.schema.positions, listed.answer.name, listed.schema.target.name]
+    if raw:
+        require_readable(listed.tested.values(), found, chosen)
+    terms = stored_terms(listed, found, chosen, raw=raw)
     cases = {
-        unused(name, taken): case_sql(listed, own, found, chosen, raw=raw)
-        for name, own in answers.items()
+        unused(name, taken): case_sql(listed, own, terms, chosen) for name, own in answers.items()
     }
     query = statement(cases, table, table_alias(found.values()), view, chosen)
-    text = comment(export_notes(listed, raw=raw), chosen) + query
+    text = comment(export_notes(own.feature for own in terms.values()), chosen) + query
     warn_if_long(text, chosen)
-    measures = [n for n, f in listed.tested.items() if f.kind == "numeric" and not f.whole]
-    untyped = [name for name in measures if not found[name].family]
-    if untyped and chosen.narrow:
-        note(
-            f"If any of {checks.listing(untyped, 4)} is stored in four bytes, as REAL often is, "
-            f"give its type with {remedy('types')}, or rows on a threshold may differ."
-        )
     return text

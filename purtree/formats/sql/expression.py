@@ -1,9 +1,7 @@
 """A rule list as one CASE expression, and as a whole statement."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-
-from attrs import evolve
+from collections.abc import Mapping, Sequence
 
 from purtree.base import checks
 from purtree.base.errors import OptionError, warn
@@ -14,24 +12,14 @@ from purtree.core.data.schema import Feature, Schema, class_code, event_code
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import given_rates
 from purtree.core.rules.records import RuleList, per_condition
-from purtree.core.tree.conditions import Condition, IsMissing
 from purtree.formats.sql.columns import SqlColumn
 from purtree.formats.sql.dialects import Dialect
-from purtree.formats.sql.spelling import as_double, joined, name_sql, value_sql
-from purtree.formats.sql.terms import term
-from purtree.formats.stored_values import StoredColumn
+from purtree.formats.sql.spelling import as_double, cast_form, joined, name_sql, value_sql
+from purtree.formats.sql.terms import Terms
+from purtree.formats.stored_values import as_prepared
 
 OUTPUTS = ("prediction", "probability", "rule", "name")
 _TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
-
-
-def _as_text(column: SqlColumn, dialect: Dialect) -> SqlColumn:
-    """A column of codes, such that 2 is spelled 2 or 2.0 whatever its type."""
-    if dialect.any_type:
-        return SqlColumn(f"CAST({column.sql} AS TEXT)")
-    if column.family == "decimal":
-        return SqlColumn(as_double(column.sql, dialect), "double")
-    return column
 
 
 def _is_no_flag(feature: Feature, profile: Profile | None) -> bool:
@@ -43,37 +31,19 @@ def _is_no_flag(feature: Feature, profile: Profile | None) -> bool:
     )
 
 
-def _stored_terms(
-    features: Mapping[str, Feature],
-    profiles: Mapping[str, Profile],
-    columns: Mapping[str, SqlColumn],
-    dialect: Dialect,
-    *,
-    raw: bool,
-) -> Callable[[Condition, Feature], str]:
-    stored = {name: StoredColumn(feature, raw=raw) for name, feature in features.items()}
-    numbers = {name for name, own in features.items() if _is_no_flag(own, profiles.get(name))}
-    without_flags = evolve(dialect, flag="")
-
-    def spell(condition: Condition, feature: Feature) -> str:
-        own, column = stored[feature.name], columns[feature.name]
-        if own.feature is not feature:
-            column = _as_text(column, dialect)
-        is_number = own.feature is feature and feature.name in numbers
-
-        def sql(part: Condition) -> str:
-            return term(part, own.feature, column, without_flags if is_number else dialect)
-
-        main, also, but_not = own.condition(condition)
-        text = f"({' OR '.join(map(sql, (main, *also)))})" if also else sql(main)
-        if not but_not:
-            return text
-        other = f"NOT ({' OR '.join(map(sql, but_not))})"
-        if main.missing:
-            return f"{text} AND ({sql(IsMissing(feature.name))} OR {other})"
-        return f"{text} AND {other}"
-
-    return spell
+def stored_terms(
+    listed: RuleList, columns: Mapping[str, SqlColumn], dialect: Dialect, *, raw: bool = True
+) -> dict[str, Terms]:
+    """Those of each tested column, for values as training had them or else for prepared ones."""
+    return {
+        name: Terms(
+            feature if raw else as_prepared(feature),
+            columns[name],
+            dialect,
+            may_be_flag=not _is_no_flag(feature, listed.profiles.get(name)),
+        )
+        for name, feature in listed.tested.items()
+    }
 
 
 def names_event(schema: Schema) -> bool:
@@ -115,19 +85,18 @@ def answers_of(listed: RuleList, output: str, label: object) -> list[Value | Non
 def case_sql(
     listed: RuleList,
     answers: Sequence[Value | None],
-    columns: Mapping[str, SqlColumn],
+    terms: Mapping[str, Terms],
     dialect: Dialect,
-    *,
-    raw: bool = False,
 ) -> str:
     """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
-    terms = _stored_terms(listed.tested, listed.profiles, columns, dialect, raw=raw)
-    spell = per_condition(listed, terms)
+    spell = per_condition(listed, lambda condition, _: terms[condition.feature](condition))
     ordered = listed.by_priority("to_sql")
     lines = []
     result = ""
+    # SQL Server refuses a CASE that gives only plain NULLs.
+    null = "NULL" if any(answers) else cast_form("text", dialect).format("NULL")
     for rule, answer in zip(ordered, answers[:: -1 if listed.match == "last" else 1], strict=True):
-        result = "NULL" if answer is None else value_sql(answer, dialect)
+        result = null if answer is None else value_sql(answer, dialect)
         lines.append(f"  WHEN {joined(list(map(spell, rule.conditions)), 'AND')} THEN {result}")
         if not rule.conditions:
             break

@@ -66,10 +66,11 @@ def _quoted_text(text: str, spelling: str) -> str:
 
 
 def _text_sql(text: str, dialect: Dialect) -> str:
-    if "\0" in text or (dialect.empty_is_null and not text):
+    is_hexed = dialect.coded_text == "hexadecimal" and not text.isprintable()
+    if ("\0" in text and not is_hexed) or (dialect.empty_is_null and not text):
         _refuse(text)
     literal = _quoted_text(text, dialect.spelling)
-    if dialect.coded_text and ("\\" in literal or _needs_coding(text, dialect)):
+    if is_hexed or (dialect.coded_text and ("\\" in literal or _needs_coding(text, dialect))):
         if dialect.coded_text == "hexadecimal":
             return f"_utf8mb4 X'{text.encode().hex()}'"
         return "E" + _escaped(literal, r"\u{:04X}", r"\U{:08X}")
@@ -147,13 +148,16 @@ class InlineColumn(NamedTuple):
 
 
 def _literal(value: Answer, kind: SqlType, dialect: Dialect) -> str:
-    if value is None:
-        return "NULL"
+    if value is None:  # In a union, some databases give a column of NULLs a type of their own.
+        typed_as = kind if kind in ("boolean", "bigint", "double") else "text"
+        return "NULL" if dialect.values else cast_form(typed_as, dialect).format("NULL")
     if kind == "double":
         text = number_sql(float(value), dialect)
         return f"{text}e0" if text.lstrip("-").isdecimal() else text
     typed = {"bigint": int, "boolean": bool}.get(kind, as_text)
-    return value_sql(typed(value), dialect)
+    literal = value_sql(typed(value), dialect)
+    is_coded = dialect.coded_text == "hexadecimal" and literal[0] == "'"
+    return f"_utf8mb4 {literal}" if is_coded else literal  # One union cannot mix collations.
 
 
 def _unions(lines: Sequence[Sequence[str]], names: Sequence[str], dialect: Dialect) -> str:

@@ -3,193 +3,198 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from itertools import starmap
 
 import numpy as np
+from attrs import evolve
 from toolz import partition_all
 
 from purtree.base.errors import ModelError
 from purtree.base.remedies import remedy
-from purtree.base.values import DAY, Value, as_datetime, as_text, significant
-from purtree.core.data.notation import SECONDS
+from purtree.base.values import DAY, as_datetime, significant
 from purtree.core.data.schema import Feature
-from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons, excluded
-from purtree.formats.sql.columns import SqlColumn, keeps_padding
+from purtree.core.data.widths import twin
+from purtree.core.tree.conditions import Condition, Interval, comparisons
+from purtree.formats.sql.columns import DURATIONS, SqlColumn, is_zoned
 from purtree.formats.sql.dialects import Dialect
 from purtree.formats.sql.spelling import as_double, cast_form, number_sql, value_sql
+from purtree.formats.sql.text import SqlText
+from purtree.formats.stored_values import is_text, stored
 
 _EXACT_INTEGERS = 1 << 53
 _LARGEST_NARROW = 0x7F7FFFFF  # As bits.
-_PRINTED = re.compile(r"[tf]|\d+(\.\d+){3}|[\da-f.]*(:[\da-f.]*){2,}")  # A truth or an address.
 _ESCAPES = {r"\0": "\0", r"\t": "\t", r"\n": "\n", r"\\": "\\", "0x00": "\0", "0x01": "\1"}
+_WORDS = ("false", "true")
 _TRUTHS = {
     word: number
     for pair in (("false", "true"), ("f", "t"), ("no", "yes"), ("n", "y"), ("0", "1"))
     for number, word in enumerate(pair)
 }
 
-_Operands: TypeAlias = tuple[
-    str, list[str]
-]  # What to compare, and the literals for some categories.
 
+class Terms:
+    """The terms for one column. `may_be_flag` is false where training had other than 0 and 1."""
 
-def term(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
-    if not feature.is_discrete:
-        return _range(condition, feature, column, dialect)
-    allowed = condition if isinstance(condition, OneOf) else OneOf(feature.name, (), True)
-    listed = excluded(allowed, feature) if allowed.missing else allowed.values
-    if not listed:
-        return "1 = 1"
-    _refuse_null_as_word(allowed, feature, column, dialect)
-    test = {str: _texts, bool: _truths}.get(type(feature.categories[0]), _codes)
-    subject, literals = test(listed, feature, column, dialect)
-    single, several = ("<>", "NOT IN") if allowed.missing else ("=", "IN")
-    tests = [
-        f"{subject} {several} ({', '.join(some)})" if some[1:] else f"{subject} {single} {some[0]}"
-        for some in partition_all(dialect.longest_list or len(literals), literals)
-    ]
-    if allowed.missing:
-        nullable = subject if test is _codes else column.sql
-        return f"({' AND '.join(tests)} OR {nullable} IS NULL)"
-    return f"({' OR '.join(tests)})" if tests[1:] else tests[0]
+    def __init__(
+        self, feature: Feature, column: SqlColumn, dialect: Dialect, *, may_be_flag: bool = True
+    ) -> None:
+        self.feature = feature
+        self.column = column
+        self.dialect = dialect
+        self.may_be_flag = may_be_flag
+        self.text = SqlText(feature, column.sql, dialect) if is_text(feature) else None
 
+    def __call__(self, condition: Condition) -> str:
+        return (self._among if self.feature.is_discrete else self._within)(condition)
 
-def _refuse_null_as_word(
-    allowed: OneOf, feature: Feature, column: SqlColumn, dialect: Dialect
-) -> None:
-    """The category NULL is most likely what a client made of missing values, if there were none."""
-    doubtful = dialect.prints_null and feature.complete and column.family is None
-    if doubtful and "NULL" in feature.codes and ("NULL" in allowed.values) != allowed.missing:
-        raise ModelError(
-            f"The model takes 'NULL' in {feature.name!r} for a category, but {dialect.spelling}'s "
-            "client writes missing values so. Learn again with "
-            f"{remedy('missing_values', ['NULL'])}. If it is real text, give the column's type "
-            f"with {remedy('types', {feature.name: 'text'})}."
+    def _among(self, condition: Condition) -> str:
+        null, cells, _, _ = stored(condition, self.feature)
+        self._refuse_null_as_word(cells)
+        subject, literals = self._texts(self.text, cells) if self.text else self._codes(cells)
+        single, several = ("<>", "NOT IN") if condition.missing else ("=", "IN")
+        tests = [
+            f"{subject} {several} ({', '.join(some)})"
+            if some[1:]
+            else f"{subject} {single} {some[0]}"
+            for some in partition_all(self.dialect.longest_list or len(literals) or 1, literals)
+        ]
+        nullable = self.column.sql if self.text else subject
+        if condition.missing:
+            tests = [" AND ".join(tests) or f"{nullable} IS NOT NULL"]
+        return _any([*tests, f"{nullable} IS NULL"] if null else tests)
+
+    def _refuse_null_as_word(self, cells: Sequence[str]) -> None:
+        """The category NULL is most likely what a client made of missing values."""
+        name = self.feature.name
+        doubtful = self.dialect.prints_null and self.feature.complete and not self.column.family
+        if doubtful and "NULL" in self.feature.codes and "NULL" in cells:
+            raise ModelError(
+                f"The model takes 'NULL' in {name!r} for a category, but {self.dialect.spelling}'s "
+                "client writes missing values so. Learn again with "
+                f"{remedy('missing_values', ['NULL'])}. If it is real text, give the column's type "
+                f"with {remedy('types', {name: 'text'})}."
+            )
+
+    def _texts(self, text: SqlText, cells: Sequence[str]) -> tuple[str, list[str]]:
+        known = self.feature.spellings.cells
+        others = []
+        if self.column.family == "truth":
+            if not _TRUTHS.keys() & map(str.lower, known):
+                raise ModelError(f"No category of {self.feature.name!r} spells true or false.")
+            truths = {_TRUTHS[cell.lower()] for cell in cells if cell.lower() in _TRUTHS}
+            others = [
+                spell(truth) for truth in sorted(truths) for spell in (str, _WORDS.__getitem__)
+            ]
+        if self.dialect.prints_escapes:
+            others += map(_unescaped, cells)
+        if isinstance(self.feature.categories[0], bool):
+            bits = [cell for cell in cells if cell in ("0", "1")]
+            # In MySQL, a BIT column gives a byte.
+            others += [chr(int(bit)) if self.dialect.prints_escapes else f"{bit}.0" for bit in bits]
+        return text.subject, text.literals(
+            [*cells, *(cell for cell in others if cell not in known)]
         )
 
+    def _codes(self, cells: Sequence[str]) -> tuple[str, list[str]]:
+        every = self.feature.categories
+        if any(type(code) is int and abs(code) >= _EXACT_INTEGERS for code in every):
+            text = SqlText(self.feature, self.column.sql, self.dialect)
+            return text.subject, text.literals(cells)
+        values = [every[int(self.feature.spellings.cells[cell])] for cell in cells]
+        if self._may_be_narrow():
+            values += [own[0] for own in map(twin, values) if own and own[0] not in every]
+        x = self._as_number(is_flag=set(every) <= {0, 1}).sql
+        return x, [value_sql(value, self.dialect) for value in values]
 
-def _literals(values: Iterable[Value], dialect: Dialect) -> list[str]:
-    return [value_sql(value, dialect) for value in dict.fromkeys(values)]
+    def _may_be_narrow(self) -> bool:
+        return bool(self.dialect.narrow) and self.column.family in (None, "narrow")
+
+    def _as_number(self, *, is_flag: bool) -> SqlColumn:
+        """The column as a number. Of unknown type, it may be any that is printed as cells were."""
+        x, family = self.column
+        dialect = self.dialect
+        unit = self.feature.notation.unit
+        is_open = family in (None, "text")
+        if is_open and unit in DURATIONS and dialect.duration:
+            return SqlColumn(dialect.duration.format(x=x, seconds=DURATIONS[unit]))
+        if is_open and unit == "$" and dialect.dollars:
+            return SqlColumn(dialect.dollars.format(x=x), "double")
+        if dialect.number and (is_open or dialect.any_type):
+            return SqlColumn(dialect.number.format(x=x), "double")
+        if dialect.flag and family is None and is_flag and self.may_be_flag:
+            return SqlColumn(dialect.flag.format(x=x), "double")
+        if family == "text":
+            number = f"NULLIF(TRIM({cast_form('text', dialect).format(x)}), '')"
+            return SqlColumn(as_double(number, dialect), "double")
+        if family == "money":
+            return SqlColumn(f"CAST({x} AS DECIMAL(19, 4))", "decimal")
+        if family in ("truth", "bit"):
+            return SqlColumn(dialect.truth_as_number.format(x=x), "integer")
+        return self.column
+
+    def _within(self, condition: Condition) -> str:
+        feature = self.feature
+        dialect = self.dialect
+        bounds = comparisons(condition) if isinstance(condition, Interval) else []
+        column = self.column
+        if feature.kind == "numeric":
+            is_flag = feature.whole and all(0 <= bound <= 1 for _, bound in bounds)
+            column = self._as_number(is_flag=is_flag)
+        ends = [bound for _, bound in bounds] + [old for old in feature.replaced if twin(old)]
+        adapts = dialect.narrows_decimals and not column.family and all(map(_is_short, ends))
+        adapts = adapts and not (feature.notation.widened or feature.whole)
+        is_open = self._may_be_narrow() and not adapts
+        is_moved = column.family == "narrow" and not feature.replaced
+        null, _, also, but_not = stored(condition, feature, may_be_narrow=is_open and not is_moved)
+        if adapts:
+            dialect = evolve(dialect, needs_exponent=False)
+
+        def compared(sign: str, bound: float) -> str:
+            if feature.kind != "numeric":
+                return _compare_time(column, sign, bound, feature, dialect)
+            if is_moved and not feature.notation.widened:
+                bound = narrow_bound(sign, bound, dialect.narrow_digits)
+            return _compare_number(column, sign, bound, dialect)
+
+        def equal(point: float) -> str:
+            if feature.kind == "numeric":
+                return compared("=", point)
+            return f"{compared('>=', point)} AND {compared('<=', point)}"
+
+        x = column.sql if feature.kind == "numeric" else dialect.time.format(x=column.sql)
+        terms = list(starmap(compared, bounds))
+        if isinstance(condition, Interval) and (not terms or (x != column.sql and not null)):
+            terms.append(f"{x} IS NOT NULL")
+        terms += [f"NOT ({equal(point)})" for point in but_not]
+        absent = [f"{x} IS NULL"] if null else []
+        if dialect.is_nan and feature.kind == "numeric" and column.family != "integer":
+            open_above = isinstance(condition, Interval) and condition.high == math.inf
+            passes = open_above and (dialect.nan_is_greatest or not bounds)
+            if passes and not null:
+                terms.append(dialect.not_nan.format(x=x))
+            # Where the order of NaN is in doubt, it is named even if it might pass.
+            if null and not (passes and (not bounds or not dialect.doubtful_nan)):
+                absent.append(dialect.is_nan.format(x=x))
+        known = [" AND ".join(terms)] if isinstance(condition, Interval) else []
+        return _any([*known, *map(equal, also), *absent])
 
 
-def _texts(
-    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
-) -> _Operands:
-    x, family = column
-    every = list(map(str, feature.categories))
-    if family == "truth":
-        truths = [_TRUTHS[text] for value in values if (text := str(value).lower()) in _TRUTHS]
-        if not _TRUTHS.keys() & map(str.lower, every):
-            raise ModelError(f"No category of {feature.name!r} is a spelling of true or false.")
-        return dialect.truth_as_number.format(x=x), _literals(truths or [-1], dialect)
-    if feature.notation.trimmed:
-        x = f"TRIM({cast_form('text', dialect).format(x)})"
-    form = dialect.text
-    if keeps_padding(feature):
-        if dialect.ignores_padding and len({text.rstrip(" ") for text in every}) < len(every):
-            raise ModelError(
-                f"Categories of {feature.name!r} differ only in trailing spaces, which "
-                f"{dialect.spelling} ignores. Trim them before learning."
-            )
-        form = dialect.padded_text or form
-    elif dialect.printed_text and any(map(_PRINTED.fullmatch, every)):
-        form = dialect.printed_text
-    stored = [_unescaped(str(value)) for value in values if dialect.prints_escapes]
-    others = [f"X'{text.encode().hex()}'" for text in stored if text not in feature.codes]
-    return form.format(x=x), _literals(values, dialect) + others
+def _any(tests: Sequence[str]) -> str:
+    return f"({' OR '.join(tests)})" if tests[1:] else "".join(tests) or "1 = 0"
 
 
 def _unescaped(printed: str) -> str:
     return re.sub(r"\\[0tn\\]|^0x0[01]$", lambda found: _ESCAPES[found[0]], printed)
 
 
-def _truths(
-    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
-) -> _Operands:
+def _is_short(number: object) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]{1,8}", repr(number)))
+
+
+def _compare_number(column: SqlColumn, sign: str, bound: float, dialect: Dialect) -> str:
     x, family = column
-    numbers = list(map(int, values))
-    texts = [spell(as_text(value)) for value in values for spell in (str, str.title, str.upper)]
-    texts += map(str, numbers)  # These are the texts that `predict` takes.
-    if dialect.any_type:
-        return x, _literals([*values, *texts], dialect)
-    if family == "text":
-        return dialect.text.format(x=x), _literals(texts, dialect)
-    if family is None and dialect.has_positions:  # A BIT column gives a byte.
-        return dialect.text.format(x=x), _literals(texts, dialect) + [f"X'0{n}'" for n in numbers]
-    if family is None and dialect.truths_as_text:
-        return dialect.text.format(x=x), _literals([*texts, *map("{}.0".format, numbers)], dialect)
-    if family in (None, "truth"):
-        return x, _literals(values, dialect)
-    return _as_number(feature, column, dialect, is_flag=True).sql, _literals(numbers, dialect)
-
-
-def _codes(
-    values: Sequence[Value], feature: Feature, column: SqlColumn, dialect: Dialect
-) -> _Operands:
-    x, family = column
-    every = feature.categories
-    are_long = any(type(code) is int and abs(code) >= _EXACT_INTEGERS for code in every)
-    if are_long or (family == "text" and not dialect.number):
-        return dialect.text.format(x=x), _literals(map(as_text, values), dialect)
-    x, family = _as_number(feature, column, dialect, is_flag=set(every) <= {0, 1})
-    if family == "narrow":
-        values = [float(np.float32(value)) for value in values]
-    return x, _literals(values, dialect)
-
-
-def _as_number(
-    feature: Feature, column: SqlColumn, dialect: Dialect, *, is_flag: bool
-) -> SqlColumn:
-    """The column as a number. Of unknown type, it may be any that is printed as the cells were."""
-    x, family = column
-    is_priced = feature.notation.unit not in (None, "%", "‰", SECONDS)
-    if dialect.seconds and family is None and feature.notation.unit == SECONDS:
-        return SqlColumn(dialect.seconds.format(x=x), "double")
-    if dialect.number and (dialect.any_type or family in (None, "text")):
-        return SqlColumn(dialect.number.format(x=x), "double")
-    if dialect.money and (family == "money" or (family is None and is_priced)):
-        return SqlColumn(dialect.money.format(x=x), "double")
-    if dialect.flag and family is None and is_flag:
-        return SqlColumn(dialect.flag.format(x=x), "double")
-    if family in ("truth", "bit"):
-        return SqlColumn(dialect.truth_as_number.format(x=x), "integer")
-    return column
-
-
-def _range(condition: Condition, feature: Feature, column: SqlColumn, dialect: Dialect) -> str:
-    bounds = comparisons(condition) if isinstance(condition, Interval) else None
-    if feature.kind == "numeric":
-        is_flag = feature.whole and all(0 <= bound <= 1 for _, bound in bounds or ())
-        column = _as_number(feature, column, dialect, is_flag=is_flag)
-    x = column.sql if feature.kind == "numeric" else dialect.time.format(x=column.sql)
-    terms = []
-    absent = [f"{x} IS NULL"] if condition.missing else []
-    if bounds is not None:
-        compare = _compare_number if feature.kind == "numeric" else _compare_time
-        terms = [compare(column, *bound, feature, dialect) for bound in bounds]
-        if not terms or (x != column.sql and not condition.missing):
-            terms.append(f"{x} IS NOT NULL")
-    if dialect.is_nan and feature.kind == "numeric" and column.family != "integer":
-        open_above = isinstance(condition, Interval) and condition.high == math.inf
-        passes = open_above and (dialect.nan_is_greatest or not bounds)
-        if passes and not condition.missing:
-            terms.append(dialect.not_nan.format(x=x))
-        # Where the order of NaN is in doubt, it is named even if it might pass.
-        sure = passes and (not bounds or not dialect.doubtful_nan)
-        if condition.missing and not sure:
-            absent.append(dialect.is_nan.format(x=x))
-    known = " AND ".join(terms)
-    return f"({' OR '.join(filter(None, [known, *absent]))})" if absent else known
-
-
-def _compare_number(
-    column: SqlColumn, sign: str, bound: float, _feature: Feature, dialect: Dialect
-) -> str:
-    x, family = column
-    if family == "narrow":
-        bound = narrow_bound(sign, bound, dialect.narrow_digits)
-    elif family in ("decimal", "money") or (family != "double" and abs(bound) >= _EXACT_INTEGERS):
+    if family == "decimal" or (family != "double" and abs(bound) >= _EXACT_INTEGERS):
         x = as_double(x, dialect)  # As `predict` rounds it.
     return f"{x} {sign} {number_sql(bound, dialect)}"
 
@@ -224,8 +229,7 @@ def narrow_bound(sign: str, bound: float, digits: int | None) -> float:
 def _compare_time(
     column: SqlColumn, sign: str, bound: float, feature: Feature, dialect: Dialect
 ) -> str:
-    follows_model = column.family in (None, "text", "local")
-    zoned = feature.notation.zoned if follows_model else column.family == "zoned"
+    zoned = feature.notation.zoned if dialect.any_type else is_zoned(feature, column)
     # Centuries from now, a float64 stands for several microseconds.
     micros = _edge(sign, bound, range(int(bound) - 64, int(bound) + 65), float)
     form = "zoned" if zoned else "naive"

@@ -13,6 +13,7 @@ from attrs import evolve
 from purtree.base.errors import ModelError
 from purtree.base.values import TOLERANCE
 from purtree.core.constraints.base import without_weights
+from purtree.core.data.widths import are_widened
 from purtree.formats.store.converting import structured
 from purtree.formats.store.shapes import RuleLine, RuleListFile, TreeFile
 
@@ -34,11 +35,21 @@ def _without(document: Document, *keys: str) -> Document:
     return {key: value for key, value in document.items() if key not in keys}
 
 
+def _feature(old: Document) -> Document:
+    """Every route now trims cells. A profile shows whether numbers came from four bytes."""
+    notation = _without(old.get("notation", {}), "trimmed")
+    seen = [*old.get("categories", ()), *old.get("profile", {}).get("marks", ())]
+    if are_widened(np.array([number for number in seen if type(number) is float])):
+        notation["widened"] = True
+    return _without(old, "profile") | {"notation": notation}
+
+
 def _shared_keys(old: Document) -> Document:
     """A profile stood in its feature. The layout of the training file is no longer kept."""
     return _without(old, "layout") | {
         "sampling": _without(old.get("sampling", {}), "binding"),
-        "features": [_without(feature, "profile") for feature in old["features"]],
+        "features": list(map(_feature, old["features"])),
+        "target": _feature(old["target"]),
         "profiles": {f["name"]: f["profile"] for f in old["features"] if "profile" in f},
     }
 

@@ -31,6 +31,7 @@ from purtree.core.data.unknown import near_matches
 from purtree.core.data.weighting import checked_weighting, with_meaning
 from purtree.formats.tables import kinds
 from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.cells.stored import as_trained, at_any_width, with_width
 from purtree.formats.tables.cells.written import refusal
 from purtree.formats.tables.frames import dataset_table, memory_table
 from purtree.formats.tables.kinds import with_identifiers
@@ -144,7 +145,8 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     wanted = {name: plan.declared.get(name) for name in (plan.target, *plan.features)}
     if plan.weights:
         wanted[plan.weights] = Feature(plan.weights)
-    columns = dict(read_columns(table, wanted, None if plan.regression else plan.target))
+    as_stored = {name: feature and at_any_width(feature) for name, feature in wanted.items()}
+    columns = dict(read_columns(table, as_stored, None if plan.regression else plan.target))
     labels = columns.pop(plan.target)
     if any(isinstance(level, dt.time) for level in labels.levels or ()):
         [(_, labels)] = read_columns(table, {plan.target: Feature(plan.target, "categorical")})
@@ -167,6 +169,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
             values[position] = _encode(table, features[-1], column, kept)
             is_complete = not np.isnan(values[position].min())
             features[-1] = evolve(_surveyed(features[-1], values[position]), complete=is_complete)
+            features[-1] = with_width(features[-1], values[position])
         except DataError as fault:
             faults.append(fault)
     if faults:
@@ -202,7 +205,7 @@ def _feature(table: Table, name: str, declared: Feature | None, column: Column) 
     moments = column.levels if feature.is_temporal and column.levels else ()
     zoned = column.notation.zoned or any(getattr(moment, "tzinfo", None) for moment in moments)
     notation = evolve(column.notation, zoned=zoned)
-    return evolve(feature, notation=notation, title=table.titles.get(name, ""))
+    return as_trained(evolve(feature, notation=notation, title=table.titles.get(name, "")))
 
 
 def row_names(table: Table, used: Collection[str], kept: Ints) -> Answers | None:
@@ -307,7 +310,8 @@ def _target(
         raise DataError(f"The target {plan.target!r} has values beyond {_LARGEST_TARGET:g}.")
     kind: Kind = "numeric" if plan.regression else "categorical"
     title = table.titles.get(plan.target, "")
-    return evolve(target, kind=kind, notation=labels.notation, title=title), y
+    notation = evolve(labels.notation, spellings=())
+    return evolve(target, kind=kind, notation=notation, title=title), y
 
 
 def _encode(table: Table, feature: Feature, column: Column, kept: Ints) -> Floats:

@@ -28,6 +28,7 @@ from purtree.formats.tables.build import (
     row_weights,
 )
 from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.cells.stored import at_any_width
 from purtree.formats.tables.kinds import discrete_feature, with_identifiers
 from purtree.formats.tables.table import Column, Table
 
@@ -42,7 +43,11 @@ def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[s
         raise DataError(
             f"The rows have no column {listing(absent)}, which the model needs. {advice}"
         )
-    read = dict(read_columns(table, {name or "": feature for feature, name in found.items()}))
+    wanted = {
+        name or "": feature if feature.name in model.positions else at_any_width(feature)
+        for feature, name in found.items()
+    }
+    read = dict(read_columns(table, wanted))
     columns = {feature.name: read[name or ""] for feature, name in found.items()}
     for feature in found:
         if columns[feature.name].notation.unit == SECONDS != feature.notation.unit:

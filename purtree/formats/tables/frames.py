@@ -205,6 +205,11 @@ def dataset_table(data: Dataset) -> Table:
     """A dataset as a table again, so that it can be encoded under another schema."""
 
     def column(name: str, _wanted: Feature | None) -> Column:
+        own = data.encoded(name)[0].notation
+        done = Notation(missing_values=own.missing_values, recode=own.recode, labels=own.labels)
+        return evolve(values(name), notation=done)
+
+    def values(name: str) -> Column:
         feature, numbers = data.encoded(name)
         if feature.kind == "numeric":
             return Column(numbers)

@@ -80,7 +80,9 @@ def as_read(schema: Schema, text: str) -> Schema:
             warn(advice)
             continue
         place = schema.positions[known]
-        features[place] = evolve(features[place], notation=notation)
+        seen = features[place].notation  # The text does not say how training's cells looked.
+        own = evolve(notation, spellings=seen.spellings, shape=seen.shape)
+        features[place] = evolve(features[place], notation=own)
     return evolve(schema, features=features)
 
 

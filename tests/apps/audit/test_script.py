@@ -9,7 +9,7 @@ from purtree.cli import main
 
 @pytest.mark.parametrize(
     "text",
-    ["", "1; DROP TABLE loans", "SELECT 1 FROM t", "1) AS x FROM loans WHERE (1", "'a", "1 AS x"],
+    ["", "1; DROP TABLE loans", "SELECT 1 FROM t", "1) AS x FROM loans WHERE (1", "'a", "1,"],
 )
 def test_only_an_expression_is_put_in_the_script(text, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -20,6 +20,7 @@ from purtree.core.data.readings import DoubtError, refuse_brackets, require_apar
 from purtree.core.data.sampling import Sampling
 from purtree.core.data.schema import as_categories, declared_categories, event_code
 from purtree.core.data.unknown import near_matches, report_categories, report_labels
+from purtree.core.data.widths import as_written
 from purtree.errors import DataError, OptionError
 
 nan, SECOND, DAY = math.nan, 10**6, 86_400 * 10**6
@@ -48,15 +49,24 @@ def codes(**notation):
         (numbers(missing_values=("1.5",)), 1.5, None),
         (numbers(recode=(("7", "0"), ("0", "0"))), 7, 0),
         (numbers(recode=(("7", "9"),), missing_values=("9",)), 7, None),
-        (numbers(recode=(("1", "2"), ("2", "1"), ("5", "6"))), 5, 5),  # It may have been replaced.
+        (numbers(recode=(("1", "2"), ("2", "1"), ("5", "6"))), 1, 2),
         (codes(), "", ""),
         (codes(), 2, "2"),
         (codes(), "3", None),
+        (codes(), "2.00", "2"),
+        (COLOUR, " GREEN\t", "green"),
+        (evolve(COLOUR, notation=Notation(case="keep")), "Green", None),
+        (Feature("k", "categorical", ("a", "A", "b")), " A", "A"),
+        (Feature("k", "categorical", ("a", "A", "b")), "B", "b"),
+        (Feature("k", "categorical", ("a", "a ")), "A ", "a "),
+        (numbers(), np.float32(0.2), 0.2),
+        (numbers(widened=True), np.float32(0.2), 0.20000000298023224),
+        (numbers(recode=(("", "2"),)), None, 2),
         (codes(recode=(("-7", "2"),)), "-7.0", "2"),
         (codes(recode=(("m", "2"),)), "m", "2"),
         (codes(recode=(("m", "2"),)), "m.0", None),
         (codes(recode=(("9", "2"),)), "9.0", "9.0"),
-        (codes(recode=(("1", "2"), ("m", "2"))), "1", "1"),
+        (codes(recode=(("1", "2"), ("m", "2"))), "1", "2"),
         (codes(labels=(("5", "one"),), recode=(("one", "1"),)), 5, "1"),
         (Feature("k", "categorical"), "a", None),
         (Feature("d", "date"), "2020-01-02", dt.date(2020, 1, 2)),
@@ -69,11 +79,13 @@ def test_a_value_is_read_as_the_training_file_was(feature, value, read):
     assert feature.decode(feature.read(value)) == read
 
 
-def test_raw_cells_are_replaced_even_where_that_could_happen_twice():
-    swap = (("1", "2"), ("2", "1"))
-    assert numbers(recode=swap).replacements(raw=True) == {1: 2, 2: 1}
-    assert codes(recode=swap).replacements(raw=True) == {"1": 1, "2": 0}
-    assert numbers(recode=(("", "2"),)).replacements() == {}
+def test_four_bytes_stand_for_the_decimal_that_numpy_prints():
+    bits = np.random.default_rng(0).integers(0, 0x4B800000, 20_000, dtype=np.uint32)
+    stored = np.concatenate([bits.view(np.float32), np.arange(-99, 99, dtype=np.float32) / 10])
+    assert as_written(stored).tolist() == [float(str(number)) for number in stored]
+
+
+def test_replacements_cannot_be_changed():
     with pytest.raises(TypeError, match="cannot be changed"):
         numbers(missing_values=("9",)).replaced.clear()
 
@@ -137,7 +149,7 @@ def test_the_event_is_the_one_named_or_plainly_one():
 
 
 def test_only_settings_that_can_change_a_value_are_decisive():
-    assert Notation(decimal=".", case="merge", trimmed=True).decisive() == {}
+    assert Notation(decimal=".", case="merge", spellings=(" a",), shape="9/9").decisive() == {}
     assert Notation(decimal=",", case="keep").decisive() == {"decimal": ",", "case": "keep"}
     assert Notation(decimal=".", unit="$").decisive() == {"decimal": ".", "unit": "$"}
 
@@ -223,7 +235,7 @@ def test_near_matches_are_of_spelling_or_slips_in_words():
 
 def test_an_unknown_category_earns_a_warning_only_if_it_looks_like_a_mistake(caplog):
     with caplog.at_level("INFO", "purtree"):
-        report_categories(COLOUR, ["blue", "Green "], "route", nothing_else=False)
+        report_categories(COLOUR, ["blue"], "route", nothing_else=False)
     assert "read as missing" in caplog.text
     for unknown, policy, alone in (
         (["blue"], "warn", False),

@@ -39,6 +39,11 @@ def by_json(rules, row):
 
     def holds(condition):
         value, feature = row[condition["feature"]], known[condition["feature"]]
+        texts = feature.get("categories", ())
+        for form in (str.strip, str.lower, lambda text: text.strip().lower()):
+            if isinstance(value, str) and value not in texts:
+                alike = [text for text in texts if form(text) == form(value)]
+                value = alike[0] if len(alike) == 1 else value
         if value is None or value not in feature.get("categories", [value]):
             return condition["missing"]
         if "range" not in condition:
@@ -55,9 +60,9 @@ def by_json(rules, row):
 def test_tree_rules_short_list_python_and_json_agree(grown, draw):
     tree, _ = grown
     rows = draw.draw(rows_for(tree))
-    expected = pt.predict(tree, rows).tolist()
+    expected = pt.predict(tree, rows, unknown="route").tolist()
     for rules in (pt.to_rules(tree), pt.shorten(tree)):
-        assert pt.predict(rules, rows).tolist() == expected
+        assert pt.predict(rules, rows, unknown="route").tolist() == expected
         assert by_python(rules, rows) == expected
         assert [by_json(rules, row) for row in rows] == expected
     assert [pt.why(tree, row).conclusion for row in rows] == expected
@@ -69,13 +74,16 @@ def test_sql_agrees(database):
     def check(grown, draw):
         tree, _ = grown
         rows = draw.draw(rows_for(tree))
-        expected, types = pt.predict(tree, rows).tolist(), database.usual_types(tree.schema)
+        expected, types = (
+            pt.predict(tree, rows, unknown="route").tolist(),
+            database.usual_types(tree.schema),
+        )
         assert database(tree, rows) == expected
         assert database.answers(pt.shorten(tree), types=types) == expected
         assert database.answers(tree, output="rule") == [pt.why(tree, r).rule.number for r in rows]
         if tree.classes:
             shares = database.answers(tree, output="probability", label=tree.classes[0])
-            assert shares == pt.predict_proba(tree, rows)[:, 0].tolist()
+            assert shares == pt.predict_proba(tree, rows, unknown="route")[:, 0].tolist()
 
     check()
 
@@ -85,7 +93,11 @@ def test_reference_sets_agree_everywhere(light_database, name):
     for tree, rows, expected in reference_case(name):
         light_database.load(light_database.usual_types(tree.schema), rows)
         for rules in (pt.to_rules(tree), pt.shorten(tree)):
-            assert pt.predict(rules, rows).tolist() == by_python(rules, rows) == expected
+            assert (
+                pt.predict(rules, rows, unknown="route").tolist()
+                == by_python(rules, rows)
+                == expected
+            )
             assert light_database.answers(rules) == expected
 
 
@@ -166,9 +178,10 @@ def test_sqlite_does_not_read_an_absent_column_as_text():
 @given(fitted())
 def test_other_dialects_parse_with_their_text_intact(dialect, grown):
     rules = pt.to_rules(grown[0])
+    outputs = ["prediction", "rule"]
     # SQLGlot knows neither Oracle's IS NAN nor its suffix for doubles.
-    sql = re.sub(r"(IS (?:NOT )?)NAN", r"\1NULL", export.to_sql(rules, dialect))
-    parsed = sqlglot.parse_one(re.sub(r"(?<=\d)d\b", "", sql), read=dialect)
+    sql = re.sub(r"(IS (?:NOT )?)NAN", r"\1NULL", export.to_sql(rules, dialect, output=outputs))
+    parsed = sqlglot.parse_one(re.sub(r"(?<=\d)d\b", "", f"SELECT {sql}"), read=dialect)
     tested = {c.feature for rule in rules for c in rule.conditions}
     columns = [c for c in parsed.find_all(sqlglot.exp.Column) if c.this.quoted]
     assert {".".join(part.name for part in column.parts) for column in columns} == tested

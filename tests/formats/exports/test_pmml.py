@@ -18,12 +18,16 @@ EVALUATORS = pytest.mark.parametrize("evaluate", [by_pypmml, by_jpmml])
 
 def agree(evaluate, model, rows):
     results, name = evaluate(model, rows), model.schema.target.name
-    assert [r[f"predicted_{name}"] for r in results] == pt.predict(model, rows).tolist()
+    assert [r[f"predicted_{name}"] for r in results] == pt.predict(
+        model, rows, unknown="route"
+    ).tolist()
     assert [int(r["node_id"]) for r in results] == [pt.why(model, r).rule.number for r in rows]
     is_pooled = pt.to_rules(model).origin == "shortened"
     for code, label in enumerate(() if is_pooled else model.schema.classes):
         shares = [result[f"probability_{label}"] for result in results]
-        assert shares == approx(pt.predict_proba(model, rows)[:, code].tolist(), abs=1e-15)
+        assert shares == approx(
+            pt.predict_proba(model, rows, unknown="route")[:, code].tolist(), abs=1e-15
+        )
 
 
 @EVALUATORS

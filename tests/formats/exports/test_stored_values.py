@@ -57,7 +57,7 @@ def test_sql_runs_on_the_codes_and_on_the_labels(database, tmp_path, suffix):
         database.load({"sex": kind, "age": kind}, CODED)
         assert database.answers(tree) == RIGHT
     database.load({"sex": "DECIMAL(4, 2)", "age": "INTEGER"}, CODED)
-    assert database.answers(tree, types={"sex": "decimal"}) == RIGHT
+    assert database.answers(tree) == database.answers(tree, types={"sex": "decimal"}) == RIGHT
     assert database(tree, PREPARED) == RIGHT
 
 
@@ -74,7 +74,7 @@ def test_python_pmml_and_predict_take_either(tmp_path, rows):
     assert [result["predicted_y"] for result in by_jpmml(tree, rows)] == RIGHT
     table = duckdb.from_arrow(pyarrow.Table.from_pylist(rows).append_column("y", [RIGHT]))
     assert pt.evaluation.score(tree, table).accuracy == 1
-    assert "Before they are applied" not in export.to_python(tree)
+    assert "read codes as their labels" in export.to_python(tree)
 
 
 def test_a_code_without_a_label_is_only_itself_unknown(tmp_path):
@@ -84,14 +84,10 @@ def test_a_code_without_a_label_is_only_itself_unknown(tmp_path):
     assert pt.predict(tree, {"sex": 2, "age": 97}).tolist() == ["unknown"]
 
 
-def test_a_recoding_is_applied_unless_a_value_would_have_two_meanings(saved, light_database):
-    path = saved("k,y\np,a\nq,b\nY,c\n")
-    once = pt.id3(quiet(path, recode={"k": {"p": "r"}}))
-    assert light_database(once, [{"k": k} for k in "prq"]) == list("aab")
-    chained = pt.id3(quiet(path, recode={"k": {"p": "q", "q": "s"}}))
-    assert light_database(chained, [{"k": k} for k in "qs"]) == list("ab")
-    assert "Before they are applied" in export.to_sql(chained)
-    assert light_database(chained, [{"k": k} for k in "pq"], raw=True) == list("ab")
+def test_a_value_with_two_meanings_is_the_stored_one_unless_it_is_prepared(saved, light_database):
+    chained = pt.id3(quiet(saved("k,y\np,a\nq,b\nY,c\n"), recode={"k": {"p": "q", "q": "s"}}))
+    assert light_database(chained, [{"k": k} for k in "pq"]) == list("ab")
+    assert light_database(chained, [{"k": k} for k in "qs"], raw=False) == list("ab")
 
 
 def test_spellings_of_true_and_false(saved, light_database):
@@ -132,16 +128,14 @@ def test_a_dataset_is_read_under_the_models_missing_code(saved):
     assert pt.predict(tree, quiet(path, missing_values=[999])).tolist() == list("aaabb")
 
 
-def test_a_recoding_of_blanks_is_left_to_the_user(saved):
-    tree = pt.id3(quiet(saved("k,y\n,a\nq,b\nq,b\n"), recode={"k": {"": "none"}}))
-    assert "Before they are applied" in export.to_sql(tree)
-
-
-def test_codes_that_cannot_be_told_from_labels_are_pointed_out(tmp_path):
+def test_labels_that_look_like_codes(tmp_path):
     import pandas as pd
     import pyreadstat
 
     path, frame = tmp_path / "rooms.sav", pd.DataFrame({"k": [1, 2, 3], "y": list("abc")})
     pyreadstat.write_sav(frame, path, variable_value_labels={"k": {1: "none", 2: "1", 3: "many"}})
-    with pytest.warns(pt.PurtreeWarning, match="holds the codes '2', '3'"):
-        pt.predict(pt.id3(quiet(path)), {"k": [1, 2, 3]})
+    tree = pt.id3(quiet(path))
+    for rows in (path, {"k": [1, 2, 3]}, {"k": ["none", "1", "many"]}):
+        assert pt.predict(tree, rows).tolist() == list("abc")
+    with pytest.raises(pt.PurtreeError, match="holds the codes '3' and the labels 'none'"):
+        pt.predict(tree, {"k": ["none", "1", "3"]})

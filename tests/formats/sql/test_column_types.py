@@ -46,7 +46,7 @@ def test_four_byte_floats(database):
             pt.Cuts("x", values[1:], 0, "left") if closed == "l" else pt.Cuts("x", values[:-1], 0)
         )
         tree = pt.edit.split_at(pt.cart(data), [], cuts, data)
-        assert database.answers(tree, types={"x": kind}) == list(range(8))
+        assert database.answers(tree, types={"x": kind}) == database.answers(tree) == [*range(8)]
 
 
 def test_columns_that_ignore_case(database):
@@ -82,6 +82,8 @@ def test_enums(database, values):
     loaded(database, kind, held)
     tree = one_leaf_each(values, categorical=["x"])
     assert database.answers(tree, types={"x": "enum"}) == [0, 1]
+    if values == [0, 1, 2]:
+        assert database.answers(one_leaf_each(values), types={"x": "enum"}) == [0, 1]
     if database.dialect == "mysql" or isinstance(values[0], str):
         assert database.answers(tree) == [0, 1]
 
@@ -103,13 +105,6 @@ def test_mysql_in_other_encodings_and_modes(database, mode, charset, values):
     loaded(database, f"VARCHAR(9) CHARACTER SET {charset}", values)
     database.run(f"SET sql_mode = '{mode}'")
     assert database.answers(pt.id3(table(x=list(values), y=list(values)))) == list(values)
-
-
-@pytest.mark.parametrize("database", ["postgres"], indirect=True)
-@pytest.mark.parametrize("values", [["a", "bb"], ["a  ", "bb "]])
-def test_padded_text_as_a_file_or_as_a_driver_gives_it(database, values):
-    loaded(database, "CHAR(3)", ["a", "bb"])
-    assert database.answers(one_leaf_each(values)) == [0, 1]
 
 
 @pytest.mark.parametrize("hours", [24, 1])
@@ -167,7 +162,7 @@ def test_the_flags(tmp_path):
     ("options", "message"),
     [
         ({"types": {"x": "rael"}}, "no type that"),
-        ({"types": {"x": "varchar(9)"}}, "would not be exact"),
+        ({"types": {"x": "date"}}, "would not be exact"),
         ({"types": {"z": "real"}}, "no column in types="),
         ({"view": "v"}, "needs the table"),
     ],
@@ -178,12 +173,12 @@ def test_refusals(options, message):
 
 
 def test_the_limits_of_dialects_that_are_only_generated():
-    assert "N'b '" in export.to_sql(one_leaf_each(["a", "b "]), "tsql")
+    assert "N'b'" in export.to_sql(one_leaf_each(["a", "b "]), "tsql")
     with pytest.raises(pt.PurtreeError, match="trailing spaces"):
         export.to_sql(one_leaf_each(["a", "a "]), "tsql")
     with pytest.raises(pt.PurtreeError, match="cannot hold"):
         export.to_sql(pt.id3(table(x=["", "a", "a"], y=[0, 1, 1])), "oracle")
-    wide = pt.cart(table(x=[f"c{n}" for n in range(2400)], y=[0, 1] * 1200))
+    wide = pt.cart(table(x=[f"c{n}" for n in range(2400)], y=[0, 1] * 1200, categorical=["x"]))
     lists = re.findall(r"IN \(([^)]*)\)", export.to_sql(wide, "oracle"))
     assert [text.count(",") + 1 for text in lists] == [1000, 200]
 
@@ -217,6 +212,9 @@ def test_mysql_moments_outside_the_years_of_unix(database):
 def test_spellings_of_truth_on_a_column_that_is_declared_boolean(database, values):
     loaded(database, "BOOLEAN", [False, True])
     assert database.answers(one_leaf_each(values), types={"x": "boolean"}) == [0, 1]
+    if database.dialect == "sqlite":  # It keeps what it is given.
+        loaded(database, "BOOLEAN", values)
+        assert database.answers(one_leaf_each(values), types={"x": "boolean"}) == [0, 1]
     with pytest.raises(pt.PurtreeError, match="true or false"):
         database.answers(one_leaf_each(["a", "b"]), types={"x": "boolean"})
 
@@ -236,18 +234,6 @@ def test_a_count_that_is_cut_at_0_is_not_read_as_a_flag(dialect, more, is_flag):
     x = [0] * 20 + [1] * 20 + more
     sql = export.to_sql(pt.cart(table(x=x, y=["a" if n else "b" for n in x])), dialect)
     assert ('WHEN "x" <= 0.5' not in sql and 'WHEN ("x" <= 0.5' not in sql) is is_flag
-
-
-def test_padding_is_no_part_of_a_category(database):
-    kind = only(database, dict.fromkeys(["postgres", "mysql", "trino"], "CHAR(3)"))
-    loaded(database, kind, ["a", "bb"])
-    assert database.answers(one_leaf_each(["a", "bb"])) == [0, 1]
-
-
-def test_a_column_that_is_declared_as_padded_is_trimmed(light_database):
-    loaded(light_database, "TEXT", ["a  ", "bb "])
-    for values in (["a", "bb"], ["a  ", "bb "]):
-        assert light_database.answers(one_leaf_each(values), types={"x": "char(3)"}) == [0, 1]
 
 
 @pytest.mark.parametrize("name", ["t", "T"])
@@ -274,7 +260,7 @@ def test_pmml_asks_for_utc_where_times_had_a_zone():
 def test_trino_gets_a_warning_past_300_comparisons():
     def exported(size):
         values = [f"c{n}" for n in range(2 * size)]
-        return export.to_sql(pt.id3(table(x=values, y=[0, 1] * size)), "trino")
+        return export.to_sql(pt.id3(table(x=values, y=[0, 1] * size, categorical=["x"])), "trino")
 
     assert exported(50)
     with pytest.warns(pt.PurtreeWarning, match="more than 300 comparisons"):

@@ -19,7 +19,7 @@ TIMES = ["1950-06-01 08:00:00", "2024-01-01 00:00:00", "2024-01-01 00:00:00.003"
 MOMENTS = ["2024-01-01 07:00:00+08:00", "2024-01-01 00:00:00+00:00", "2023-12-31 20:00:00.5-05:00"]
 CLOCKS = ["00:00:00", "08:30:00", "23:59:59"]
 UUIDS = [f"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a1{n}" for n in range(3)]
-TRUTHS = [["f", "t"], ["false", "true"], ["FALSE", "TRUE"], ["0", "1"]]
+TRUTHS = [["f", "t"], ["FALSE", "TRUE"], ["0", "1"]]
 
 
 def quoted(*groups):
@@ -31,11 +31,11 @@ def quoted(*groups):
     ]
 
 
+# Text, and numbers and times as text, are left to the property in test_routes.py.
 EVERYWHERE = quoted(
-    ("SMALLINT; BIGINT", WHOLE),
-    ("DOUBLE PRECISION; DECIMAL(9, 2)", FRACTIONS),
+    ("BIGINT", WHOLE),
+    ("DECIMAL(9, 2)", FRACTIONS),
     ("CHAR(5)", ["a", "bb", "t"]),
-    ("VARCHAR(9)", ["a  ", " b ", "c"]),
     ("DATE", DAYS),
     ("TIME", CLOCKS),
     *(("VARCHAR(9)", spellings) for spellings in TRUTHS),
@@ -128,20 +128,18 @@ def test_every_row_gets_its_answer(client, kind, literals):
     tree = fitted(path, *(["--missing-values", "NULL"] if system == "mysql" else []))
     expected = pt.predict(tree, path).tolist()
     assert len(set(expected)) >= len(set(labels) - {"none"})
-    assert client.answers(pt.export.to_sql(tree, system)) == expected
-    try:
-        typed = pt.export.to_sql(tree, system, types={"x": kind or "text"})
-    except pt.PurtreeError as refusal:
-        assert "would not be exact" in str(refusal)
-        assert literals == ["'0'", "'1'"] and system in ("postgres", "duckdb")
-    else:
-        assert client.answers(typed) == expected
+    for types in ({}, {"x": kind or "text"}):
+        assert client.database.answers(tree, types=types) == expected
 
 
 @pytest.mark.parametrize(
     ("client", "kind", "values"),
     [
         ("postgres", "INTERVAL", ["02:00:00", "30:00:00", "30:00:00.5"]),
+        ("postgres", "INTERVAL", ["1 day", "3 days", "10 days", "20 days", "30 days", "45 days"]),
+        ("postgres", "INTERVAL", ["0", "1 day", "3 days", "10 days", "20 days", "30 days"]),
+        ("duckdb", "INTERVAL", ["02:00:00", "30:00:00", "30:00:00.5"]),
+        ("duckdb", "INTERVAL", ["0 days", "1 day", "3 days", "10 days", "20 days", "30 days"]),
         ("mysql", "TIME(1)", ["02:00:00", "30:00:00", "30:00:00.5"]),
         ("mysql", "VARCHAR(10)", [*DAYS, ""]),
         ("duckdb", "BIT", ["0", "1"]),
@@ -150,7 +148,9 @@ def test_every_row_gets_its_answer(client, kind, literals):
 )
 def test_types_that_only_the_default_reads(client, kind, values):
     labels = fill(client, kind, [f"'{value}'" for value in values])
-    sql = pt.export.to_sql(fitted(client.export()), client.database.dialect)
+    tree = fitted(client.export())
+    assert tree.tested["x"].kind != "categorical"
+    sql = pt.export.to_sql(tree, client.database.dialect)
     assert client.answers(sql) == labels
     if "30:00:00" in values:
         client.database.run("DROP TABLE t")

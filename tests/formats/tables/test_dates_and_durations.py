@@ -18,6 +18,7 @@ import pytest
 import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from support import quiet
+from support.databases import by_python
 
 import purtree as pt
 
@@ -181,7 +182,8 @@ def test_durations_in_ods(tmp_path):
 
 def test_a_model_remembers_durations(saved, formatted):
     tree = pt.cart(quiet(labelled(SPANS), "y"))
-    assert "duration as its number of seconds" in pt.export.to_python(tree)
+    spans = [{"x": "17:00:00"}, {"x": dt.timedelta(hours=15)}, {"x": "1 day"}]
+    assert by_python(tree, spans) == pt.predict(tree, {"x": [61_200, 54_000, 86_400]}).tolist()
     # The tree cuts at 16 hours, and these all fit in a day.
     for rows in (saved("x\n17:00:00\n15:00:00\n"), formatted("sav", "TIME8", [61_200, 54_000])):
         assert list(pt.predict(tree, rows)) == ["a", "b"]

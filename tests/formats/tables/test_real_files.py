@@ -228,12 +228,13 @@ def test_a_model_remembers_its_marks(cli, saved):
     cli("fit thousands.csv -t late --thousands , -a cart -o m.json")
     saved("income;other\n41,200;p\n3,400;q\n")
     assert answers(cli("predict m.json table.csv")[0]) == ["no", "yes"]
-    assert "thousands mark ','" in cli("export m.json --format sql")[0]
+    with pytest.raises(pt.PurtreeError, match="Training had 'income' as '9,999'"):
+        pt.export.to_sql(pt.load("m.json"))
 
 
 def test_a_model_remembers_its_units(saved):
     tree = pt.cart(read("percent.csv", "late", ignore=["rate"]))
-    assert "remove the sign '$'" in pt.export.to_python(pt.to_rules(tree))
+    assert tree.schema.feature("income").notation.unit == "$"
     with pytest.raises(pt.PurtreeError, match=r"'€'.*'\$'"):
         pt.predict(tree, saved("income\n€500\n"))
 

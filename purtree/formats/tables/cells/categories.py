@@ -52,31 +52,16 @@ def read_categories(column: Written, wanted: Feature | None, *, free_text: bool 
     texts = list(map(as_text, cells))
     case = column.notation.case
     notation = only(column.notation, case=case if case == "keep" else None)
-    notation = evolve(notation, trimmed=column.notation.trimmed)
-    if wanted and wanted.categories:
-        levels: Sequence[Value] = _as_known(texts, wanted, case)
-    elif (levels := typed_levels(texts)) is not texts:
+    if (levels := typed_levels(texts)) is not texts:
         codes = column.column(dict(zip(cells, levels, strict=True)), notation)
         return codes if wanted else _declared(codes)
-    elif not free_text:
+    if not free_text:
         merged = _one_case(column, [cell for cell in cells if isinstance(cell, str)])
         levels = [merged.get(text, text) for text in texts]
         notation = evolve(notation, case="merge") if merged else notation
         if wanted is None:
             _warn_of_doubts(column, list(dict.fromkeys(map(str, levels))))
     return column.column(dict(zip(cells, levels, strict=True)), notation)
-
-
-def _as_known(texts: Sequence[str], wanted: Feature, case: str | None) -> list[str]:
-    """Each text as the one known category that it equals in another case, or as a number."""
-
-    def key(text: str) -> object:
-        code = code_in(text)
-        return code if code is not None else text if case == "keep" else loosely(text)
-
-    known = groupby(key, (value for value in wanted.categories if isinstance(value, str)))
-    fits = {form: same[0] for form, same in known.items() if len(same) == 1}
-    return [fits.get(key(text), text) for text in texts]
 
 
 def _declared(codes: Column) -> Column:

@@ -15,18 +15,18 @@ from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data import units
 from purtree.core.data.schema import Feature
-from purtree.formats.tables.cells import numbers, times
+from purtree.formats.tables.cells import numbers, stored, times
 from purtree.formats.tables.cells.categories import is_range, read_categories
 from purtree.formats.tables.cells.written import (
     SPREADSHEET_ERROR,
     Written,
-    asked_swaps,
     only,
     refusal,
     tidied,
 )
 from purtree.formats.tables.kinds import too_many_categories
-from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table
+from purtree.formats.tables.options import Reading
+from purtree.formats.tables.table import Cell, Column, Origin, Table
 
 Content: TypeAlias = Literal[
     "numbers", "dates", "times", "durations", "truths", "categories", "text"
@@ -41,6 +41,7 @@ _STRAY = 0.05  # So few words among measurements are strays, however many kinds 
 _CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
 _CODE_LIKE = re.compile(r"\d+|\d\d\.\d{4}")
 _BAND = re.compile(r"\d.*[-–~～+以]|[<>≤≥＜＞].*\d|[^\W\d] \d|\d.* or ")  # As 10+ years is.
+_IN_MEMORY = Origin("The rows", Reading())
 _DECLARED: Mapping[str, Content] = {
     "numeric": "numbers",
     "date": "dates",
@@ -68,8 +69,6 @@ def read_columns(
         for name in names:
             try:
                 column = _read(table, name, wanted[name], neighbours, has_units=name != classes)
-                column = times.in_seconds(name, column, wanted[name])
-                column = _replaced(column, name, wanted[name], table.origin)
             except DataError as fault:
                 if neighbours is None and isinstance(fault, numbers.TwoReadingsError):
                     waiting.append(name)
@@ -91,12 +90,26 @@ def _read(
     has_units: bool,
 ) -> Column:
     found = table.column(name, wanted)
+    origin = table.origin or _IN_MEMORY
+    notation = origin.notation(name, wanted)
+    if wanted and notation != wanted.notation:
+        wanted = evolve(wanted, notation=notation)
+    if isinstance(found, Column) and not table.origin and has_units:
+        found = stored.as_cells(found, wanted)
+    if wanted and wanted.categories:
+        return stored.as_known(found, evolve(wanted, name=name) if wanted.name != name else wanted)
     if isinstance(found, Column):
-        return _typed(found, name, wanted, table.origin) if table.origin else found
-    assert isinstance(found, Cells) and table.origin
-    column = tidied(name, found, wanted, table)
+        return stored.as_typed(times.in_seconds(name, found, wanted), name, wanted, notation)
+    written = tidied(name, found, notation, origin, table)
+    column = times.in_seconds(name, _parsed(written, wanted, neighbours, has_units), wanted)
+    return stored.as_parsed(column, found, name, wanted)
+
+
+def _parsed(
+    column: Written, wanted: Feature | None, neighbours: Collection[str] | None, has_units: bool
+) -> Column:
     match _DECLARED[wanted.kind] if wanted else content_of(column, has_units):
-        case "numbers" if wanted and times.are_clocked(column.filled[:SAMPLE]):
+        case "numbers" if wanted and times.are_durations(column.filled[:SAMPLE], wanted):
             return times.read_durations(column)
         case "durations":
             return times.read_durations(column)
@@ -111,65 +124,6 @@ def _read(
             return column.column(truths, only(column.notation))
         case content:
             return read_categories(column, wanted, free_text=content == "text")
-
-
-def _replaced(column: Column, name: str, wanted: Feature | None, origin: Origin | None) -> Column:
-    """Codes and words for missing are read as a model reads them, in a frame too."""
-    if wanted and origin:
-        wanted = evolve(wanted, notation=origin.notation(name, wanted))
-    if not (wanted and wanted.replaced):
-        if wanted and wanted.notation.labels:
-            _refuse_codes(column, name, wanted)
-        return column
-    if column.levels is None and wanted.kind == "numeric" and column.values.dtype.kind != "M":
-        numbers = column.values.astype(np.float64)
-        for old, new in wanted.replaced.items():
-            numbers[column.values == old] = new
-        return evolve(column, values=numbers)
-
-    def read(level: object) -> object:
-        number = wanted.read(level)
-        return level if repr(number) == repr(wanted.encode(level)) else wanted.decode(number)
-
-    column = column.leveled()
-    return evolve(column, levels=list(map(read, column.levels or ())))
-
-
-def _refuse_codes(column: Column, name: str, wanted: Feature) -> None:
-    """Where some labels look like codes, cells are taken for labels. A cell may belie that."""
-    if not wanted.is_discrete:
-        return
-    only_codes = {code for code, _ in wanted.notation.labels if np.isnan(wanted.encode(code))}
-    if found := only_codes.intersection(map(as_text, column.leveled().used_levels())):
-        raise DataError(
-            f"Column {name!r} holds the codes {listing(sorted(found))}, but is read as labels, "
-            "since some labels look like codes. Replace its codes by their labels."
-        )
-
-
-def _typed(column: Column, name: str, wanted: Feature | None, origin: Origin) -> Column:
-    """A typed column is not parsed again, but words for missing and replacements hold for it."""
-    notation = origin.notation(name, wanted)
-    notation = only(notation, decimal=column.notation.decimal, zoned=column.notation.zoned)
-    swaps = asked_swaps(notation)
-    if swaps and column.levels is None and column.values.dtype.kind == "f" and not notation.recode:
-        column = evolve(column, values=numbers.without_sentinels(column.values, list(swaps)))
-    elif swaps:
-        column = column.leveled()
-        levels = [_swapped(level, swaps) for level in column.levels or ()]
-        column = evolve(column, levels=levels)
-    if column.notation.labels or column.notation.missing_values:  # The file itself has said so.
-        words = dict.fromkeys((*notation.missing_values, *column.notation.missing_values))
-        notation = evolve(notation, missing_values=tuple(words), labels=column.notation.labels)
-    return evolve(column, notation=notation)
-
-
-def _swapped(level: object, swaps: Mapping[str, str]) -> object:
-    new = swaps.get(as_text(level))
-    if new is None or level is None:
-        return level
-    number = None if isinstance(level, str) else numbers.value_of(new, ".")
-    return new or None if number is None else number
 
 
 def content_of(column: Written, has_units: bool) -> Content:

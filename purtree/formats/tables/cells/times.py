@@ -174,8 +174,16 @@ def duration_text(span: dt.timedelta) -> str:
 
 
 def are_clocked(cells: Sequence[Cell]) -> bool:
-    """Whether most cells are hours, minutes and seconds, perhaps with days."""
-    return 2 * sum(":" in str(c) and duration_in(c) is not None for c in cells) > len(cells)
+    """Whether most cells are durations, and some have hours, minutes and seconds."""
+    if not any(":" in str(cell) for cell in cells):
+        return False
+    return 2 * sum(duration_in(cell) is not None for cell in cells) > len(cells)
+
+
+def are_durations(cells: Sequence[Cell], wanted: Feature) -> bool:
+    """Where a model had durations, a batch may have only whole days."""
+    in_days = wanted.notation.unit == SECONDS and any("day" in str(cell) for cell in cells)
+    return in_days or are_clocked(cells)
 
 
 def exceed_a_day(cells: Sequence[Cell]) -> bool:
@@ -204,6 +212,9 @@ def in_seconds(name: str, column: Column, wanted: Feature | None) -> Column:
         return column
     if not all(level is None or isinstance(level, kinds) for level in levels):
         return column
+    if wanted and wanted.notation.unit == "days":
+        days = [None if level is None else level / dt.timedelta(days=1) for level in levels]
+        return Column(column.values, days, notation=evolve(column.notation, unit="days"))
     if not is_known:
         warn(f"Column {name!r} holds durations, which are read as seconds: an hour is 3600.")
     notation = evolve(column.notation, unit=SECONDS)

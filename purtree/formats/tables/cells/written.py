@@ -1,7 +1,6 @@
 """One column of a file with its cells tidied, and the faults that can be found in it."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,23 +14,15 @@ from purtree.base.checks import listing, short
 from purtree.base.errors import DataError
 from purtree.base.remedies import recoding, remedy
 from purtree.base.values import Ints, as_text
-from purtree.core.data.notation import Notation
-from purtree.core.data.schema import Feature
+from purtree.core.data.notation import MISSING, MISSING_MEASURES, Notation
+from purtree.core.data.spellings import tidy
 from purtree.formats.tables.table import Cell, Cells, Column, Origin, Table, factorize
-
-MISSING = ("?", r"\N")  # In any column.
-MISSING_MEASURES = frozenset({"", "na", "n/a", "nan", "null", "none"})  # Among numbers and dates.
 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|#+|Err:\d+")
 
 _DIVIDES_A_FLAG = re.compile("[,，=]")
 _FEW_LINES = 3
 _NAMED = 30  # The most columns, cells or lines that a message lists.
-
-
-def tidy(text: str) -> str:
-    text = text.strip()
-    return text if text.isascii() else unicodedata.normalize("NFC", text).strip("\u200b\ufeff")
 
 
 @frozen(eq=False)
@@ -78,19 +69,9 @@ class Written:
         return remedy("categorical", [self.name])
 
 
-def asked_swaps(notation: Notation) -> dict[str, str]:
-    """What the options replace. A model's labels are applied once the column has been read."""
-    return evolve(notation, labels=()).swaps()
-
-
-def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Written:
+def tidied(name: str, cells: Cells, notation: Notation, origin: Origin, table: Table) -> Written:
     """The cells without outer spaces, recoded, and empty where they mean missing."""
-    origin = table.origin
-    assert origin
-    notation = origin.notation(name, wanted)
-    known = wanted.codes if wanted else {}
-    swaps = {tidy(old): new for old, new in asked_swaps(notation).items()}
-    swaps |= {word: "" for word in MISSING if word not in known}
+    swaps = dict.fromkeys(MISSING, "") | dict(evolve(notation, labels=()).swaps)
 
     def tidy_cell(cell: Cell) -> Cell:
         if isinstance(cell, str):
@@ -98,8 +79,6 @@ def tidied(name: str, cells: Cells, wanted: Feature | None, table: Table) -> Wri
         return swaps.get(as_text(cell), cell)
 
     merged, distinct = factorize(map(tidy_cell, cells.distinct))
-    if any(type(cell) is str and cell.strip(" ") not in (cell, "") for cell in cells.distinct):
-        notation = evolve(notation, trimmed=True)
     return Written(name, distinct, merged[cells.codes], notation, origin, table)
 
 

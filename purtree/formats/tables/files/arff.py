@@ -13,8 +13,8 @@ from purtree.base.checks import short
 from purtree.base.encodings import decode
 from purtree.base.errors import DataError
 from purtree.base.values import as_text
+from purtree.core.data.spellings import tidy
 from purtree.formats.tables.cells.categories import typed_levels
-from purtree.formats.tables.cells.written import tidy
 from purtree.formats.tables.files.header import Sought
 from purtree.formats.tables.table import Column, Origin, Table, factorize
 

@@ -10,8 +10,8 @@ from attrs import evolve
 from purtree.base.checks import listing, loosely, short
 from purtree.base.errors import DataError, note, warn
 from purtree.base.remedies import remedy
+from purtree.core.data.spellings import tidy
 from purtree.formats.tables.cells.deciding import SAMPLE
-from purtree.formats.tables.cells.written import tidy
 from purtree.formats.tables.files.header import (
     Line,
     Sought,

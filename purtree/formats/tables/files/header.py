@@ -11,10 +11,11 @@ from purtree.base.errors import DataError, note
 from purtree.base.limits import MAX_COLUMNS, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
+from purtree.core.data.notation import MISSING, MISSING_MEASURES
+from purtree.core.data.spellings import tidy
 from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.cells.numbers import looks_numeric
 from purtree.formats.tables.cells.times import is_clock_shaped, stamp_in
-from purtree.formats.tables.cells.written import MISSING, MISSING_MEASURES, tidy
 from purtree.formats.tables.table import Cell, Origin
 
 NEAR_THE_TOP = 30  # The lines within which a header is looked for.
