@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import binomtest
+from scipy.stats import beta, binomtest
 from support import quiet
 
 import purtree as pt
@@ -121,6 +121,15 @@ def test_sampling_weights_give_no_certainty_and_counts_do():
     )
     assert (sample.low, sample.high) == approx((plain.low, plain.high))
     assert (counts.low, counts.high) == approx(tuple(binomtest(30_000, 45_000).proportion_ci()))
+
+
+def test_a_rare_heavy_row_gives_the_size_that_the_variance_implies():
+    """The share 0.9 has the variance (0.1² × 90 + 0.9² × 10²) / 100², which is 0.00819."""
+    rows = quiet(patients(90, 1, 0, 0) | {"w": [1] * 90 + [10]}, weights="w", weighting="sample")
+    size = 0.9 * 0.1 / 0.00819
+    assert evaluation.diagnose(TREE, rows).ppv.low == approx(
+        beta.ppf(0.025, 0.9 * size, 0.1 * size + 1)
+    )
 
 
 def test_the_rows_of_one_patient_count_once():

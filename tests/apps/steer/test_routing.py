@@ -65,6 +65,14 @@ def test_a_known_category_that_went_with_them_stays_where_it_was():
     tree = edit.split_at(pt.cart(data), [], pt.Groups("k", ["a", "b"], 0), data, max_depth=0)
     routed = edit.route_missing(tree, "riskiest")
     assert pt.predict(routed, {"k": ["a", "b", "c", None]}).tolist() == [0, 1, 0, 1]
+    tree = edit.split_at(pt.cart(data), [], pt.Groups("k", ["b", "a"], 1), data, max_depth=0)
+    assert edit.route_missing(tree, "riskiest").root.test == pt.Groups("k", ["b", ("a", "c")], 0)
+
+
+def test_a_branch_without_rows_is_not_the_safest():
+    data = quiet({"x": [1, 2, 2], "y": [0.5, 9.5, 9.5]}, task="regression")
+    tree = edit.split_at(pt.cart(data), [], pt.Cuts("x", [1.2, 1.8]), data, max_depth=0)
+    assert edit.route_missing(tree, "safest").root.test.missing == 0
 
 
 def test_in_a_regression_the_riskiest_has_the_highest_mean():
