@@ -467,8 +467,9 @@ def test_a_policy_and_its_rules_get_one_score():
 
 
 def test_the_path_of_a_policy_keeps_its_actions():
-    with pytest.raises(pt.PurtreeError, match="several actions"):
-        prune.cost_complexity_path(policy())
+    for stage in prune.cost_complexity_path(policy()):
+        assert answers(stage.tree, loans()) == answers(policy(), loans())
+        assert stage.n_leaves == stage.tree.n_leaves
     for stage in prune.cost_complexity_path(edit.assign(policy(), [], "decline")):
         assert set(answers(stage.tree, loans())) == {"decline"}
 

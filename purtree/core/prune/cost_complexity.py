@@ -18,7 +18,7 @@ from purtree.core.prune.pruner import Pruner
 from purtree.core.prune.sweeps import Sweep, report_override
 from purtree.core.tree.impurities import impurity_named
 from purtree.core.tree.nodes import with_children
-from purtree.core.tree.policy import as_leaf
+from purtree.core.tree.policy import actions_under, as_leaf
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.traversal import fold
 
@@ -151,7 +151,8 @@ class Stage(Row):
 def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]:
     """Every tree that `cost_complexity` can give, from alpha 0 to the lone root.
 
-    Each shares its untouched subtrees with the one before. Links that tie go in one stage.
+    Each shares its untouched subtrees with the one before. Links that tie go in one stage. A policy
+    keeps every split whose leaves take several actions, and so all its answers.
 
     To score these trees on held-out rows, use `evaluation.error_curve`. To pick one, use
     `evaluation.choose_alpha`.
@@ -167,9 +168,13 @@ def cost_complexity_path(tree: Tree, *, cost: NodeCost = None) -> Results[Stage]
     nodes, parents, step = list(layout.nodes), layout.parents, CostComplexity(0.0, cost).step()
     leaves, total = tree.n_leaves, float(costs[layout.is_leaf].sum())
     path = []
-    if 0 in layout.overridden and tree.depth:
+    if 0 in layout.overridden and tree.depth and not tree.actions:
         report_override("cost_complexity_path", removed=True)
     for alpha, links in weakest_links(tree, costs):
+        if tree.actions:
+            links = [link for link in links if len(actions_under(tree, link.node)) == 1]
+        if alpha and not links:
+            continue
         stale = set()
         for link in links:
             nodes[link.node] = as_leaf(tree, link.node)
