@@ -1,6 +1,5 @@
 """Reading and writing files, with errors that name the file."""
 
-import mmap
 import os
 import re
 import shutil
@@ -14,7 +13,6 @@ from purtree.base.errors import OptionError, PurtreeError
 
 FilePath = str | os.PathLike[str]
 
-_LARGE = 16 << 20
 _STREAM = re.compile(r"/dev/(std|fd/)|/proc/[^/]+/fd/")
 
 
@@ -34,15 +32,6 @@ def read_bytes(path: FilePath, error: type[PurtreeError], limit: int = -1) -> by
     if 0 <= limit < len(content):
         raise error(f"{path} is larger than the limit of {limit >> 20} MiB.")
     return content
-
-
-def mapped(path: FilePath, error: type[PurtreeError]) -> bytes | mmap.mmap:
-    """As `read_bytes`, but a large file is not copied."""
-    with suppress(OSError, ValueError):  # `read_bytes` names the fault.
-        if path != "-" and os.path.getsize(path) > _LARGE:
-            with Path(path).open("rb") as file:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    return read_bytes(path, error)
 
 
 def is_stream(path: FilePath) -> bool:

@@ -20,3 +20,9 @@ def unpacked_limit(packed: int) -> int:
     Tables seldom shrink to a hundredth, so what unpacks to more is refused long before the limit.
     """
     return min(MAX_UNPACKED, max(100 * packed, MAX_UNPACKED // 8))
+
+
+def check_cells(name: str, cells: int, size: int) -> None:
+    """A file of so many bytes may leave out empty cells, each of which takes eight in memory."""
+    advice = "Clear what stands far from the table, or save it as CSV or Parquet."
+    check_limit(f"{name} has too many cells for its size", cells, unpacked_limit(size) // 8, advice)

@@ -62,6 +62,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
         ]
         return grid_table(lines, Origin("--row", reading(inputs.reading_options(arguments))), ())
     table = inputs.table(arguments.data, arguments, rules.tested, rules.schema)
+    table = table.with_blanks or table
     text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):
         raise OptionError(f"With --data, --row is a number from 1 to {table.n_rows}, not {text}.")
@@ -69,7 +70,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
     return evolve(
         table,
         n_rows=1,
-        blank_lines=(),
+        with_blanks=None,
         column=lambda name, wanted: table.column(name, wanted).take(np.array([index])),
         cells=lambda name: [table.cells(name)[index]],
     )

@@ -24,6 +24,7 @@ from purtree.core.data.schema import Feature
 from purtree.formats.csv import csv_text
 from purtree.formats.tables.build import is_present, open_table, row_weights, table_feature
 from purtree.formats.tables.cells.deciding import read_columns
+from purtree.formats.tables.cells.times import period_in
 from purtree.formats.tables.conform import conform
 from purtree.formats.tables.frames import dataset_table
 from purtree.formats.tables.table import Table
@@ -137,12 +138,17 @@ def _by_column(arguments: Namespace) -> Parts:
 
 
 def _sides(table: Table, name: str, last: str) -> tuple[Bools, Bools]:
-    """Which rows are up to the last value, and which are after it. A date stands for its day."""
+    """Which rows are up to the last value, and which are after it. A day or a month is whole."""
     feature = table_feature(table, name, None)
     if feature.is_discrete:
-        raise DataError(f"--hold-out needs dates or numbers, and column {name!r} holds categories.")
+        raise DataError(
+            f"--hold-out needs dates or numbers, and column {name!r} holds categories. "
+            "Write its cells as dates or months, such as 2024-09."
+        )
     [(_, column)] = read_columns(table, {name: feature})
     values = column.encode(feature)
+    if feature.is_temporal and (period := period_in(last)):
+        last = str(np.datetime64(period[0], "M") + period[1] - np.timedelta64(1, "D"))
     if feature.kind == "timestamp" and _is_date(last):
         values = values // DAY * DAY
     limit = threshold_in(last, feature)

@@ -66,6 +66,7 @@ def run(arguments: Namespace) -> None:
     model = models.rules_source(arguments)
     model = pt.to_rules(model) if isinstance(model, pt.decide.Solution) else model
     table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
+    table = table.with_blanks or table
     named = [
         require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)
     ]

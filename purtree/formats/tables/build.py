@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
+from pyrsistent import PMap, PVector
 
 from purtree.base import checks
 from purtree.base.checks import find_name, require_name
@@ -63,7 +64,16 @@ def open_table(
         return table
     if options:
         raise OptionError(f"{checks.listing(options)}: these options are for reading files.")
-    return dataset_table(source) if isinstance(source, Dataset) else memory_table(source)
+    return dataset_table(source) if isinstance(source, Dataset) else memory_table(_listed(source))
+
+
+def _listed(source: object) -> object:
+    """A persistent vector as a list. A persistent map has no order, so its columns are sorted."""
+    if isinstance(source, PMap):
+        return {name: source[name] for name in sorted(source, key=str)}
+    if isinstance(source, list | tuple | PVector):
+        return [row if type(row) is dict else _listed(row) for row in source]
+    return source
 
 
 @frozen
@@ -132,7 +142,8 @@ def assign_roles(
 def build_dataset(table: Table, **roles: Any) -> Dataset:
     if not table.n_rows:
         raise DataError("The table is empty: it has no rows.")
-    plan = assign_roles(table.names, row_names=table.row_names, **roles)
+    plan = _with_own_weights(table, assign_roles(table.names, row_names=table.row_names, **roles))
+    table.review(set(plan.features).difference(plan.declared))
     has_weights = bool(plan.weights) or table.weights is not None
     checked_weighting(plan.sampling.weighting, has_weights=has_weights)
     if table.row_names and table.row_names not in (
@@ -188,6 +199,24 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
             f"use such a column, name it in {remedy('categorical')} or {remedy('numeric')}."
         )
     return data
+
+
+def _with_own_weights(table: Table, plan: Roles) -> Roles:
+    """The roles with the column by which the file is weighted, unless that was given another."""
+    name = table.weight_column
+    if name is None or plan.weights or name not in plan.features or name in plan.declared:
+        return plan
+    if not plan.sampling.weighting and not any(cell % 1 for cell in table.cells(name) if cell):
+        raise DataError(
+            f"The file is weighted by {name!r}. If a row stands for that many cases, give "
+            f"{remedy('weights', name)} and {remedy('weighting', 'counts')}; for a survey's "
+            f"weights, {remedy('weighting', 'sample')}; to use none, {remedy('ignore', [name])}."
+        )
+    note(f"The file is weighted by {name!r}.")
+    features = tuple(other for other in plan.features if other != name)
+    return evolve(
+        plan, features=features, weights=name, sampling=evolve(plan.sampling, weights=name)
+    )
 
 
 def _rows_behind(weights: Floats, plan: Roles) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from purtree.base.checks import find_name, listing, loosely, short, suggest
-from purtree.base.errors import DataError, note, warn
+from purtree.base.errors import DataError, note
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, Ints, as_text
 from purtree.core.data.dataset import Dataset
@@ -109,8 +109,7 @@ def encode_rows(
     if _is_encoded(source, schema):
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
     table = open_table(source, options, tested, schema)
-    if table.blank_lines:
-        warn(f"Lines with only empty cells get no answer: {listing(table.blank_lines)}.")
+    table = table.with_blanks or table
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
     columns = _columns(table, tested.values(), schema)
@@ -206,7 +205,7 @@ def _weighed(
         groups = None if source.groups is None else source.groups[kept]
         return evolve(data, schema=schema, weights=source.weights[kept], groups=groups)
     trained = data.schema.sampling
-    name = named or weights_column(table.names, trained)
+    name = named or weights_column(table.names, trained) or table.weight_column
     columns = _columns(table, [Feature(name)] if name else [], data.schema)
     if name and not named and not is_present(columns[name]).any():
         note(f"The model's column of weights, {name!r}, is empty here, so each row counts once.")

@@ -1,7 +1,7 @@
 """A table as it was read, before the kinds of its columns are decided."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -109,9 +109,10 @@ class Table:
     """Named columns that are converted only when asked for.
 
     `column(name, wanted)` gives a typed column or its cells; the wanted feature is only a hint.
-    `cells(name)` gives the values as the source has them. `blank_lines` are a file's inner lines
-    that were left out for holding only empty cells. `row_names` is a column that only labels the
-    rows, and `weights` are those that the file itself gives them. `titles` are its variable labels.
+    `cells(name)` gives the values as the source has them. `with_blanks` is the table with those
+    lines too that hold only empty cells. `row_names` is a column that only labels the rows. The
+    file itself may give them `weights`, or say which column is its `weight_column`. `review` warns
+    of doubts about the columns that are used as features. `titles` are its variable labels.
     """
 
     names: Sequence[str] = field()
@@ -119,10 +120,12 @@ class Table:
     column: Callable[[str, Feature | None], Column | Cells]
     cells: Callable[[str], Sequence[Any]]
     origin: Origin | None = None
-    blank_lines: Sequence[int] = ()
+    with_blanks: "Table | None" = None
     row_names: str | None = None
     weights: Floats | None = None
     titles: Mapping[str, str] = FrozenDict()
+    weight_column: str | None = None
+    review: Callable[[Collection[str]], None] = lambda _used: None
 
     @property
     def is_text(self) -> bool:

@@ -9,6 +9,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+from support import SAMPLES
 
 import purtree as pt
 from purtree.cli import main
@@ -99,7 +100,6 @@ def test_a_line_of_notes_is_still_skipped(saved):
     [
         "x,y,,,\n5,a,,,\n8,b,,class,count\n3,a,,a,2\n",
         "x,y,,\n5,a,,p\n8,b,,q\n3,a,,r\n,,,s\n",
-        "x,y,\n5,a,\n8,b,ask again\n3,a,\n",
         "x,y\n5,a\n8,b,,ask again\n3,a\n",
     ],
 )
@@ -109,7 +109,9 @@ def test_notes_beside_the_table_cost_no_row(saved, content):
     assert (data.features, data.column("x")) == (("x",), [5, 8, 3])
 
 
-@pytest.mark.parametrize("content", ["x,y\n5,a\n8,1,b\n3,a\n", "x,y,\n5,a,\n8,1,b,\n3,a,\n"])
+@pytest.mark.parametrize(
+    "content", ["x,y\n5,a\n8,1,b\n3,a\n", "x,y,\n5,a,\n8,1,b,\n3,a,\n", "x,y,\n5,a,\n8,1,b\n3,a,\n"]
+)
 def test_a_row_that_is_divided_wrongly_is_still_refused(saved, content):
     assert "line 3" in str(refusal(saved(content)))
 
@@ -133,21 +135,16 @@ def test_a_row_counter_in_any_order_is_noticed():
     count = [i * 7 % 60 + 1 for i in range(60)]
     table = {"dossier": count, "age": [20 + i % 9 for i in count], "y": [i > 40 for i in count]}
     for rows in (60, 55):
-        with pytest.warns(pt.PurtreeWarning, match="row identifier"):
-            data = pt.dataset({name: own[:rows] for name, own in table.items()}, "y")
+        data = pt.dataset({name: own[:rows] for name, own in table.items()}, "y")
         assert data.identifiers == ("dossier",)
     for measured in ([3 * i for i in count], [i + 0.5 for i in count], [*count[1:], 8]):
         assert not pt.dataset({**table, "dossier": measured}, "y").identifiers
 
 
-def test_the_layout_in_an_old_model_file_is_passed_over(saved, tmp_path):
-    tree = pt.cart(pt.dataset(saved("1\ta\n2\tb\n3\tb\n"), "column 2", header=False))
-    for model in (tree, pt.to_rules(tree)):
-        pt.save(model, path := tmp_path / "m.json")
-        document = json.loads(path.read_text())
-        assert "layout" not in document
-        path.write_text(json.dumps(document | {"layout": {"header": False}}))
-        assert pt.load(path) == model
+def test_the_layout_in_an_old_model_file_is_passed_over(saved):
+    old = SAMPLES / "model-v3.json"
+    document = json.loads(old.read_text(encoding="utf-8")) | {"layout": {"header": False}}
+    assert pt.load(saved(json.dumps(document), "m.json")) == pt.load(old)
 
 
 def workbook(rows, *swaps, empty=()):

@@ -175,7 +175,9 @@ def test_value_labels_become_categories_in_the_order_of_their_codes(labelled):
 
 def test_labels_for_only_some_values_earn_a_warning(labelled):
     path = labelled([30, 99, 41], {99: "refused"})
-    with pytest.warns(pt.PurtreeWarning, match=r"99 = refused.*missing_values={'x': \['99'\]}"):
+    with pytest.warns(
+        pt.PurtreeWarning, match=r"only for some values.*missing_values={'x': \['99'\]}"
+    ):
         pt.dataset(path, "y")
     assert columns(path, missing_values=["99"])["x"] == [30, None, 41]
 

@@ -13,24 +13,8 @@ import pytest
 from support import leaves, quiet, shared
 
 import purtree as pt
-from purtree.cli import main
 
 INPUTS = Path(__file__).parent / "inputs"
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    """Run a command in a folder that holds the input files."""
-    for path in INPUTS.iterdir():
-        (tmp_path / path.name).write_bytes(path.read_bytes())
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, status=0):
-        found, (out, err) = main(shlex.split(line)), capsys.readouterr()
-        assert found == status, err
-        return out, err
-
-    return call
 
 
 def read(name, target="y", **options):
@@ -97,8 +81,7 @@ def test_layouts(saved, content):
     assert (data.column("x"), data.column("y")) == ([1.5, 2], ["a", "b"])
 
 
-def test_an_underline_is_no_row_of_a_large_file(saved, monkeypatch):
-    monkeypatch.setattr("purtree.formats.tables.files.delimited._BULK", 6000)
+def test_an_underline_is_no_row_of_a_large_file(saved):
     data = pt.dataset(saved("x|y\n--|--\n" + "p|a\nq|b\n" * 1000), "y")
     assert (len(data), data.classes) == (2000, ("a", "b"))
 
@@ -293,22 +276,20 @@ def test_unknown_categories_are_routed_warned_of_or_refused():
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "column", "words"),
-    [
-        ("id-with-gap.csv", "late", "ID", "row identifier"),
-        ("booking.csv", "happy", "booking", "too many categories"),
-    ],
+    ("name", "target", "column"),
+    [("id-with-gap.csv", "late", "ID"), ("booking.csv", "happy", "booking")],
 )
-def test_identifiers_earn_a_warning(name, target, column, words):
-    with pytest.warns(pt.PurtreeWarning, match=f"'{column}' .*{words}"):
+def test_identifiers_earn_a_note(caplog, name, target, column):
+    with caplog.at_level("INFO", "purtree"):
         assert read(name, target).identifiers == (column,)
+    assert f"leaves out {column!r}" in caplog.text
 
 
 def test_auto_leaves_out_an_identifier_that_id3_falls_for(cli, saved):
     rows = (f"{i},{'pq'[i % 2]},{'ab'[i >= 20]}\n" for i in range(40))
     path = saved("id,x,y\n" + "".join(rows))
     out, err = cli("fit table.csv -t y")
-    assert "auto left out 'id'" in err
+    assert "leaves out 'id'" in err
     assert "IF id" not in out
     assert "IF id" in cli("fit table.csv -t y --prefer id")[0]
     assert len(leaves(pt.id3(quiet(path, categorical=["id"])))) == 40
@@ -359,8 +340,7 @@ def test_totals_as_yearbooks_write_them(saved, rows, lines):
         pt.dataset(path, "y")
 
 
-def test_totals_above_a_note_in_a_large_file(saved, monkeypatch):
-    monkeypatch.setattr("purtree.formats.tables.files.delimited._BULK", 6000)
+def test_totals_above_a_note_in_a_large_file(saved):
     with pytest.raises(pt.PurtreeError, match="row of totals"):
         pt.dataset(saved("x,y\n" + "p,a\nq,b\n" * 1000 + "Total,a\nSource,\n"), "y")
 

@@ -15,7 +15,6 @@ from support import quiet, rows_of, shared
 from support.databases import by_python
 
 import purtree as pt
-from purtree.formats.tables.files import delimited
 from purtree.testing.strategies import AWKWARD
 
 HEADER = ["weight", "city", "member", "class"]
@@ -39,8 +38,12 @@ def text(delimiter=",", end="\n", cell=lambda value: value, rows=(HEADER, *ROWS)
     return "".join(delimiter.join(map(cell, row)) + end for row in rows)
 
 
+def columns_of(data):
+    return [(f.name, f.kind, f.categories) for f in (*data.schema.features, data.schema.target)]
+
+
 def assert_same(data, expected=CLEAN):
-    assert data.schema == expected.schema
+    assert columns_of(data) == columns_of(expected)
     np.testing.assert_array_equal(data.values, expected.values)
     np.testing.assert_array_equal(data.y, expected.y)
 
@@ -186,10 +189,10 @@ def test_rows_without_a_target_are_counted(saved):
         assert len(pt.dataset(saved("x,y\n1,a\n2,\n3,b\n4,\n"), "y")) == 2
 
 
-def test_an_identifier_earns_a_warning():
-    columns = {"id": list(range(100, 112)), "x": [1, 2] * 6, "y": ["a", "b"] * 6}
-    with pytest.warns(pt.PurtreeWarning, match=r"ignore=\['id'\]"):
-        pt.dataset(columns, "y")
+def test_an_identifier_is_left_out():
+    columns = {"id": list(range(100, 112)), "x": [1, 2] * 6, "y": ["a"] * 6 + ["b"] * 6}
+    assert "id" not in pt.cart(pt.dataset(columns, "y")).tested
+    assert "id" in pt.cart(pt.dataset(columns, "y", numeric=["id"])).tested
 
 
 def test_declared_categories_are_taken_as_written(saved):
@@ -325,32 +328,34 @@ LATE += ["oops", '"1,5"', '"1,234"', '"7"', "7d", "#N/A", "1.", ".5", "1,Bern", 
 
 @pytest.mark.parametrize("cell", LATE)
 @pytest.mark.parametrize("delimiter", [",", ";"])
-def test_the_parser_for_large_files_agrees_with_the_plain_one(saved, monkeypatch, cell, delimiter):
-    rows = [HEADER, *ROWS * 500, [cell, "Bern", "true", "a"], *ROWS]
-    path = saved(text(delimiter, rows=rows))
-    plain = outcome(path)
-    monkeypatch.setattr(delimited, "_BULK", 30_000)
-    monkeypatch.setattr("purtree.base.files._LARGE", 0)
-    np.testing.assert_equal(outcome(path), plain)
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("options", [{}, {"missing_values": ["7", "oops"]}, {"decimal": ","}])
+def test_numbers_read_at_once_are_those_read_one_by_one(
+    saved, monkeypatch, cell, delimiter, mark, options
+):
+    numbers = ["1.234", "", "", "", "20", cell]
+    for first in ("5", "0.25"):
+        cells = (own if own is cell else f'"{own.replace(".", mark)}"' for own in (first, *numbers))
+        path = saved(text(delimiter, rows=[HEADER, *([own, "Bern", "true", "a"] for own in cells)]))
+        at_once = outcome(path, **options)
+        with monkeypatch.context() as patch:
+            patch.setattr("purtree.formats.tables.files.grid.plain_numbers", lambda *_: None)
+            np.testing.assert_equal(outcome(path, **options), at_once)
 
 
 @pytest.mark.parametrize(
-    ("last", "options"),
+    ("last", "message"),
     [
-        (b"1,Gen\xe8ve,true,a\n", {}),
-        (b"1,Be\0rn,true,a\n", {}),
-        (b"Total,,,\n", {}),
-        (b" -999,Bern,true,a\n", {"missing_values": ["-999"]}),
-        (b"1.50,Bern,true,a\n", {"categorical": ["weight"]}),
-        (b"1,Gen\xe8ve,true,a\n", {"encoding": "cp1252"}),
+        (b"1,Gen\xe8ve,true,a\n", "this is not utf-8"),
+        (b"Total,,,\nby post,,,\n", "row of totals"),
+        (b"1,Bern\n", "2 cells"),
+        (b"oops,Bern,true,a\n", "is not a number"),
     ],
 )
-def test_both_parsers_agree_on_a_last_line(saved, monkeypatch, last, options):
-    path = saved(text(rows=[HEADER, *ROWS * 500]).encode() + last)
-    plain = outcome(path, **options)
-    monkeypatch.setattr(delimited, "_BULK", 30_000)
-    monkeypatch.setattr("purtree.base.files._LARGE", 0)
-    np.testing.assert_equal(outcome(path, **options), plain)
+def test_a_fault_far_down_is_found_on_its_line(saved, last, message):
+    path = saved(text(rows=[HEADER, *ROWS * 500, HEADER, [""] * 4]).encode() + last)
+    with pytest.raises(pt.PurtreeError, match=f"line 2504: .*{message}"):
+        pt.dataset(path, "class")
 
 
 @pytest.mark.parametrize("name", ["credit-g", "diabetes", "vote"])

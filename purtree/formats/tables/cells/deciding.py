@@ -42,6 +42,7 @@ _CODE = re.compile(r"0\d+|9\d{15}|\d{17,}|0[1-9]\.(?:19|20)\d\d")
 _CODE_LIKE = re.compile(r"\d+|\d\d\.\d{4}")
 _BAND = re.compile(r"\d.*[-–~～+以]|[<>≤≥＜＞].*\d|[^\W\d] \d|\d.* or ")  # As 10+ years is.
 _IN_MEMORY = Origin("The rows", Reading())
+_NO_CLASS = re.compile(r"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|#[A-Z/0_]+[!?]|#N/A")
 _DECLARED: Mapping[str, Content] = {
     "numeric": "numbers",
     "date": "dates",
@@ -139,13 +140,16 @@ def content_of(column: Written, has_units: bool) -> Content:
     if len(filled) < 10 and {str(cell).lower() for cell in filled} <= {"true", "false"}:
         return "truths"
     if 2 * sum(times.stamp_in(cell) is not None for cell in head) > len(head):
-        return "categories" if any(map(is_range, head)) else "dates"
+        has_ranges = any(is_range(cell) and not times.period_in(cell) for cell in head)
+        return "categories" if has_ranges or times.are_seasons(head) else "dates"
     if times.are_clocked(head) and times.exceed_a_day(filled):
         return "durations"
     if 2 * sum(map(times.is_clock_shaped, head)) > len(head) and not _are_durations(column):
         return "times"
     kinds = groupby(numbers.looks_numeric, filled)
     figures, words = kinds.get(True, []), kinds.get(False, [])
+    if not (has_units or figures):
+        _refuse_absent_class(column)
     known = len(column.codes) - column.counts.get("", 0)
     if has_units and _are_measures(figures, words, known):
         if _have_one_unit(column, figures, words):
@@ -153,6 +157,16 @@ def content_of(column: Written, has_units: bool) -> Content:
     elif not (_are_words(column, figures, words) if words else _are_codes(column)):
         return "numbers"
     return "text" if too_many_categories(len(filled), known) else "categories"
+
+
+def _refuse_absent_class(column: Written) -> None:
+    """None may well be a class, beside Mild and Severe, and gets only a warning."""
+    if words := [str(cell) for cell in column.cells if _NO_CLASS.fullmatch(str(cell))]:
+        raise DataError(
+            f"{column.about(words[0])} may be a class or a missing one. To drop such rows, give "
+            f"{remedy('missing_values', {column.name: words})}; to keep the class, "
+            f"{column.as_categories}."
+        )
 
 
 def _are_durations(column: Written) -> bool:

@@ -25,6 +25,12 @@ _STAMP = re.compile(
     r"|(\d\d?[ -][A-Za-z]{3,9}[ -]\d\d(?:\d\d)?|[A-Za-z]{3,9}\.? \d\d?,? \d{4}))"
     r"(?:(?:T|,? +)([上下午\d][^Z+-]*?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 )
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d(?:\.\d+)?)?(Z|[+-]\d+)?")
+_YEAR = r"((?:19|20)\d\d)"
+_PART = r"(0[1-9]|1[0-2]|Q[1-4]|[A-Za-z]{3,9})"
+_PERIOD = re.compile(
+    rf"{_YEAR}(?:[-/ M]|(?=Q)){_PART}|{_YEAR}年(0?[1-9]|1[0-2])月|{_PART}[-/ ]{_YEAR}"
+)
 _POSIX_CENTURY = 1969
 _DISPUTED = range(30, 69)  # Two-digit years that spreadsheets and POSIX put in different centuries.
 # As spreadsheets, databases and pandas write one. 30:00 could be hours or minutes, so it is none.
@@ -84,7 +90,35 @@ class Stamp:
             return None
 
 
+def _month_number(word: str) -> int | None:
+    for form in ("%b", "%B"):
+        with suppress(ValueError):
+            return dt.datetime.strptime(re.sub(r"(?i)sept$", "Sep", word), form).month
+    return None
+
+
+def period_in(cell: Cell) -> tuple[dt.date, int] | None:
+    """The first day of a month or a quarter, such as 2024-09 or 2024Q3, and its months."""
+    if not (found := _PERIOD.fullmatch(str(cell))):
+        return None
+    part, year = sorted(filter(None, found.groups()), key=lambda text: bool(re.match(_YEAR, text)))
+    if part[1:].isdigit() and part[0] == "Q":
+        return dt.date(int(year), 3 * int(part[1]) - 2, 1), 3
+    month = int(part) if part.isdigit() else _month_number(part)
+    return (dt.date(int(year), month, 1), 1) if month else None
+
+
+def are_seasons(cells: Sequence[Cell]) -> bool:
+    """Whether each year is followed by the next, as in 2010-11 and 2011-12."""
+    found = (re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", str(cell)) for cell in cells)
+    return all(years and int(years[2]) == (int(years[1]) + 1) % 100 for years in found)
+
+
 def stamp_in(cell: Cell) -> Stamp | None:
+    if period := period_in(cell):
+        return Stamp((str(period[0].year), str(period[0].month), "1"), "ymd", dt.time(), "")
+    if compact := _COMPACT.fullmatch(str(cell)):
+        cell = "{}-{}-{}T{}:{}:{:0>2}{}".format(*compact.groups(""))
     found = _STAMP.fullmatch(str(cell))
     if not found:
         return None
@@ -94,12 +128,10 @@ def stamp_in(cell: Cell) -> Stamp | None:
     time = time_in(clock) if clock else dt.time()
     zone = (zone or "").replace("UTC", "Z")
     if worded:
-        *words, year = re.split(r"[ ,.-]+", re.sub(r"(?i)\bsept\b", "Sep", worded))
-        for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
-            with suppress(ValueError):  # 2000 stands in for the year, since it has every day.
-                date = dt.datetime.strptime(" ".join([*words, "2000"]), form)
-                return Stamp((year, str(date.month), str(date.day)), "ymd", time, zone)
-        return None
+        *words, year = re.split(r"[ ,.-]+", worded)
+        day, word = sorted(words)
+        number = _month_number(word)
+        return Stamp((year, str(number), day), "ymd", time, zone) if number else None
     parts = (first, second or month, third or day)
     if len(first) == 4:
         return Stamp(parts, "ymd", time, zone)

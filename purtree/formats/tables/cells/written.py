@@ -125,13 +125,13 @@ def stray(column: Written, cells: Sequence[Cell], kind: str) -> CellError:
 
 def _advice_on_strays(faults: Sequence[CellError]) -> str:
     origin = faults[0].column.origin
-    advice = []
-    if not origin.only_numbers:
-        words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
-        advice += [
-            f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
-            f"For categories, give {keep_as_categories(faults)}.",
-        ]
+    if origin.only_numbers:
+        return "Mend the cell."
+    words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
+    advice = [
+        f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
+        f"For categories, give {keep_as_categories(faults)}.",
+    ]
     if all(sum(f.column.counts[cell] for cell in f.cells) <= _FEW_LINES for f in faults):
         lines = {fault.column.line_of(cell) for fault in faults for cell in fault.cells}
         advice += [f"For a line of units, totals or notes, give {origin.options.skipping(lines)}."]

@@ -12,6 +12,7 @@ import numpy as np
 from purtree.base.checks import short
 from purtree.base.encodings import decode
 from purtree.base.errors import DataError
+from purtree.base.limits import check_cells
 from purtree.base.values import as_text
 from purtree.core.data.spellings import tidy
 from purtree.formats.tables.cells.categories import typed_levels
@@ -45,6 +46,7 @@ def read_arff(content: bytes, origin: Origin, _sought: Sought) -> Table:
     weights: list[float] = []
     in_data = False
     for number, tokens in _lines(text):
+        check_cells(origin.name, len(rows) * len(attributes), len(content))
         try:
             if in_data:
                 weighted = tokens[-3::2] == ["{", "}"] and len(tokens) > 3

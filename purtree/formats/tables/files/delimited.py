@@ -1,86 +1,75 @@
 """Reading text whose cells are divided by commas, semicolons, tabs, bars or blanks."""
 
 import csv
-import importlib.util
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
-from mmap import mmap
 from typing import NamedTuple
 
 from attrs import evolve
 
 from purtree.base.encodings import decode
 from purtree.base.errors import DataError
-from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.formats.tables.options import Reading
 from purtree.formats.tables.table import Origin, Table
 
-_BULK = 4 << 20  # From this many bytes, Arrow's parser repays its import.
+_START = 1 << 20  # The characters from which the delimiter is chosen.
 _END = "\0"  # A last line that no text holds: it is swallowed only by a quote left open.
-_LINE_END = re.compile(rb"[\r\n]")
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])')
+_LOOSE_QUOTE = re.compile(rb'(?<![^\t\r\n]) *"(?!(?:[^"\r\n]|"")*+" *(?![^\t\r\n]))')
 _BLANKS = str.maketrans("\t\u3000", "  ")
 
 
-def read_delimited(content: bytes | mmap, origin: Origin, sought: Sought) -> Table:
-    name = origin.name
+def read_delimited(content: bytes, origin: Origin, sought: Sought) -> Table:
     options = origin.options
-    if options.encoding not in (None, "utf-8"):
-        content = decode(content[:], options.encoding, name, DataError).encode()
-    end = _LINE_END.search(content, _BULK)
-    start = decode(content[: end.start() if end else None], "utf-8", name, DataError)
-    hint = _EXCEL_HINT.match(start)
-    delimiter = options.delimiter or (hint[1] if hint else _delimiter(start, options, sought))
-    origin = evolve(origin, delimiter=delimiter)
-
-    def exact() -> Table:
-        text = decode(content[:], "utf-8", name, DataError) if end else start
-        return grid_table(
-            _lines(name, text[hint.end() if hint else 0 :], delimiter), origin, sought
-        )
-
-    if (
-        not end
-        or options.skip
-        or hint
-        or delimiter == " "
-        or not importlib.util.find_spec("pyarrow")
-    ):
-        return exact()
-    from purtree.formats.tables.files.bulk import bulk_table  # It needs Arrow, which is optional.
-
-    head = list(islice(_records(start, delimiter), SAMPLE + 2))[:-1]
-    return bulk_table(content, head, origin, sought, exact) or exact()
+    text = decode(content, options.encoding, origin.name, DataError)
+    hint = _EXCEL_HINT.match(text[:_START])
+    delimiter = options.delimiter or (hint[1] if hint else _delimiter(text, options, sought))
+    content = text[hint.end() if hint else 0 :].encode()
+    del text  # It may take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    is_quoted = not (delimiter == "\t" and _has_literal_quotes(content))
+    records = _records(lines, origin.name, delimiter, is_quoted=is_quoted)
+    return grid_table(records, evolve(origin, delimiter=delimiter), sought)
 
 
-def _records(text: str, delimiter: str) -> Iterator[Line]:
-    lines: Iterable[str] = io.StringIO(text, newline="")
+def _has_literal_quotes(content: bytes) -> bool:
+    """Databases write cells between tabs as they are. Then every line is a whole row."""
+    if b'"' not in content or not _LOOSE_QUOTE.search(content):
+        return False
+    return len({line.count(b"\t") for line in content.splitlines() if line}) == 1
+
+
+def _records(
+    lines: Iterable[str], name: str, delimiter: str, *, is_quoted: bool = True
+) -> Iterator[Line]:
     if delimiter == " ":
         lines = (line.translate(_BLANKS).strip() + "\n" for line in lines)
-    reader = csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        chain(lines, [_END]),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+    )
     number = 1
-    try:
+    with suppress(csv.Error):
         for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and _END in cells[-1]:
+                break
             yield Line(number, cells)
             number = reader.line_num + 1
-    except csv.Error:
-        yield Line(number, [])
-
-
-def _lines(name: str, text: str, delimiter: str) -> list[Line]:
-    *lines, last = _records(text, delimiter)
-    if last.cells != [_END]:
-        raise DataError(
-            f"{name}, line {last.number}: a quote is never closed, or a cell is longer than "
-            f"{csv.field_size_limit():,} characters."
-        )
-    return lines
+    raise DataError(
+        f"{name}, line {number}: a quote is never closed, or a cell is longer than "
+        f"{csv.field_size_limit():,} characters."
+    )
 
 
 class _Merit(NamedTuple):
@@ -101,13 +90,17 @@ def _delimiter(text: str, options: Reading, sought: Sought) -> str:
     Since cells often hold blanks, those divide cells only where no other delimiter does as well.
     """
 
+    start = io.StringIO(text[:_START], newline="").readlines()
+
     @cache
     def head(delimiter: str) -> list[Line]:
-        lines = islice(_records(text[: 1 << 20], delimiter), 100)
+        lines: list[Line] = []
+        with suppress(DataError):
+            lines.extend(islice(_records(start, "", delimiter), 100))
         return [n for n in lines if n.width and n.number not in (options.skip or ())]
 
     def merit(delimiter: str) -> _Merit:
-        widths = [len(line.cells) for line in head(delimiter) if line.cells != [_END]]
+        widths = [len(line.cells) for line in head(delimiter)]
         counts = Counter(width for width in widths if width > 1)
         width, count = counts.most_common(1)[0] if counts else (1, 0)
         if options.names:
@@ -120,9 +113,9 @@ def _delimiter(text: str, options: Reading, sought: Sought) -> str:
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
     best = max(merits, key=merits.__getitem__)
     named, alike, even = merits[best]
-    if best == "," and named and options.has_header:
-        naming = [line for line in head(",") if line.names(sought)]
-        if naming and all(len(line.cells) == 1 for line in naming):
+    if best == "," and named and options.has_header and not options.names:
+        naming = (line for line in head(",") if line.names(sought))
+        if all(len(line.cells) == 1 for line in naming):
             return ";"  # There is one column, so its commas are within its cells.
     if not named or (best == "\t" and not even):
         blanks = merit(" ")

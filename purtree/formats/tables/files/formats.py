@@ -7,7 +7,7 @@ from typing import TypeAlias
 from attrs import evolve
 
 from purtree.base.errors import DataError, OptionError, PurtreeError
-from purtree.base.files import FilePath, mapped
+from purtree.base.files import FilePath, read_bytes
 from purtree.formats.tables.files import packed, parquet, records, statistical, workbooks
 from purtree.formats.tables.files.arff import read_arff
 from purtree.formats.tables.files.delimited import read_delimited
@@ -37,12 +37,12 @@ def is_table(path: FilePath) -> bool:
 
 def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
     origin = Origin("standard input" if path == "-" else str(path), options)
-    content = mapped(path, DataError)
+    content = read_bytes(path, DataError)
     name = PurePath(path)
     kind = name.suffix.lower().removeprefix(".")
     try:
         if name.suffix.lower() in packed.SUFFIXES:
-            name, content = packed.unpack(name, content[:], is_table)
+            name, content = packed.unpack(name, content, is_table)
         suffix = name.suffix.lower()
         if suffix in _UNREAD and not options.file_format:
             raise DataError(f"{path}: {suffix} files are not read. Save it as CSV or Parquet.")
@@ -50,9 +50,7 @@ def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
         kind = options.file_format or _SUFFIXES.get(suffix, shown)
         if kind not in _WITH_LINES and (options.names or options.header is False or options.skip):
             raise OptionError(f"names, header and skip are for text and workbooks, not for {kind}.")
-        if kind == "csv":
-            return read_delimited(content, origin, sought)
-        table = _READERS[kind](content[:], origin, sought)
+        table = _READERS[kind](content, origin, sought)
     except (PurtreeError, Warning, MemoryError):
         raise
     except Exception as cause:  # The libraries raise many kinds of error on damaged files.
@@ -61,6 +59,7 @@ def file_table(path: FilePath, options: Reading, sought: Sought) -> Table:
 
 
 _READERS: Mapping[str, Reader] = {
+    "csv": read_delimited,
     "xlsx": workbooks.read_xlsx,
     "xls": workbooks.read_by_calamine,
     "ods": workbooks.read_by_calamine,

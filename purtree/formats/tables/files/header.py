@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile
 from typing import NamedTuple, TypeAlias
 
 from purtree.base.checks import find_name, listing, loosely, short
@@ -13,7 +13,6 @@ from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.notation import MISSING, MISSING_MEASURES
 from purtree.core.data.spellings import tidy
-from purtree.formats.tables.cells.deciding import SAMPLE
 from purtree.formats.tables.cells.numbers import looks_numeric
 from purtree.formats.tables.cells.times import is_clock_shaped, stamp_in
 from purtree.formats.tables.table import Cell, Origin
@@ -44,7 +43,8 @@ class Line(NamedTuple):
         return sum(map(bool, self.texts)) == 1
 
     def names(self, sought: "Sought") -> bool:
-        return bool(sought) and all(find_name(name, self.texts) for name in sought)
+        texts = self.texts
+        return bool(sought) and all(find_name(name, texts) for name in sought)
 
 
 Sought: TypeAlias = Collection[str]  # The columns that the caller is after, such as the target.
@@ -57,9 +57,9 @@ class Header(NamedTuple):
     above: Sequence[Line]
 
 
-def find_header(lines: Sequence[Line], origin: Origin, sought: Sought) -> Header:
+def find_header(head: Sequence[Line], origin: Origin, sought: Sought) -> Header:
+    """`head` is the first lines that are not empty."""
     options = origin.options
-    head = lines[:SAMPLE]
     title = _title(head, options.has_header, sought)
     if title:
         numbers = ", ".join(str(line.number) for line in title)
@@ -192,7 +192,8 @@ def _is_data(line: Line, below: Sequence[Line], sought: Sought) -> bool:
     column of numbers, or one sought name that does not fit, makes a header.
     """
     own = line.texts
-    rows = [texts for other in below if (texts := other.texts) != own and len(texts) == len(own)]
+    alike = (other for other in below if len(other.cells) == len(own))
+    rows = [n.cells for n in alike if tidy(as_text(n.cells[-1])) != own[-1] or n.texts != own]
     figures = [text for text in own if text.isdecimal()]
     rising = all(int(b) == int(a) + 1 for a, b in pairwise(figures))
     numbered = (len(figures) > 1 and all(map(_YEAR.fullmatch, figures))) or len(figures) == len(
@@ -202,7 +203,7 @@ def _is_data(line: Line, below: Sequence[Line], sought: Sought) -> bool:
         return False
     fits = apart = measures = 0
     for text, cells in zip(own, zip(*rows, strict=True), strict=True):
-        counts = Counter(cell for cell in cells if not is_absent(cell))
+        counts = Counter(filterfalse(is_absent, map(tidy, map(as_text, cells))))
         if is_absent(text) or not counts:
             continue
         sample = list(counts)[:NEAR_THE_TOP]

@@ -6,6 +6,7 @@ pyreadstat is called without its guesses at dates and encodings.
 import io
 import math
 import re
+import struct
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,13 +16,14 @@ from typing import Any
 
 import numpy as np
 from attrs import evolve
+from toolz import concat, unique, valfilter
 
 from purtree.base.checks import listing, optional
 from purtree.base.encodings import advice
 from purtree.base.errors import DataError, warn
 from purtree.base.guest import ignoring
 from purtree.base.remedies import remedy
-from purtree.base.values import as_text, plain
+from purtree.base.values import as_number, as_text, plain
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature
 from purtree.formats.tables.files.calendars import dated
@@ -43,6 +45,8 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
             options = {"output_format": "dict", "encoding": origin.options.encoding}
             formats = _library().read_sas7bcat(catalogue, **options)[1].value_labels
             labels = {name: formats.get(form, {}) for name, form in about.variable_to_label.items()}
+        for name in (name for name in columns if about.readstat_variable_types[name] == "float"):
+            columns[name] = [float(str(np.float32(v))) if v and v % 1 else v for v in columns[name]]
 
         @cache
         def stored(name: str) -> tuple[Sequence[Any], list[str]]:
@@ -65,17 +69,47 @@ def reader(kind: str) -> Callable[[bytes, Origin, Sought], Table]:
         def column(name: str, wanted: Feature | None) -> Column:
             read, (numbers, absent) = cells(name, wanted), stored(name)
             codes, values = factorize(None if v == "" else plain(v) for v in read)
-            own, notation = labels.get(name, {}), origin.notation(name, wanted)
-            declared = absent if read is numbers else []
-            return _labelled(name, Column(codes, values), own, declared, notation, wanted)
+            declared = Notation(missing_values=tuple(absent if read is numbers else ()))
+            own = _distinct(labels.get(name, {}), wanted)
+            found = Column(codes, values, notation=declared)
+            found = _labelled(found, own, origin.notation(name, wanted), wanted)
+            is_ordinal = about.variable_measure.get(name) == "ordinal"
+            return evolve(found, ordered=found.declared and is_ordinal)
+
+        def strays(name: str) -> list[str]:
+            codes = {as_text(plain(value)) for value in set(stored(name)[0])}
+            codes -= {"", "None", *origin.notation(name, None).missing_values}
+            return _strays(codes, set(map(as_text, _distinct(labels[name], None))))
+
+        def review(used: Collection[str]) -> None:
+            _warn_of_strays(
+                valfilter(bool, {name: strays(name) for name in labels if name in used})
+            )
 
         size = len(next(iter(columns.values()), ()))
         labelled = about.column_names_to_labels
         uses = Counter(labelled.values())  # A label that two columns share would confuse them.
         titles = {name: label for name, label in labelled.items() if label and uses[label] == 1}
-        return Table(list(columns), size, column, shown, titles=titles)
+        numeric = [name for name in columns if about.readstat_variable_types[name] != "string"]
+        weights = _weight_column(content, numeric) if kind == "sav" else None
+        return Table(
+            list(columns), size, column, shown, titles=titles, weight_column=weights, review=review
+        )
 
     return read
+
+
+def _weight_column(content: bytes, numeric: Sequence[str]) -> str | None:
+    """pyreadstat does not tell it. The header of SPSS counts to it in records of variables."""
+    order = "<" if content[64] else ">"
+    [index] = struct.unpack_from(f"{order}i", content, 76)
+    place, found = 176, []
+    for _ in range(index):
+        _, width, has_label, n_missing = struct.unpack_from(f"{order}4i", content, place)
+        found.append(width)
+        label = 4 + struct.unpack_from(f"{order}I", content, place + 32)[0] if has_label else 0
+        place += 32 + 4 * math.ceil(label / 4) + 8 * abs(n_missing)
+    return numeric[found.count(0) - 1] if found[-1:] == [0] else None
 
 
 def _catalogue(path: Path) -> Path | None:
@@ -148,21 +182,44 @@ def _declared_missing(
     return list(dict.fromkeys(map(as_text, absent)))
 
 
+def _distinct(labels: Mapping[Any, str], wanted: Feature | None) -> dict[Any, str]:
+    """The labels that are not blank, each with its code where another code shares it."""
+    uses = Counter(labels.values())
+    known = wanted.codes if wanted else {}
+    return {
+        code: label if uses[label] == 1 or label in known else f"{label} ({as_text(code)})"
+        for code, label in labels.items()
+        if label.strip()
+    }
+
+
+def _strays(codes: set[str], labelled: set[str]) -> list[str]:
+    """Where only some codes have labels, the fewer kind. Labels at a scale's ends are no strays."""
+    scale = sorted(codes, key=lambda code: as_number(code) or 0)
+    if len(scale) > 4 and codes & labelled == {scale[0], scale[-1]}:
+        return []
+    fewer = min(codes & labelled, codes - labelled, key=len)
+    return sorted(fewer)
+
+
+def _warn_of_strays(strays: Mapping[str, list[str]]) -> None:
+    if strays:
+        warn(
+            f"Column {listing(strays)} has labels only for some values, so it is read without "
+            f"them. If {listing(unique(concat(strays.values())))} can only mean missing, give "
+            f"{remedy('missing_values', strays)}; otherwise {remedy('numeric', list(strays))}."
+        )
+
+
 def _labelled(
-    name: str,
-    column: Column,
-    labels: Mapping[Any, str],
-    declared: Sequence[str],
-    notation: Notation,
-    wanted: Feature | None,
+    column: Column, labels: Mapping[Any, str], notation: Notation, wanted: Feature | None
 ) -> Column:
     """Categories in the order of their codes, if every value has a label; else the values.
 
     A model that has labels gets those of the values that have one, and a model of codes the codes.
     """
     levels = column.levels or ()
-    column = evolve(column, notation=Notation(missing_values=tuple(declared)))
-    absent = {*declared, *notation.missing_values}
+    absent = {*column.notation.missing_values, *notation.missing_values}
     used = [value for value in column.used_levels() if as_text(value) not in absent]
     kinds = {
         isinstance(value, str) for value in used
@@ -179,13 +236,6 @@ def _labelled(
     if wanted and is_known and not isinstance(wanted.categories[0], str):
         return column
     if unnamed and not is_known:
-        named = {text: names[text] for text in map(as_text, used) if text in names}
-        warn(
-            f"Column {name!r} has labels only for some values, such as "
-            f"{listing(f'{code} = {label}' for code, label in named.items())}, so it is read "
-            f"without them. If those mean missing, give "
-            f"{remedy('missing_values', {name: list(named)})}."
-        )
         return column
     places = {label: n for n, label in enumerate(dict.fromkeys([*names.values(), *unnamed]))}
     texts = (

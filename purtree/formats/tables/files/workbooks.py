@@ -7,11 +7,12 @@ What the libraries would misread is put right before they see it.
 
 import datetime as dt
 import io
+import math
 import re
 import struct
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from zipfile import ZipFile
 
@@ -20,6 +21,7 @@ from attrs import evolve
 from purtree.base.checks import find_name, listing, optional
 from purtree.base.errors import DataError
 from purtree.base.guest import ignoring
+from purtree.base.limits import check_cells
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.schema import Feature
@@ -48,6 +50,7 @@ _FORMULA = re.compile(
     rb'<c r="(?P<place>\w+)"(?P<kind>[^>]*)><f\b[^<]*(?:</f>)?'
     rb"(?:<v ?/>|<v>(?P<result>[^<]*)</v>)?</c>"
 )
+_MERGED = re.compile(rb"""mergeCell\s[^<>]*?ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _UNCALCULATED = "#UNCALCULATED!"
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
@@ -68,20 +71,19 @@ def read_xlsx(content: bytes, origin: Origin, sought: Sought) -> Table:
     openpyxl = optional("openpyxl", "excel", "Reading xlsx")
     with checked_zip(origin.name, content) as archive:
         parts = {path: archive.read(path) for path in archive.namelist()}
-    fast = not any(b"mergeCell " in part for part in parts.values())  # That hides merged cells.
-    mended = _mended_xlsx(parts)
     with ignoring(UserWarning):  # About styles.
-        book = openpyxl.load_workbook(mended, read_only=fast, data_only=True)
+        book = openpyxl.load_workbook(_mended_xlsx(parts), read_only=True, data_only=True)
 
     def lines(title: str) -> list[Line]:
         sheet = book[title]
-        if fast:
-            sheet.reset_dimensions()  # Some programs record a wrong size, which cuts the table.
-        merged = () if fast else sheet.merged_cells.ranges
-        spans = [(m.min_row - 1, m.max_row - 1, m.min_col - 1) for m in merged]
+        sheet.reset_dimensions()  # Some programs record a wrong size, which cuts the table.
+        # To show merged cells, openpyxl would make an object of every cell that they cover.
+        merged = _MERGED.findall(parts[sheet._worksheet_path])
+        column_of = openpyxl.utils.column_index_from_string
+        spans = [(int(a) - 1, int(b) - 1, column_of(c.decode()) - 1) for c, a, b in merged]
         with ignoring(UserWarning):  # About a date past the calendar, which becomes #VALUE!.
-            rows = [list(map(_unescaped, row)) for row in sheet.iter_rows(values_only=True)]
-        return _lines(rows, spans)
+            rows = (list(map(_unescaped, row)) for row in sheet.iter_rows(values_only=True))
+            return _lines(rows, spans, partial(check_cells, origin.name, size=len(content)))
 
     titles = [sheet.title for sheet in book.worksheets]
     return _calculated(_sheet_table(titles, lines, origin, sought))
@@ -107,8 +109,10 @@ def read_by_calamine(content: bytes, origin: Origin, sought: Sought) -> Table:
         sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
         merged = () if is_ods else sheet.merged_cell_ranges
         spans = [(top, end, column) for (top, column), (end, _) in merged]
-        rows = [list(map(_clocked, row)) for row in sheet.to_python(skip_empty_area=False)]
-        return _lines(rows, spans)
+        check = partial(check_cells, origin.name, size=len(content))
+        check(math.prod(place + 1 for place in sheet.end or ()))
+        rows = (list(map(_clocked, row)) for row in sheet.to_python(skip_empty_area=False))
+        return _lines(rows, spans, check)
 
     return _sheet_table(book.sheet_names, lines, origin, sought)
 
@@ -120,10 +124,22 @@ def _clocked(value: object) -> object:
 
 
 def _lines(
-    values: Sequence[Sequence[object]], merged: Iterable[tuple[int, int, int]]
+    sheet: Iterable[Sequence[object]],
+    merged: Sequence[tuple[int, int, int]],
+    check_size: Callable[[int], None],
 ) -> list[Line]:
     """Lines of one width. A merged cell, as first row, last row and column, fills its rows."""
-    rows = [list(map(as_cell, row)) for row in values]
+    values = []
+    size = 0
+    for own in sheet:
+        check_size(size := size + len(own))
+        values.append(own)
+    while values and all(value in (None, "") for value in values[-1]):
+        values.pop()
+    width = max(map(len, values), default=0)
+    check_size(width * len(values))
+    check_size(sum(len(range(len(values))[top:end]) for top, end, _ in merged))
+    rows = [[*map(as_cell, own), *[""] * (width - len(own))] for own in values]
     clocks = {i for row in values for i, value in enumerate(row) if isinstance(value, dt.time)}
     for row, own in zip(rows, values, strict=True):
         for i in clocks.intersection(range(len(own))):
@@ -131,10 +147,8 @@ def _lines(
     for top, end, column in merged:
         for row in rows[top + 1 : end + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
-    width = max(map(len, rows), default=0)
     return [
-        Line(number, row + [""] * (width - len(row)) if any(c != "" for c in row) else [])
-        for number, row in enumerate(rows, 1)
+        Line(number, row if width > 1 or row != [""] else []) for number, row in enumerate(rows, 1)
     ]
 
 
@@ -241,4 +255,5 @@ def _calculated(table: Table) -> Table:
             )
         return table.column(name, wanted)
 
-    return evolve(table, column=column)
+    whole = table.with_blanks and _calculated(table.with_blanks)
+    return evolve(table, column=column, with_blanks=whole)

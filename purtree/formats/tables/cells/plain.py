@@ -1,0 +1,63 @@
+"""Reading a whole column of bare numbers in one step, from its cells joined by NUL."""
+
+import re
+
+import numpy as np
+
+from purtree.base.values import Floats
+from purtree.core.data.notation import MISSING, Notation
+from purtree.formats.tables.cells.numbers import without_sentinels
+from purtree.formats.tables.options import Reading
+from purtree.formats.tables.table import Column
+
+_USUAL_MISSING = (*MISSING, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None")
+_LONG_OR_PADDED = re.compile(r"\0 *(?:0\d|\d{16})")  # It may be a code.
+_CODES_WITHIN = 30_000  # Characters, which hold the rows in which codes are looked for.
+_DECIMALS = re.compile(r"[.,](?!\d{3} *\0)|[\0 +-]0?[.,]|\d{4}[.,]")  # No mark of thousands.
+_EXACT_DIGITS = 15
+
+
+def plain_numbers(joined: str, notation: Notation, options: Reading) -> Column | None:
+    """What `read_numbers` would give, or None where that calls for a judgement or a message."""
+    text = f"\0{joined}\0"
+    if notation.recode or notation.thousands or _LONG_OR_PADDED.search(text, 0, _CODES_WITHIN):
+        return None
+    for word in (*_USUAL_MISSING, *notation.missing_values):
+        if word and word[-1] in text:
+            text = _replaced(text, word, "")
+    mark = "," if "," in text else "."
+    if text.encode().translate(None, f"0123456789+-eE \0{mark}".encode()) or not text.strip("\0"):
+        return None
+    is_shown = mark in text
+    if is_shown and not (options.decimal == mark if options.decimal else _DECIMALS.search(text)):
+        return None
+    try:
+        numbers = _numbers(text.replace(",", "."))
+    except ValueError:
+        return None
+    numbers = without_sentinels(numbers, notation.missing_values, mark)
+    return Column(numbers, notation=Notation(decimal=mark if is_shown else notation.decimal))
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    """Neighbouring cells share a NUL, so one pass replaces only every other one."""
+    while (cell := f"\0{old}\0") in text:
+        text = text.replace(cell, f"\0{new}\0")
+    return text
+
+
+def _numbers(text: str) -> Floats:
+    """NumPy parses whole numbers five times as fast, and dividing short ones is as exact."""
+    letters = np.frombuffer(text.encode(), np.uint8)
+    ends = np.flatnonzero(letters == 0)
+    points = np.flatnonzero(letters == ord("."))
+    rows = ends.searchsorted(points) - 1
+    sizes = np.diff(ends) - 1
+    is_usual = np.diff(rows).all() and (letters[points + 1] >= ord("0")).all()
+    if sizes.max() > _EXACT_DIGITS or not is_usual or any(letter in text for letter in "eE "):
+        return np.loadtxt([_replaced(text, "", "nan")[1:-1]], delimiter="\0", ndmin=1)
+    digits = (text if sizes.all() else _replaced(text, "", "0")).replace(".", "")
+    numbers = np.loadtxt([digits[1:-1]], np.int64, delimiter="\0", ndmin=1).astype(np.float64)
+    numbers[rows] /= 10 ** (ends[rows + 1] - points - 1)
+    numbers[sizes == 0] = np.nan
+    return np.copysign(numbers, np.where(letters[ends[:-1] + 1] == ord("-"), -1, 1))  # For -0.0.
