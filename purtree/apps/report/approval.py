@@ -51,7 +51,7 @@ def _demand_text(demand: Demand, tree: Tree, say: Mapping[str, str]) -> str:
     return say.get(demand.key, f"{demand.key} {{name}} {{n}}").format(
         name=shown(demand.column),
         n=grouped(as_text(demand.amount)),
-        target=shown(schema.target.name),
+        target=shown(schema.target.heading),
         event=event,
     )
 

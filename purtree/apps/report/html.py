@@ -74,13 +74,13 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   .wide { overflow: visible; margin: .5rem 0; }
   .wide > svg { max-width: 100%; max-height: 240mm; width: auto; height: auto; }
   th, td { padding: .15rem .3rem; }
-  th.n { white-space: normal; }
+  th, th.n { white-space: normal; word-break: keep-all; }
   td:not(.n), .n ~ td:last-child:not(.n) { min-width: 4em; }
-  table:has(th:nth-child(11)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
+  table:has(th:nth-child(9)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
   table:has(th:nth-child(13)) :is(th, td) { white-space: normal; overflow-wrap: anywhere; }
   table:has(th:nth-child(25)) { width: 100%; table-layout: fixed; font-size: 5pt; }
   aside { margin: 0; border: 0; }
-  h2 + p { break-after: avoid; }
+  h2 + p, tr:first-child { break-after: avoid; }
   tr, svg, .warning, .wide:not(:has(tr:nth-child(9))) { break-inside: avoid; }
 }
 """

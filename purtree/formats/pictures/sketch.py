@@ -158,14 +158,18 @@ def _event_of(tree: Tree) -> Value | None:
 
 
 def _figures(
-    tree: Tree, classes: Sequence[Value], stats: list[float], say: Mapping[str, str]
+    tree: Tree,
+    classes: Sequence[Value],
+    stats: list[float],
+    as_mean: Callable[[float], str],
+    say: Mapping[str, str],
 ) -> str:
     """What was observed of some rows at a node."""
     rows = sum(stats) if classes else stats[0]
     if not rows:
         return "n = 0"
     if not classes:
-        return f"n = {whole(rows)} · {say['mean'].lower()} = {amount(stats[1], 4)}"
+        return f"n = {whole(rows)} · {say['mean'].lower()} = {as_mean(stats[1])}"
     if (event := _event_of(tree)) is None:
         return _class_counts(classes, stats, say)
     events = stats[classes.index(event)]
@@ -222,6 +226,7 @@ def tree_sketch(
     kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
     tested = None if rows is None else count_nodes(tree, rows)
     colouring = _colouring(tree, say)
+    as_mean = partial(amount, digits=4)
     is_of_classes = bool(tree.classes) and tree.event is None and not tree.actions
     numbers = rule_numbers(tree) if numbered or tree.actions or tree.event is not None else {}
     has_one_answer = len(set(tree.answers[layout.is_leaf].tolist())) == 1
@@ -239,7 +244,7 @@ def tree_sketch(
         edge = phrase(condition, feature, say, "…", _NAMED).removeprefix("… ")
         if not any(map(is_number, feature.categories or [0])):
             edge = edge.removeprefix("= ")
-        full = phrase(condition, feature, say, shown(feature.heading), _NAMED)
+        full = phrase(condition, feature, say, _heading(feature), _NAMED)
         return (edge.removeprefix(f"{say['in']} "),), full
 
     def answer(site: Site) -> str:
@@ -247,7 +252,7 @@ def tree_sketch(
         if site.index in layout.names:
             parts.append(shown(layout.names[site.index]))
         if not tree.classes and not tree.actions:
-            parts.append(amount(layout.labels.item(site.index), 4))
+            parts.append(as_mean(layout.labels.item(site.index)))
         elif tree.event is not None and has_one_answer and not tree.actions:
             parts.append(percent(site.rates[tree.classes.index(tree.event)]))
         else:
@@ -260,9 +265,9 @@ def tree_sketch(
         is_cut = isinstance(node, Split) and bool(kept and kept.get(index))
         column = _heading(tree.tested[node.feature]) if isinstance(node, Split) else ""
         ends = is_cut or not site.children
-        details = [_figures(tree, tree.classes, layout.observed[index].tolist(), say)]
+        details = [_figures(tree, tree.classes, layout.observed[index].tolist(), as_mean, say)]
         if tested is not None:
-            figures = _figures(tree, tested[0], tested[1][index].tolist(), say)
+            figures = _figures(tree, tested[0], tested[1][index].tolist(), as_mean, say)
             details.append(f"{say['test']}{say['colon']}{figures}")
         if is_cut:
             details.append(f"✂ {column}")

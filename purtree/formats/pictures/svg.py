@@ -13,7 +13,8 @@ from purtree.core.rules.titles import Titles
 from purtree.core.tree.record import Tree
 from purtree.formats.pictures.fonts import fonts_for
 from purtree.formats.pictures.sketch import Sketch, runs_down, sketch
-from purtree.formats.pictures.svg_layouts import drawn_as_list, drawn_downward, drawn_rightward
+from purtree.formats.pictures.svg_layouts import drawn_downward, drawn_rightward
+from purtree.formats.pictures.svg_list import drawn_as_list
 from purtree.formats.pictures.svg_shapes import (
     INK,
     LEAD,
@@ -31,7 +32,7 @@ _FONTS = (
 
 _PAPER = (680, 900)  # Pixels within the margins of A4.
 _MOST_SHRINKING = 1.15  # The smallest text is 11 pixels, or 8.25 pt.
-_LIST = (740, 880)  # The room for a page of a list, without its notes.
+_LIST = (760, 880)  # The room for a page of a list, without its notes.
 
 _ZOOM = 2
 _MOST_PIXELS = 60_000_000

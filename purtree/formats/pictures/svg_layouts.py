@@ -1,24 +1,20 @@
-"""Laying a tree out: to the right, down, or as a list that fits a page of any width."""
+"""Laying a tree out: to the right, where long labels and many leaves stay legible, or down."""
 
 from collections.abc import Iterator
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 
 from attrs import evolve
 
-from purtree.core.tree.traversal import fold, indented, walk
+from purtree.core.tree.traversal import fold, walk
 from purtree.formats.pictures.sketch import Shape
 from purtree.formats.pictures.svg_shapes import (
-    BOLD,
     ELBOW,
     GAP,
     LEAD,
     LINE,
-    SMALL,
     SOFT,
     Placed,
     box_height,
-    frame,
-    grouped_as,
     label_lines,
     node_elements,
     strike,
@@ -27,8 +23,6 @@ from purtree.formats.pictures.svg_shapes import (
 )
 
 _NARROW = 20  # The characters in a line of a label above a node.
-_STEP, _INDENTS = 16, 130  # In a list, the indent of a level and that of all levels together.
-_LETTER = 6.8  # The usual width of a letter.
 
 
 def _details(shape: Shape) -> list[str]:
@@ -148,58 +142,3 @@ def drawn_downward(root: Shape) -> tuple[float, float, list[str]]:
         y = y + max(height(node) for node, *_ in level) + 12
         level = below
     return top.extent + 12, y - 12, parts
-
-
-def _branches(lead: str, step: float, top: float, height: float) -> str:
-    """The lines that an outline has before a node, such as │  ├─."""
-    moves = []
-    for level, sign in enumerate(lead[::3]):
-        x = 16 + level * step
-        if sign != " ":
-            moves.append(f"M{x:.0f} {top:.0f}v{12 if sign == '└' else height}")
-        if sign in "├└":
-            moves.append(f"M{x:.0f} {top + 12:.0f}h{step - 6:.0f}")
-    return f'<path d="{"".join(moves)}" fill="none" stroke="{LINE}"/>'
-
-
-def drawn_as_list(root: Shape, across: int, down: int) -> list[tuple[float, float, list[str]]]:
-    """A line for each node, with its condition, any answer and its figures, on pages of a size."""
-    depth = fold(lambda _, below: 1 + max(below, default=0), root)
-    step = max(min(_STEP, _INDENTS / depth), 8)
-    shapes, leads = zip(*indented(root, lambda shape: shape.children), strict=True)
-    indents = [12 + len(lead) // 3 * step for lead in leads]
-
-    def cells(shape: Shape) -> list[list[str]]:
-        answer = shape.title if shape.kind == "leaf" else ""
-        return [label_lines(answer, 16), *(label_lines(text, 26) for text in shape.details)]
-
-    table = [cells(shape) for shape in shapes]
-    columns = zip_longest(*table, fillvalue=[])
-    spans = [
-        max(text_span(cell, 10.5 if n else 13) for cell in column) + 8
-        for n, column in enumerate(columns)
-    ]
-    conditions = [
-        label_lines(
-            shape.condition or shape.title, max(int((across - sum(spans) - x) / _LETTER), 14), 9
-        )
-        for shape, x in zip(shapes, indents, strict=True)
-    ]
-    left = max(x + text_span(lines, 11.5) for x, lines in zip(indents, conditions, strict=True)) + 6
-    starts = list(accumulate(spans, initial=left + 8))
-
-    pages: list[tuple[float, float, list[str]]] = [(starts[-1], 6, [])]
-    for shape, lead, x, condition, row in zip(
-        shapes, leads, indents, conditions, table, strict=True
-    ):
-        height = LEAD * max(map(len, [condition, *row])) + 9
-        if pages[-1][1] + height > down:
-            pages.append((starts[-1], 6, []))
-        right, top, parts = pages.pop()
-        elements = [_branches(lead, step, top, height), text_at(x, top + 4, condition)]
-        if shape.kind == "leaf":
-            elements.append(frame(shape, left, top + 1, right - left, height - 3))
-        for n, (start, cell) in enumerate(zip(starts, row, strict=False)):
-            elements.append(text_at(start, top + 4, cell, SMALL if n else BOLD))
-        pages.append((right, top + height, parts + grouped_as(shape, elements)))
-    return pages

@@ -1,5 +1,6 @@
 """The nodes and labels of a tree in SVG."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
@@ -20,10 +21,14 @@ GAP = 10
 ELBOW = 14
 _MARK = 22
 _WRAP, _LINES = 30, 4  # A longer label is cut, and shown whole on hovering.
+_BINDING = re.compile(r"(?<=[=≤≥<>]) (?=[-\d])|(?<=\d) (?=[A-Za-z])")
+_GLUE = "\u2060"  # It is not printable, so no label has one.
 
 
 def label_lines(text: str, room: int = _WRAP, most: int = _LINES) -> list[str]:
-    lines = wrapped(text, room, LONGEST_WORD)
+    """A count stays with its class, and a sign with its number."""
+    bound = _BINDING.sub(_GLUE, text)
+    lines = [line.replace(_GLUE, " ") for line in wrapped(bound, room, LONGEST_WORD)]
     return lines if len(lines) <= most else [*lines[: most - 1], f"… {lines[-1]}"]
 
 

@@ -184,6 +184,21 @@ def test_a_reports_tree_has_text_of_7_points(leaves, lopsided, pages):
     assert "Test: n = " in drawn[0]
 
 
+def test_a_crowded_list_stacks_its_figures():
+    rows = {"THE_NUMBER_OF_EARLIER_ADMISSIONS": list(range(16)) * 500, "y": list("ab") * 4000}
+    policy = edit.assign(pt.cart(pt.dataset(rows, "y", event="b")), "0", "refer to an underwriter")
+    drawn = pictures(export.to_html(policy, test=rows))
+    assert max(int(ElementTree.fromstring(svg).get("width")) for svg in drawn) <= 800
+    assert sum(len(groups(svg)) for svg in drawn) == 31
+
+
+def test_a_count_stays_on_the_line_of_its_class():
+    grown = pt.from_counts(
+        (37, 38, 37), classes=["Iris-setosa", "Iris-versicolor", "Iris-virginica"]
+    )
+    assert written(export.to_svg(grown))["root"][-1] == "37 Iris-virginica"
+
+
 def test_a_report_names_the_nodes_if_it_cites_one():
     grown = pt.id3(pt.examples.weather())
     assert "Node" not in pictures(export.to_html(grown))[0]
