@@ -47,6 +47,6 @@ Detail: TypeAlias = Literal["brief", "full"]
 Orientation: TypeAlias = Literal["right", "down"]
 RuleOrder: TypeAlias = Literal["support", "confidence", "length", "conclusion"]
 ChartKind: TypeAlias = Literal[
-    "gains", "roc", "calibration", "rates", "profit", "curve", "regions", "impurities",
+    "gains", "roc", "calibration", "means", "rates", "profit", "curve", "regions", "impurities",
     "profiles", "sensitivity", "frontier", "simulation", "tornado",
 ]  # fmt: skip

@@ -51,6 +51,28 @@ def amount(number: float | Fraction, digits: int = 2) -> str:
     return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")
 
 
+def rounded(number: float, error: float = 0, digits: int = 4) -> str:
+    """A measured number, to the last digit that its standard error leaves some meaning.
+
+    It keeps at least two significant digits. Without an error it has so many `digits`.
+
+    >>> rounded(102866.246, 2400), rounded(0.01234, 5), rounded(102866.246)
+    ('102,900', '0.012', '102,900')
+    """
+    if not math.isfinite(number):
+        return "-"
+    if not number:
+        return "0"
+    leading = math.floor(math.log10(abs(number)))
+    last = leading + 1 - digits
+    if 0 < error < math.inf:
+        last = max(min(math.floor(math.log10(error / 3)), leading - 1), leading - 14)
+    if not -7 < leading < 15:
+        return f"{number:.{leading - last}e}"
+    text = f"{round(number, -last):,.{max(-last, 0)}f}"
+    return text if error or last >= 0 else text.rstrip("0").rstrip(".")
+
+
 def whole(number: float) -> str:
     return f"{round(number, 1):,}".removesuffix(".0")
 

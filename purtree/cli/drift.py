@@ -1,12 +1,11 @@
-"""Hold new rows against training: each rule's share and rate, and each tested column.
+"""Hold new rows against training: each rule's share and rate or mean, and each tested column.
 
 examples:
-  # exit status 1 if an index is above 0.25, or a rate has changed:
+  # exit status 1 if an index is above 0.25, or a rate or a mean has changed:
   purtree drift model.json this-month.csv
   purtree drift model.json this-month.csv --limit 0.1
 """
 
-import math
 from argparse import Namespace
 
 import purtree as pt
@@ -44,10 +43,12 @@ def run(arguments: Namespace) -> int:
     )
     table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
     schema = inputs.weighed(model.schema, arguments)
-    rows = perhaps_labelled(table, schema, model.tested, arguments.weights)
+    rows = perhaps_labelled(table, schema, model.tested, arguments.weights, numbers_too=True)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))
-    if arguments.check_rates and all(math.isnan(s.rate_now) for s in found.segments):
-        raise OptionError("--check-rates needs an event, and rows whose outcome is known.")
+    if arguments.check_rates and not found.segments.has_outcomes:
+        raise OptionError(
+            "--check-rates needs an event or a number, and rows whose outcome is known."
+        )
     if arguments.format == "json":
         console.emit(json_text(found), arguments.output)
     else:
@@ -62,5 +63,5 @@ def run(arguments: Namespace) -> int:
             f"The index {column.psi:.4f} of column {column.name!r} is above the limit of "
             f"{limit:g} (missing: {column.missing_then:.0%} → {column.missing_now:.0%})."
         )
-    moved = any(segment.outside for segment in found.segments)
+    moved = found.outside or any(segment.outside for segment in found.segments)
     return 1 if is_past or shifted or moved else 0

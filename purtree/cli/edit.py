@@ -15,11 +15,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 import purtree as pt
 from purtree.apps.judge.totals import as_earned, batch_rates, batch_totals
 from purtree.apps.sources import labelled, opened
 from purtree.apps.steer.candidate_table import Candidate, RankedSplits, with_allowed
+from purtree.base import checks
 from purtree.base.blocks import Block, Grid, written
 from purtree.base.errors import OptionError
 from purtree.base.words import words
@@ -63,6 +65,7 @@ def _confidence(text: str) -> float | str:
         raise ArgumentTypeError(f"give a share such as 0.9, or none, not {text!r}") from None
 
 
+_TOP = flag("--top", type=int, metavar="N", help="how many candidates to show (5)")
 _RESAMPLING = (
     flag("--resamples", type=int, metavar="N", help="in which to count each column's wins (30)"),
     flag("--seed", type=int, metavar="N", help="for the resamples (0)"),
@@ -127,6 +130,7 @@ FLAGS = (
             metavar="NODE",
             help="list each column's best split there, after any changes",
         ),
+        _TOP,
         *_RESAMPLING,
     ),
     group("choosing a cut-off, on --test; a share alone needs no outcomes and no rows", *_CUTTING),
@@ -185,7 +189,7 @@ def _candidate_blocks(found: RankedSplits, say: Mapping[str, str]) -> list[Block
         text = split_text(own.split, found.schema.feature(own.feature))
         return pasted("--split", [(path_text(found.path), text)])
 
-    flags = [[number, flag_of(own)] for number, own in with_allowed(found)]
+    flags = [[number, flag_of(own)] for number, own in with_allowed(found[: found.most])]
     return [*found.blocks(say), Grid(["#", say["to apply"]], flags, "<<")]
 
 
@@ -224,7 +228,7 @@ def _steered(
     if not arguments.candidates:
         refuse(
             arguments,
-            [*_RESAMPLING, *["test"] * ("--cut-off" not in done)],
+            [_TOP, *_RESAMPLING, *["test"] * ("--cut-off" not in done)],
             "goes with --candidates",
         )
         if rows is not None and not done & {*_COUNTING, "--route-missing", "--cut-off"}:
@@ -240,6 +244,8 @@ def _steered(
             raise OptionError("--candidates searches the training rows, so it needs --data FILE.")
         path, options = path_in(arguments.candidates), given(arguments, _RESAMPLING)
         found = pt.edit.candidates(tree, path, rows, test, **options)
+        if arguments.top is not None:
+            found = evolve(found, most=checks.integer("--top", arguments.top, 1))
         return tree, _candidate_blocks(found, say)
     blocks = outline_blocks(tree, say, "plain", width)
     if "--cut-off" in done:

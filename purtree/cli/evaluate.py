@@ -42,7 +42,7 @@ USUAL = (
 FLAGS = (
     *inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
-    switch("--rules", "also score each rule on TEST; for rates, use segments"),
+    switch("--rules", "also score each rule on TEST; for rates or means, use segments"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
     *models.MONEY,

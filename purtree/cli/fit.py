@@ -20,7 +20,7 @@ from purtree.apps.judge.scores import score_table
 from purtree.apps.teach.remarks import empty_note, tie_note
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.errors import OptionError
-from purtree.base.phrases import amount, percent
+from purtree.base.phrases import amount, percent, rounded
 from purtree.base.values import Value
 from purtree.base.words import words
 from purtree.cli import holding, inputs, learning
@@ -115,7 +115,7 @@ def _training_score(tree: pt.Tree) -> str:
         return f"AUC {score.auc:.3f}"
     if tree.classes:
         return f"accuracy {percent(score.accuracy)}"
-    return f"RMSE {amount(score.rmse, 4)}"
+    return f"RMSE {rounded(score.rmse)}"
 
 
 def _leaves(tree: pt.Tree) -> str:
@@ -143,7 +143,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _has_segments(tree: pt.Tree) -> bool:
-    return tree.event is not None
+    return tree.event is not None or not tree.classes
 
 
 def _held_out_blocks(tree: pt.Tree, rows: pt.Dataset, say: Mapping[str, str]) -> list[Block]:
@@ -156,11 +156,14 @@ def _held_out_blocks(tree: pt.Tree, rows: pt.Dataset, say: Mapping[str, str]) ->
 
 
 def show(tree: pt.Tree, arguments: Namespace, held_out: pt.Dataset | None = None) -> None:
-    """On a terminal the outline, and elsewhere the exact rules; and any event's segments."""
+    """On a terminal the outline, and elsewhere the exact rules; and the segments of an event.
+
+    A numeric target's segments are rounded, so they are only for a terminal.
+    """
     say = words(arguments.lang)
     width = room(arguments, even_with_output=True)
     blocks = outline_blocks(tree, say, "plain", width) if width else []
-    if _has_segments(tree):
+    if tree.event is not None or (blocks and _has_segments(tree)):
         blocks = [*blocks[:1], *pt.evaluation.segments(tree).blocks(say)]
     tested = [] if held_out is None else _held_out_blocks(tree, held_out, say)
     emit(written([*(blocks or pt.to_rules(tree).blocks(say)), *tested], room=width))

@@ -1,4 +1,4 @@
-"""Give each rule's rows, events and rate, in training or on a table.
+"""Give each rule's rows and its rate or mean, in training or on a table.
 
 With --cutoffs, give what taking the safest segment, the two safest and so on would come to.
 
@@ -39,7 +39,7 @@ FLAGS = (
     *models.JUDGING,
     models.CONFIDENCE,
     console.CHART.but(
-        help="draw gains, ROC and calibration, or the cut-offs, as .png, .svg or .pdf"
+        help="draw gains, ROC and calibration, the means or the cut-offs, as .png, .svg or .pdf"
     ),
     *console.document_flags("text", "markdown", "csv", "json"),
 )

@@ -1,7 +1,10 @@
 """What a comparison of two models finds, and its tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
+import numpy as np
 from attrs import evolve, field, frozen
 from toolz import dissoc
 
@@ -11,7 +14,7 @@ from purtree.base.blocks import Block
 from purtree.base.choices import TextStyle
 from purtree.base.display import Listed, Row, Say, Tabled, shown_fields
 from purtree.base.frozen import FrozenDict
-from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.phrases import amount, percent, rounded, shown, whole
 from purtree.base.remedies import remedy, worded
 from purtree.base.tables import Column, Table, cut_short
 from purtree.base.values import Answer, ratio
@@ -24,7 +27,7 @@ from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.formats.json import shown_condition
 
 _LISTED = 50  # Regions, and swaps.
-_LISTED_RATES = 10  # Nearly every rate of a retrained model differs, and the summary says more.
+_LISTED_RATES = 10  # Nearly every rate or mean of a retrained model differs.
 _LISTED_EXAMPLES = 3
 
 
@@ -51,6 +54,7 @@ class Swaps(Listed[Swap]):
     """The swap set. The models were compared `by` their answers, names or rates."""
 
     by: str
+    of_numbers: bool = False
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
         rate = Column("rate", say["rate"], percent).shown_if(self and self[0].rate is not None)
@@ -81,6 +85,7 @@ class Differences(Listed[Difference]):
 
     schema: Schema
     by: str
+    of_numbers: bool = False
 
     def table(self, say: Say, style: TextStyle = "exact", most: int = 0) -> Table:
         most = most or _most(self)
@@ -161,15 +166,38 @@ class Comparison(Tabled):
 
 
 def _most(moves: Swaps | Differences) -> int:
-    return _LISTED_RATES if moves.by == "rate" else _LISTED
+    return _LISTED_RATES if moves.by == "rate" or moves.of_numbers else _LISTED
+
+
+def _telling_apart(moves: Swaps | Differences) -> Callable[[float], str]:
+    """Rounding to the fewest digits with which each answer is seen to move."""
+    for digits in range(4, 16):
+        write = partial(rounded, digits=digits)
+        if all(write(move.before) != write(move.after) for move in moves):
+            return write
+    return shown
+
+
+def _size_of_moves(swaps: Swaps, say: Mapping[str, str]) -> str:
+    steps = np.array([swap.after - swap.before for swap in swaps])
+    rows = [swap.rows for swap in swaps]
+    return say["size of moves"].format(
+        mean=rounded(np.average(abs(steps), weights=rows), digits=3),
+        most=rounded(abs(steps).max(), digits=3),
+        net=rounded(np.average(steps, weights=rows), digits=3),
+    )
 
 
 def _move_columns(moves: Swaps | Differences, say: Mapping[str, str]) -> list[Column]:
     by_rate = moves.by == "rate"
+    answer: Callable[[Any], str]
     answer = (lambda rate: f"{amount(100 * rate, 2)}%") if by_rate else shown
+    align = "<"
+    if moves.of_numbers:
+        answer, align = _telling_apart(moves[: _most(moves)]), ">"
     return [
-        Column("before", say["before"], answer, "<"),
-        Column("after", say["after"], answer, "<"),
+        Column("before", say["before"], answer, align),
+        Column("after", say["after"], answer, align),
         Column("rows", say["n rows"], whole).shown_if(moves and moves[0].rows is not None),
         Column("events", say["events"], whole).shown_if(moves and moves[0].events is not None),
     ]
@@ -195,6 +223,8 @@ def _verdict(change: Comparison, say: Mapping[str, str]) -> Iterator[str]:
         moved = sum(swap.rows for swap in change.swaps)
         share = percent(ratio(moved, change.rows))
         yield say[f"moved {by}"].format(n=whole(moved), rows=whole(change.rows), share=share)
+    if change.swaps and change.swaps.of_numbers:
+        yield _size_of_moves(change.swaps, say)
 
 
 def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:
@@ -216,5 +246,5 @@ def _summary(change: Comparison, say: Mapping[str, str]) -> Iterator[Block]:
     if change.scores:
         named = {headings[key]: score for key, score in change.scores.items()}
         yield score_table(named, say["model rate"], say).grid
-    if change.swaps:
+    if change.swaps and not (change.swaps.of_numbers and change.regions):  # They would repeat.
         yield from change.swaps.blocks(say)

@@ -279,9 +279,10 @@ def compare(
     if trials:
         regions.sort(key=lambda region: -(region.rows or 0))
     swaps = _largest_first(trials.swaps(aspect.differ), regions) if trials else []
+    of_numbers = aspect.by == "answer" and all(rules.concludes == "number" for rules in both)
     change = Comparison(
-        Differences(regions, schema, aspect.by),
-        Swaps(swaps, aspect.by),
+        Differences(regions, schema, aspect.by, of_numbers),
+        Swaps(swaps, aspect.by, of_numbers),
         float(trials.old.data.weights.sum()) if trials else None,
         partial=partial,
         entered=tuple(name for name in given[1].tested if name not in given[0].tested),

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purtree.apps.auto.born_again import imitate, settle
 from purtree.base.values import significant
 from purtree.core.constraints.kinds import KINDS
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.cart import CART
-from purtree.core.grow.learning import grow_tree
+from purtree.core.grow.learning import grow_tree, stump
 from purtree.core.grow.options import make_recipe
 from purtree.core.metrics import upper_errors
 from purtree.core.prune.collapse import collapse
@@ -20,6 +20,7 @@ from purtree.core.prune.size import max_leaves as within_leaves
 from purtree.core.tree.record import Tree
 
 _CONFIDENCE = 0.05
+_FOR_A_MEAN = 5  # The fewest rows whose mean is worth stating.
 
 
 def price_unit(tree: Tree) -> float:
@@ -98,6 +99,13 @@ class Drafter:
         options = {"min_samples_leaf": self.unit, **self.options_for(rows)}
         tree = grow_tree(make_recipe(CART, rows.schema.target, options), learned)
         return self._within(tree if learned is rows else settle(tree, rows), "error", rows)
+
+    def of_means(self, rows: Dataset, price: float) -> Draft:
+        """CART, as far as a split could be worth the least price that a leaf will have."""
+        options = {"min_samples_leaf": _FOR_A_MEAN * self.unit, **self.options_for(rows)}
+        recipe = make_recipe(CART, rows.schema.target, options)
+        least = price * stump(recipe, rows).layout.errors.item(0)
+        return self._within(grow_tree(evolve(recipe, min_error=least), rows), "variance", rows)
 
     def taught(self, rows: Dataset, teachers: Sequence[Tree], rng: np.random.Generator) -> Draft:
         """CART on the rows and on many more that a committee labels."""

@@ -30,13 +30,16 @@ _MEMBERS, _UNSTEADY_ROWS = 20, 500  # Of a committee. On so few rows it needs tw
 # Alphas for cost-complexity pruning, as shares of a mistake's cost or of the target's variance.
 _PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
 _MEAN_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must gain a hundredth.
-_READING = 0.0002  # What a leaf must save in held-out error to be worth reading.
 _STEP_DOUBT = 0.045  # For each step from a way's usual price.
 
 
 class _Way(NamedTuple):
-    usual_price: int
+    """`reading` is what a leaf must save in held-out error to be worth reading."""
+
+    prices: Floats
+    usual_price: int  # As a position.
     doubt: float
+    reading: float = 0.0002
 
 
 class _Trial(NamedTuple):
@@ -51,32 +54,40 @@ class _Trial(NamedTuple):
     running: Sequence[float]
 
 
-_WAYS = {"cautious": _Way(1, 0.11), "plain": _Way(4, 0.22), "taught": _Way(5, 0)}
+_WAYS = {
+    "taught": _Way(_PRICES, 5, 0),
+    "cautious": _Way(_PRICES, 1, 0.11),
+    "plain": _Way(_PRICES, 4, 0.22),
+}
+# Any split of a number gains a little, so its leaves must do more.
+_WAYS_FOR_MEANS = {"plain": _Way(_PRICES[4:], 2, 0, reading=0.0007)}
 
 
 def choose_labels(
     rows: Dataset, drafter: Drafter, taught: bool, seed: int, progress: Progress
 ) -> tuple[str, Tree]:
     """The way and the tree that do best."""
-    ways = ["cautious", "plain"] if rows.classes else ["plain"]
-    ways = ["taught", *ways] if taught else ways
+    settings = _WAYS if rows.classes else _WAYS_FOR_MEANS
+    ways = [way for way in settings if taught or way != "taught"]
     contest = Contest(rows, drafter, ways, seed, progress)
     data, rng = contest.data, contest.rng
     committee: list[Member] = []
     if taught:
         members = 2 * _MEMBERS if len(data) <= _UNSTEADY_ROWS else _MEMBERS
         committee = convene(evolve(contest.recipe, max_depth=None), contest.folds, rng, members)
-    alphas = _PRICES * price_unit(stump(contest.recipe, data))
+    unit = price_unit(stump(contest.recipe, data))
     strengths = (0,) if data.classes else _MEAN_STRENGTHS
 
     def draft(way: str, some: Dataset, held_out: int | None) -> Draft:
         if way == "taught":
             return drafter.taught(some, teachers(committee, held_out), rng)
+        if not some.classes:
+            return drafter.of_means(some, settings[way].prices.item(0))
         return drafter.cautious(some) if way == "cautious" else drafter.plain(some)
 
     def judge(way: str, train: Dataset, test: Dataset, fold: int) -> Losses:
         part = draft(way, train, fold)
-        path = ladder(part.tree, part.cost)
+        path, alphas = ladder(part.tree, part.cost), settings[way].prices * unit
         by_node, weight = shrunk_losses(part.tree, test, strengths)
         losses = np.array([path.total(own, alphas) for own in by_node])
         saved = log_losses_saved(path, test, alphas)[0] if data.classes else np.zeros(1)
@@ -87,15 +98,16 @@ def choose_labels(
         contest.advance()
         errors = held.losses / (held.weight * price_unit(whole.tree) or 1)
         errors[1:] *= 1.01
-        leaves = ladder(whole.tree, whole.cost).leaves(alphas)
-        scores = errors + _leaf_prices(whole, errors, drafter.size) * leaves
-        steps = np.abs(np.arange(len(_PRICES)) - _WAYS[way].usual_price)
-        setting = contest.best_setting(scores, _WAYS[way].doubt + _STEP_DOUBT * steps)
+        prices, usual_price, doubt, reading = settings[way]
+        leaves = ladder(whole.tree, whole.cost).leaves(prices * unit)
+        scores = errors + (reading + _price_of_noise(whole, errors, drafter.size)) * leaves
+        steps = np.abs(np.arange(len(prices)) - usual_price)
+        setting = contest.best_setting(scores, doubt + _STEP_DOUBT * steps)
         if data.classes:
             evidence = contest.evidence(held.saved.max(), whole.tree)
         else:
             evidence = regression_evidence(held.as_root, held.losses.min(), drafter.size)
-        chosen = float(_PRICES[setting.price]), strengths[setting.strength]
+        chosen = float(prices[setting.price]), strengths[setting.strength]
         return _Trial(setting.score, way, whole, *chosen, evidence, validated.running)
 
     trials: list[_Trial] = []
@@ -105,12 +117,14 @@ def choose_labels(
             trials.append(trial(way, validated))
     best = min(trials, key=lambda own: own.score)
     evidence = max(own.evidence for own in trials)
-    tree = vouched_for(best.draft.finish(best.price), evidence, "error")
+    tree = vouched_for(
+        best.draft.finish(best.price), evidence, "error" if data.classes else "variance"
+    )
     return best.way, shrink(best.strength)(tree)
 
 
-def _leaf_prices(draft: Draft, errors: Floats, n_rows: float) -> Floats:
+def _price_of_noise(draft: Draft, errors: Floats, n_rows: float) -> Floats:
     """A tree that barely beats its root may be noise, so its leaves cost up to half a row more."""
     layout = draft.tree.layout
     at_root = layout.errors[0] / layout.weights[0] / (price_unit(draft.tree) or 1)
-    return np.asarray(_READING + np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / n_rows)
+    return np.asarray(np.minimum(errors / (at_root or 1), 1) ** 8 / 2 / n_rows)

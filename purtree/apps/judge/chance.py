@@ -1,7 +1,7 @@
-"""What chance alone can do to a rate."""
+"""What chance alone can do to a rate or a mean."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,38 @@ def wilson(events: float, rows: float, confidence: float) -> tuple[float, float]
     middle = (events + z * z / 2) / (rows + z * z)
     half = z * math.sqrt(max(events * (rows - events), 0) / rows + z * z / 4) / (rows + z * z)
     return middle - half if events else 0.0, middle + half if events < rows else 1.0
+
+
+def _student_table(freedom: float) -> tuple[Floats, Floats]:
+    """Angles θ, and the chance that Student's t lies within √ν·tan θ, for a freedom ν ≥ 1.
+
+    The density of θ is in proportion to cos θ to the power ν − 1.
+    """
+    angles = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(freedom)), 4001)
+    areas = np.append(0, (np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1)).cumsum())
+    return angles, areas / areas[-1]
+
+
+def student(freedom: float, confidence: float) -> float:
+    """The deviate within which Student's t lies with this chance."""
+    angles, chances = _student_table(freedom)
+    return math.sqrt(freedom) * math.tan(np.interp(confidence, chances, angles))
+
+
+def chance_of_deviate(deviate: float, freedom: float) -> float:
+    """The chance that Student's t lies further from zero than this."""
+    angle = math.atan(deviate / math.sqrt(freedom))
+    return 1 - float(np.interp(angle, *_student_table(freedom)))
+
+
+def beyond_chance(chances: Sequence[float], alarms: float) -> list[bool]:
+    """Which of several tests count, by the rule of Benjamini and Hochberg (1995).
+
+    If nothing has changed, the chance that any does is at most `alarms`.
+    """
+    ranked = enumerate(sorted(chances), 1)
+    limit = max((own for rank, own in ranked if own <= alarms * rank / len(chances)), default=-1)
+    return [own <= limit for own in chances]
 
 
 def chance_of_rise(then: float, rows_then: float, now: float, rows_now: float) -> float:

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress, starmap
 from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
-from toolz import concat
+from toolz import concat, dissoc
 
-from purtree.apps.judge.chance import chance_of_change, interval
+from purtree.apps.judge.chance import beyond_chance, chance_of_change, interval
 from purtree.apps.judge.counting import counted_event, event_schema, whole_rules
-from purtree.apps.judge.event_rates import EventRates, training_basis
-from purtree.apps.judge.rated import Rated, interval_columns, premise_column, rule_columns
+from purtree.apps.judge.event_rates import EventRates
+from purtree.apps.judge.means import Means, chance_of_move
+from purtree.apps.judge.rated import (
+    Rated,
+    interval_columns,
+    premise_column,
+    rule_columns,
+    training_basis,
+)
 from purtree.base.checks import checked_confidence
 from purtree.base.choices import TextStyle
 from purtree.base.display import Results, Row, Say, Tabled, shown_fields
@@ -27,6 +35,7 @@ from purtree.core.rules.ledger import Ledger, ledger_of, training_ledger
 from purtree.core.rules.model import Model
 from purtree.core.rules.plain import Held, plain_notes
 from purtree.core.rules.records import Rule, RuleList
+from purtree.core.tree.stats import Moments
 from purtree.formats.tables.conform import perhaps_labelled
 
 # Chosen rules that have lost their tree have no doubted rates. This interval stands in for them.
@@ -40,7 +49,8 @@ class SegmentDrift(Row):
 
     `low` and `high` bound the training rate, as in `segments`. The rates are NaN without an event,
     and `rate_now` also while no outcome is known. `outside` says that the rate has changed beyond
-    chance, given the sizes of both samples and the number of segments.
+    chance, given the sizes of both samples and the number of segments. For a numeric target, all
+    this is said of `mean_then` and `mean_now`.
     """
 
     rule: Rule
@@ -53,10 +63,13 @@ class SegmentDrift(Row):
     high: float | None
     rate_now: float
     outside: bool = field(default=False, kw_only=True)
+    mean_then: float = field(default=math.nan, kw_only=True)
+    mean_now: float = field(default=math.nan, kw_only=True)
 
     def as_json(self) -> object:
         rule = {"number": self.rule.number, "conclusion": self.rule.conclusion}
-        return shown_fields(self) | {"rule": rule}
+        unused = () if isinstance(self.rule.stats, Moments) else ("mean_then", "mean_now")
+        return {**dissoc(shown_fields(self), *unused), "rule": rule}
 
 
 @frozen(eq=False, repr=False)
@@ -64,19 +77,21 @@ class SegmentDrifts(Rated[SegmentDrift]):
     """A line for each rule."""
 
     @property
-    def has_rates(self) -> bool:
-        return any(not math.isnan(line.rate_now) for line in self)
+    def has_outcomes(self) -> bool:
+        return any(not math.isnan(getattr(line, f"{self.measure}_now")) for line in self)
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
-        def rate_now(segment: SegmentDrift) -> str:
-            return percent(segment.rate_now) + (" !" if segment.outside else "  ")
+        rules, write, measure = self.rules, self.writer(), self.measure
 
-        rules = self.rules
+        def marked(segment: SegmentDrift) -> str:
+            return write(getattr(segment, f"{measure}_now")) + (" !" if segment.outside else "  ")
+
+        bounds = interval_columns(self.confidence, attrgetter("share_then"), say, write)
         rates = [
-            Column("rate_then", say["rate then"], percent),
-            *interval_columns(self.confidence, attrgetter("share_then"), say),
-            Column("rate_now", say["rate now"]),
-            Column(None, say["rate now"], str, get=rate_now),
+            Column(f"{measure}_then", say[f"{measure} then"], write),
+            *bounds,
+            Column(f"{measure}_now", say[f"{measure} now"]),
+            Column(None, say[f"{measure} now"], str, get=marked),
             Column("outside", "!"),
         ]
         columns = [
@@ -85,7 +100,7 @@ class SegmentDrifts(Rated[SegmentDrift]):
             Column("share_then", say["share then"], percent),
             Column("share_now", say["share now"], percent),
             Column("psi", "PSI", "{:.4f}".format),
-            *(column.shown_if(self.has_rates) for column in rates),
+            *(column.shown_if(self.has_outcomes) for column in rates),
             premise_column(rules, lambda line: Held(line.rows, {}), say),
         ]
         return Table(
@@ -134,13 +149,18 @@ class ColumnDrift(Row):
 class Drift(Tabled):
     """The population stability index over a model's rules, each rule's part, and its columns'.
 
-    `changed` says that some rule's share of the rows has shifted beyond chance.
+    `changed` says that some rule's share of the rows has shifted beyond chance. For a numeric
+    target, `mean_now` is that of all the rows, and `mean_expected` what their rules' training means
+    would give them. `outside` says that the two differ beyond chance.
     """
 
     psi: float
     segments: SegmentDrifts
     columns: Results[ColumnDrift] = field(default=Results((), ColumnDrift), kw_only=True)
     changed: bool = field(default=False, kw_only=True)
+    mean_expected: float = field(default=math.nan, kw_only=True)
+    mean_now: float = field(default=math.nan, kw_only=True)
+    outside: bool = field(default=False, kw_only=True)
 
     @property
     def empty(self) -> tuple[int, ...]:
@@ -153,9 +173,14 @@ class Drift(Tabled):
         opening = [say["psi"].format(psi=f"{self.psi:.4f}")]
         if self.empty:
             opening.append(say["empty segments"].format(rules=", ".join(map(str, self.empty))))
-        if self.segments.has_rates:
+        if not math.isnan(self.mean_now):
+            now, expected = map(self.segments.writer(), (self.mean_now, self.mean_expected))
+            sentence = say["overall changed" if self.outside else "overall kept"]
+            opening.append(sentence.format(now=now, expected=expected))
+        if self.segments.has_outcomes:
             left = ", ".join(str(s.rule.number) for s in self.segments if s.outside)
-            opening.append(say["rates changed"].format(rules=left) if left else say["rates kept"])
+            verdict = say[f"{self.segments.measure}s {'changed' if left else 'kept'}"]
+            opening.append(verdict.format(rules=left))
         table = self.segments.table(say)
         after = list(table.after)
         if self.columns:
@@ -165,7 +190,8 @@ class Drift(Tabled):
         return evolve(table, before=[say["space"].join(opening)], after=after)
 
     def as_json(self) -> object:
-        return shown_fields(self, "empty")
+        unused = ("mean_expected", "mean_now", "outside") if math.isnan(self.mean_now) else ()
+        return dissoc(shown_fields(self, "empty"), *unused)
 
 
 def stability_terms(then: Floats, now: Floats) -> Floats:
@@ -223,6 +249,37 @@ def _with_training_rates(
         yield evolve(line, rate_then=own.rate, low=own.low, high=own.high, outside=outside)
 
 
+def _with_means(found: Drift, then: Means, now: Means) -> Drift:
+    """Half the chance of a false alarm goes to the mean of all the rows, and half to the rules'."""
+    tested = np.flatnonzero((then.ledger.rows > 0) & (now.ledger.rows > 0)).tolist()
+    alarms = (1 - then.confidence) / 2
+    chances = [chance_of_move(then, now, [position]) for position in tested]
+    moved = set(compress(tested, beyond_chance(chances, alarms)))
+
+    def line(position: int, own: SegmentDrift) -> SegmentDrift:
+        low, high = then.bounds(position)
+        return evolve(
+            own,
+            mean_then=then.observed.item(position),
+            low=low,
+            high=high,
+            mean_now=now.observed.item(position),
+            outside=position in moved,
+        )
+
+    lines = found.segments.with_rows(starmap(line, enumerate(found.segments)))
+    if not tested:
+        return evolve(found, segments=lines)
+    rows = now.ledger.rows[tested]
+    return evolve(
+        found,
+        segments=lines,
+        mean_expected=float(np.average(then.observed[tested], weights=rows)),
+        mean_now=float(np.average(now.observed[tested], weights=rows)),
+        outside=chance_of_move(then, now, tested) <= alarms,
+    )
+
+
 def _rates_now(now: Ledger, code: int | None) -> list[float]:
     if code is None:
         return [math.nan] * len(now.rules)
@@ -239,8 +296,8 @@ def drift(
 ) -> Drift:
     """Each rule's share of some new rows, and each tested column's values, against training.
 
-    The rows need no target. Where they have outcomes, each rate is tested too. On rows that have
-    not changed, the chance that any segment is `outside` stays under 1 - `confidence`.
+    The rows need no target. Where they have outcomes, each rate or mean is tested too. On rows
+    that have not changed, the chance that anything is `outside` stays under 1 - `confidence`.
 
     >>> import purtree as pt
     >>> tree = pt.from_counts({"x": {"a": (40, 10), "b": (45, 5)}})
@@ -257,7 +314,7 @@ def drift(
             f"To count them, give {remedy('purtree.parse_rules')} a table."
         )
     schema = event_schema(rules.schema, event, rows)
-    data = perhaps_labelled(rows, schema, rules.tested, weights)
+    data = perhaps_labelled(rows, schema, rules.tested, weights, numbers_too=True)
     if not data.weights.any():
         raise DataError("The table has no row with a weight above zero.")
     ledger = ledger_of(model, data)
@@ -279,4 +336,7 @@ def drift(
         for old, new in zip(*shares, strict=True)
     )
     changed = bool(chance < (1 - level) / len(rules))
-    return Drift(float(terms.sum()), segments, columns=columns, changed=changed)
+    found = Drift(float(terms.sum()), segments, columns=columns, changed=changed)
+    if trained is None or trained.classes:
+        return found
+    return _with_means(found, Means(trained, level), Means(ledger, level))

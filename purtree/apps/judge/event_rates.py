@@ -12,6 +12,7 @@ from purtree.apps.judge.chance import interval
 from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
 from purtree.apps.judge.rated import (
     Basis,
+    training_basis,
 )
 from purtree.base.checks import checked_confidence
 from purtree.base.errors import DataError, OptionError
@@ -79,6 +80,19 @@ class EventRates:
     def predicted(self) -> Floats:
         """The model's rate for each rule, or NaN."""
         return self._of_event([rule.rates for rule in self.rules])
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The events of each rule."""
+        return _Sums(*self._lines.T).events  # type: ignore[no-any-return]
+
+    @cached_property
+    def observed(self) -> Floats:
+        rows = self.ledger.rows
+        return np.minimum(self.totals / np.where(rows > 0, rows, np.nan), 1)
+
+    def bounds(self, position: int) -> tuple[float | None, float | None]:
+        return self._interval([position], _Sums(*self._lines[position].tolist()))
 
     def of(self, members: Sequence[int]) -> RateFigures:
         """The figures of the rules at some positions."""
@@ -148,12 +162,6 @@ class EventRates:
             ratio(sums.at_risk, sums.amount) if has_amounts else None,
             None if self.prices is None else sums.profit,
         )
-
-
-def training_basis(rules: RuleList) -> Basis:
-    if rules.origin == "written" or len(rules) == 1:
-        return "other rows"
-    return "calibrated" if rules.calibrated else "flattered"
 
 
 def _event_or_none(schema: Schema) -> int | None:

@@ -1,4 +1,4 @@
-"""What the results that give a rate for each rule, or for groups of rules, have in common."""
+"""What the results that give a rate or a mean for each rule, or for several, have in common."""
 
 from collections.abc import Callable, Mapping
 from operator import attrgetter
@@ -12,6 +12,7 @@ from purtree.base.tables import Column, optional
 from purtree.core.rules.plain import Held, plain_premise
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.text import exact_premise
+from purtree.core.tree.phrases import mean_writer
 
 # What an interval rests on: rows that did not choose the rules; or those that did, with or without
 # an allowance for that.
@@ -22,11 +23,21 @@ R = TypeVar("R", covariant=True)
 
 @frozen(eq=False, repr=False)
 class Rated(Listed[R]):
-    """Rows with rates: the rules that were counted, and the level and basis of the intervals."""
+    """Rows with rates or means: the rules that were counted, and the intervals' level and basis."""
 
     rules: RuleList
     confidence: float
     basis: Basis
+
+    @property
+    def measure(self) -> Literal["rate", "mean"]:
+        return "rate" if self.rules.schema.classes else "mean"
+
+    def writer(self) -> Callable[[float], str]:
+        """How its rates or means are written for reading."""
+        if self.measure == "rate":
+            return percent
+        return mean_writer(rule.stats for rule in self.rules)
 
 
 def event_text(rules: RuleList) -> str:
@@ -38,13 +49,20 @@ def interval_heading(confidence: float, say: Say) -> str:
 
 
 def interval_columns(
-    confidence: float, has_rows: Callable[..., object], say: Mapping[str, str]
+    confidence: float,
+    has_rows: Callable[..., object],
+    say: Mapping[str, str],
+    write: Callable[[float], str] = percent,
 ) -> list[Column]:
-    """The bounds of a rate: two columns of data, and one for reading."""
+    """The bounds of a rate or a mean: two columns of data, and one for reading."""
 
     def text(record: Any) -> str:
-        has_bounds = has_rows(record) and record.low is not None
-        return f"{percent(record.low)[:-1]}–{percent(record.high)}" if has_bounds else "-"
+        if not has_rows(record) or record.low is None:
+            return "-"
+        low, high = write(record.low), write(record.high)
+        if write is percent:
+            return f"{low[:-1]}–{high}"
+        return say["from to"].format(low=low, high=high)  # A dash would read as a sign.
 
     return [
         Column("low", say["lower"]),
@@ -72,3 +90,9 @@ def name_column(rules: RuleList, say: Mapping[str, str]) -> Column:
 def premise_column(rules: RuleList, held: Callable[[Any], Held], say: Say) -> Column:
     premise = plain_premise(rules, say)
     return Column(None, say["segment"], str, "<", lambda record: premise(record.rule, held(record)))
+
+
+def training_basis(rules: RuleList) -> Basis:
+    if rules.origin == "written" or len(rules) == 1:
+        return "other rows"
+    return "calibrated" if rules.calibrated else "flattered"

@@ -21,7 +21,7 @@ from purtree.base.choices import TextStyle
 from purtree.base.display import Named, Results, Row, Say, Tabled
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
-from purtree.base.phrases import amount, percent, shown
+from purtree.base.phrases import amount, percent, rounded, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Floats, Value
 from purtree.core.tree.stats import Moments
@@ -283,7 +283,7 @@ def score_table(
         columns.append(_figure("errors", say["errors"], amount))
         columns.append(_figure("accuracy", say["accuracy"], percent))
     else:
-        columns.append(_figure("rmse", say["rmse"], precise))
+        columns.append(_figure("rmse", say["rmse"], rounded))
     columns.append(_figure("cost", say["field cost"], None))
     columns.append(_figure("mean_cost", say["cost"], precise).shown_if(priced))
     if all(isinstance(score, CrossValidation) for score in every):
@@ -292,8 +292,9 @@ def score_table(
         columns.append(column.shown_if(first.classes))
     for name in further_figures(first):
         if all(name in further_figures(score) for score in every):
-            column = _figure(name, say[name], optional("{:.4f}".format))
-            columns.append(column.shown_if(every_score or first.event is not None))
+            write = rounded if name == "mae" else optional("{:.4f}".format)
+            is_wanted = every_score or first.event is not None or not first.classes
+            columns.append(_figure(name, say[name], write).shown_if(is_wanted))
     columns.append(_figure("n_leaves", say["leaves"], partial(amount, digits=1)))
     return Table(list(scores.items()), columns)
 
@@ -335,7 +336,12 @@ def pruner_table(
 
     def versus(pair: tuple[str, CrossValidation]) -> str:
         gap = pair[1].versus(base)
-        return "" if pair[0] == say["none"] else f"{gap.mean:+.4f} ± {gap.standard_error:.4f}"
+        if pair[0] == say["none"]:
+            return ""
+        if base.classes:
+            return f"{gap.mean:+.4f} ± {gap.standard_error:.4f}"
+        mean, error = (rounded(own, gap.standard_error) for own in gap)
+        return f"{'+' if gap.mean > 0 else ''}{mean} ± {error}"
 
     paired = [
         Column(None, say["versus"], str, get=versus).shown_if(every_score or not is_usual),

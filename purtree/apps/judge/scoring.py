@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from itertools import starmap
 from operator import attrgetter
 from typing import NamedTuple, cast
@@ -19,7 +18,7 @@ from purtree.base import checks
 from purtree.base.choices import MissingRoute
 from purtree.base.display import Results, Row, Say, shown_fields
 from purtree.base.errors import OptionError
-from purtree.base.phrases import amount, percent, shown
+from purtree.base.phrases import amount, percent, rounded, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.dataset import Dataset
@@ -31,6 +30,7 @@ from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.costs import cost_matrix, losses
 from purtree.core.tree.counting import in_memory
+from purtree.core.tree.phrases import mean_writer
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Moments, as_matrix, merge, tally
 from purtree.formats.tables.conform import conform
@@ -172,12 +172,13 @@ class RuleScore(Row):
     @classmethod
     def tabulate(cls, rows: Sequence["RuleScore"], say: Say) -> Table:
         regression = any(score.rmse is not None for score in rows)
+        answer = mean_writer(score.rule.stats for score in rows) if regression else shown
         columns = [
             Column("rule", "#", str, get=attrgetter("rule.number")),
             Column("support", say["support"], amount),
             Column("confidence", say["confidence"], optional(percent)).shown_if(not regression),
-            Column("rmse", say["rmse"], optional(partial(amount, digits=4))).shown_if(regression),
-            Column("conclusion", say["conclusion"], shown, "<", attrgetter("rule.conclusion")),
+            Column("rmse", say["rmse"], optional(rounded)).shown_if(regression),
+            Column("conclusion", say["conclusion"], answer, "<", attrgetter("rule.conclusion")),
         ]
         return Table(rows, columns)
 

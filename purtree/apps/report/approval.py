@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from purtree.apps.judge.rated import event_text
-from purtree.apps.judge.segments import Segments
+from purtree.apps.judge.segments import Segment, Segments
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, percent, shown
 from purtree.base.values import Value, as_text, ratio
@@ -16,11 +17,17 @@ from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import has_classes, to_rules
 from purtree.core.rules.plain import as_flag, grouped
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.text import conclusion_writer
 from purtree.core.tree.conditions import Condition, predicate
 from purtree.core.tree.phrases import path_text, weights_note
 from purtree.core.tree.record import Step, Tree
 
 _NAMED = 8  # Rules in a sentence.
+
+
+def _numbers(found: Sequence[Segment]) -> str:
+    numbers = ", ".join(f"#{s.rule.number}" for s in found[:_NAMED])
+    return f"{numbers}, …" if found[_NAMED:] else numbers
 
 
 def rate_answer(found: Segments, say: Mapping[str, str]) -> list[str]:
@@ -30,11 +37,8 @@ def rate_answer(found: Segments, say: Mapping[str, str]) -> list[str]:
     mean = sum(rate * s.share for rate, s in zip(rates, found, strict=True) if s.rows)
     top = [s for rate, s in zip(rates, found, strict=True) if rate > mean * (1 + 1e-9) and s.rows]
     size, caught = sum(s.rows for s in top), sum(s.events for s in top)
-    numbers = [f"#{s.rule.number}" for s in top[:_NAMED]]
-    if len(top) > _NAMED:
-        numbers.append("…")
     sentence = say["answer rates"].format(
-        rules=", ".join(numbers),
+        rules=_numbers(top),
         share=percent(size / rows),
         captured=percent(ratio(caught, events)),
         event=event_text(found.rules),
@@ -42,6 +46,16 @@ def rate_answer(found: Segments, say: Mapping[str, str]) -> list[str]:
         rest=percent(ratio(events - caught, rows - size)),
     )
     return [sentence] if top and events else []
+
+
+def mean_answer(found: Segments, say: Mapping[str, str]) -> list[str]:
+    """Where rows that did not choose the rules bear out the model's means, and where not."""
+    judged = [s for s in found if s.low is not None and not math.isnan(s.predicted)]
+    if found.basis != "other rows" or len(judged) < 2:
+        return []
+    missed = [s for s in judged if not cast(float, s.low) <= s.predicted <= cast(float, s.high)]
+    sentence = say["means missed" if missed else "means held"]
+    return [sentence.format(n=len(judged), missed=len(missed), rules=_numbers(missed))]
 
 
 def _demand_text(demand: Demand, tree: Tree, say: Mapping[str, str]) -> str:
@@ -148,9 +162,9 @@ def _edits(tree: Tree, say: Mapping[str, str]) -> Iterator[str]:
     layout, target = tree.layout, tree.schema.target
     for index, number in rule_numbers(tree).items():
         if index in layout.overrides:
-            own, given = (
-                shown(target.decode(c[index])) for c in (layout.own_labels, layout.labels)
-            )
+            write = shown if tree.classes else conclusion_writer(tree.rule_list)
+            own = write(target.decode(layout.own_labels[index]))
+            given = shown(target.decode(layout.labels[index]))
             yield say["overridden"].format(n=number, given=given, own=own)
     for position, step in enumerate(tree.history, 1):
         if form := say.get(f"edit {step.name}"):

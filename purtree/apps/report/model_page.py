@@ -38,6 +38,7 @@ from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.text import rule_table
 from purtree.core.tree.policy import gains_of
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
@@ -119,7 +120,12 @@ class Figures:
 
     @cached_property
     def segments(self) -> Segments | None:
-        if self.counts is None or self.rated.schema.event is None:
+        schema = self.rated.schema
+        if not schema.classes:
+            is_counted = self.rows is not None or training_ledger(self.rules) is not None
+            is_whole = self.rules.match != "view"
+            return segments(self.model, self.rows) if is_counted and is_whole else None
+        if self.counts is None or schema.event is None:
             return None
         return segments(self.rated, self.rows)
 
@@ -191,7 +197,7 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         if figures.payoffs is not None:
             gains = gains_of(rules.schema.target, figures.payoffs).tolist()
             notes.append(approval.payoff_text(rules.schema.classes, gains, figures.amount, say))
-        if len(lines) == 1 and figures.segments:
+        if len(lines) == 1 and figures.segments and rules.schema.classes:
             notes += opening.rate_range(figures.segments, say)
     last = figures.test_score or figures.training_score
     has_rates = figures.model.schema.event is not None and figures.segments
@@ -217,8 +223,13 @@ def _segments(figures: Figures, lang: Lang) -> Iterator[Block]:
     say, found, rated = words(lang), figures.segments, figures.rated
     if found:
         yield Heading(say["segments"])
-        yield from approval.rate_answer(found, say) if figures.rules.concludes == "class" else ()
+        if figures.rules.concludes == "class":
+            yield from approval.rate_answer(found, say)
+        elif found.measure == "mean":
+            yield from approval.mean_answer(found, say)
         yield from found.blocks(say)
+        if found.measure == "mean" and len(found) > 1:
+            yield from chart_blocks(found, lang)
     elif figures.test_score and in_engine(figures.test) is None and not figures.has_actions:
         yield Heading(say["segments"])
         yield score_rules(figures.rules, figures.test).table(say).grid
@@ -261,7 +272,8 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
         yield from (Heading(say["diagnosis"]), *found.blocks(say))
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
-    yield from (Heading(say["rules"]), *rules.blocks(say), *approval.title_blocks(rules, say))
+    yield from (Heading(say["rules"]), *rule_table(rules, say, rounding=True).blocks)
+    yield from approval.title_blocks(rules, say)
     yield from empty_note(model, say) if isinstance(model, Tree) else ()
     yield from preparation(rules, lang)
     scores = {say["training"]: figures.training_score, say["test"]: figures.test_score}

@@ -15,9 +15,10 @@ from purtree.apps.judge.segments import Segments
 from purtree.apps.judge.shortfalls import Shortfall
 from purtree.apps.judge.totals import Total, Totals, paired_totals
 from purtree.base.blocks import Alert, Block, Grid, Heading
-from purtree.base.phrases import amount, percent, shown
+from purtree.base.phrases import percent, rounded, shown
 from purtree.base.tables import Table
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.text import conclusion_writer
 
 _NAMED = 5  # Answers in the opening sentence.
 
@@ -92,7 +93,7 @@ def totals_table(totals: Totals, earlier: Totals | None, say: Mapping[str, str])
 def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:
     """What a regression does."""
     answers = [rules.answer.encode(rule.conclusion) for rule in rules]
-    low, high = amount(min(answers), 4), amount(max(answers), 4)
+    low, high = map(conclusion_writer(rules), (min(answers), max(answers)))
     sentence = say["does one number" if low == high else "does numbers"]
     return sentence.format(target=shown(rules.answer.heading), low=low, high=high)
 
@@ -100,7 +101,7 @@ def range_answer(rules: RuleList, say: Mapping[str, str]) -> str:
 def score_answer(score: Score, say: Mapping[str, str]) -> str:
     if score.classes:
         return say["answer labels"].format(accuracy=percent(score.accuracy))
-    return say["answer numbers"].format(rmse=amount(score.rmse, 4), r2=amount(score.r2, 3))
+    return say["answer numbers"].format(rmse=rounded(score.rmse), r2=f"{score.r2:.2f}")
 
 
 def cover_blocks(cover: Cover, say: Mapping[str, str]) -> list[Block]:

@@ -15,7 +15,7 @@ from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
 from purtree.base.remedies import remedy
-from purtree.base.values import Floats, Ints
+from purtree.base.values import Floats, Ints, ratio
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.limits import Limits
 from purtree.core.data.dataset import Dataset
@@ -33,7 +33,7 @@ from purtree.core.grow.second_look import allowed
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import PathLike, Tree, require_tree
 from purtree.core.tree.splits import Test, has_missing_branch
-from purtree.core.tree.stats import Stats, scale_of
+from purtree.core.tree.stats import Moments, Stats, scale_of
 from purtree.core.tree.subset import Subset, all_rows
 from purtree.formats.tables.conform import conform
 
@@ -65,6 +65,17 @@ def _gain_on(rows: Subset, test: Test, tree: Tree, criterion: Criterion) -> floa
     division = as_division(known.stats())
     gain = criterion.gains(division, node).item() * scale_of(node)
     return gain / (size_entropy(division[0], node) or math.inf) if criterion.as_ratio else gain
+
+
+def _share(gain: float, node: Stats, criterion: Criterion) -> float | None:
+    """A gain as a share of all that there was to gain."""
+    if criterion.score:
+        return None
+    if criterion.as_ratio:
+        return gain
+    if isinstance(node, Moments):
+        return ratio(gain, node.variance)
+    return ratio(gain, criterion.impurities(np.array([node.counts])).item() if node.weight else 0)
 
 
 def _resampled(data: Dataset, rng: np.random.Generator) -> Floats:
@@ -150,17 +161,24 @@ def candidates(
     def candidate(found: Candidates, column: int) -> Candidate:
         [split] = found.tests(_ONE_NODE, np.array([column]))
         branches = rows.branching(split, tree.fractional).stats()
+        gain = recipe.criterion.scores(found).item(0, column) * scale_of(node)
+        held_gain = held_share = None
+        if held_out:
+            held_gain = _gain_on(held_out, split, tree, recipe.criterion)
+            held_share = _share(held_gain, held_out.stats(), recipe.criterion)
         return Candidate(
             split.feature,
             split,
-            recipe.criterion.scores(found).item(0, column) * scale_of(node),
+            gain,
             tuple(_as_observed(tree, here, split)),
-            _gain_on(held_out, split, tree, recipe.criterion) if held_out else None,
+            held_gain,
             float(np.mean(winners == column)) if resamples else None,
             _blocker(root.limits, rows.data.schema, root.band, split, branches)
             if root.limits
             else None,
             None,
+            share=_share(gain, node, recipe.criterion),
+            held_out_share=held_share,
         )
 
     best = {column: candidate(free, column) for column in _best_first(free, recipe)}

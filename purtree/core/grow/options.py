@@ -103,6 +103,8 @@ class Recipe:
     costs: GivenCosts | None = None
     threads: int | None = None
     constraints: Mapping[str, object] = pmap()  # As they were given.
+    # No node with less squared error is split. It spares the splits that pruning would remove.
+    min_error: float = 0
 
     def __attrs_post_init__(self) -> None:
         checks.one_of("splits", self.splits, ("multiway", "binary"))

@@ -27,6 +27,8 @@ def reason_to_stop(recipe: Recipe, stats: Stats, depth: int) -> StopReason | Non
     weight += recipe.algorithm.rules.epsilon or TOLERANCE * weight
     if weight < recipe.min_samples_split or weight < 2 * recipe.min_samples_leaf:
         return "too_few"
+    if isinstance(stats, Moments) and weight * stats.variance < recipe.min_error:
+        return "min_gain"
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from purtree.base.checks import unused
 from purtree.core.data.schema import Feature
 from purtree.core.rules.records import Rule, RuleList
-from purtree.core.tree.doubt import doubted_shares
+from purtree.core.tree.doubt import doubted_means
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.stats import Counts
@@ -14,7 +14,7 @@ from purtree.core.tree.stats import Counts
 def tree_rules(tree: Tree) -> RuleList:
     leaves = [Site(tree, index) for index in tree.layout.rule_leaves.tolist()]
     action = _action(tree, leaves) if tree.actions else None
-    doubted = doubted_shares(tree).tolist() if tree.classes else None
+    doubted = doubted_means(tree).tolist()
 
     def rule(number: int, site: Site) -> Rule:
         stats = tree.layout.nodes[tree.layout.evidence[site.index]].stats
@@ -31,7 +31,7 @@ def tree_rules(tree: Tree) -> RuleList:
             stats,
             shares=site.rates or None if tree.shrinkage else None,
             name=tree.layout.names.get(site.index),
-            doubted=doubted and tuple(doubted[site.index]),
+            doubted=tuple(doubted[site.index]),
             answers=(action or tree.schema.target).name,
         )
 

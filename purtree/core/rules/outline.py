@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 
 from purtree.base.blocks import Block, Grid, aligned, width
-from purtree.base.phrases import amount, percent, shown, whole
+from purtree.base.phrases import percent, shown, whole
 from purtree.base.values import ratio
 from purtree.core.rules.extract import rule_numbers
 from purtree.core.rules.plain import Held, is_plain, plain_notes, plain_predicate, uncounted
 from purtree.core.tree.conditions import MARK, predicate
+from purtree.core.tree.phrases import mean_writer
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.traversal import indented
@@ -58,12 +59,14 @@ def outline_blocks(tree: Tree, say: Mapping[str, str], style: str, room: int | N
         tree.event is None or tree.actions or len({Site(tree, i).prediction for i in numbers}) > 1
     )
 
+    as_mean = mean_writer(layout.nodes[index].stats for index in numbers)
+
     def held(index: int) -> Held:
         return Held(layout.rows.item(index), layout.nodes[index].stats.missing)
 
     def line(index: int, lead: str) -> str:
         label = Site(tree, index).prediction
-        answer = amount(label, 4) if plain and not tree.classes else shown(label)
+        answer = as_mean(label) if plain and not tree.classes else shown(label)
         tail = f" → {answer}" if index in numbers and telling else ""
         tail += f" [{shown(layout.names[index])}]" if index in layout.names else ""
         if not index:

@@ -53,8 +53,8 @@ class Rule:
     that is concluded, and its list fills that in.
 
     `shares` are the model's rates, where shrinking has moved them from those of `stats`. In a
-    tree's rule, `doubted` is what is left of the observed rates if every split above it had its
-    usual luck. It widens an interval on the training rows.
+    tree's rule, `doubted` is what is left of the observed rates, or of the mean, if every split
+    above it had its usual luck. It widens an interval on the training rows.
     """
 
     number: int

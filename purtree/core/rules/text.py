@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
 from purtree.base.blocks import Block
 from purtree.base.languages import KEYWORDS
-from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
+from purtree.base.phrases import KEYWORD, amount, is_plain, percent, rounded, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
 from purtree.core.rules.reading import json_word, reading_lines
 from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.conditions import MARK, Condition, predicate
-from purtree.core.tree.phrases import stats_text, weights_note
+from purtree.core.tree.phrases import mean_writer, stats_text, weights_note
 from purtree.core.tree.stats import Moments
 
 _OPENS = re.compile(rf"[\d.]*(?:{KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first})", re.IGNORECASE)
@@ -40,7 +41,7 @@ def _figures(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
             support,
             Column("confidence", say["confidence"], optional(percent), get=_confidence),
         ]
-    spread = optional(partial(amount, digits=3))
+    spread = optional(partial(rounded, digits=3))
     return [support, Column("deviation", say["deviation"], spread, get=_deviation)]
 
 
@@ -66,7 +67,16 @@ def _name_tags(rules: RuleList) -> dict[int, str]:
     return tags
 
 
-def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable[[Rule], str]:
+def conclusion_writer(rules: RuleList) -> Callable[[Any], str]:
+    """How conclusions are written for reading: a learned mean is rounded."""
+    if rules.concludes != "number" or rules.origin == "written":
+        return shown
+    return mean_writer(rule.stats for rule in rules)
+
+
+def _sentences(
+    rules: RuleList, say: Mapping[str, str], plain: bool, write: Callable[[Any], str]
+) -> Callable[[Rule], str]:
     phrase, joint = (plain_phrasing if plain else phrasing)(rules, say), f" {say['and']} "
     target = "" if rules.concludes == "policy" else f"{shown(rules.answer.name)} = "
     is_written = rules.origin in ("written", "tree") and rules.concludes == "action"
@@ -75,7 +85,7 @@ def _sentences(rules: RuleList, say: Mapping[str, str], plain: bool) -> Callable
     def sentence(rule: Rule) -> str:
         premise = joint.join(map(phrase, rule.conditions))
         opening = f"{say['if']} {premise} {say['then']}" if premise else say[rules.bare]
-        answer = shown(rule.conclusion)
+        answer = write(rule.conclusion)
         is_open = is_written and (
             _OPEN_ENDED.search(answer) or KEYWORD.search(answer) or not is_plain(answer)
         )
@@ -96,15 +106,20 @@ def _opening(rules: RuleList, say: Mapping[str, str]) -> str:
     return say["space"].join(parts).strip()
 
 
-def rule_table(rules: RuleList, say: Mapping[str, str], *, plain: bool = False) -> Table:
+def rule_table(
+    rules: RuleList, say: Mapping[str, str], *, plain: bool = False, rounding: bool = False
+) -> Table:
+    """The `plain` style rounds a regression's answers, and `rounding` alone does only that."""
+    write = conclusion_writer(rules) if plain or rounding else shown
     columns = [Column("number", "#", str)]
     columns.append(Column("conditions", say["conditions"], get=exact_premise(rules, say)))
     columns.append(Column("conclusion", rules.answer.name))
     columns += _figures(rules, say)
-    columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain)))
+    columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain, write)))
     columns += [Column("name", say["name"])] if rules.is_named else []
     notes = rule_notes(rules, say) if plain else _footnote(rules, say)
     notes += weights_note(rules.schema.classes, rules.class_weight, "weighted", say)
+    notes += [] if write is shown else [say["rounded"]]
     notes += [] if plain else reading_lines(rules, say)
     return Table(rules.rules, columns, [_opening(rules, say)], notes)
 

@@ -1,4 +1,4 @@
-"""What is left of a tree's rates if each split had the luck that a search usually finds.
+"""What is left of a tree's rates or means if each split had the luck that a search usually finds.
 
 The best of many splits shows a difference even in noise. So each split keeps only the part of its
 χ² that is beyond that, as in the estimator of James and Stein (1961).
@@ -24,23 +24,28 @@ def _luck(feature: Feature, n_branches: int, rows: float) -> float:
     return (n_branches - 1) * (1 + 2 * math.log(math.log(max(rows, 3))))
 
 
-def doubted_shares(tree: Tree) -> Floats:
-    """For each node, the rate of each class against the rest."""
+def doubted_means(tree: Tree) -> Floats:
+    """A row for each node: the rate of each class against the rest, or the mean of a number."""
     layout = tree.layout
-    shares, sizes = layout.observed_shares, layout.independent_rows
+    sizes = layout.independent_rows
+    if tree.classes:
+        means = layout.observed_shares
+        variances, bounds = means * (1 - means), (0.0, 1.0)
+    else:
+        _, means, variances = np.hsplit(layout.observed[layout.evidence], 3)
+        bounds = means.min(), means.max()
     parents = np.array(layout.parents[1:], dtype=np.intp)
     luck = np.full(len(sizes), 2 * math.log(max(len(tree.schema.features), 1)))  # Among columns.
     for index, node in enumerate(layout.nodes):
         if isinstance(node, Split):
             luck[index] += _luck(tree.tested[node.feature], len(node.children), sizes.item(index))
-    steps = shares[1:] - shares[parents]
-    spread = np.zeros_like(shares)
+    steps = means[1:] - means[parents]
+    spread = np.zeros_like(means)
     np.add.at(spread, parents, sizes[1:, None] * steps**2)
-    noise = luck[:, None] * shares * (1 - shares)
-    kept = np.maximum(spread - noise, 0) / np.where(spread > 0, spread, 1)
-    doubted = shares.copy()
+    kept = np.maximum(spread - luck[:, None] * variances, 0) / np.where(spread > 0, spread, 1)
+    doubted = means.copy()
     for start, end in layout.levels:
         level = slice(start - 1, end - 1)
         above = parents[level]
-        doubted[start:end] = np.clip(doubted[above] + kept[above] * steps[level], 0, 1)
-    return np.asarray(shares + _DOUBT * (doubted - shares))
+        doubted[start:end] = np.clip(doubted[above] + kept[above] * steps[level], *bounds)
+    return np.asarray(means + _DOUBT * (doubted - means))

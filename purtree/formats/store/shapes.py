@@ -262,9 +262,11 @@ class RuleLine(_Observed):
         return cls(**own, **cls.keys_of(rule.stats))
 
     def rule(self, n_classes: int) -> Rule:
-        if any(own and len(own) != n_classes for own in (self.counts, self.shares, self.doubted)):
+        is_mean = not n_classes and len(self.doubted or ()) == 1
+        doubted = None if is_mean else self.doubted
+        if any(own and len(own) != n_classes for own in (self.counts, self.shares, doubted)):
             raise ModelError(f"a rule's counts and shares must number {n_classes}, one a class.")
-        if not all(0 <= share <= 1 for share in (*(self.shares or ()), *(self.doubted or ()))):
+        if not all(0 <= share <= 1 for share in (*(self.shares or ()), *(doubted or ()))):
             raise ModelError("a rule's shares must lie between 0 and 1.")
         return Rule(
             self.number,

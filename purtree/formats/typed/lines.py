@@ -35,7 +35,7 @@ _COUNTS = ("title", "title 1")
 _ORDERS = ("match one", "match first", "match last")
 _ORIGINS = ("origin shortened", "origin generalized")
 _NOTES = ("footnote", "weighted", "weighted, as stored")  # The last is in text of release 0.1.
-_PARTIAL = ("left out", "only flags", "match view")
+_PARTIAL = ("left out", "only flags", "rounded", "match view")
 
 
 def _settings(line: str, at: int, number: int) -> dict[str, Any]:

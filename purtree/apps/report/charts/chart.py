@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -24,6 +25,7 @@ from purtree.apps.report.charts.scores import (
     draw_curve,
     draw_cutoff_rates,
     draw_gains,
+    draw_means,
     draw_profits,
     draw_roc,
 )
@@ -68,7 +70,8 @@ def to_chart(
     `decide.tornado`: its bars. `decide.frontier`: cost against effect. `decide.simulate`: the
     acceptability curve, or how often each option is best.
     `evaluation.segments`: "gains", "roc" and "calibration", or the one
-    of these that is the `kind`. `evaluation.cutoffs`: "rates" against the share taken, and with
+    of these that is the `kind`; for a numeric target, "means".
+    `evaluation.cutoffs`: "rates" against the share taken, and with
     payoffs "profit". A tree with `rows`: its regions over two numeric columns, or its steps over
     one. The word "impurities": the three against p. Chinese labels need a Chinese font on
     the machine.
@@ -86,6 +89,8 @@ def to_chart(
         )
     if isinstance(items[0], Cutoff) and items[0].profit is None:
         panels = {"rates": draw_cutoff_rates}
+    if isinstance(items[0], Segment) and any(not math.isnan(s.mean) for s in items):
+        panels = {"means": draw_means}
     names = list(panels) if kind is None else [checks.one_of("kind", kind, panels)]
     matplotlib = checks.optional("matplotlib", "plot", "A chart")
     from matplotlib import font_manager, rcsetup
@@ -108,7 +113,7 @@ def to_chart(
         if chart.axes[0].get_legend_handles_labels()[0]:
             chart.legend(
                 loc="outside lower center",
-                ncols=3 if isinstance(items[0], str | Tree | Cutoff) else 2,
+                ncols=3 if isinstance(items[0], str | Tree | Cutoff | Segment) else 2,
                 frameon=False,
             )
     return chart

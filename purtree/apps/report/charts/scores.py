@@ -9,12 +9,15 @@ import numpy as np
 from purtree.apps.judge.curves import Point
 from purtree.apps.judge.ranking import Bucket, area_under_roc, buckets_of, roc_curve
 from purtree.apps.judge.rated import interval_heading
-from purtree.apps.judge.segments import Segment
+from purtree.apps.judge.segments import Segment, Segments
 from purtree.apps.judge.totals import Cutoff, Cutoffs
+from purtree.base.phrases import shown
 from purtree.formats.pictures.colours import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_LABELLED = 32  # Segments along an axis.
 
 
 def draw_curve(axes: "Axes", points: Sequence[Point], say: Mapping[str, str]) -> None:
@@ -27,6 +30,7 @@ def draw_curve(axes: "Axes", points: Sequence[Point], say: Mapping[str, str]) ->
     low, high = ([y + sign * e for y, e in zip(held, spreads, strict=True)] for sign in (-1, 1))
     axes.fill_between(sizes, low, high, color=COLOURS[1], alpha=0.2, linewidth=0)
     axes.set(xlabel=say["leaves"], ylabel=say["error"], title=say["curve"])
+    axes.yaxis.set_major_formatter("{x:,.12g}")
     if max(sizes) > 30:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -78,6 +82,32 @@ def draw_calibration(axes: "Axes", found: Sequence[Segment], say: Mapping[str, s
     _square(axes, [say["calibration"], say["model rate"], say["observed rate"]], top)
     points = [s.predicted for s in filled], [s.rate for s in filled]
     axes.errorbar(*points, [below, above], fmt="o", markersize=4, elinewidth=0.9)
+
+
+def draw_means(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -> None:
+    """Each segment's observed mean with its interval, beside the model's."""
+    places = np.arange(len(found))
+    size = 5 if len(found) <= _LABELLED else 2
+    bounded = [(n, s.low, s.high) for n, s in enumerate(found) if s.low is not None]
+    axes.plot(places, [s.mean for s in found], "o", markersize=size, label=say["observed mean"])
+    predicted = [s.predicted for s in found]
+    axes.plot(places, predicted, "_", markersize=2.4 * size, color="black", label=say["model rate"])
+    axes.set_ylim(axes.get_ylim())  # The interval of two or three rows would dwarf all the means.
+    if bounded:
+        at, lows, highs = map(np.array, zip(*bounded, strict=True))
+        bottom, top = axes.get_ylim()
+        room = (top - bottom) / 4
+        axes.set_ylim(
+            np.clip(lows.min(), bottom - room, bottom), np.clip(highs.max(), top, top + room)
+        )
+        level = interval_heading(found.confidence, say) if isinstance(found, Segments) else ""
+        axes.vlines(at, lows, highs, color=COLOURS[0], alpha=0.4, linewidth=size / 2, label=level)
+    step = math.ceil(len(found) / _LABELLED)
+    axes.set_xticks(places[::step], [str(s.rule.number) for s in found[::step]], fontsize=8)
+    axes.set(title=say["means by segment"], xlabel=say["rule"])
+    if isinstance(found, Segments):
+        axes.set_ylabel(shown(found.rules.schema.target.name))
+    axes.yaxis.set_major_formatter("{x:,.12g}")
 
 
 def _by_share_taken(
