@@ -22,6 +22,7 @@ NAMES = (
     "reading",
     "accuracy",
     "ranking",
+    "explaining",
     "calibration",
     "steering",
     "engines",

@@ -24,7 +24,7 @@ _FEWEST = 2 - 1e-9  # Independent rows, for a variance.
 _SKEW, _SKEW_ALONE = 1, 2
 _CHOSEN = 1.3  # On the rows that chose a rule, what it grows to however many they are.
 # The unusual rows that a line may lack: by chance, and because growing split them off.
-_UNSEEN, _SPLIT_OFF = 4, 20
+_UNSEEN, _SPLIT_OFF = 6, 20
 
 
 def _variances(ledger: Ledger, unseen: float) -> Floats:

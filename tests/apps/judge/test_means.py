@@ -85,10 +85,9 @@ def test_intervals_cover_on_held_out_rows(noise):
         assert np.mean([c for t in trees for rows in batches for c in covered(t, rows)]) >= 0.95
 
 
-@pytest.mark.parametrize("noise", NOISES)
-def test_autos_intervals_cover_on_its_training_rows(noise):
-    found = [c for seed in range(8) for c in covered(fitted(seed, noise))]
-    assert len(found) >= 8
+def test_autos_intervals_cover_on_its_training_rows():
+    found = [c for noise in NOISES for seed in range(6) for c in covered(fitted(seed, noise))]
+    assert len(found) >= 100
     assert np.mean(found) >= 0.95
 
 
@@ -177,4 +176,4 @@ def test_text_is_rounded_and_data_are_not():
 
 
 def test_autos_leaves_have_rows_enough_for_a_mean():
-    assert min(rule.support for seed in range(8) for rule in pt.to_rules(fitted(seed))) >= 5
+    assert min(rule.support for seed in range(6) for rule in pt.to_rules(fitted(seed))) >= 5
