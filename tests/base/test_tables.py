@@ -39,7 +39,8 @@ def test_a_frame_has_the_records_numbers_under_their_names(name):
     assert len(frame) == len(result)
     for field in attrs.fields(type(result[0])):
         values = [getattr(record, field.name) for record in result]
-        if field.name[0] != "_" and all(isinstance(value, float) for value in values):
+        is_of_means = field.name.startswith("mean") and all(value != value for value in values)
+        if field.name[0] != "_" and not is_of_means and all(isinstance(v, float) for v in values):
             assert frame[field.name].tolist() == pytest.approx(values, nan_ok=True)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from purtree.base.blocks import Block
 from purtree.base.languages import KEYWORDS
-from purtree.base.phrases import KEYWORD, amount, is_plain, percent, rounded, shown
+from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
 from purtree.core.rules.reading import json_word, reading_lines
@@ -41,7 +41,7 @@ def _figures(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
             support,
             Column("confidence", say["confidence"], optional(percent), get=_confidence),
         ]
-    spread = optional(partial(rounded, digits=3))
+    spread = optional(partial(amount, digits=3))
     return [support, Column("deviation", say["deviation"], spread, get=_deviation)]
 
 

@@ -117,11 +117,22 @@ def test_what_the_command_prints_can_be_pasted(tmp_path, monkeypatch, capsys):
         if "--split" in line
     ]
     found = edit.candidates(pt.load("m.json"), [0], "loans.csv")
-    for flag, each in zip(flags, found, strict=True):
+    for flag, each in zip(flags, found[:5], strict=True):
         assert main(shlex.split(f"edit m.json {flag} --data loans.csv -o e.json")) == 0
         assert pt.load("e.json").at([0]).test == each.split
     assert main(shlex.split("edit m.json --candidates 0.1 --data loans.csv")) == 2
     assert "The path 0.1 does not exist: the node at 0 is a leaf" in capsys.readouterr().err
+
+
+def test_the_best_five_are_shown_with_their_share_of_the_variance():
+    """Splitting 0, 2 from 4, 6 leaves a variance of 1 out of 5."""
+    columns = {f"x{n}": [0, 0, 1, 1] for n in range(7)}
+    data = pt.dataset({**columns, "y": [0, 2, 4, 6]}, "y", task="regression")
+    found = edit.candidates(pt.cart(data), [], data, {**columns, "y": [0, 2, 2, 4]}, resamples=0)
+    assert (found[0].gain, found[0].share, found[0].held_out_share) == approx((4, 0.8, 0.5))
+    assert len(found) == str(found[:]).count("80.0%") == 7
+    assert str(found).count("80.0%") == 5
+    assert "2 more are not shown" in str(found)
 
 
 def test_a_held_out_gain_ratio_is_quinlans():

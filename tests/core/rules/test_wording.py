@@ -263,7 +263,7 @@ def test_an_outline_of_rates_names_answers_only_if_they_differ():
 
 def test_an_outline_rounds_a_mean_only_for_reading():
     tree = pt.cart(table(x=[1, 1, 1], y=[1, 1, 2], task="regression"))
-    assert outline(tree)[0] == ["Node|#|Rows|y", "root|1|3|all rows → 1.3333"]
+    assert outline(tree)[0] == ["Node|#|Rows|y", "root|1|3|all rows → 1.33"]
     assert outline(tree, "exact")[0][1] == f"root|1|3|all rows → {4 / 3}"
 
 
@@ -296,7 +296,7 @@ def test_an_outline_stops_indenting_where_the_page_ends():
 
 
 def test_counts_paths_and_steps_in_words():
-    assert stats_text(Moments(3, 1.5, 4), (), SAY) == "3 rows, mean 1.5, SD 2"
+    assert stats_text(Moments(3, 1.5, 4), (), SAY) == "3 rows, mean 1.5, SD 2.0"
     assert [stats_text(Counts(c), "ab", SAY) for c in ((0, 2), (0, 0))] == ["b × 2", "0"]
     assert [counts_text(s) for s in (Counts((1, 2)), Moments(3, 1.5, 4))] == ["(1, 2)", "(3, 1.5)"]
     assert [path_text(path) for path in ([], [0, 1])] == ["root", "0.1"]
