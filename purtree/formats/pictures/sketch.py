@@ -23,6 +23,7 @@ from purtree.core.rules.titles import Titles, titled
 from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.counting import Counting, LabelledRows, count_nodes
 from purtree.core.tree.nodes import Node, Split
+from purtree.core.tree.phrases import mean_writer
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.subset import heaviest
@@ -226,7 +227,7 @@ def tree_sketch(
     kept = None if pruned is None else _survivors(tree, require_tree(pruned, "pruned"))
     tested = None if rows is None else count_nodes(tree, rows)
     colouring = _colouring(tree, say)
-    as_mean = partial(amount, digits=4)
+    as_mean = mean_writer(layout.nodes[leaf].stats for leaf in layout.rule_leaves)
     is_of_classes = bool(tree.classes) and tree.event is None and not tree.actions
     numbers = rule_numbers(tree) if numbered or tree.actions or tree.event is not None else {}
     has_one_answer = len(set(tree.answers[layout.is_leaf].tolist())) == 1
