@@ -266,7 +266,7 @@ def _one_row(rules: RuleList, row: object) -> tuple[Mapping[str, object], Mappin
     if plain_row := _plain_row(rules, row, "check"):
         return plain_row, _encoded_row(rules, plain_row)
     rows = [row] if isinstance(row, Mapping) and not row else row
-    table = open_table(rows, {}, rules.tested, rules.schema)
+    table = open_table(rows, {}, rules.tested)
     table = table.with_blanks or table
     if table.n_rows != 1:
         raise DataError(f"why explains one row, and got {table.n_rows}.")

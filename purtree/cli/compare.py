@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> int:
     say = words(arguments.lang)
     both = map(pt.to_rules, _both(arguments))
     old, new = (rules.vouched(schema=inputs.weighed(rules.schema, arguments)) for rules in both)
-    rows = arguments.rows and inputs.table(arguments.rows, arguments, old.tested, old.schema)
+    rows = arguments.rows and inputs.table(arguments.rows, arguments, old.tested)
     change = pt.compare(
         old,
         new,

@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     limit = (
         _USUAL_LIMIT if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
     )
-    table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
+    table = inputs.table(arguments.rows, arguments, model.tested)
     schema = inputs.weighed(model.schema, arguments)
     rows = perhaps_labelled(table, schema, model.tested, arguments.weights, numbers_too=True)
     found = pt.evaluation.drift(model, rows, **given(arguments, ["confidence"]))

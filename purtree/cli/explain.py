@@ -61,7 +61,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
             Line(2, [*(value for _, value in typed), "1"]),
         ]
         return grid_table(lines, Origin("--row", reading(inputs.reading_options(arguments))), ())
-    table = inputs.table(arguments.data, arguments, rules.tested, rules.schema)
+    table = inputs.table(arguments.data, arguments, rules.tested)
     table = table.with_blanks or table
     text = " ".join(arguments.row)
     if not (text.isdecimal() and 1 <= int(text) <= table.n_rows):

@@ -191,7 +191,7 @@ def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
         model = pt.decide.best_actions(model, payoffs)
     rules = pt.to_rules(model)
     if arguments.data:
-        rows = inputs.table(arguments.data, arguments, [rules.schema.target.name], rules.schema)
+        rows = inputs.table(arguments.data, arguments, [rules.schema.target.name])
         rules = pt.generalize(rules, rows, **given(arguments, ["confidence"]))
     else:
         refuse(arguments, ["confidence"], "goes with --generalize")
@@ -213,7 +213,7 @@ def run(arguments: Namespace) -> None:
     options = keywords(arguments, form.options, columns)
     if arguments.test and isinstance(model, pt.Tree):
         target = model.schema.target.name
-        options["rows"] = inputs.table(arguments.test, arguments, [target], model.schema)
+        options["rows"] = inputs.table(arguments.test, arguments, [target])
     if form.options != _DRAWING and name != "outline":
         model = _rules(arguments, model)
     elif any(given(arguments, _RULES).values()):

@@ -200,12 +200,7 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def table(
-    path: str,
-    arguments: Namespace,
-    sought: Collection[str],
-    model: Schema | None = None,
-    *,
-    second: bool = False,
+    path: str, arguments: Namespace, sought: Collection[str], *, second: bool = False
 ) -> Table:
     options = reading_options(arguments)
     if second:
@@ -214,7 +209,7 @@ def table(
         raise DataError(f"There is no file {path}. A pattern needs fit --engine duckdb.")
     opened = arguments.opened  # Standard input can be read only once.
     if (path, second) not in opened:
-        opened[path, second] = open_table(path, options, sought, model)
+        opened[path, second] = open_table(path, options, sought)
     return cast(Table, opened[path, second])
 
 
@@ -263,7 +258,7 @@ def labelled(
         rows = DuckRelation(_relation(path, arguments))
         names = list(rows.types())
     else:
-        rows = table(path, arguments, [schema.target.name], schema, second=second)
+        rows = table(path, arguments, [schema.target.name], second=second)
         names = list(rows.names)
     found = weights and find_name(weights, names)
     if weights and not found:

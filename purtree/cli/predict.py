@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, ["rule"], "does not go with --missing blend, which mixes several rules")
     model = models.rules_source(arguments)
     model = pt.to_rules(model) if isinstance(model, pt.decide.Solution) else model
-    table = inputs.table(arguments.rows, arguments, model.tested, model.schema)
+    table = inputs.table(arguments.rows, arguments, model.tested)
     table = table.with_blanks or table
     named = [
         require_name(n, table.names, "--keep column") for n in items(arguments.keep, table.names)

@@ -257,9 +257,7 @@ def compare(
 
     trials = None
     if rows is not None:
-        rows = table = (
-            rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions, schema)
-        )
+        rows = table = rows if isinstance(rows, Dataset) else open_table(rows, {}, schema.positions)
 
         def read(rules: RuleList, other: RuleList) -> Dataset:
             own = evolve(schema, features=_features(rules, other))

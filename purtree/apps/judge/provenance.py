@@ -117,7 +117,7 @@ def is_too_alike(model: Model, rows: object) -> bool:
 def _comparable(model: Model, *sources: object) -> list[Dataset]:
     """Tables with those of the model's columns that they all have. The rest are left missing."""
     schema = model.schema
-    tables = [open_table(source, {}, [schema.target.name], schema) for source in sources]
+    tables = [open_table(source, {}, [schema.target.name]) for source in sources]
     common = [name for name in schema.positions if all(find_name(name, t.names) for t in tables)]
     with ignoring(PurtreeWarning), suppress(DataError):  # Of untested columns.
         found = [conform(source, schema, common, "The table") for source in sources]

@@ -35,7 +35,6 @@ from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.stored import as_trained, at_any_width, with_width
 from purtree.formats.tables.cells.written import refusal
 from purtree.formats.tables.frames import dataset_table, memory_table
-from purtree.formats.tables.kinds import with_identifiers
 from purtree.formats.tables.options import reading
 from purtree.formats.tables.table import Column, Table
 
@@ -45,19 +44,14 @@ _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def open_table(
-    source: object,
-    options: Mapping[str, object],
-    sought: Collection[str] = (),
-    model: Schema | None = None,
+    source: object, options: Mapping[str, object], sought: Collection[str] = ()
 ) -> Table:
     """The source as a table. In a file, the `sought` columns help to find the header."""
     if isinstance(source, Table):
         return source
     checked = reading(options)
     if isinstance(source, str | os.PathLike):
-        from purtree.formats.tables.files.formats import (
-            file_table,  # Only files pay for the readers.
-        )
+        from purtree.formats.tables.files.formats import file_table  # It is slow to load.
 
         table = file_table(source, checked, sought)
         checked.require_columns(table.names)
@@ -82,10 +76,13 @@ class Roles:
 
     target: str
     features: tuple[str, ...]
-    weights: str | None
     declared: Mapping[str, Feature]
     regression: bool
     sampling: Sampling
+
+    @property
+    def weights(self) -> str | None:
+        return self.sampling.weights
 
 
 def assign_roles(
@@ -136,22 +133,19 @@ def assign_roles(
     features = tuple(name for name in names if name not in {*ignored, target, weights, groups})
     named = {name: evolve(feature, name=name) for name, feature in declared.items()}
     sampling = Sampling(weights=weights, weighting=weighting, groups=groups)
-    return Roles(target, features, weights, named, regression, sampling)
+    return Roles(target, features, named, regression, sampling)
 
 
 def build_dataset(table: Table, **roles: Any) -> Dataset:
     if not table.n_rows:
         raise DataError("The table is empty: it has no rows.")
     plan = _with_own_weights(table, assign_roles(table.names, row_names=table.row_names, **roles))
-    table.review(set(plan.features).difference(plan.declared))
+    undeclared = set(plan.features).difference(plan.declared)
+    table.review(undeclared)
     has_weights = bool(plan.weights) or table.weights is not None
     checked_weighting(plan.sampling.weighting, has_weights=has_weights)
-    if table.row_names and table.row_names not in (
-        *plan.features,
-        plan.target,
-        plan.weights,
-        plan.sampling.groups,
-    ):
+    used = (*plan.features, plan.target, plan.weights, plan.sampling.groups)
+    if table.row_names and table.row_names not in used:
         note("The first column has no heading and only names the rows: it is no feature.")
     wanted = {name: plan.declared.get(name) for name in (plan.target, *plan.features)}
     if plan.weights:
@@ -192,7 +186,7 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     data = with_meaning(data, plan.sampling)
     if table.is_text:
         _check_text(table, data, ends_with_last_row=kept[-1] == table.n_rows - 1)
-    data = with_identifiers(data, [name for name in plan.features if name not in plan.declared])
+    data = kinds.with_identifiers(data, undeclared)
     if left_out := [name for name in data.identifiers if name not in data.counters]:
         note(
             f"Learning leaves out {checks.listing(left_out)}, which can only tell rows apart. To "
@@ -214,9 +208,7 @@ def _with_own_weights(table: Table, plan: Roles) -> Roles:
         )
     note(f"The file is weighted by {name!r}.")
     features = tuple(other for other in plan.features if other != name)
-    return evolve(
-        plan, features=features, weights=name, sampling=evolve(plan.sampling, weights=name)
-    )
+    return evolve(plan, features=features, sampling=evolve(plan.sampling, weights=name))
 
 
 def _rows_behind(weights: Floats, plan: Roles) -> float:

@@ -55,7 +55,7 @@ def _columns(table: Table, features: Iterable[Feature], model: Schema) -> dict[s
                 f"Column {feature.name!r} holds durations, but the model had numbers. "
                 "Convert it to their unit."
             )
-    _check_units([f for f in found if f.kind == "numeric" and table.origin], columns)
+    _check_units([f for f in found if f.kind == "numeric"], columns)
     return columns
 
 
@@ -108,7 +108,7 @@ def encode_rows(
     schema, tested = model.schema, model.tested
     if _is_encoded(source, schema):
         return len(source), {name: source.values[schema.positions[name]] for name in tested}
-    table = open_table(source, options, tested, schema)
+    table = open_table(source, options, tested)
     table = table.with_blanks or table
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
@@ -120,7 +120,7 @@ def encode_rows(
 def require_read_by(model: Model, source: object) -> None:
     """Refuse rows, with or without outcomes, that a model cannot read."""
     if not _is_encoded(source, model.schema):
-        table = open_table(source, {}, model.tested, model.schema)
+        table = open_table(source, {}, model.tested)
         columns = _columns(table, model.tested.values(), model.schema)
         _encoded(table, columns, model.tested.values(), model, "check")
 
@@ -156,7 +156,7 @@ def perhaps_labelled(
     numbers_too: bool = False,
 ) -> Dataset:
     """As `conform`, but for all rows: the target is NaN where its class is not known yet."""
-    table = open_table(source, {}, needed, schema)
+    table = open_table(source, {}, needed)
     target = schema.target
     if not table.n_rows:
         raise DataError("The table has no rows.")
@@ -214,9 +214,8 @@ def _weighed(
     grouping = find_name(trained.groups, table.names) if trained.groups else None
     is_same = loosely(name or "") == loosely(trained.weights or "")
     meaning = trained.weighting if is_same and (name or table.weights is not None) else None
-    if (weights % 1).any() or not (
-        meaning or (named and must_say)
-    ):  # A sample claims the least certainty.
+    is_settled = meaning or (named and must_say)
+    if (weights % 1).any() or not is_settled:  # A sample claims the least certainty.
         meaning = "sample" if (weights != 1).any() else None
     data = evolve(data, weights=weights, groups=row_groups(table, grouping, kept, required=False))
     return with_meaning(data, evolve(trained, weights=name, weighting=meaning, groups=grouping))
@@ -247,7 +246,7 @@ def conform(
         return source.under(schema, needed, what)
     target = schema.target
     features = list(map(schema.feature, needed))
-    table = open_table(source, {}, [target.name], schema)
+    table = open_table(source, {}, [target.name])
     if not table.n_rows:
         raise DataError(f"{what} has no rows.")
     columns = _columns(table, [target, *features], schema)

@@ -139,10 +139,6 @@ class Reading:
             case=self.case or remembered.case,
         )
 
-    @property
-    def missing_everywhere(self) -> tuple[str, ...]:
-        return (self.missing_values or {}).get(None, ())
-
     def require_columns(self, names: Sequence[str]) -> None:
         """Words for missing in a column that the table lacks would do nothing."""
         for name in filter(None, self.missing_values or ()):

@@ -135,12 +135,9 @@ class Table:
         return self.origin.line(row) if self.origin and self.origin.line else row + 1
 
     def where(self, row: int) -> str:
-        lines = self.origin and self.origin.line
-        return (
-            f"{self.origin.name}, line {self.line(row)}"
-            if self.origin and lines
-            else f"row {row + 1}"
-        )
+        if self.origin and self.is_text:
+            return f"{self.origin.name}, line {self.line(row)}"
+        return f"row {row + 1}"
 
     @names.validator
     def _check(self, _attribute: object, names: Sequence[str]) -> None:

@@ -135,8 +135,10 @@ def test_the_unit_is_in_the_model_file_the_hash_and_the_exports(file, tmp_path):
     assert hashes[0] == hashes[1]
     assert len(set(hashes)) == 3
     assert not pt.compare(trees[0], trees[1]).equivalent
-    for write in (pt.export.to_python, pt.export.to_sql, pt.export.to_pmml):
-        assert "remove the unit 'K' without rescaling: 'x'" in write(loaded)
+    assert "{'unit': 'K'}" in modules[0]
+    for write in (pt.export.to_sql, pt.export.to_pmml):
+        with pytest.raises(pt.PurtreeError, match="had 'x' as '99 K'"):
+            write(loaded)
 
 
 def test_a_typed_unit_is_the_columns_own(file):
@@ -210,7 +212,7 @@ def test_a_frames_text_may_have_the_models_unit(file):
     tree = pt.cart(pt.dataset(file(f"{n} months" for n in INCOMES), "y"))
     rows = {"x": ["90 months", "1 month", "97.6months"]}
     assert pt.predict(tree, rows).tolist() == ["yes", "no", "no"]
-    with pytest.raises(pt.PurtreeError, match="holds numbers"):
+    with pytest.raises(pt.PurtreeError, match="the model had 'months'"):
         pt.predict(tree, {"x": "90 days"})
 
 

@@ -51,11 +51,8 @@ class Written:
             c for c in self.cells if not isinstance(c, str) or c.lower() not in MISSING_MEASURES
         ]
 
-    def row_of(self, cell: Cell) -> int:
-        return int(np.argmax(self.codes == self.cells.index(cell)))
-
     def line_of(self, cell: Cell) -> int:
-        return self.origin.line(self.row_of(cell)) if self.origin.line else self.row_of(cell) + 1
+        return self.table.line(int(np.argmax(self.codes == self.cells.index(cell))))
 
     def about(self, cell: Cell) -> str:
         where = f"{self.origin.name}, line {self.line_of(cell)}"

@@ -205,8 +205,8 @@ def _strays(codes: set[str], labelled: set[str]) -> list[str]:
 def _warn_of_strays(strays: Mapping[str, list[str]]) -> None:
     if strays:
         warn(
-            f"Column {listing(strays)} has labels only for some values, so it is read without "
-            f"them. If {listing(unique(concat(strays.values())))} can only mean missing, give "
+            f"There are labels only for some values of {listing(strays)}, so none is "
+            f"used. If {listing(unique(concat(strays.values())))} can only mean missing, give "
             f"{remedy('missing_values', strays)}; otherwise {remedy('numeric', list(strays))}."
         )
 
