@@ -14,6 +14,7 @@ NAMES = (
     "growth",
     "c45",
     "predicting",
+    "deployed",
     "scaling",
     "trees",
     "tenfold",

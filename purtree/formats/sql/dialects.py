@@ -78,6 +78,7 @@ class Dialect:
 
     # Limits.
     longest_list: int | None = None
+    deepest: int = 10  # Levels of nested rules. SQLite fails at about 24, with those of a test.
     longest_case: int | None = None
     longest_statement: int | None = None  # In bytes, under the usual settings.
     most_tests: int | None = None  # The comparisons in one expression.
@@ -214,6 +215,7 @@ TSQL = Dialect(
     escapes=(("\\\n", "\\' + N'\n"), ("\\\r", "\\' + N'\r")),  # They would join two lines.
     text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2",
     trim="LTRIM(RTRIM({}))",
+    deepest=6,  # It allows 10, and a test may have 3.
     ignores_padding=True,
     prints_null=True,
     literal="N{}",
@@ -342,6 +344,7 @@ ORACLE = Dialect(
     clock="{x} {sign} '{text}'",
     times_as_text=("clock",),
     longest_list=1000,
+    deepest=0,
     longest_case=32_000,
 )
 TRINO = Dialect(

@@ -51,7 +51,7 @@ def to_sql(
     raw: bool = True,
     utf8: bool = False,
 ) -> str:
-    """One flat CASE expression that gives every row the model's answer, NULLs and NaNs included.
+    """One CASE expression that gives every row the model's answer, NULLs and NaNs included.
 
     Args:
         dialect: "sqlite", "duckdb", "postgres", "mysql", "clickhouse", "spark", "tsql",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from purtree.base import checks
 from purtree.base.errors import OptionError, warn
@@ -11,14 +12,16 @@ from purtree.core.data.profiles import Profile
 from purtree.core.data.schema import Feature, Schema, class_code, event_code
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.model import given_rates
-from purtree.core.rules.records import RuleList, per_condition
+from purtree.core.rules.records import RuleList
 from purtree.formats.sql.columns import SqlColumn
 from purtree.formats.sql.dialects import Dialect
-from purtree.formats.sql.spelling import as_double, cast_form, joined, name_sql, value_sql
+from purtree.formats.sql.nesting import Line, case_lines
+from purtree.formats.sql.spelling import as_double, cast_form, name_sql, value_sql
 from purtree.formats.sql.terms import Terms
 from purtree.formats.stored_values import as_prepared
 
 OUTPUTS = ("prediction", "probability", "rule", "name")
+_FEW = 32  # So many rules keep a line each.
 _TEST = re.compile(r" (?:WHEN|AND|OR) |, ['\d-]")  # What opens a comparison, or an item of a list.
 
 
@@ -88,23 +91,27 @@ def case_sql(
     terms: Mapping[str, Terms],
     dialect: Dialect,
 ) -> str:
-    """One flat CASE, unless the dialect limits its length. The last rule takes all other rows."""
-    spell = per_condition(listed, lambda condition, _: terms[condition.feature](condition))
-    ordered = listed.by_priority("to_sql")
-    lines = []
-    result = ""
+    """One CASE, with a line for each rule unless they are many. The last takes all other rows."""
     # SQL Server refuses a CASE that gives only plain NULLs.
     null = "NULL" if any(answers) else cast_form("text", dialect).format("NULL")
-    for rule, answer in zip(ordered, answers[:: -1 if listed.match == "last" else 1], strict=True):
-        result = null if answer is None else value_sql(answer, dialect)
-        lines.append(f"  WHEN {joined(list(map(spell, rule.conditions)), 'AND')} THEN {result}")
+    results = [null if answer is None else value_sql(answer, dialect) for answer in answers]
+    pairs = zip(
+        listed.by_priority("to_sql"), results[:: -1 if listed.match == "last" else 1], strict=True
+    )
+    rules = []
+    for rule, result in pairs:
+        rules.append(Line(rule.conditions, result))
         if not rule.conditions:
             break
-    size = dialect.longest_case or len(lines)
-    for start in reversed(range(0, len(lines) - 1, size)):
-        result = "\n".join(["CASE", *lines[:-1][start : start + size], f"  ELSE {result}", "END"])
+    spell = cache(lambda condition: terms[condition.feature](condition))
+    depth = dialect.deepest if listed.match == "one" and len(rules) > _FEW else 0
+    *lines, last = (f"  {line}" for line in case_lines(rules, spell, listed.tested, depth))
+    result = last.removeprefix("  ELSE ")
+    size = dialect.longest_case or len(lines) or 1
+    for start in reversed(range(0, len(lines), size)):
+        result = "\n".join(["CASE", *lines[start : start + size], f"  ELSE {result}", "END"])
     stamp = f" /* purtree model {fingerprint(listed)} */"
-    result = result.replace("CASE", f"CASE{stamp}", 1) if lines[1:] else result + stamp
+    result = result.replace("CASE", f"CASE{stamp}", 1) if lines else result + stamp
     return as_double(result, dialect) if isinstance(answers[0], float) else result
 
 

@@ -5,6 +5,8 @@ import json
 import math
 import re
 import sqlite3
+from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ from support import (
     table,
 )
 from support.cases import awkward_tree, reference_case
-from support.databases import RUN, by_python, python_module
+from support.databases import RUN, Database, by_python, python_module
 from support.strategies import fitted, rows_for
 
 import purtree as pt
@@ -99,6 +101,24 @@ def test_reference_sets_agree_everywhere(light_database, name):
                 == expected
             )
             assert light_database.answers(rules) == expected
+
+
+@given(fitted(), st.data())
+def test_nested_sql_agrees(grown, draw):
+    tree, rows = grown[0], draw.draw(rows_for(grown[0]))
+    with patch("purtree.formats.sql.expression._FEW", 0), closing(Database("sqlite")) as sqlite:
+        assert sqlite(tree, rows, output="rule") == [pt.why(tree, r).rule.number for r in rows]
+
+
+def test_a_large_tree_makes_each_test_once_and_a_small_one_has_a_line_a_rule():
+    def sql(size):
+        grid = np.indices([2] * size).reshape(size, -1)
+        columns = {f"x{n}": column * 2 for n, column in enumerate(grid)}
+        tree = pt.cart(table(**columns, y=2 ** np.arange(size) @ grid, task="regression"))
+        return export.to_sql(tree, "bigquery")
+
+    assert (sql(5).count("CASE"), sql(5).count("WHEN")) == (1, 31)
+    assert len(re.findall("<=|>", sql(8))) == 255
 
 
 def test_awkward_text_survives(database):
