@@ -60,7 +60,9 @@ def _missing_words(texts: list[str], _: Collection[str]) -> dict[str | None, lis
     by_column: dict[str | None, list[str]] = {}
     for text in texts:
         column = None
-        for word in items([text]):
+        name, equals, rest = text.partition("=")  # The first column's name may have commas.
+        first, *others = items([rest]) or [""]
+        for word in [f"{name}={first}", *others] if equals else items([text]):
             if named := re.fullmatch(r"([^=<>]*\w[^=<>]*)=(.+)", word):
                 column, word = named[1].strip(), named[2].strip()
             by_column.setdefault(column, []).append(word)

@@ -268,7 +268,9 @@ def _completed(split: Test, subset: Subset) -> Test:
     feature = schema.feature(split.feature)
     test: Test = evolve(split, feature=feature.name, missing=split.missing or 0)
     if isinstance(test, Cuts) and not feature.is_discrete:
-        test = evolve(test, cuts=tuple(threshold_in(cut, feature) for cut in test.cuts))
+        # A candidate's test has a date as the number that stands for it.
+        cuts = (cut if isinstance(cut, float) else threshold_in(cut, feature) for cut in test.cuts)
+        test = evolve(test, cuts=tuple(cuts))
     elif isinstance(test, Groups) and feature.is_discrete:
         own = {value: feature.decode(feature.encode(value)) for value in test.branches}
         test = evolve(

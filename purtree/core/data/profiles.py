@@ -15,6 +15,7 @@ from purtree.core.data.weighting import Design
 
 _BINS = 10
 _DECILES = np.arange(1, _BINS) / _BINS
+_MOST_ROWS = 1e200  # Beyond any weights, and within what tests of chance can take.
 _SORTED = 10_000  # The deciles of a longer table come from so many of its rows.
 
 
@@ -31,7 +32,8 @@ class Profile:
 
     def suits(self, feature: Feature) -> bool:
         marks, counts = self.marks, self.counts
-        is_sound = len(counts) == len(marks) + 2 < 256 and min(counts) >= 0 and sum(counts) > 0
+        is_sound = len(counts) == len(marks) + 2 < 256 and min(counts) >= 0
+        is_sound = is_sound and 0 < sum(counts) < _MOST_ROWS
         codes = range(len(feature.categories))
         is_known = not feature.is_discrete or all(mark in codes for mark in marks)
         return is_sound and is_known and list(marks) == sorted(set(marks))

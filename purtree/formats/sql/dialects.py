@@ -45,7 +45,7 @@ class Dialect:
     misreads_decimals: bool = False  # Some need 18 digits to be read as the nearest double.
     narrow: str = "real|float4"  # The types of four bytes,
     narrow_digits: int | None = None  # and the digits that drivers get, if not all that matter.
-    narrows_decimals: bool = False  # A short decimal takes the width of what it is compared with.
+    as_printed: str = ""  # A column that compares with six digits as they are printed, in any width.
     is_nan: str = ""
     not_nan: str = ""
     nan_is_greatest: bool = False
@@ -133,7 +133,7 @@ DUCKDB = Dialect(
     needs_exponent=True,
     flag="IF(TYPEOF({x}) = 'BIT', CAST(CAST({x} AS TEXT) AS DOUBLE), CAST({x} AS DOUBLE))",
     narrow="real|float4?",
-    narrows_decimals=True,
+    as_printed="{x}",  # A decimal takes the width of what it is compared with.
     duration=_DURATION,
     reads=f"{_ZONES}|{_DURATIONS}",
     is_nan="{x} = " + _NAN.format("DOUBLE"),
@@ -186,6 +186,10 @@ MYSQL = Dialect(
     needs_exponent=True,
     narrow="float4?",
     narrow_digits=6,
+    as_printed=(
+        "CASE WHEN CHARSET({x}) = 'binary' OR CONVERT({x} USING utf8mb4) REGEXP '[0-9]' "
+        "THEN CONCAT({x}) + 0 END"
+    ),
     has_positions=True,
     day=_PLAIN_TEXT,
     naive="{x} {sign} CAST('{text}' AS DATETIME(6))",
@@ -253,7 +257,7 @@ SPARK = evolve(
     escapes=(("${", r"$\u007B"),),
     text="DECODE(ENCODE({x}, 'UTF-8'), 'UTF-8')",  # It drops a collation, and Spark 3 has it too.
     cut="TRIM(TRAILING {1} FROM {0})",
-    narrows_decimals=False,
+    as_printed="",
     duration="",
     reads=_ZONES,
     naive="{x} {sign} TIMESTAMP_NTZ '{text}'",

@@ -110,6 +110,15 @@ class Terms:
     def _may_be_narrow(self) -> bool:
         return bool(self.dialect.narrow) and self.column.family in (None, "narrow")
 
+    def _is_printed(self, bounds: Sequence[float]) -> bool:
+        """Whether `as_printed` serves for fractions of either width, without further equalities."""
+        own = self.feature
+        if own.kind != "numeric" or own.whole or own.notation.widened or own.notation.unit:
+            return False
+        ends = [*bounds, *(old for old in own.replaced if isinstance(old, float))]
+        are_short = all("e" not in repr(end) and significant(end, 6) == end for end in ends)
+        return bool(self.dialect.as_printed) and not self.column.family and are_short
+
     def _as_number(self, *, is_flag: bool) -> SqlColumn:
         """The column as a number. Of unknown type, it may be any that is printed as cells were."""
         x, family = self.column
@@ -141,14 +150,13 @@ class Terms:
         if feature.kind == "numeric":
             is_flag = feature.whole and all(0 <= bound <= 1 for _, bound in bounds)
             column = self._as_number(is_flag=is_flag)
-        ends = [bound for _, bound in bounds] + [old for old in feature.replaced if twin(old)]
-        adapts = dialect.narrows_decimals and not column.family and all(map(_is_short, ends))
-        adapts = adapts and not (feature.notation.widened or feature.whole)
-        is_open = self._may_be_narrow() and not adapts
-        is_moved = column.family == "narrow" and not feature.replaced
-        null, _, also, but_not = stored(condition, feature, may_be_narrow=is_open and not is_moved)
-        if adapts:
+        is_printed = self._is_printed([bound for _, bound in bounds])
+        if is_printed:
+            column = SqlColumn(dialect.as_printed.format(x=self.column.sql))
             dialect = evolve(dialect, needs_exponent=False)
+        is_moved = column.family == "narrow" and not feature.replaced
+        is_open = self._may_be_narrow() and not (is_printed or is_moved)
+        null, _, also, but_not = stored(condition, feature, may_be_narrow=is_open)
 
         def compared(sign: str, bound: float) -> str:
             if feature.kind != "numeric":
@@ -186,10 +194,6 @@ def _any(tests: Sequence[str]) -> str:
 
 def _unescaped(printed: str) -> str:
     return re.sub(r"\\[0tn\\]|^0x0[01]$", lambda found: _ESCAPES[found[0]], printed)
-
-
-def _is_short(number: object) -> bool:
-    return bool(re.fullmatch(r"-?[\d.]{1,8}", repr(number)))
 
 
 def _compare_number(column: SqlColumn, sign: str, bound: float, dialect: Dialect) -> str:

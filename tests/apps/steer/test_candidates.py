@@ -1,5 +1,6 @@
 """Each column's best split at a node."""
 
+import datetime as dt
 import math
 import re
 import shlex
@@ -186,3 +187,11 @@ def test_branches_beyond_eight_are_only_counted(branches):
     shown = str(edit.candidates(pt.id3(data), [], data, resamples=0))
     assert shown.count("x = ") == 8
     assert re.findall(r"(\d+) more", shown) == ["2"] * (branches > 8)
+
+
+def test_a_candidate_on_dates_can_be_used():
+    days = [dt.date(2024, 1, day) for day in range(1, 21)]
+    data = pt.dataset({"d": days, "y": [day.day > 10 for day in days]}, "y")
+    stump = pt.cart(data, max_depth=0)
+    tree = pt.edit.split_at(stump, [], pt.edit.candidates(stump, [], data)[0].split, data)
+    assert pt.predict(tree, {"d": days[9:11]}).tolist() == [False, True]

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import itertools
+import json
 
 import pytest
 from support import quiet
@@ -139,3 +140,28 @@ def test_labels_that_look_like_codes(tmp_path):
         assert pt.predict(tree, rows).tolist() == list("abc")
     with pytest.raises(pt.PurtreeError, match="holds the codes '3' and the labels 'none'"):
         pt.predict(tree, {"k": ["none", "1", "3"]})
+
+
+def test_a_word_for_missing_may_name_a_column_with_a_comma(saved):
+    path = saved('"Income, annual",y\n1,a\nunsaid,b\n5,b\n')
+    words = ["--missing-values", "Income, annual=unsaid,-1"]
+    assert main(["fit", str(path), "-t", "y", "-a", "cart", *words]) == 0
+
+
+def test_a_frames_iso_dates_are_dates():
+    data = pt.dataset({"d": ["2024-01-31", None, "2024-02-01"], "y": list("aab")}, "y")
+    assert data.column("d") == [dt.date(2024, 1, 31), None, dt.date(2024, 2, 1)]
+
+
+def test_a_model_keeps_the_spellings_of_only_the_columns_that_it_tests(saved):
+    tree = pt.cart(quiet(saved("k,name,y\n p, Ann,a\nq, Ann,b\n")))
+    assert [feature.notation.spellings for feature in tree.schema.features] == [(" p",), ()]
+
+
+def test_a_profile_of_more_rows_than_there_can_be_is_refused(tmp_path):
+    pt.save(pt.cart(quiet({"x": [1, 2], "y": ["a", "b"]})), path := tmp_path / "m.json")
+    document = json.loads(path.read_text())
+    document["profiles"]["x"]["counts"][0] = 1e308
+    path.write_text(json.dumps(document))
+    with pytest.raises(pt.PurtreeError, match="profile of 'x'"):
+        pt.load(path)
