@@ -45,7 +45,9 @@ class Dialect:
     misreads_decimals: bool = False  # Some need 18 digits to be read as the nearest double.
     narrow: str = "real|float4"  # The types of four bytes,
     narrow_digits: int | None = None  # and the digits that drivers get, if not all that matter.
-    as_printed: str = ""  # A column that compares with six digits as they are printed, in any width.
+    as_printed: str = (
+        ""  # A column that compares with six digits as they are printed, in any width.
+    )
     is_nan: str = ""
     not_nan: str = ""
     nan_is_greatest: bool = False
@@ -167,7 +169,7 @@ MYSQL = Dialect(
     spelling="mysql",
     text="CONVERT({x} USING utf8mb4)",
     compared="CAST({} AS BINARY)",
-    trim="TRIM(TRIM(TRAILING X'0d' FROM {}))",  # LOAD DATA leaves it at the end of a line.
+    trim="TRIM(TRAILING X'0d' FROM TRIM({}))",  # LOAD DATA leaves it at the end of a line.
     cut="TRIM(TRAILING {1} FROM {0})",
     reads=r"-?9+:99:99[.9]*",
     prints_null=True,
@@ -368,6 +370,7 @@ TRINO = Dialect(
         ("time", "CAST({} AS TIME(6))"),
     ),
     longest_statement=1_000_000,
+    deepest=0,
     most_tests=300,  # Version 434 compiled 331 tests of text, and not 486.
 )
 REDSHIFT = evolve(
