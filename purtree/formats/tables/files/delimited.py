@@ -23,6 +23,7 @@ _START = 1 << 20  # The characters from which the delimiter is chosen.
 _END = "\0"  # A last line that no text holds: it is swallowed only by a quote left open.
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])')
 _LOOSE_QUOTE = re.compile(rb'(?<![^\t\r\n]) *"(?!(?:[^"\r\n]|"")*+" *(?![^\t\r\n]))')
+_LATE_QUOTE = re.compile(rb' (?<![^,;|\t\r\n] ) *"')
 _BLANKS = str.maketrans("\t\u3000", "  ")
 
 
@@ -35,7 +36,9 @@ def read_delimited(content: bytes, origin: Origin, sought: Sought) -> Table:
     del text  # It may take four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
     is_quoted = not (delimiter == "\t" and _has_literal_quotes(content))
-    records = _records(lines, origin.name, delimiter, is_quoted=is_quoted)
+    # A model records the blanks that lead its cells, unless they must be skipped to find a quote.
+    skips = delimiter == " " or bool(_LATE_QUOTE.search(content))
+    records = _records(lines, origin.name, delimiter, is_quoted=is_quoted, skips=skips)
     return grid_table(records, evolve(origin, delimiter=delimiter), sought)
 
 
@@ -47,14 +50,14 @@ def _has_literal_quotes(content: bytes) -> bool:
 
 
 def _records(
-    lines: Iterable[str], name: str, delimiter: str, *, is_quoted: bool = True
+    lines: Iterable[str], name: str, delimiter: str, *, is_quoted: bool = True, skips: bool = True
 ) -> Iterator[Line]:
     if delimiter == " ":
         lines = (line.translate(_BLANKS).strip() + "\n" for line in lines)
     reader = csv.reader(
         chain(lines, [_END]),
         delimiter=delimiter,
-        skipinitialspace=True,
+        skipinitialspace=skips,
         quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
     )
     number = 1
