@@ -9,14 +9,13 @@ from purtree.core.prune.collapse import collapse
 from purtree.core.prune.cost_complexity import Stage, cost_complexity, cost_complexity_path
 from purtree.core.prune.error_based import ErrorBased
 from purtree.core.prune.minimum_error import minimum_error
-from purtree.core.prune.own import bottom_up, top_down
+from purtree.core.prune.own import bottom_up, top_down, with_rows
 from purtree.core.prune.pessimistic import pessimistic
 from purtree.core.prune.pruner import Pruner, chain
 from purtree.core.prune.reduced_error import ReducedError
 from purtree.core.prune.shrink import shrink
 from purtree.core.prune.size import max_depth, max_leaves
-from purtree.core.prune.verdict import Verdict
-from purtree.core.prune.with_rows import with_rows
+from purtree.core.prune.sweeps import Verdict
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
 from purtree.opening import source_of

@@ -18,8 +18,7 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Answers, Floats, Ints, plain
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.sampling import Weighting
-from purtree.core.data.schema import with_event
+from purtree.core.data.schema import Weighting, with_event
 from purtree.core.data.unknown import Unknown
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.generalize import generalized

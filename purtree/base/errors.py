@@ -3,7 +3,10 @@
 import logging
 import re
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from purtree.base.remedies import Remedy, remedies_in, worded
 
@@ -72,3 +75,15 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("purtree."):
         frame, level = frame.f_back, level + 1
     warnings.warn(PurtreeWarning(message), stacklevel=level)
+
+
+# A block that saves such a setting and restores it must hold this. Two threads that overlapped
+# would each restore what the other had set, and so leave it changed for good.
+BORROWING = threading.RLock()
+
+
+@contextmanager
+def ignoring(category: type[Warning]) -> Iterator[None]:
+    """Hide one kind of warning while the block lasts."""
+    with BORROWING, warnings.catch_warnings(action="ignore", category=category):
+        yield

@@ -78,7 +78,7 @@ class Kernel(Generic[F]):
 
     @cached_property
     def _is_cached(self) -> bool:
-        """Found without importing Numba. Where an install is read-only, it uses the user's cache."""
+        """Found without importing Numba. A read-only install uses the cache of the user."""
         pattern = f"*.{self._name}-*.nbc"
         if named := os.environ.get("NUMBA_CACHE_DIR"):
             return any(Path(named).glob(f"*/{pattern}"))

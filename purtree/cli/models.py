@@ -8,9 +8,8 @@ from typing import Any
 
 import purtree as pt
 from purtree.base import checks
-from purtree.base.encodings import decode
 from purtree.base.errors import ModelError, OptionError
-from purtree.base.files import read_bytes
+from purtree.base.files import decode, read_bytes
 from purtree.base.remedies import Remedy
 from purtree.cli import inputs, learning
 from purtree.cli.flags import LIST, Flag, flag, given, group, keywords, refuse, share

@@ -25,10 +25,8 @@ from purtree.apps.audit.script import check_script
 from purtree.base import checks
 from purtree.base.blocks import Block, Grid, written
 from purtree.base.checks import unused
-from purtree.base.encodings import decode
-from purtree.base.errors import OptionError, PurtreeWarning, warn
-from purtree.base.files import read_bytes
-from purtree.base.guest import ignoring
+from purtree.base.errors import OptionError, PurtreeWarning, ignoring, warn
+from purtree.base.files import decode, read_bytes
 from purtree.base.phrases import shown
 from purtree.base.values import Ints, plain
 from purtree.cli import export, inputs, models

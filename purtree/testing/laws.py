@@ -16,10 +16,9 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
 from purtree.base import checks
-from purtree.base.errors import ModelError, OptionError, PurtreeError, PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import ModelError, OptionError, PurtreeError, PurtreeWarning, ignoring
 from purtree.core.data.dataset import Dataset
-from purtree.core.prune.with_rows import HELD_OUT
+from purtree.core.prune.own import HELD_OUT
 from purtree.core.tree.from_counts import from_counts
 from purtree.core.tree.nodes import Node, Split
 from purtree.core.tree.phrases import counts_text

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from purtree.apps.answers import dataset
 from purtree.base import checks
 from purtree.base.choices import Task
-from purtree.base.errors import PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import PurtreeWarning, ignoring
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.c45 import c45
 from purtree.core.grow.cart import cart

@@ -24,7 +24,7 @@ from numba.core import event
 import purtree as pt
 from purtree import examples
 from purtree.base import kernels as _compile
-from purtree.base.guest import ignoring
+from purtree.base.errors import ignoring
 
 
 def settings_of_the_process():

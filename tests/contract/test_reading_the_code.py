@@ -17,7 +17,7 @@ from purtree.apps.report.charts.chart import _PANELS
 from purtree.base import choices
 from purtree.base.languages import LANGUAGES, language_named
 from purtree.core.grow.by_name import ALGORITHMS, algorithm_named
-from purtree.core.tree.impurities import _IMPURITY_OF
+from purtree.core.tree.costs import _IMPURITY_OF
 from purtree.formats.sql.dialects import _ALIASES, DIALECTS, dialect_named
 from purtree.formats.sql.expression import OUTPUTS
 from purtree.testing.strategies import sources

@@ -21,7 +21,7 @@ from purtree.base.values import Answer, ratio
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Schema
 from purtree.core.rules.plain import as_flag
-from purtree.core.rules.reading import settings_text
+from purtree.core.rules.text import settings_text
 from purtree.core.tree.algebra import Region, is_vacuous, rejoined
 from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.formats.json import shown_condition

@@ -18,9 +18,8 @@ from purtree.apps.judge.scoring import score
 from purtree.apps.judge.totals import Totals, totals
 from purtree.base import checks
 from purtree.base.checks import find_name
-from purtree.base.errors import DataError, OptionError, PurtreeWarning
+from purtree.base.errors import DataError, OptionError, PurtreeWarning, ignoring
 from purtree.base.frozen import FrozenDict
-from purtree.base.guest import ignoring
 from purtree.base.remedies import remedy
 from purtree.base.values import Answer, as_text, significant
 from purtree.core.data.dataset import Dataset

@@ -25,7 +25,7 @@ from purtree.core.grow.c45 import C45
 from purtree.core.grow.cart import CART
 from purtree.core.grow.learning import learn, stump, with_profiles, without_identifiers
 from purtree.core.grow.options import GrowOptions, make_recipe
-from purtree.core.tree.observing import observed
+from purtree.core.tree.counting import observed
 from purtree.core.tree.record import Step, Tree
 
 _FEW_ROWS = 40  # Below this, cross-validation is mostly noise.

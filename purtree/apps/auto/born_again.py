@@ -13,8 +13,7 @@ from attrs import evolve, frozen
 from purtree.apps.judge.dealing import Dealt
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.sampling import Sampling
-from purtree.core.data.schema import Schema
+from purtree.core.data.schema import Sampling, Schema
 from purtree.core.data.weighting import design_of
 from purtree.core.grow.algorithm import Choose, Winners
 from purtree.core.grow.criteria import Criterion

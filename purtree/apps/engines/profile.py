@@ -21,8 +21,8 @@ from purtree.apps.engines.queries import (
 )
 from purtree.apps.engines.relations import Relation, Type
 from purtree.base import checks
+from purtree.base.checks import MAX_CLASSES, check_limit
 from purtree.base.errors import DataError, OptionError
-from purtree.base.limits import MAX_CLASSES, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation

@@ -20,11 +20,11 @@ from purtree.core.prune.collapse import collapse
 from purtree.core.prune.cost_complexity import NodeCost, cost_complexity
 from purtree.core.prune.error_based import ErrorBased
 from purtree.core.prune.minimum_error import minimum_error
+from purtree.core.prune.own import HELD_OUT
 from purtree.core.prune.pessimistic import pessimistic
 from purtree.core.prune.pruner import Pruner, chain
 from purtree.core.prune.reduced_error import ReducedError
 from purtree.core.prune.size import max_leaves as within_leaves
-from purtree.core.prune.with_rows import HELD_OUT
 from purtree.core.tree.record import Tree
 
 METHODS = ("rep", "pep", "mep", "ebp", "ccp", "collapse")

@@ -13,8 +13,7 @@ from purtree.apps.judge.counting import open_ledger
 from purtree.apps.judge.exact import chance_of_at_most
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
-from purtree.base.errors import DataError, PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import DataError, PurtreeWarning, ignoring
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.rules.ledger import training_ledger

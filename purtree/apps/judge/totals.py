@@ -16,8 +16,7 @@ from purtree.apps.sources import in_engine
 from purtree.base import checks
 from purtree.base.choices import TextStyle
 from purtree.base.display import Row, Say
-from purtree.base.errors import DataError, OptionError, PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import DataError, OptionError, PurtreeWarning, ignoring
 from purtree.base.phrases import amount, percent, shown, whole
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table, optional

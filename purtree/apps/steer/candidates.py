@@ -17,7 +17,7 @@ from purtree.base.frozen import FrozenDict
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints, ratio
 from purtree.core.constraints.base import Band
-from purtree.core.constraints.limits import Limits
+from purtree.core.constraints.kinds import Limits
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Schema
 from purtree.core.grow.by_name import recorded_recipe

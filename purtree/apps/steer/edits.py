@@ -21,8 +21,8 @@ from purtree.core.data.schema import Feature, class_code
 from purtree.core.grow.by_name import recorded_recipe
 from purtree.core.grow.learning import best_test, in_fixed_order, regrow
 from purtree.core.grow.options import GrowOptions
+from purtree.core.tree.counting import observed
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
-from purtree.core.tree.observing import observed
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import as_leaf
 from purtree.core.tree.record import Path, PathLike, Step, Tree, require_tree

@@ -11,8 +11,8 @@ from purtree.base.remedies import remedy
 from purtree.core.constraints.kinds import require_kept, warn_of_unmet
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, event_code
+from purtree.core.tree.counting import observed
 from purtree.core.tree.nodes import Node, Split, with_children
-from purtree.core.tree.observing import observed
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.splits import Groups, has_missing_branch

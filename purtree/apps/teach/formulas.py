@@ -14,7 +14,7 @@ from purtree.core.prune.error_based import ErrorBased
 from purtree.core.prune.minimum_error import MinimumError
 from purtree.core.prune.pessimistic import Pessimistic
 from purtree.core.prune.reduced_error import ReducedError
-from purtree.core.prune.verdict import Term, Verdict
+from purtree.core.prune.sweeps import Term, Verdict
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.subset import all_rows

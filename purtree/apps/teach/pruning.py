@@ -16,7 +16,7 @@ from purtree.core.prune.minimum_error import MinimumError
 from purtree.core.prune.own import OwnPruner
 from purtree.core.prune.pessimistic import Pessimistic
 from purtree.core.prune.pruner import Chain, Pruner
-from purtree.core.prune.verdict import Verdict
+from purtree.core.prune.sweeps import Verdict
 from purtree.core.tree.phrases import counts_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.steps import settings_text

@@ -1,4 +1,4 @@
-"""What a table's columns are: names, kinds and categories."""
+"""What a table's columns are, and how its rows were drawn."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -26,9 +26,28 @@ from purtree.base.values import (
     plain,
 )
 from purtree.core.data.notation import MISSING, MISSING_MEASURES, Notation
-from purtree.core.data.sampling import Sampling
 from purtree.core.data.spellings import Spellings, spellings_of, tidy
 from purtree.core.data.widths import as_written, twin
+
+Weighting: TypeAlias = Literal["counts", "sample"]
+
+
+@frozen(kw_only=True)
+class Sampling:
+    """How the rows were drawn: the columns of their weights and groups, and what a weight means.
+
+    A count stands for that many rows, and a sample's weight for one row that speaks for several.
+    """
+
+    weights: str | None = None
+    weighting: Weighting | None = None
+    groups: str | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each unit of weight is an independent row."""
+        return self.weighting != "sample" and self.groups is None
+
 
 Kind: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "timestamp", "time"]
 

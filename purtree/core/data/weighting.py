@@ -10,7 +10,7 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.sampling import Sampling, Weighting
+from purtree.core.data.schema import Sampling, Weighting
 
 
 def checked_weighting(weighting: object, *, has_weights: bool) -> None:

@@ -10,7 +10,7 @@ from purtree.base import checks
 from purtree.base.errors import ModelError, OptionError
 from purtree.core.expected.arithmetic import Expression, Number, canonical
 from purtree.core.expected.utility import GivenUtility, as_utility
-from purtree.core.tree.deep import Deep
+from purtree.core.tree.traversal import Deep
 
 REST = "rest"
 Goal: TypeAlias = Literal["max", "min"]

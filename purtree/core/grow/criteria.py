@@ -13,7 +13,7 @@ from purtree.base.errors import OptionError
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.grow.rows import Candidates, Impurity
 from purtree.core.metrics import IMPURITIES
-from purtree.core.tree.impurities import impurity_named
+from purtree.core.tree.costs import impurity_named
 from purtree.core.tree.stats import Moments, Stats
 
 SplitScore: TypeAlias = Callable[[tuple[tuple[float, ...], ...]], float]

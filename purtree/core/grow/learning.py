@@ -17,25 +17,28 @@ from purtree.base.kernels import available_threads
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats
 from purtree.core.constraints.base import Band
-from purtree.core.constraints.kinds import checked_constraints, constraints_of, require_room
-from purtree.core.constraints.limits import Limits, limits_of
+from purtree.core.constraints.kinds import (
+    Limits,
+    checked_constraints,
+    constraints_of,
+    limits_of,
+    require_room,
+)
 from purtree.core.constraints.round_to import round_cut, rounded_up, roundest
 from purtree.core.data.dataset import Dataset, require_dataset
 from purtree.core.data.profiles import profiles_of
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.grow.algorithm import Algorithm
 from purtree.core.grow.grow import grow, step
-from purtree.core.grow.held_out import HeldOut
 from purtree.core.grow.options import Recipe, make_recipe
-from purtree.core.grow.partition import Root
+from purtree.core.grow.partition import HeldOut, Root
 from purtree.core.grow.rows import Attribute, CountedSource, Rows, Search
 from purtree.core.grow.search.rows import presort
 from purtree.core.grow.stopping import reason_to_stop
 from purtree.core.tree.constraints import Constraints
 from purtree.core.tree.costs import checked_costs, class_factors, cost_matrix
-from purtree.core.tree.counting import in_memory
+from purtree.core.tree.counting import in_memory, observed
 from purtree.core.tree.nodes import Leaf, Node, Split
-from purtree.core.tree.observing import observed
 from purtree.core.tree.record import Tree, as_path
 from purtree.core.tree.splits import Test
 from purtree.core.tree.subset import Subset, all_rows

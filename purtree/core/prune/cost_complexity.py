@@ -16,7 +16,7 @@ from purtree.base.values import TOLERANCE, Floats
 from purtree.core.metrics import IMPURITIES
 from purtree.core.prune.pruner import Pruner
 from purtree.core.prune.sweeps import Sweep, report_override
-from purtree.core.tree.impurities import impurity_named
+from purtree.core.tree.costs import impurity_named
 from purtree.core.tree.nodes import with_children
 from purtree.core.tree.policy import actions_under, as_leaf
 from purtree.core.tree.record import Tree, require_tree

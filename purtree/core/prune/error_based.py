@@ -10,10 +10,8 @@ from purtree.core.constraints.kinds import constraints_of
 from purtree.core.metrics import upper_errors
 from purtree.core.prune.pruner import Pruner
 from purtree.core.prune.raising import MARGIN, prune_and_raise
-from purtree.core.prune.sweeps import Sweep
-from purtree.core.prune.verdict import Verdict
-from purtree.core.tree.counting import Source, in_memory
-from purtree.core.tree.observing import observed
+from purtree.core.prune.sweeps import Sweep, Verdict
+from purtree.core.tree.counting import Source, in_memory, observed
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.stats import counts_of

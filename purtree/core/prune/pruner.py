@@ -10,8 +10,7 @@ from purtree.base.display import Results
 from purtree.base.errors import OptionError
 from purtree.base.values import plain
 from purtree.core.data.dataset import Dataset
-from purtree.core.prune.sweeps import Sweep
-from purtree.core.prune.verdict import Verdict
+from purtree.core.prune.sweeps import Sweep, Verdict
 from purtree.core.tree.record import OUR_STEPS, Setting, Step, Tree, require_tree
 
 

@@ -8,8 +8,7 @@ from attrs import evolve
 
 from purtree.base.values import C45_EPSILON
 from purtree.core.metrics import upper_errors
-from purtree.core.prune.sweeps import report_override
-from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
+from purtree.core.prune.sweeps import Action, Pruned, Term, Verdict, report_override
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Path, Tree, as_path
 from purtree.core.tree.stats import counts_of

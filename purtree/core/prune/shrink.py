@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from purtree.base import checks
 from purtree.core.constraints.kinds import require_kept
 from purtree.core.prune.pruner import Pruner
-from purtree.core.prune.verdict import Verdict
+from purtree.core.prune.sweeps import Verdict
 from purtree.core.tree.record import Tree
 
 

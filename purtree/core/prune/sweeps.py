@@ -1,22 +1,68 @@
-"""The two ways to walk a tree while pruning it: up from the leaves, or down from the root."""
+"""The two ways to walk a tree while pruning it, up and down, and the verdict at each split."""
 
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
 
+from purtree.base.display import Row
 from purtree.base.errors import OptionError, note, warn
 from purtree.base.values import TOLERANCE
-from purtree.core.prune.verdict import Action, Pruned, Term, Verdict
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import actions_under, as_leaf
-from purtree.core.tree.record import Tree
+from purtree.core.tree.record import Path, Tree
 from purtree.core.tree.site import Site
+from purtree.core.tree.splits import Test
+from purtree.core.tree.stats import Stats
 from purtree.core.tree.traversal import fold
+
+Action: TypeAlias = Literal["kept", "pruned", "raised"]
+
+
+class Term(NamedTuple):
+    """A subtree as a verdict saw it: its root's weight and errors as a leaf, and its cost."""
+
+    node: Node
+    weight: float
+    errors: float
+    cost: float
+
+
+@frozen
+class Verdict(Row):
+    """What a pruner decided at one split, and the numbers that it compared.
+
+    A subtree is pruned when `as_leaf` is at most `as_subtree + margin`. `as_raised` is the cost
+    with the heaviest child in the node's place, where that was considered. `terms` are those of the
+    node as a leaf, and then of each child.
+    """
+
+    method: str
+    path: Path
+    action: Action
+    as_leaf: float
+    as_subtree: float
+    margin: float
+    test: Test = field(repr=False)
+    stats: Stats = field(repr=False)
+    as_raised: float | None = None
+    terms: tuple[Term, ...] = field(default=(), kw_only=True, repr=False)
+
+    @property
+    def pruned(self) -> bool:
+        return self.action == "pruned"
+
+
+class Pruned(NamedTuple):
+    """A pruned subtree, with the verdicts that were asked for."""
+
+    root: Node
+    verdicts: Sequence[Verdict]
+
 
 Cost: TypeAlias = Callable[[Site], float]
 Margin: TypeAlias = float | Callable[[Site, float], float]

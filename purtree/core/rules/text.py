@@ -1,5 +1,6 @@
 """Rules, and the reason for one answer, as blocks of a document."""
 
+import json
 import math
 import re
 from collections import Counter
@@ -13,12 +14,41 @@ from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
-from purtree.core.rules.reading import json_word, reading_lines
 from purtree.core.rules.records import Rule, RuleList, per_condition
 from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.phrases import mean_writer, stats_text, weights_note
 from purtree.core.tree.stats import Moments
+
+BARE_NAME = r"\w(?:[\w .-]*\w)?"
+
+
+def json_word(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def settings_text(settings: Mapping[str, object]) -> str:
+    """Settings by the names of the reader's options.
+
+    >>> settings_text({"missing_values": ("-999",), "recode": (("m", "male"),)})
+    'missing_values=["-999"], recode={"m": "male"}'
+    """
+
+    def spelled(value: object) -> str:
+        are_pairs = isinstance(value, tuple | list) and not isinstance(value[0], str)
+        return json_word(dict(value) if are_pairs else value)  # type: ignore[call-overload]
+
+    return ", ".join(f"{key}={spelled(value)}" for key, value in settings.items())
+
+
+def reading_lines(rules: RuleList, say: Mapping[str, str]) -> list[str]:
+    return [
+        f"{say['read']} {name if re.fullmatch(BARE_NAME, name) else json_word(name)}: "
+        f"{settings_text(settings)}"
+        for name, settings in rules.readings.items()
+    ]
+
 
 _OPENS = re.compile(rf"[\d.]*(?:{KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first})", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"^['“”「」‘’＂＇]|//|[#＃.;．。；，、＝]")

@@ -1,4 +1,4 @@
-"""Costs of mistakes and weights of classes, and the labels that follow from them."""
+"""What a node costs: prices of mistakes, weights of classes, and the names of impurities."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from purtree.base import checks
+from purtree.base.choices import ImpurityName
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
 from purtree.base.values import TOLERANCE, Floats, Ints, Value
@@ -94,3 +95,22 @@ def losses(stats: Floats, labels: Floats, matrix: Floats) -> Floats:
         return stats[:, 0] * (stats[:, 2] + (stats[:, 1] - labels) ** 2)
     known = (stats[:, : len(matrix)] * matrix.T[labels.astype(np.intp)]).sum(axis=1)
     return np.asarray(known + stats[:, len(matrix) :].sum(axis=1))
+
+
+_IMPURITY_OF: Mapping[object, ImpurityName] = {
+    "gain": "entropy",
+    "gain_ratio": "entropy",
+    "gini": "gini",
+    "error": "error",
+    "variance": "variance",
+    "entropy": "entropy",
+    "log_loss": "entropy",
+    "classification_error": "error",
+    "squared_error": "variance",
+    "friedman_mse": "variance",
+}
+
+
+def impurity_named(option: str, name: object) -> ImpurityName:
+    """One of "entropy", "gini", "error" and "variance". `option` is for the message."""
+    return _IMPURITY_OF[checks.one_of(option, name, _IMPURITY_OF)]

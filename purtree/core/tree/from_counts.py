@@ -10,8 +10,7 @@ from purtree.base.choices import CriterionName
 from purtree.base.errors import OptionError
 from purtree.base.values import Value, as_text
 from purtree.core.data.schema import Feature, Schema, declared_categories
-from purtree.core.tree.costs import GivenCosts, checked_costs
-from purtree.core.tree.impurities import impurity_named
+from purtree.core.tree.costs import GivenCosts, checked_costs, impurity_named
 from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.splits import Groups

@@ -8,9 +8,9 @@ from typing import ClassVar, TypeAlias
 from attrs import field, frozen
 
 from purtree.base.values import Value
-from purtree.core.tree.deep import Deep
 from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Stats, as_stats, counts_of
+from purtree.core.tree.traversal import Deep
 
 
 @frozen

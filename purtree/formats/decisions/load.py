@@ -8,9 +8,8 @@ from typing import Any
 from pyrsistent import pmap
 
 from purtree.base.checks import short, suggest
-from purtree.base.encodings import decode
 from purtree.base.errors import ModelError, PurtreeError
-from purtree.base.files import FilePath, read_bytes
+from purtree.base.files import FilePath, decode, read_bytes
 from purtree.core.expected.arithmetic import evaluate
 from purtree.core.expected.model import (
     Branch,

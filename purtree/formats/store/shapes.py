@@ -7,17 +7,15 @@ from typing import Any, ClassVar, Literal, Self, cast
 from attrs import asdict, field, frozen
 from toolz import dissoc
 
-from purtree.base.checks import short
+from purtree.base.checks import MAX_CLASSES, short
 from purtree.base.choices import ImpurityName
 from purtree.base.errors import ModelError
 from purtree.base.frozen import EMPTY, FrozenDict
-from purtree.base.limits import MAX_CLASSES
 from purtree.base.values import Value
 from purtree.core.constraints.kinds import checked_constraints
 from purtree.core.data.notation import Notation
 from purtree.core.data.profiles import Profile
-from purtree.core.data.sampling import Sampling
-from purtree.core.data.schema import Feature, Schema, with_event
+from purtree.core.data.schema import Feature, Sampling, Schema, with_event
 from purtree.core.rules.fingerprint import condition_json
 from purtree.core.rules.model import Model
 from purtree.core.rules.records import Derivation, Rule, RuleList

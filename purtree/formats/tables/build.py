@@ -26,8 +26,7 @@ from purtree.base.values import (
     plain,
 )
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.sampling import Sampling, Weighting
-from purtree.core.data.schema import Feature, Kind, Schema, declared_categories
+from purtree.core.data.schema import Feature, Kind, Sampling, Schema, Weighting, declared_categories
 from purtree.core.data.unknown import near_matches
 from purtree.core.data.weighting import checked_weighting, with_meaning
 from purtree.formats.tables import kinds

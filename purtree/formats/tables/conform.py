@@ -12,8 +12,7 @@ from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, Ints, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import SECONDS
-from purtree.core.data.sampling import Sampling
-from purtree.core.data.schema import Feature, Schema
+from purtree.core.data.schema import Feature, Sampling, Schema
 from purtree.core.data.units import is_worded
 from purtree.core.data.unknown import Unknown, report_categories, report_labels
 from purtree.core.data.weighting import with_meaning

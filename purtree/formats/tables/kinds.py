@@ -7,9 +7,8 @@ from collections.abc import Collection
 import numpy as np
 from attrs import evolve
 
-from purtree.base.checks import listing
+from purtree.base.checks import MAX_CATEGORIES, MAX_CLASSES, check_limit, listing
 from purtree.base.errors import DataError, warn
-from purtree.base.limits import MAX_CATEGORIES, MAX_CLASSES, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, as_number
 from purtree.core.data.dataset import Dataset

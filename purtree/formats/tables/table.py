@@ -9,10 +9,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from purtree.base.checks import listing
+from purtree.base.checks import MAX_COLUMNS, MAX_ROWS, check_limit, listing
 from purtree.base.errors import DataError
 from purtree.base.frozen import FrozenDict
-from purtree.base.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from purtree.base.values import Floats, Ints, plain
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature

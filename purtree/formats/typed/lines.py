@@ -18,7 +18,7 @@ from purtree.base.languages import KEYWORDS
 from purtree.base.words import in_every_language
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Schema
-from purtree.core.rules.reading import BARE_NAME
+from purtree.core.rules.text import BARE_NAME
 from purtree.formats.store.converting import structured
 from purtree.formats.store.shapes import checked_notation
 from purtree.formats.typed.scanner import Place

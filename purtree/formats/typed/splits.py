@@ -4,7 +4,7 @@ import re
 
 from purtree.core.data.readings import has_decimal_comma
 from purtree.core.data.schema import Feature
-from purtree.core.rules.reading import json_word
+from purtree.core.rules.text import json_word
 from purtree.core.tree.splits import Cuts, Test
 from purtree.formats.tables.typed import with_one_reading
 from purtree.formats.typed.scanner import Scanner, Vocabulary, ending

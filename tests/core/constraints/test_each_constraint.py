@@ -11,10 +11,9 @@ import purtree as pt
 from purtree import Cuts, Feature, Leaf, Schema, Split, Tree
 from purtree.core.constraints.base import Band, Splits
 from purtree.core.constraints.kinds import warn_of_unmet
-from purtree.core.constraints.min_events import MinEvents
-from purtree.core.constraints.min_share import MinShare
 from purtree.core.constraints.monotone import Monotone, divided_band
 from purtree.core.constraints.round_to import RoundTo, rounded_up, roundest
+from purtree.core.constraints.sizes import MinEvents, MinShare
 from purtree.core.rules.model import for_event
 from purtree.core.tree.constraints import Constraints
 from purtree.errors import ModelError, OptionError

@@ -17,8 +17,7 @@ from purtree.core.data.midpoint import midpoint
 from purtree.core.data.notation import Notation
 from purtree.core.data.profiles import Profile, profiles_of
 from purtree.core.data.readings import DoubtError, refuse_brackets, require_apart
-from purtree.core.data.sampling import Sampling
-from purtree.core.data.schema import as_categories, declared_categories, event_code
+from purtree.core.data.schema import Sampling, as_categories, declared_categories, event_code
 from purtree.core.data.unknown import near_matches, report_categories, report_labels
 from purtree.core.data.widths import as_written
 from purtree.errors import DataError, OptionError

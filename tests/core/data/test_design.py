@@ -8,7 +8,7 @@ from pytest import approx
 
 from purtree import Dataset, Feature, Schema
 from purtree.core.data.profiles import independent_weights
-from purtree.core.data.sampling import Sampling
+from purtree.core.data.schema import Sampling
 from purtree.core.data.weighting import Design, checked_weighting, design_of, with_meaning
 from purtree.errors import DataError, OptionError
 

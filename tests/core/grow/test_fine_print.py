@@ -16,7 +16,7 @@ from purtree.core.grow.by_name import recorded_recipe, was_scored
 from purtree.core.grow.criteria import GINI, VARIANCE, Criterion, size_entropy
 from purtree.core.grow.learning import best_test, regrow
 from purtree.core.grow.rows import Attribute, SearchRules
-from purtree.core.grow.search import impurity, split_rules, threads
+from purtree.core.grow.search import candidates, impurity, split_rules
 from purtree.core.grow.search.array_runs import first_lowest
 from purtree.core.grow.search.categories import order_runs
 from purtree.core.grow.search.layout import ABSENT, NEW, sorted_entries
@@ -251,7 +251,7 @@ def test_a_near_tie_is_left_in_doubt():
 )
 def test_columns_are_shared_among_threads_where_that_pays(size, columns, rows, ranges):
     done = []
-    threads.ColumnPool(size).spread(lambda *ends: done.append(ends), columns, rows)
+    candidates.ColumnPool(size).spread(lambda *ends: done.append(ends), columns, rows)
     assert sorted(done) == ranges
 
 

@@ -15,7 +15,7 @@ from support.strategies import fitted
 import purtree as pt
 from purtree import examples, export, metrics
 from purtree.base import kernels as _compile
-from purtree.core.data.sampling import Sampling
+from purtree.core.data.schema import Sampling
 from purtree.core.grow.search import divide, scan
 from purtree.testing import datasets
 from purtree.testing.strategies import TASKS, learners, sources

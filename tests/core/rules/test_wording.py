@@ -13,8 +13,7 @@ from purtree.base.words import words
 from purtree.core.data.notation import Notation
 from purtree.core.rules import plain
 from purtree.core.rules.outline import outline_blocks
-from purtree.core.rules.reading import json_word
-from purtree.core.rules.text import exact_premise
+from purtree.core.rules.text import exact_premise, json_word
 from purtree.core.tree.conditions import predicate
 from purtree.core.tree.phrases import counts_text, path_text, stats_text
 from purtree.core.tree.steps import step_text

@@ -10,7 +10,7 @@ from support import table
 
 import purtree as pt
 from purtree import Counts, Cuts, Feature, Groups, Leaf, Moments, Schema, Split, Tree
-from purtree.core.data.sampling import Sampling
+from purtree.core.data.schema import Sampling
 from purtree.core.tree import costs, stats
 from purtree.core.tree.doubt import doubted_shares
 from purtree.core.tree.policy import actions_under, as_leaf, with_actions

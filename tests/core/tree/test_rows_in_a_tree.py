@@ -12,8 +12,7 @@ import purtree as pt
 from purtree import Counts, Cuts, Groups, Leaf, Moments, Split, Tree
 from purtree.base.kernels import Kernel
 from purtree.core.tree.blending import blended_labels, blended_shares
-from purtree.core.tree.counting import count_nodes, node_losses, node_units, shrunk_losses
-from purtree.core.tree.observing import observed
+from purtree.core.tree.counting import count_nodes, node_losses, node_units, observed, shrunk_losses
 from purtree.core.tree.router import route_row
 from purtree.core.tree.splits import branches_of
 from purtree.core.tree.subset import Subset, heaviest, missing_shares, recount

@@ -86,8 +86,16 @@ JSON = st.recursive(
 
 @pytest.mark.parametrize(
     "sample",
-    ["model-v1.json", "regression-v1.json", "model-v3.json", "policy-v3.json", "model-v4.json"]
-    + ["rule-list-v2.json", "policy-rule-list-v2.json", "rule-list-v3.json"],
+    [
+        "model-v1.json",
+        "regression-v1.json",
+        "model-v3.json",
+        "policy-v3.json",
+        "model-v4.json",
+        "rule-list-v2.json",
+        "policy-rule-list-v2.json",
+        "rule-list-v3.json",
+    ],
 )
 @given(st.data())
 def test_fuzzed_files_load_whole_or_are_refused(tmp_path_factory, sample, draw):

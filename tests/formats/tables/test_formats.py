@@ -87,16 +87,16 @@ def test_a_compressed_table(saved, suffix):
 def test_a_table_may_unpack_up_to_the_limit(saved, monkeypatch, suffix):
     content = TABLE + b"3,a\n" * 50
     path = saved(PACKERS[suffix](content), f"t.csv.{suffix}")
-    monkeypatch.setattr("purtree.base.limits.MAX_UNPACKED", len(content))
+    monkeypatch.setattr("purtree.base.checks.MAX_UNPACKED", len(content))
     assert len(pt.dataset(path, "y")) == 52
-    monkeypatch.setattr("purtree.base.limits.MAX_UNPACKED", len(content) - 1)
+    monkeypatch.setattr("purtree.base.checks.MAX_UNPACKED", len(content) - 1)
     with pytest.raises(pt.PurtreeError, match="unpacks past the limit"):
         pt.dataset(path, "y")
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
 def test_the_limit_holds_for_workbooks(workbook, monkeypatch, suffix):
-    monkeypatch.setattr("purtree.base.limits.MAX_UNPACKED", 100)
+    monkeypatch.setattr("purtree.base.checks.MAX_UNPACKED", 100)
     with pytest.raises(pt.PurtreeError, match="unpacks past the limit"):
         pt.dataset(workbook(suffix, s=[["x", "y"], [1, "a"]]), "y")
 

@@ -236,7 +236,7 @@ def test_a_far_cell_of_a_sheet_is_refused(workbook):
 
 
 def test_sparse_rows_have_a_limit(saved, monkeypatch):
-    monkeypatch.setattr("purtree.base.limits.MAX_UNPACKED", 80_000)
+    monkeypatch.setattr("purtree.base.checks.MAX_UNPACKED", 80_000)
     header = "".join(f"@attribute x{n} real\n" for n in range(200))
     path = saved(f"@relation r\n{header}@data\n" + "{}\n" * 100, "t.arff")
     assert "too many cells" in str(refusal(path, "x0"))

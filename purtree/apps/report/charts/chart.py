@@ -32,8 +32,7 @@ from purtree.apps.report.charts.scores import (
 from purtree.base import checks
 from purtree.base.blocks import Block, Picture
 from purtree.base.choices import ChartKind, Lang
-from purtree.base.errors import OptionError
-from purtree.base.guest import BORROWING, ignoring
+from purtree.base.errors import BORROWING, OptionError, ignoring
 from purtree.base.words import words
 from purtree.core.expected.solve import Strategy
 from purtree.core.tree.record import Tree

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
 
 import numpy as np
 from attrs import frozen
@@ -23,8 +24,30 @@ from purtree.core.grow.search.search import (
     Room,
     Settings,
 )
-from purtree.core.grow.search.threads import ColumnPool
 from purtree.core.tree.splits import Cuts, Groups, Test
+
+_WORTH_A_THREAD = 100_000  # Entries; below this, handing work over costs more than it saves.
+
+
+@frozen(eq=False)
+class ColumnPool:
+    """Threads that start when first needed and end with this record."""
+
+    size: int
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.size - 1)
+
+    def spread(self, work: Callable[[int, int], None], n_columns: int, n_rows: int) -> None:
+        """Call `work(first, last)` on ranges that cover the columns."""
+        parts = max(min(self.size, n_columns, n_columns * n_rows // _WORTH_A_THREAD), 1)
+        ends = [n_columns * part // parts for part in range(parts + 1)]
+        others = [self._pool.submit(work, ends[part], ends[part + 1]) for part in range(1, parts)]
+        work(0, ends[1])
+        for other in others:
+            other.result()
+
 
 # Past this many categories, a test lists only those with rows; the rest follow missing values.
 MAX_LISTED = 1000

@@ -253,7 +253,7 @@ _SCAN_NUMBERS: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays, "_nu
 
 
 def scan_for(settings: Settings) -> tuple[Kernel[Callable[..., None]], bool | None]:
-    """The kernel for a table, and its `with_categories`. That for numbers compiles twice as fast."""
+    """The kernel for a table, and its `with_categories`. That for numbers compiles faster."""
     if SCAN.is_compiled or (settings.ways > ORDERED).any():
         return SCAN, True
     return _SCAN_NUMBERS, None

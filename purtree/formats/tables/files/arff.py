@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purtree.base.checks import short
-from purtree.base.encodings import decode
+from purtree.base.checks import check_cells, short
 from purtree.base.errors import DataError
-from purtree.base.limits import check_cells
+from purtree.base.files import decode
 from purtree.base.values import as_text
 from purtree.core.data.spellings import tidy
 from purtree.formats.tables.cells.categories import typed_levels

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from purtree.base.encodings import decode
 from purtree.base.errors import DataError
+from purtree.base.files import decode
 from purtree.formats.tables.files.grid import grid_table
 from purtree.formats.tables.files.header import NEAR_THE_TOP, Line, Sought
 from purtree.formats.tables.options import Reading

@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 from itertools import filterfalse, pairwise, takewhile
 from typing import NamedTuple, TypeAlias
 
-from purtree.base.checks import find_name, listing, loosely, short
+from purtree.base.checks import MAX_COLUMNS, check_limit, find_name, listing, loosely, short
 from purtree.base.errors import DataError, note
-from purtree.base.limits import MAX_COLUMNS, check_limit
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.notation import MISSING, MISSING_MEASURES

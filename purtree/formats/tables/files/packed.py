@@ -6,9 +6,8 @@ import zipfile
 from collections.abc import Callable
 from pathlib import PurePath
 
-from purtree.base.checks import listing
+from purtree.base.checks import listing, unpacked_limit
 from purtree.base.errors import DataError
-from purtree.base.limits import unpacked_limit
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 SUFFIXES = (*_MODULES, ".zip")

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
-from purtree.base.encodings import decode
 from purtree.base.errors import DataError
+from purtree.base.files import decode
 from purtree.formats.tables.files.header import Sought
 from purtree.formats.tables.files.workbooks import as_cell
 from purtree.formats.tables.frames import memory_table

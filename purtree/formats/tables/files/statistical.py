@@ -19,9 +19,8 @@ from attrs import evolve
 from toolz import concat, unique, valfilter
 
 from purtree.base.checks import listing, optional
-from purtree.base.encodings import advice
-from purtree.base.errors import DataError, warn
-from purtree.base.guest import ignoring
+from purtree.base.errors import DataError, ignoring, warn
+from purtree.base.files import advice
 from purtree.base.remedies import remedy
 from purtree.base.values import as_number, as_text, plain
 from purtree.core.data.notation import Notation

@@ -18,10 +18,8 @@ from zipfile import ZipFile
 
 from attrs import evolve
 
-from purtree.base.checks import find_name, listing, optional
-from purtree.base.errors import DataError
-from purtree.base.guest import ignoring
-from purtree.base.limits import check_cells
+from purtree.base.checks import check_cells, find_name, listing, optional
+from purtree.base.errors import DataError, ignoring
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
 from purtree.core.data.schema import Feature
