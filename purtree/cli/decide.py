@@ -39,7 +39,7 @@ from purtree.formats.tables.files.formats import is_table
 _STEPS = 10
 _MODEL_KEY = re.compile(rb"""\b(SilverDecisions|trees?)["']?\s*:""")
 _OF_TABLES = ("hurwicz", "laplace", "regret")
-_FOR_TREES = ("risk_tolerance", "utility", "uncertain", "save")
+_FOR_TREES = ("risk_tolerance", "utility", "save")
 _CHARTED = ("simulation", "frontier", "sensitivity", "tornado", "strategies")
 
 
@@ -97,7 +97,12 @@ FLAGS = (
     models.FACTORY,
     group(
         "settings, which override the file's",
-        flag("--set", metavar="NAME=VALUE", help="change parameters", **LIST),
+        flag(
+            "--set",
+            metavar="NAME=VALUE",
+            help="change parameters; 'p~beta(7, 3)' makes one uncertain",
+            **LIST,
+        ),
         payoffs.GOAL,
         flag(
             "--criterion",
@@ -110,9 +115,6 @@ FLAGS = (
             "--utility",
             metavar="EXPRESSION",
             help="of the gain x, or a table as in '0=0, 80=0.7, 200=1'",
-        ),
-        flag(
-            "--uncertain", metavar="NAME=DISTRIBUTION", help="such as 'p_good=beta(7, 3)'", **LIST
         ),
         flag(
             "--save",
@@ -140,9 +142,11 @@ def _model(arguments: Namespace) -> decide.Model:
     settings = given(arguments, ("goal", "criterion", "discount", "risk_tolerance"))
     if arguments.criterion in _OF_TABLES:
         del settings["criterion"]
-    settings["parameters"] = dict(pairs(arguments.set or (), "--set", "NAME=VALUE"))
-    if arguments.uncertain:
-        more = dict(pairs(arguments.uncertain, "--uncertain", "NAME=DISTRIBUTION"))
+    draws = [text for text in arguments.set or () if "~" in text.partition("=")[0]]
+    fixed = [text for text in arguments.set or () if text not in draws]
+    settings["parameters"] = dict(pairs(fixed, "--set", "NAME=VALUE"))
+    if draws:
+        more = dict(pairs((text.replace("~", "=", 1) for text in draws), "--set", "NAME~DRAW"))
         settings["uncertain"] = dict(configured(model, settings).uncertain) | more
     if "=" in (arguments.utility or ""):
         settings["utility"] = list(pairs(items([arguments.utility]), "--utility", "GAIN=UTILITY"))

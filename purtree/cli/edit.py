@@ -66,10 +66,7 @@ def _confidence(text: str) -> float | str:
 
 
 _TOP = flag("--top", type=int, metavar="N", help="how many candidates to show (5)")
-_RESAMPLING = (
-    flag("--resamples", type=int, metavar="N", help="in which to count each column's wins (30)"),
-    flag("--seed", type=int, metavar="N", help="for the resamples (0)"),
-)
+_SEED = flag("--seed", type=int, metavar="N", help="for the resamples that count wins (0)")
 _LIMITS = (
     flag("--max-rate", type=share, metavar="X", help="keep the taken rows' true rate within this"),
     flag(
@@ -93,7 +90,7 @@ _CUTTING = (
 )
 USUAL = (
     "--data --test --candidates --split --move --prune-at --cut-off --share --max-rate "
-    "--min-sensitivity --payoffs --assign --name --output"
+    "--min-sensitivity --payoffs --assign --output"
 )
 FLAGS = (
     models.MODEL,
@@ -105,7 +102,6 @@ FLAGS = (
         "changes, made in order. A NODE is root, or such as 0.1",
         _change("--move", "NODE", "THRESHOLD", help="move a threshold, and keep the rest"),
         _change("--prune-at", "NODE", help="make it a leaf"),
-        _change("--relabel", "NODE", "ANSWER", help="set one leaf's class or number; see --assign"),
         _change(
             "--split",
             "NODE",
@@ -120,7 +116,12 @@ FLAGS = (
         ),
         _change("--refresh", help="count the whole tree again on --data"),
         _change("--cut-off", "TAKEN", "REST", help="give two actions by a cut-off"),
-        _change("--assign", "NODE", "ACTION", help="give all its leaves an action or a class"),
+        _change(
+            "--assign",
+            "NODE",
+            "ACTION",
+            help="give its leaves an action or class, or a leaf a number",
+        ),
         _change("--name", "NODE", "NAME", help="name its rules"),
     ),
     group(
@@ -131,7 +132,7 @@ FLAGS = (
             help="list each column's best split there, after any changes",
         ),
         _TOP,
-        *_RESAMPLING,
+        _SEED,
     ),
     group("choosing a cut-off, on --test; a share alone needs no outcomes and no rows", *_CUTTING),
     *models.JUDGING,
@@ -146,10 +147,6 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt
             return pt.edit.move_threshold(tree, path_in(node), threshold, rows)
         case _Change("--prune-at", [node]):
             return pt.edit.prune_at(tree, path_in(node))
-        case _Change("--relabel", [node, label]):
-            path = path_in(node)
-            answer = label if tree.classes else number(label, "--relabel", tree.schema.target)
-            return pt.edit.relabel(tree, path, answer)
         case _Change("--split", [node, column]):
             split, side = split_in(column, tree, rows)
             return pt.edit.split_at(tree, path_in(node), split, rows, missing=side, max_depth=0)
@@ -159,6 +156,9 @@ def _edited(tree: pt.Tree, change: _Change, rows: Any, cut_off: Callable[..., pt
             return pt.edit.route_missing(tree, way, path=at, data=rows)
         case _Change("--cut-off", actions):
             return cut_off(tree, actions=actions)
+        case _Change("--assign", [node, answer]) if not tree.classes:
+            value = number(answer, "--assign, in a regression,", tree.schema.target)
+            return pt.edit.relabel(tree, path_in(node), value)
         case _Change("--assign", [node, action]):
             return pt.edit.assign(tree, path_in(node), action)
         case _Change("--name", [node, name]):
@@ -228,7 +228,7 @@ def _steered(
     if not arguments.candidates:
         refuse(
             arguments,
-            [_TOP, *_RESAMPLING, *["test"] * ("--cut-off" not in done)],
+            [_TOP, _SEED, *["test"] * ("--cut-off" not in done)],
             "goes with --candidates",
         )
         if rows is not None and not done & {*_COUNTING, "--route-missing", "--cut-off"}:
@@ -242,7 +242,7 @@ def _steered(
     if arguments.candidates:
         if rows is None:
             raise OptionError("--candidates searches the training rows, so it needs --data FILE.")
-        path, options = path_in(arguments.candidates), given(arguments, _RESAMPLING)
+        path, options = path_in(arguments.candidates), given(arguments, [_SEED])
         found = pt.edit.candidates(tree, path, rows, test, **options)
         if arguments.top is not None:
             found = evolve(found, most=checks.integer("--top", arguments.top, 1))

@@ -24,7 +24,7 @@ from purtree.base.display import json_text
 from purtree.base.errors import OptionError
 from purtree.base.words import words
 from purtree.cli import console, inputs, learning, models
-from purtree.cli.flags import LIST, Flag, flag, given, keywords, refuse, switch
+from purtree.cli.flags import LIST, Flag, flag, given, keywords, refuse
 from purtree.core.tree.record import require_tree
 
 
@@ -36,13 +36,12 @@ class _Outcome(NamedTuple):
 
 
 USUAL = (
-    "--example --target --ignore --event --rules --amount --payoffs --algorithm --folds "
+    "--example --target --ignore --event --amount --payoffs --algorithm --folds "
     "--output --format --lang"
 )
 FLAGS = (
     *inputs.table_flags("a model, or with --target a table", engine=True),
     flag("rows", reads=True, nargs="?", metavar="TEST", help="labelled rows to score the model on"),
-    switch("--rules", "also score each rule on TEST; for rates or means, use segments"),
     flag("--compare", metavar="METHODS", help="chains of pruners, such as pep pep,rep", **LIST),
     flag("--missing", choices=("route", "blend"), help="blend mixes branches as C4.5 does"),
     *models.MONEY,
@@ -69,7 +68,7 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         if can_be_scored(model.rule_list):
             scores["test"] = evaluation.score(model, test, **given(arguments, ["missing"]))
     else:
-        refuse(arguments, ["rules", "chart", "missing", "weights", "positive"], "needs a TEST file")
+        refuse(arguments, ["chart", "missing", "weights", "positive"], "needs a TEST file")
     found: dict[str, Any] = dict(scores)
     blocks: list[Block] = []
     if has_actions or money:
@@ -90,11 +89,6 @@ def _of_model(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         found["importance"] = evaluation.importance(tree)
         if tree.depth:
             blocks.append(found["importance"].table(say).grid)
-    if arguments.rules:
-        refuse(arguments, ["engine"], "does not go with --rules")
-        by_rule = evaluation.segments if has_actions else evaluation.score_rules
-        found["rules"] = by_rule(pt.to_rules(model), test)
-        blocks += found["rules"].blocks(say)
     if has_actions or money:
         found["totals"] = lines
     curve = arguments.chart and evaluation.error_curve(require_tree(model, "--chart"), test)
@@ -106,7 +100,7 @@ def _of_table(arguments: Namespace, say: Mapping[str, str]) -> _Outcome:
         raise OptionError("With --target, give one table. To score a saved model, leave it out.")
     refuse(
         arguments,
-        ["rules", "engine", "positive", *models.MONEY],
+        ["engine", "positive", *models.MONEY],
         "is for a saved model and a TEST file",
     )
     name = learning.algorithm(arguments, "cart")

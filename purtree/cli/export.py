@@ -43,15 +43,10 @@ def _by_column(option: str) -> Parse:
     return parse
 
 
-def _loaded(path: str, _: Collection[str]) -> object:
-    return pt.load(path)
-
-
 _LANG = LANG.but(default=None)
 _STYLE = flag(
     "--style", choices=("exact", "plain"), help="plain is for reading, and not for editing"
 )
-_WIDTH = flag("--width", type=int, metavar="N", help="fit an outline to so many columns")
 _DIALECT = flag("--dialect", help=f"duckdb by default: {', '.join(DIALECTS)}")
 _EXPRESSION = (
     flag(
@@ -101,13 +96,6 @@ SQL = (
 _PICTURES = (
     flag("--max-nodes", type=int, metavar="N", help="draw only the heaviest nodes"),
     flag("--direction", choices=("right", "down")),
-    flag(
-        "--pruned",
-        reads=True,
-        parse=_loaded,
-        metavar="MODEL",
-        help="grey out what this pruned tree lacks",
-    ),
     models.TITLES,
     flag(
         "--test",
@@ -127,7 +115,6 @@ _RULES = (
         metavar="FILE",
         help="simpler than --shorten, but with other answers; judged on these rows",
     ),
-    flag("--confidence", type=float, metavar="X", help="for --generalize (0.25)"),
     flag(
         "--payoff",
         nargs=3,
@@ -135,14 +122,12 @@ _RULES = (
         action="append",
         help="conclude the best of any actions; for two, prefer edit --cut-off",
     ),
-    flag("--sort", choices=("support", "confidence", "length", "conclusion"), help="for reading"),
-    flag("--only", metavar="CLASS", help="for reading, the rules of one class"),
 )
 _DRAWING = (_LANG, _STYLE, *_PICTURES)
 _SELF_DESCRIBING = ("python", "sql", "pmml")  # They say how the data must be prepared.
 _FORMATS = {
     "text": _Format(export.to_text, (".txt", ".rules"), (_LANG, _STYLE)),
-    "outline": _Format(export.to_outline, (), (_LANG, _STYLE, _WIDTH)),
+    "outline": _Format(export.to_outline, (), (_LANG, _STYLE)),
     "markdown": _Format(export.to_markdown, (".md",), (_LANG, _STYLE)),
     "csv": _Format(export.to_csv, (".csv",), (_LANG,)),
     "json": _Format(export.to_json, (".json",)),
@@ -165,7 +150,6 @@ FLAGS = (
     evolve(OUTPUT, binary=(".png",)),
     _LANG,
     _STYLE,
-    _WIDTH,
     group("SQL", *SQL),
     group("pictures", *_PICTURES),
     group("rules", *_RULES),
@@ -192,12 +176,8 @@ def _rules(arguments: Namespace, model: Any) -> pt.RuleList:
     rules = pt.to_rules(model)
     if arguments.data:
         rows = inputs.table(arguments.data, arguments, [rules.schema.target.name])
-        rules = pt.generalize(rules, rows, **given(arguments, ["confidence"]))
-    else:
-        refuse(arguments, ["confidence"], "goes with --generalize")
-    rules = pt.shorten(rules) if arguments.shorten else rules
-    rules = rules if arguments.only is None else rules.for_class(arguments.only)
-    return rules.sorted_by(arguments.sort) if arguments.sort else rules
+        rules = pt.generalize(rules, rows)
+    return pt.shorten(rules) if arguments.shorten else rules
 
 
 def run(arguments: Namespace) -> None:
@@ -222,7 +202,7 @@ def run(arguments: Namespace) -> None:
         for line in preparation(pt.to_rules(model)):
             log.info("%s", line)
     if name == "outline":
-        options.setdefault("width", room(arguments))
+        options["width"] = room(arguments)
     if name == "png" and on_terminal(arguments):
         raise OptionError("A PNG needs a file. Name one with -o.")
     emit(form.write(model, **options), arguments.output)

@@ -100,19 +100,15 @@ def keywords(
 ) -> dict[str, Any]:
     """The library's keywords for those of some flags that the user set.
 
-    A parser that gives None leaves its keyword out. Flags that share a keyword each give a
-    mapping, and these are merged.
+    A parser that gives None leaves its keyword out.
     """
     found: dict[str, Any] = {}
     for each in flags:
         value = each.value(arguments)
         if value is not None and each.parse:
             value = each.parse(value, columns)
-        if value is None:
-            continue
-        if each.keyword in found:
-            value = found[each.keyword] | value
-        found[each.keyword] = value
+        if value is not None:
+            found[each.keyword] = value
     return found
 
 

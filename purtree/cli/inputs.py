@@ -146,7 +146,6 @@ WEIGHTING = flag(
 _ENGINE = flag(
     "--engine", choices=("duckdb",), help="count the rows of Parquet files where they are"
 )
-_BINS = flag("--bins", type=int, help="in an engine, the most cuts of a numeric column (256)")
 _ORDERS = (
     flag(
         "--classes",
@@ -188,7 +187,7 @@ def table_flags(what: str, *, engine: bool = False) -> tuple[Flag | Group, ...]:
     """The flags of a command that can learn from a table. `what` describes its FILE."""
     columns = [*ROLES, EVENT, WEIGHTS, WEIGHTING]
     if engine:
-        columns += [_ENGINE, _BINS]
+        columns.append(_ENGINE)
     return (
         flag("source", reads=True, nargs="?", metavar="FILE", help=what),
         flag("--example", metavar="NAME", help=f"or one of: {', '.join(EXAMPLES)}"),
@@ -325,7 +324,7 @@ def training(arguments: Namespace) -> pt.Dataset:
     if (arguments.source is None) == (arguments.example is None):
         raise OptionError("Give a FILE with --target, or else --example NAME.")
     if arguments.example:
-        unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, WEIGHTING, _ENGINE, _BINS]
+        unused = [*ROLES, *_READING_TWO.flags, WEIGHTS, WEIGHTING, _ENGINE]
         refuse(arguments, [f for f in unused if f not in _ORDERS], "does not go with --example")
         example = _reordered(example_named(arguments.example), keywords(arguments, _ORDERS))
         example = evolve(example, schema=with_event(example.schema, arguments.event))
@@ -335,12 +334,11 @@ def training(arguments: Namespace) -> pt.Dataset:
         source = _relation(arguments.source, arguments)
         names = source.columns
     else:
-        refuse(arguments, ["bins"], "goes with --engine")
         source = table(arguments.source, arguments, checks.names(arguments.target))
         names = source.names
     if arguments.target is None:
         raise OptionError(f"Name the column to predict with --target: {checks.listing(names, 30)}.")
-    options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, WEIGHTING, _BINS), names)
+    options = keywords(arguments, (*ROLES, EVENT, WEIGHTS, WEIGHTING), names)
     data: pt.Dataset = pt.dataset(source, **options)
     _summarise(data, "standard input" if arguments.source == "-" else arguments.source)
     return data

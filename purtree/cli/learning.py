@@ -1,5 +1,6 @@
 """The options for growing and pruning, and the learners that they describe."""
 
+import re
 from argparse import Namespace
 from collections.abc import Callable, Collection
 from typing import Any
@@ -29,13 +30,6 @@ def _cuts(texts: list[str], columns: Collection[str]) -> dict[str, str]:
     return dict(pairs(texts, "--cuts", "COLUMN=80,100", columns))
 
 
-def _intervals(texts: list[str], columns: Collection[str]) -> dict[str, float]:
-    return {
-        name: int(count) if count.isdecimal() else number(count, "--intervals")
-        for name, count in pairs(texts, "--intervals", "COLUMN=N", columns)
-    }
-
-
 def _class_weight(texts: list[str], _: Collection[str]) -> dict[str, float] | str:
     if texts == ["balanced"]:
         return "balanced"
@@ -63,9 +57,9 @@ def _in_notation(options: dict[str, Any], data: pt.Dataset) -> dict[str, Any]:
     def column(name: str, role: str) -> pt.Feature:
         return data.schema.feature(require_name(name, data.features, f"{role} column"))
 
-    def cuts(name: str, given: object) -> object:
-        if not isinstance(given, str):
-            return given
+    def cuts(name: str, given: str) -> object:
+        if learned := re.fullmatch(r"best:(\d+)", given):
+            return int(learned[1])
         own = column(name, "cuts")
         return thresholds(given, own, usual_values(data, own))
 
@@ -91,15 +85,7 @@ _GROW_OPTIONS = (
         parse=_cuts,
         metavar="COLUMN=80,100",
         action="append",
-        help="a numeric column's thresholds; --intervals learns them",
-    ),
-    flag(
-        "--intervals",
-        keyword="cuts",
-        parse=_intervals,
-        metavar="COLUMN=N",
-        action="append",
-        help="learn up to N intervals",
+        help="a numeric column's thresholds; COLUMN=best:N learns up to N intervals",
     ),
     flag("--max-depth", type=int, metavar="N", help="the most tests on the way to a leaf"),
     flag(
@@ -161,13 +147,21 @@ _GROW_OPTIONS = (
 )
 GROWING = (_ALGORITHM, *_GROW_OPTIONS)
 PRUNING = (
-    flag("-p", "--prune", metavar="METHODS", action="append", help=f"any of {','.join(METHODS)}"),
+    flag(
+        "-p",
+        "--prune",
+        metavar="METHODS",
+        action="append",
+        help=f"any of {','.join(METHODS)}; ebp=0.1 sets its confidence factor (0.25)",
+    ),
     flag(
         "--valid", reads=True, metavar="FILE", help="rows for rep; without it, a third is held out"
     ),
-    flag("--alpha", type=float, metavar="X", help="for ccp; without it, cross-validated"),
-    switch("--one-se", "ccp: the smallest tree within one standard error"),
-    flag("--confidence", type=float, metavar="X", help="for ebp (0.25); lower prunes more"),
+    flag(
+        "--alpha",
+        metavar="X|1se",
+        help="for ccp; by default cross-validated, and 1se goes by the one-standard-error rule",
+    ),
     flag("--max-leaves", type=int, metavar="N", help="the most rules that the tree may have"),
     flag("--shrink", type=float, metavar="N", help="pull small nodes' rates toward their parents'"),
     flag("--folds", type=int, metavar="N", help="for cross-validation (10)"),
@@ -181,20 +175,35 @@ def learning_flags(default: str) -> tuple[Group, ...]:
     return group("growing", chosen, *_GROW_OPTIONS), group("pruning", *PRUNING)
 
 
+def _named(arguments: Namespace) -> list[str]:
+    return [name.lower() for name in items(arguments.prune) if name.lower() != "none"]
+
+
 def methods(arguments: Namespace) -> list[str]:
     """The pruners that were named, with a check that their options have one to serve."""
-    named = [name.lower() for name in items(arguments.prune) if name.lower() != "none"]
+    named = ["ebp" if name.startswith("ebp=") else name for name in _named(arguments)]
     for name in named:
         checks.one_of("--prune", name, (*METHODS, "none"))
     if "rep" not in named and not arguments.pre_prune:
         refuse(arguments, ["valid"], "goes with --prune rep or --pre-prune")
     if "ccp" not in named:
-        refuse(arguments, ["alpha", "one_se"], "goes with --prune ccp")
-    if "ebp" not in named:
-        refuse(arguments, ["confidence"], "goes with --prune ebp")
-    if arguments.alpha is not None:
-        refuse(arguments, ["one_se"], "chooses alpha, so leave out --alpha")
+        refuse(arguments, ["alpha"], "goes with --prune ccp")
     return named
+
+
+def _pruning(arguments: Namespace) -> dict[str, Any]:
+    """The pruners' settings, as keywords of `plan_pruning`."""
+    settings = given(arguments, ["max_leaves"])
+    if arguments.alpha == "1se":
+        settings["one_se"] = True
+    elif arguments.alpha is not None:
+        settings["alpha"] = number(arguments.alpha, "--alpha")
+    factors = {name for name in _named(arguments) if name.startswith("ebp")}
+    if len(factors) > 1:
+        raise OptionError("Give ebp the same confidence factor each time that --prune names it.")
+    for name in factors - {"ebp"}:
+        settings["confidence"] = number(name.removeprefix("ebp="), "--prune ebp=")
+    return settings
 
 
 def algorithm(arguments: Namespace, default: str) -> str:
@@ -215,7 +224,7 @@ def growth(arguments: Namespace, data: pt.Dataset, valid: object) -> dict[str, A
     """The keywords for `id3`, `c45`, `cart` or `auto`."""
     options = keywords(arguments, _GROW_OPTIONS, data.features)
     options |= _in_notation(options, data)
-    if options.pop(_PRE_PRUNE.keyword):
+    if options.pop(_PRE_PRUNE.keyword, False):
         options["validation"] = opened(valid)
     if arguments.engine:
         options.setdefault("max_depth", ENGINE_DEPTH)
@@ -240,7 +249,7 @@ def plan(
     *,
     is_auto: bool = False,
 ) -> Plan:
-    settings = given(arguments, ("alpha", "confidence", "one_se", "max_leaves", "folds", "seed"))
+    settings = _pruning(arguments) | given(arguments, ("folds", "seed"))
     if is_auto:  # It has kept to the limit, by its own measure.
         settings.pop("max_leaves", None)
     made = plan_pruning(grow, data, methods(arguments), valid=valid, progress=progress, **settings)
@@ -261,10 +270,10 @@ def pruner(arguments: Namespace, valid: object) -> pt.prune.Pruner:
     named = methods(arguments)
     if "rep" in named and valid is None:
         raise OptionError("For a saved tree, rep needs --valid.")
-    if "ccp" in named and arguments.alpha is None:
-        raise OptionError("For a saved tree, ccp needs --alpha.")
-    settings = given(arguments, ("confidence", "max_leaves"))
-    alphas = [arguments.alpha] * len(named)
+    settings = _pruning(arguments)
+    if "ccp" in named and "alpha" not in settings:
+        raise OptionError("For a saved tree, ccp needs a number for --alpha.")
+    alphas = [settings.pop("alpha", 0)] * len(named)
     return _then_shrunk(named_pruners(named, alphas, None, valid, **settings), arguments)
 
 

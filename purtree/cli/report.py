@@ -1,5 +1,7 @@
 """Write one self-contained HTML page about a model or a decision.
 
+A table gets the tree that fit gives by default. For any other, fit it first.
+
 examples:
   purtree report loans.csv --target repaid -o report.html
   purtree report model.json --test held-out.csv --earlier in-force.json -o report.html
@@ -11,7 +13,7 @@ from typing import Any
 
 import purtree as pt
 from purtree.base.words import words
-from purtree.cli import console, inputs, learning, models
+from purtree.cli import console, inputs, models
 from purtree.cli.fit import fitted
 from purtree.cli.flags import flag, given, keywords, refuse
 
@@ -25,7 +27,7 @@ FLAGS = (
         "--data",
         reads=True,
         metavar="FILE",
-        help="a saved model's training rows, to check --test against and compare pruners on",
+        help="a saved model's training rows, to check --test against",
     ),
     flag("--test", reads=True, metavar="FILE", help="labelled rows to score the model on"),
     flag("--earlier", reads=True, metavar="MODEL", help="show what changes against this model"),
@@ -38,13 +40,12 @@ FLAGS = (
     console.OUTPUT,
     console.LANG,
     models.RULES_FILE,
-    *learning.learning_flags("auto, or with --prune cart"),
 )
 
 
 def _files(arguments: Namespace, role: str) -> dict[str, str]:
     """The name of each source, where FILE has this role."""
-    names = given(arguments, ("data", "valid", "test", "earlier"))
+    names = given(arguments, ("data", "test", "earlier"))
     return {role: arguments.source or f"--example {arguments.example}", **names}
 
 
@@ -59,8 +60,7 @@ def run(arguments: Namespace) -> None:
         model = fitted(arguments, rows)
     else:
         model = models.rules_source(arguments)
-        pruning = [each for each in learning.PRUNING if each.dest not in ("folds", "seed")]
-        refuse(arguments, [*models.learning_options(arguments), *pruning], "is for a table")
+        refuse(arguments, models.learning_options(arguments), "is for a table")
     if isinstance(model, pt.decide.Solution):
         refuse(
             arguments,
@@ -72,11 +72,8 @@ def run(arguments: Namespace) -> None:
     if arguments.test:
         test = inputs.labelled(arguments.test, model.schema, arguments, second=True, reader=model)
     earlier = arguments.earlier and models.learned_model(arguments, arguments.earlier, model)
-    with console.progress("Comparing pruners") as advance:
-        settings = given(arguments, ("folds", "seed", "lang", "title", "owner", "purpose"))
-        settings["files"] = _files(arguments, "data" if is_table else "model")
-        settings |= keywords(arguments, [*models.MONEY, models.POSITIVE, models.TITLES])
-        page = pt.export.to_html(
-            model, data, test=test, progress=advance, earlier=earlier, **settings
-        )
+    settings = given(arguments, ("lang", "title", "owner", "purpose"))
+    settings["files"] = _files(arguments, "data" if is_table else "model")
+    settings |= keywords(arguments, [*models.MONEY, models.POSITIVE, models.TITLES])
+    page = pt.export.to_html(model, data, test=test, earlier=earlier, **settings)
     console.emit(page, arguments.output)

@@ -1,5 +1,6 @@
 """Give each rule's rows and its rate or mean, in training or on a table.
 
+Of a model of classes without an event, give how often each rule is right on the table.
 With --cutoffs, give what taking the safest segment, the two safest and so on would come to.
 
 examples:
@@ -13,9 +14,11 @@ from collections.abc import Sequence
 
 import purtree as pt
 from purtree import export
+from purtree.apps.judge.counting import event_schema
+from purtree.apps.judge.event_rates import event_or_none
 from purtree.base.words import words
 from purtree.cli import console, inputs, models
-from purtree.cli.flags import flag, given, group, keywords, switch
+from purtree.cli.flags import flag, given, group, keywords, refuse, switch
 
 USUAL = (
     "--event --cutoffs --amount --payoffs --highest-first --chart --encoding --output "
@@ -45,6 +48,11 @@ FLAGS = (
 )
 
 
+def _has_only_labels(model: pt.Tree | pt.RuleList, rows: object) -> bool:
+    schema = event_schema(model.schema, None, rows)
+    return bool(schema.classes) and event_or_none(schema) is None and not model.actions
+
+
 def run(arguments: Namespace) -> None:
     words(arguments.lang)
     model = models.learned_model(arguments)
@@ -54,6 +62,9 @@ def run(arguments: Namespace) -> None:
     order = models.direction(arguments)
     if arguments.cutoffs or order or money:
         found = pt.evaluation.cutoffs(model, rows, **order, **money, **level)
+    elif rows is not None and _has_only_labels(model, rows):
+        refuse(arguments, ["confidence", "chart"], "needs an --event")
+        found = pt.evaluation.score_rules(model, rows)
     else:
         found = pt.evaluation.segments(model, rows, **level)
     if arguments.format in ("text", "markdown"):

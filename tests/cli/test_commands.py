@@ -90,10 +90,12 @@ def test_standard_input_in_an_ascii_locale():
 
 def test_evaluate_a_model(cli):
     cli("fit --example watermelon_train -a id3 --prefer 脐部 -o m.json")
-    line = "evaluate m.json watermelon-valid.csv --rules --chart c.png --format json"
+    line = "evaluate m.json watermelon-valid.csv --chart c.png --format json"
     found = json.loads(cli(line)[0])
     assert (found["training"]["errors"], found["test"]["errors"]) == (0, 4)
-    assert sum(rule["support"] for rule in found["rules"]) == 7
+    rules = json.loads(cli("segments m.json watermelon-valid.csv --format json")[0])
+    assert sum(rule["support"] for rule in rules) == 7
+    assert sum(rule["support"] * (rule["confidence"] or 0) for rule in rules) == 3
     assert Path("c.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -139,7 +141,7 @@ def test_the_suffix_names_the_format(cli, suffix, write):
         ("decide --breakpoints p_good --strategies --tornado --chart c.svg", "44/61 -1000 890"),
         ("decide --sensitivity p_good=0:1:0.5 large_cost=600,500", "320 605 1400 1500"),
         ("decide --criterion maximin --format json", '"value": 320'),
-        (f"report {WEATHER} --folds 3", "<svg ccp"),
+        (f"report {WEATHER}", "<svg Precision"),
         ("report model.json --test weather.csv", "<svg Precision"),
         ("report factory.yaml", "719 357"),
     ],
@@ -166,7 +168,7 @@ def test_an_engine_reads_a_folder(cli):
         ("fit weather.csv -t Plya", "Did you mean 'Play'"),
         (f"fit {WEATHER} --prune xyz", "'rep', 'pep'"),
         (f"fit {WEATHER} --prune ccp --alpha -1", "alpha"),
-        (f"fit {WEATHER} --prune ebp --confidence 2", "confidence"),
+        (f"fit {WEATHER} --prune ebp=2", "confidence"),
         (f"fit {WEATHER} --alpha 1", "goes with --prune ccp"),
         (f"fit {WEATHER} -a id3 --prune rep --valid loan.csv", "no column 'Play'"),
         (f"fit {WEATHER} -o weather.csv", "would be lost"),
@@ -297,7 +299,7 @@ def test_compare_exits_as_diff_does(cli):
 
 def test_verify_passes_a_true_copy_and_fails_a_false_one(cli):
     cli("verify model.json -o rows.csv")
-    cli("edit model.json --relabel 0 no -o wrong.json")
+    cli("edit model.json --assign 0 no -o wrong.json")
     for model, status in (("model.json", 0), ("wrong.json", 1)):
         cli(f"predict {model} rows.csv --keep witness --rule -o answers.csv")
         cli("verify model.json answers.csv", status)

@@ -29,9 +29,9 @@ def test_a_flag_that_names_a_file_either_reads_or_writes_it(command):
             assert flag.reads != flag.writes, flag.names
 
 
-def test_two_flags_fill_one_keyword(tmp_path):
+def test_cuts_are_given_or_learned(tmp_path):
     model = tmp_path / "m.json"
-    line = "fit --example watermelon_numeric -a id3 --cuts 密度=0.5 --intervals 含糖率=3 -o"
+    line = "fit --example watermelon_numeric -a id3 --cuts 密度=0.5 --cuts 含糖率=best:3 -o"
     assert cli.main([*line.split(), str(model)]) == 0
     expected = pt.id3(pt.examples.watermelon_numeric(), cuts={"密度": [0.5], "含糖率": 3})
     assert pt.load(model) == expected

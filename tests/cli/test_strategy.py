@@ -96,7 +96,7 @@ def test_money_asks_for_the_cut_off_table(cli):
 
 def test_evaluate_gives_a_policys_totals(cli):
     cli("edit m.json --cut-off go stop --share 0.5 --lowest-first -o p.json")
-    out = cli("evaluate p.json loans.csv --rules")[0]
+    out = cli("evaluate p.json loans.csv")[0]
     assert "AUC" in out and "Accuracy" not in out and "Confidence" not in out
     found = json.loads(cli("evaluate p.json loans.csv --amount loan --format json")[0])
     assert [(line["action"], line["amount"]) for line in found["totals"]] == [

@@ -38,7 +38,7 @@ def test_standard_output_by_name_is_added_to(shell):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("cp m.json p.json; purtree export m.json -f svg --pruned p.json -o p.json", "an input"),
+        ("cp m.json p.json; purtree export m.json --like p.json -o p.json", "an input"),
         ("purtree predict m.json - -o t.csv < t.csv", "an input"),
         ("cp t.csv t.svg; purtree evaluate m.json t.svg --chart t.svg", "an input"),
         ("purtree decide -o a.svg --format text --chart a.svg", "both name"),

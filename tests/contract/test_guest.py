@@ -61,7 +61,7 @@ def use_everything(folder):
         tree = pt.cart(pt.dataset(folder / name, "y"))
     pt.save(tree, folder / "tree.json")
     pt.export.to_sql(pt.load(folder / "tree.json"))
-    pt.export.to_html(pt.c45(examples.loan()), examples.loan(), folds=2)
+    pt.export.to_html(pt.c45(examples.loan()), examples.loan())
     pt.export.to_chart("impurities")
     pt.decide.save(examples.factory(), folder / "factory.yaml")
     pt.decide.solve(pt.decide.load(folder / "factory.yaml"))

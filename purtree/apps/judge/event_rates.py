@@ -164,7 +164,7 @@ class EventRates:
         )
 
 
-def _event_or_none(schema: Schema) -> int | None:
+def event_or_none(schema: Schema) -> int | None:
     try:
         return event_code(schema, "A rate")
     except OptionError:
@@ -186,7 +186,7 @@ def event_rates(
     schema = event_schema(whole_rules(model, user).schema, event, rows)
     if not schema.classes:
         raise OptionError(f"{user} needs classes, and {schema.target.name!r} is a numeric target.")
-    code = event_code(schema, user) if needs_event else _event_or_none(schema)
+    code = event_code(schema, user) if needs_event else event_or_none(schema)
     level = checked_confidence(confidence)
     ledger = open_ledger(model, rows, user, amount)
     if payoffs is None:

@@ -6,10 +6,9 @@ import os
 from collections.abc import Mapping
 from typing import get_args
 
-from purtree.apps.judge.dealing import Progress
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.report.decision_page import decision_page
-from purtree.apps.report.model_page import Figures, model_page, pruner_page
+from purtree.apps.report.model_page import Figures, model_page
 from purtree.apps.report.opening import Cover, Source, cover_blocks
 from purtree.apps.sources import in_engine
 from purtree.base import checks
@@ -34,7 +33,6 @@ h1 { line-height: 1.2; }
 p { max-width: 55rem; }
 :is(h1, .warning) + p:not(.warning) { font-size: 1.15em; }
 .warning { padding: .6rem .8rem; border-left: 5px solid #b42318; background: #fef3f2; }
-aside { margin-top: 4rem; border-top: 4px double #7b8794; break-before: page; }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #cbd2d9; }
 .wide { overflow-x: auto; margin: 1rem 0; }
 table { border-collapse: collapse; }
@@ -79,7 +77,6 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   table:has(th:nth-child(9)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
   table:has(th:nth-child(13)) :is(th, td) { white-space: normal; overflow-wrap: anywhere; }
   table:has(th:nth-child(25)) { width: 100%; table-layout: fixed; font-size: 5pt; }
-  aside { margin: 0; border: 0; }
   h2 + p, tr:first-child { break-after: avoid; }
   tr, svg, .warning, .wide:not(:has(tr:nth-child(9))) { break-inside: avoid; }
 }
@@ -135,10 +132,7 @@ def to_html(
     data: object = None,
     *,
     test: object = None,
-    folds: int = 10,
-    seed: int = 0,
     lang: Lang = "en",
-    progress: Progress = None,
     earlier: Tree | RuleList | None = None,
     title: str | None = None,
     owner: str | None = None,
@@ -153,8 +147,7 @@ def to_html(
 
     For a tree or a rule list it is one to approve: any warnings, what the model does on any `test`
     rows, its segments, picture, rules and constraints, the changes from an `earlier` model, and its
-    hash. The test rows are called held out only if the training `data` show that. With the data of
-    a tree that has no actions, an appendix compares the pruners by cross-validation. For a solution
+    hash. The test rows are called held out only if the training `data` show that. For a solution
     the page has the policy, the strategies, the sensitivity and the value of perfect information.
 
     A table that is given as a path is named on the page. `files` names other sources, by the keys
@@ -182,9 +175,6 @@ def to_html(
         blocks = list(model_page(figures, cover, lang))
     title = _line("title", title) or usual
     body = written([Heading(title, 1), *blocks], "page")
-    if isinstance(model, Tree) and data is not None and not model.actions:
-        appendix = written(pruner_page(model, data, folds, seed, lang, progress), "page")
-        body += f"<aside>\n{appendix}</aside>\n"
     return (
         f'<!DOCTYPE html>\n<html lang="{say["tag"]}">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

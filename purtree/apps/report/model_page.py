@@ -1,7 +1,7 @@
 """What the report of a model holds: first what a committee approves, then the method."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 
 from attrs import evolve, frozen
 
@@ -10,12 +10,9 @@ from purtree.apps.audit.comparison import compare
 from purtree.apps.judge import scores as results
 from purtree.apps.judge import shortfalls
 from purtree.apps.judge.counting import event_schema, open_ledger
-from purtree.apps.judge.curves import choose_alpha
-from purtree.apps.judge.dealing import Progress, count_units
 from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.importance import importance
-from purtree.apps.judge.methods import compare_pruners
 from purtree.apps.judge.provenance import provenance
 from purtree.apps.judge.scores import Score
 from purtree.apps.judge.scoring import can_be_scored, score, score_rules
@@ -32,8 +29,6 @@ from purtree.base.values import Floats
 from purtree.base.words import words
 from purtree.core.data.schema import with_event
 from purtree.core.data.weighting import design_of
-from purtree.core.grow.by_name import recorded_recipe, was_scored
-from purtree.core.grow.learning import grow_tree
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
@@ -285,22 +280,3 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
     yield from _changes(figures, say)
     yield from _method(model, say) if isinstance(model, Tree) else ()
     yield from approval.signature_blocks(rules, say)
-
-
-def pruner_page(
-    tree: Tree, data: object, folds: int, seed: int, lang: Lang, progress: Progress
-) -> Iterator[Block]:
-    """The appendix, which is about other trees than the one that is signed."""
-    say = words(lang)
-    yield Heading(say["appendix"])
-    if tree.criterion == "custom" or was_scored(tree):
-        yield say["own criterion"]
-        return
-    rows = conform(data, tree.schema, tree.schema.positions, "The data", reader=tree)
-    weights = tree.class_weight and dict(zip(tree.classes, tree.class_weight, strict=True))
-    recipe = evolve(recorded_recipe(tree, {}), costs=tree.costs, class_weight=weights or None)
-    learn, folds = partial(grow_tree, recipe), min(folds, count_units(rows))
-    compared = compare_pruners(rows, learn, folds, seed, progress=progress)
-    yield say["space"].join([say["not signed"].format(n=folds), step_text(recipe.step(), say)])
-    yield results.pruner_table(compared, say).grid
-    yield from chart_blocks(choose_alpha(learn, rows, folds, seed), lang)

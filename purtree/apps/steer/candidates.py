@@ -14,7 +14,6 @@ from purtree.apps.steer.missing import as_division
 from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.base.frozen import FrozenDict
-from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints, ratio
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.kinds import Limits
@@ -92,7 +91,7 @@ def _winners(recipe: Recipe, root: Root, data: Dataset, resamples: int, seed: in
     """The column that wins in each resample, or -1. No resample is sorted again."""
     most = min(max(MAX_RESAMPLED_CELLS // max(data.values.size, 1), 30), MAX_RESAMPLES)
     if resamples > most:
-        raise OptionError(f"For these rows the limit is {most:,}, so lower {remedy('resamples')}.")
+        raise OptionError(f"For these rows the limit is {most:,}, so lower resamples.")
     rng, rows = np.random.default_rng(seed), cast(PresortedRows, root.rows)
     roots = (root._replace(rows=rows.reweighted(_resampled(data, rng))) for _ in range(resamples))
     found = (partitions(recipe, [each])[0].findings.winners.columns for each in roots)

@@ -57,8 +57,8 @@ def test_json_needs_no_blanks(saved):
         (["--sensitivity", "p=900,1200"], 0),
         (["--sensitivity", "p=800,900"], 0),
         (["--set", "p=(500)"], 2),
-        (["--uncertain", "p=normal(1,000)", "--simulate", "10"], 2),
-        (["--uncertain", "p=triangular(50,100,2000)", "--simulate", "10"], 0),
+        (["--set", "p~normal(1,000)", "--simulate", "10"], 2),
+        (["--set", "p~triangular(50,100,2000)", "--simulate", "10"], 0),
     ],
 )
 def test_flags_are_read_alike(saved, capsys, flags, status):

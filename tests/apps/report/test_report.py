@@ -43,7 +43,7 @@ def text(page):
 
 
 def report(model, data=None, **options):
-    return text(export.to_html(model, data, folds=2, **options))
+    return text(export.to_html(model, data, **options))
 
 
 def top(model, data=None, **options):
@@ -178,19 +178,18 @@ def test_a_users_words_stay_text(lang):
         export.to_html(tree, owner=5)
 
 
-def test_the_command_names_its_sources_and_sets_the_pruners_apart(tmp_path):
+def test_the_command_names_its_sources(tmp_path):
     model, data, test = (tmp_path / name for name in ("m.json", "a.csv", "b.csv"))
     pt.save(TREE, model)
     TRAIN.to_csv(data, index=False)
     LATER[:250].to_csv(test, index=False)
-    flags = ["--title", "Screen", "--owner", "Risk", "--purpose", "Ranking", "--folds", 2]
+    flags = ["--title", "Screen", "--owner", "Risk", "--purpose", "Ranking"]
     before = dt.date.today()
     shown = text(run("report", model, "--data", data, "--test", test, *flags).stdout)
     assert shown.startswith("Screen Screen The model answers")
     assert f"Model {model.name} Data {data.name} 400 Test {test.name} 250" in shown
     assert "Purpose: Ranking Owner: Risk" in shown
     assert str(before) in shown or str(dt.date.today()) in shown
-    assert shown.index("Approved by") < shown.index("Appendix") < shown.index(" ccp ")
 
 
 def test_how_cells_were_read_is_said_in_the_pages_language(tmp_path):

@@ -111,7 +111,7 @@ def test_what_the_command_prints_can_be_pasted(tmp_path, monkeypatch, capsys):
     main(["example", "home-loans", "-o", "loans.csv"])
     main(shlex.split("fit loans.csv -t outcome -a cart --max-depth 1 --separate-missing -o m.json"))
     capsys.readouterr()
-    assert main(shlex.split("edit m.json --candidates 0 --data loans.csv --resamples 2")) == 0
+    assert main(shlex.split("edit m.json --candidates 0 --data loans.csv")) == 0
     flags = [
         line[line.index("--split") :]
         for line in capsys.readouterr().out.splitlines()

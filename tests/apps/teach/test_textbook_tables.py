@@ -96,7 +96,8 @@ def test_ties_follow_the_costs_and_are_said_after_pruning():
 
 
 def test_an_empty_leaf_is_said_to_be():
-    for command in ("report", "fit", "explain"):
+    assert "One leaf is empty" in export.to_html(pt.id3(examples.watermelon()))
+    for command in ("fit", "explain"):
         done = run(command, "--example", "watermelon", "-a", "id3")
         assert "One leaf is empty" in (done.stderr if command == "fit" else done.stdout)
     assert "empty" not in pt.explain(examples.loan())

@@ -143,7 +143,7 @@ def in_chromium(page, folder):
 
 def test_a_trees_report_is_whole_and_inert(tmp_path):
     data = table(**{SCRIPT: ["好", SCRIPT] * 10, "y": ["a", SCRIPT] * 10})
-    page = export.to_html(pt.cart(data), data, test=data, folds=2)
+    page = export.to_html(pt.cart(data), data, test=data)
     assert not re.search(r"""(src|href)=["'](?!#|data:)""", page)
     shown = in_chromium(page, tmp_path)
     assert "<script" not in shown
