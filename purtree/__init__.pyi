@@ -18,6 +18,7 @@ from .apps.audit.comparison import compare as compare
 from .apps.audit.witnesses import witnesses as witnesses
 from .apps.auto.auto import auto as auto
 from .apps.teach.explain import explain as explain
+from .apps.workbench.start import workbench as workbench
 from .base.errors import PurtreeError as PurtreeError
 from .base.errors import PurtreeWarning as PurtreeWarning
 from .core.data.dataset import Dataset as Dataset

@@ -1,5 +1,6 @@
 """Changing a tree by hand. Each edit returns a new tree that shares what it did not touch."""
 
+from purtree.apps.judge.seen import mark_seen
 from purtree.apps.steer.candidate_table import Candidate
 from purtree.apps.steer.candidates import candidates
 from purtree.apps.steer.diff import Change, diff
@@ -14,6 +15,7 @@ __all__ = [
     "candidates",
     "cut_off",
     "diff",
+    "mark_seen",
     "move_threshold",
     "prune_at",
     "refresh",

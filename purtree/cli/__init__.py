@@ -23,6 +23,7 @@ _COMMANDS = {
     "segments": "give each rule's rows and rate, or the cut-off table",
     "export": "write a model as rules, SQL, code or a picture",
     "edit": "steer a tree, or give its leaves actions",
+    "open": "steer a tree by pointing at it, in a browser",
     "compare": "show where two models differ",
     "verify": "check that a deployment gives the model's answers",
     "drift": "hold new rows against training",

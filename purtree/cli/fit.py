@@ -134,7 +134,7 @@ def run(arguments: Namespace) -> None:
     parts = None if arguments.hold_out is None else holding.divided(arguments)
     tree = fitted(arguments, parts.train if parts else inputs.training(arguments))
     if parts and arguments.save_parts:
-        holding.save(parts, arguments)
+        holding.save(parts.table, (parts.train, parts.test), arguments)
     if arguments.output:
         pt.save(tree, arguments.output)
         log.info("Saved it as %s.", arguments.output)

@@ -78,11 +78,15 @@ def divided(arguments: Namespace) -> Parts:
     parts = _by_column(arguments) if "=" in arguments.hold_out else _at_random(arguments)
     if parts.table.weights is not None and not arguments.weights:
         refuse(arguments, ["save_parts"], "cannot write weights that are in no column")
-    log.info("Held out %s rows, and kept %s to learn from.", _size(parts.test), _size(parts.train))
+    log.info(
+        "Held out %s rows, and kept %s to learn from.",
+        size_text(parts.test),
+        size_text(parts.train),
+    )
     return parts
 
 
-def _size(data: pt.Dataset) -> str:
+def size_text(data: pt.Dataset) -> str:
     return f"{data.weights.sum() if _is_counted(data) else len(data):,.0f}"
 
 
@@ -187,14 +191,13 @@ def _cells(table: Table, part: pt.Dataset, name: str) -> Sequence[Any]:
     return [cells[row] for row in np.asarray(part.row_names).tolist()]
 
 
-def save(parts: Parts, arguments: Namespace) -> None:
+def save(table: Table, parts: Sequence[pt.Dataset], arguments: Namespace) -> None:
     """A text file's cells are only copied. Those of other files are kept from becoming formulas."""
-    table = parts.table
     delimiter = table.origin.delimiter if table.origin else ""
     raw = arguments.raw or bool(delimiter)
     header = ["" if name == table.row_names else name for name in table.names]
     files = []
-    for path, part in zip(arguments.save_parts, (parts.train, parts.test), strict=True):
+    for path, part in zip(arguments.save_parts, parts, strict=True):
         columns = [_cells(table, part, name) for name in table.names]
         rows = [header, *zip(*columns, strict=True)]
         text = csv_text(rows, raw=raw, delimiter=delimiter.replace(" ", "") or ",")

@@ -26,6 +26,7 @@ NAMES = (
     "explaining",
     "calibration",
     "steering",
+    "clicking",
     "engines",
 )
 

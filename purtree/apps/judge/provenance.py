@@ -11,6 +11,7 @@ from attrs import evolve
 from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
 from purtree.apps.judge.counting import open_ledger
 from purtree.apps.judge.exact import chance_of_at_most
+from purtree.apps.judge.seen import was_seen
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, PurtreeWarning, ignoring
@@ -25,6 +26,7 @@ from purtree.formats.tables.conform import conform
 
 Standing: TypeAlias = Literal[
     "training",  # They have the counts that the model was made with.
+    "seen",  # They were in view while the tree was steered.
     "overlapping",  # More of them are in the data than chance explains.
     "alike",  # Some are in the data, whose own rows repeat as often.
     "apart",  # None is in the data, but the model may have seen more than the data.
@@ -168,6 +170,8 @@ def _has_seen_only(model: Model, data: object) -> bool:
 
 def provenance(model: Model, test: object, data: object = None) -> Provenance:
     """The model's counts can give its training rows away. Only the `data` can clear other rows."""
+    if was_seen(model, test):
+        return Provenance("seen")
     found = Provenance("unknown")
     in_memory = data is not None and in_engine(data) is None and in_engine(test) is None
     if in_memory and (tables := _comparable(model, data, test)):

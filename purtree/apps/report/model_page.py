@@ -249,7 +249,7 @@ def _changes(figures: Figures, say: Mapping[str, str]) -> Iterator[Block]:
 def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
     told = [s for s in tree.history if f"step {s.name}" in say or s.name not in OUR_STEPS]
     steps = [step_text(step, say) for step in told]
-    reshaping = {step.name for step in tree.history} - {"assign", "cut_off"}
+    reshaping = {step.name for step in tree.history} - {"assign", "cut_off", "mark_seen"}
     if steps and any(f"edit {name}" in say for name in reshaping):
         steps.append(say["edited since"])
     yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])

@@ -51,7 +51,11 @@ def shortfall_alert(found: Sequence[Shortfall], say: Mapping[str, str]) -> list[
 def provenance_block(found: Provenance, say: Mapping[str, str]) -> Block:
     """A warning if the model has seen the test rows, and otherwise what is known of them."""
     text = say[f"test {found.verdict}"].format(n=f"{found.shared:,}", rows=f"{found.rows:,}")
-    return Alert(say["warning"] + text) if found.verdict in ("training", "overlapping") else text
+    return (
+        Alert(say["warning"] + text)
+        if found.verdict in ("training", "seen", "overlapping")
+        else text
+    )
 
 
 def _shares_sentence(totals: Sequence[Total], say: Mapping[str, str]) -> str:

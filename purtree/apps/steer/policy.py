@@ -7,6 +7,7 @@ from toolz import unique, valfilter
 
 from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.provenance import are_training_rows, is_too_alike, provenance
+from purtree.apps.judge.seen import was_seen
 from purtree.apps.judge.totals import batch_rates, known_rates
 from purtree.apps.steer.choosing import by_profit, by_rate, by_sensitivity, by_share
 from purtree.apps.steer.edits import replaced
@@ -214,6 +215,11 @@ def cut_off(
         taken = by_share(rates, goals["share"], highest_first=_direction(pair, highest_first))
     else:
         _require_unseen(tree, rows, data)
+        if confidence is not None and was_seen(tree, rows):
+            raise OptionError(
+                "These rows were in view while the tree was steered, so they are not held out. "
+                "Give others, or ask for no confidence, to go by what was merely observed."
+            )
         rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)
         level = goals.get("confidence")
         if min_sensitivity is not None:

@@ -45,7 +45,7 @@ OUR_STEPS = frozenset({
     "reduced_error", "pessimistic", "minimum_error", "error_based", "cost_complexity",
     "collapse", "max_depth", "max_leaves", "shrink",
     "move_threshold", "prune_at", "split_at", "relabel", "refresh",
-    "assign", "name", "cut_off", "route_missing",
+    "assign", "name", "cut_off", "mark_seen", "route_missing",
 })  # fmt: skip
 
 

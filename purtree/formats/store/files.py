@@ -21,8 +21,8 @@ _FORMATS: Mapping[str, type[TreeFile | RuleListFile]] = {
 _LISTS = ("history", "features", "nodes", "rules")  # Each of their items gets a line.
 
 
-def save(tree: Model, path: FilePath) -> None:
-    """Write a tree or a rule list as JSON in one step, so a failure leaves an old file whole."""
+def model_text(tree: Model) -> str:
+    """What `save` writes."""
     file = (
         RuleListFile.of(tree.rule_list)
         if isinstance(tree, RuleList)
@@ -32,7 +32,12 @@ def save(tree: Model, path: FilePath) -> None:
     head = {key: value for key, value in plain.items() if key not in _LISTS}
     lists = {key: iter(plain[key]) for key in _LISTS if key in plain}
     document = {"format": file.FORMAT, "version": file.VERSION, **head, **lists}
-    content = json_lines(document).encode(errors="backslashreplace")
+    return json_lines(document)
+
+
+def save(tree: Model, path: FilePath) -> None:
+    """Write a tree or a rule list as JSON in one step, so a failure leaves an old file whole."""
+    content = model_text(tree).encode(errors="backslashreplace")
     if len(content) > MAX_BYTES:
         raise ModelError(f"The model would pass the limit of {MAX_BYTES >> 20} MiB. Prune it.")
     write_atomically(path, content)

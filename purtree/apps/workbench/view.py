@@ -1,0 +1,192 @@
+"""What the page draws of a state, as plain data, and the files that it can take away."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from attrs import asdict
+
+from purtree.apps.judge.scores import Score, further_figures
+from purtree.apps.judge.segments import segments
+from purtree.apps.judge.totals import as_earned, totals
+from purtree.apps.report.html import to_html
+from purtree.apps.steer.candidate_table import with_allowed
+from purtree.apps.workbench.actions import cutoff_lines
+from purtree.apps.workbench.columns import distribution
+from purtree.apps.workbench.state import State, Version
+from purtree.base.blocks import Grid, written
+from purtree.base.display import Say
+from purtree.base.errors import PurtreeError, PurtreeWarning
+from purtree.base.guest import ignoring
+from purtree.base.phrases import amount, percent, shown
+from purtree.base.tables import optional
+from purtree.base.values import as_text
+from purtree.base.words import words
+from purtree.core.rules.plain import plain_predicate
+from purtree.core.tree.conditions import Condition
+from purtree.core.tree.nodes import Leaf, Split
+from purtree.core.tree.phrases import path_text, stats_text
+from purtree.core.tree.splits import has_missing_branch
+from purtree.formats.pictures.svg import to_svg
+from purtree.formats.sql.dialects import DIALECTS
+from purtree.formats.sql.export import to_sql
+from purtree.formats.store.files import model_text
+from purtree.formats.text import to_text
+
+_MOST_NODES = 1000
+_NAMED = 8  # Categories in one condition.
+_BORROWED = (
+    "tag", "node", "column", "n rows", "rate", "mean", "branch", "name", "action", "amount",
+    "training", "source valid", "leaves", "missing values", "no candidates", "all rows", "none",
+)  # fmt: skip
+
+
+def page_words(lang: str) -> dict[str, str]:
+    say = words(lang)
+    own = {key.removeprefix("bench "): say[key] for key in say if key.startswith("bench ")}
+    return {key: say[key] for key in _BORROWED} | own
+
+
+def picture(state: State) -> str:
+    with ignoring(PurtreeWarning):
+        return to_svg(state.tree, max_nodes=_MOST_NODES, lang=state.lang, rows=state.rows.valid)
+
+
+def _figures(score: Score | None, say: Say) -> dict[str, str]:
+    """The few scores to steer by."""
+    if score is None:
+        return {}
+    further = further_figures(score)
+    names: list[str] = [name for name in ("auc", "ks", "r2") if name in further] or ["log_loss"]
+    figures = {say[name]: optional("{:.3f}".format)(further[name]) for name in names}
+    if not score.classes:
+        figures[say["rmse"]] = amount(score.rmse, 4)
+    elif not score.actions and score.event is None:
+        figures[say["accuracy"]] = percent(score.accuracy)
+    return figures
+
+
+def _edit_text(version: Version, say: Say) -> str:
+    if version.parent is None:
+        return say["bench start"]
+    step = version.tree.history[-1]
+    settings: dict[str, Any] = dict(step.settings)
+    form = say.get(f"bench did {step.name}") or say[f"edit {step.name}"]
+    path = settings.get("path", ())
+    node = version.tree.at(path)
+    column = shown(node.feature) if isinstance(node, Split) else ""
+    return form.format(path=path_text(path), to=shown(settings.get("to")), column=column)
+
+
+def _candidates(state: State, say: Say) -> dict[str, Any]:
+    """The lines of their table, which end in a branch's three cells, gathered by candidate."""
+    if not state.found:
+        return {"header": [], "lines": []}
+    [grid] = [block for block in state.found.blocks(say) if isinstance(block, Grid)]
+    listed = dict(with_allowed(state.found))
+    lines: list[dict[str, Any]] = []
+    for number, _, *figures, rows, outcome, condition in grid.rows:
+        if number:
+            column = listed[number].feature
+            lines.append({"number": number, "column": column, "figures": figures, "branches": []})
+        lines[-1]["branches"].append([condition, rows, outcome])
+    return {"header": grid.header[2:-1], "lines": lines}
+
+
+def _steer(state: State, say: Say) -> dict[str, Any]:
+    tree, site = state.tree, state.site
+    view: dict[str, Any] = {"candidates": _candidates(state, say), "column": state.column}
+    if isinstance(site.node, Split):
+        test = site.node.test
+        is_apart = has_missing_branch(test, tree.tested[test.feature])
+        view |= {"branches": test.n_branches - is_apart, "missing": test.missing}
+    with suppress(PurtreeError):  # No training row comes here, as the message says.
+        view["distribution"] = distribution(state)
+    return view
+
+
+def _decide(state: State, say: Say) -> dict[str, Any]:
+    tree = state.tree
+    name, rows = state.rows.judging
+    if not tree.classes:
+        return {"basis": name, "totals": written(segments(tree, rows).blocks(say), "html")}
+    lines = cutoff_lines(state)
+    view = {
+        "basis": name,
+        "terms": asdict(state.terms),
+        "amounts": [own.name for own in rows.schema.features if own.kind == "numeric"],
+        "cutoffs": asdict(lines.table(say).grid),
+    }
+    if tree.actions:
+        found = as_earned(totals(tree, rows, event=state.event, **state.money), tree)
+        view["totals"] = written(found.blocks(say), "html")
+    return view
+
+
+def _versions(state: State, say: Say) -> dict[str, Any]:
+    lines = [
+        {
+            "edit": _edit_text(version, say),
+            "parent": version.parent,
+            "leaves": version.tree.n_leaves,
+            "scores": _figures(version.validation or version.training, say),
+        }
+        for version in state.versions
+    ]
+    return {"lines": lines}
+
+
+def _take_away(state: State, say: Say) -> dict[str, Any]:
+    return {"code": state.code, "dialects": list(DIALECTS), "basis": state.rows.judging[0]}
+
+
+_TABS = {"steer": _steer, "decide": _decide, "versions": _versions, "files": _take_away}
+
+
+def page(state: State) -> dict[str, Any]:
+    """Only the open tab is worked out, so the test rows are in view only where they must be."""
+    tree, site, say = state.tree, state.site, words(state.lang)
+    version = state.versions[state.current]
+
+    def phrase(own: Condition) -> str:
+        return plain_predicate(own, tree.tested[own.feature], say, shown(own.feature), _NAMED)
+
+    with ignoring(PurtreeWarning):
+        panel = _TABS[state.tab](state, say)
+    return {
+        "target": tree.schema.target.name,
+        "columns": state.rows.train.features,
+        "classes": list(map(as_text, tree.classes)),
+        "event": None if state.event is None else tree.classes.index(state.event),
+        "canChooseEvent": tree.event is None and bool(tree.classes),
+        "leaves": tree.n_leaves,
+        "training": _figures(version.training, say),
+        "validation": _figures(version.validation, say),
+        "version": state.current,
+        "canUndo": version.parent is not None,
+        "canRedo": state.next is not None,
+        "node": state.node,
+        "conditions": list(map(phrase, site.conditions)),
+        "counts": stats_text(site.stats, tree.classes, say),
+        "isLeaf": not site.children,
+        "name": site.node.name if isinstance(site.node, Leaf) else None,
+        "action": site.prediction if tree.actions and not site.children else None,
+        "tab": state.tab,
+        "panel": panel,
+    }
+
+
+def _report(state: State) -> str:
+    rows = state.rows
+    test = rows.seen if rows.test is None else rows.test
+    return to_html(state.tree, rows.train, test=test, lang=state.lang, **state.money)
+
+
+FILES: Mapping[str, Callable[..., str]] = {
+    "model.json": lambda state: model_text(state.tree),
+    "start.json": lambda state: model_text(state.versions[0].tree),
+    "rules.txt": lambda state: to_text(state.tree, lang=state.lang),
+    "rules.sql": lambda state, dialect: to_sql(state.tree, dialect),
+    "report.html": _report,
+    "replay.py": lambda state: state.code,
+}
