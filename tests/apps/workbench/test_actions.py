@@ -60,6 +60,7 @@ def test_every_kind_of_edit_replays():
         ("prune", {}),
         ("column", {"column": first_of("date")}),
         ("threshold", {"value": "2023-06-30"}),
+        ("grow", {"levels": 1}),
         ("select", {"node": "1"}),
         ("apply", {"number": "2"}),
         ("column", {"column": first_of("categorical")}),
@@ -67,7 +68,7 @@ def test_every_kind_of_edit_replays():
         ("limit", {"actions": PAIR, "percent": 15}),
         ("assign", {"action": "refer", "name": 'it\'s "odd"'}),
     )
-    assert len(state.versions) == 11
+    assert len(state.versions) == 12
     again = replayed(state)
     assert again == state.tree
     assert again.history == state.tree.history
@@ -134,8 +135,8 @@ def test_rows_that_were_in_view_are_known_again_in_any_order_and_from_a_file(tmp
     columns = {name: valid.column(name)[::-1] for name in (*tree.tested, "outcome")}
     for rows in (valid, columns):
         with pytest.raises(pt.PurtreeError, match="in view while"):
-            pt.edit.cut_off(tree, rows, max_rate=0.15)
-    assert pt.edit.cut_off(tree, test, max_rate=0.15).actions
+            pt.edit.cut_off(tree, rows, max_rate=0.2)
+    assert pt.edit.cut_off(tree, test, max_rate=0.2).actions
 
 
 @pytest.mark.parametrize(("part", "name"), [(0, "training"), (1, "validation")])
