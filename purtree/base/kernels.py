@@ -30,6 +30,12 @@ _pending_helpers: list[Callable[..., Any]] = []
 _spent = 0
 
 
+def expect(steps: int) -> None:
+    """Count work that is yet to come, so that any compiling is done before it and not during it."""
+    global _spent
+    _spent += steps
+
+
 def helper(function: F) -> F:
     """Mark a function that kernels call."""
     _pending_helpers.append(function)

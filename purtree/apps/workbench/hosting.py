@@ -49,8 +49,13 @@ def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
             f"--Voila.token={token}",
             "--Voila.log_level=ERROR",
             "--Voila.open_browser=True",
+            f"--Voila.connection_dir_root={folder}",
+            f"--KernelManager.transport={'ipc' if os.name == 'posix' else 'tcp'}",
         ]
     )
-    host.tornado_settings = {"headers": {"Content-Security-Policy": _POLICY}}
+    host.tornado_settings = {
+        "headers": {"Content-Security-Policy": _POLICY},
+        "ws_ping_timeout": 30_000,
+    }
     host.launch_browser = lambda: announce(f"http://127.0.0.1:{host.port}/?token={token}")
     host.start()

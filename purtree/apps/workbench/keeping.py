@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from purtree.apps.workbench.state import State, focused
+from purtree.apps.workbench.state import State, begun
 
 _FIRST = "first.pickle"
 _EDITS = "edits.pickle"
@@ -26,4 +26,4 @@ def latest(folder: Path) -> State:
     if (folder / _EDITS).exists():
         versions, current, terms = pickle.loads((folder / _EDITS).read_bytes())
         state = evolve(state, versions=versions, current=current, terms=terms)
-    return focused(state, "root")
+    return begun(state)

@@ -179,7 +179,7 @@ function histogram({ page, say, send }, { bars, marks, threshold, isOwn }) {
       ".pt-legend",
       null,
       key("pt-rows", say["n rows"]),
-      key("pt-rate", `${outcome} ≤ ${top.text}`),
+      key("pt-rate", say["up to"].replace("{name}", outcome).replace("{n}", top.text)),
       reading,
     ),
     h(".pt-chart", null, bars.map(column), marks.map(line), draft),
@@ -225,7 +225,7 @@ function distribution(context) {
   if (!found) return null;
   const choose = (n) => send("column", { column: page.columns[n] });
   const columns = select("column", page.columns, page.columns.indexOf(column), choose);
-  const absent = `${say["missing values"]}: ${found.missing.count} · ${found.missing.text}`;
+  const absent = `${say["missing values"]}${say.colon}${found.missing.count} · ${found.missing.text}`;
   const drawn = (found.categories ? categories : histogram)(context, found);
   const route = (n) => send("missing", { branch: n < branches ? n : null });
   const sides = [...numbers(branches).map((n) => `${say.branch} ${n}`), say.apart];
@@ -413,17 +413,17 @@ function tabs({ page, say, send }) {
 }
 
 /** The node that an arrow key leads to, among the names of all, each before its children. */
-function neighbour(names, name, key) {
+function neighbour(names, { node: name, runsDown }, key) {
   const path = name === "root" ? [] : name.split(".");
   const parent = path.slice(0, -1).join(".") || "root";
   const prefix = name === "root" ? "" : `${name}.`;
   const level = names.filter((own) => own !== "root" && own.split(".").length === path.length);
   return {
     Home: "root",
-    ArrowLeft: parent,
-    ArrowRight: names.find((own) => own !== "root" && own.startsWith(prefix)),
-    ArrowUp: level[level.indexOf(name) - 1],
-    ArrowDown: level[level.indexOf(name) + 1],
+    [runsDown ? "ArrowUp" : "ArrowLeft"]: parent,
+    [runsDown ? "ArrowDown" : "ArrowRight"]: names.find((own) => own !== "root" && own.startsWith(prefix)),
+    [runsDown ? "ArrowLeft" : "ArrowUp"]: level[level.indexOf(name) - 1],
+    [runsDown ? "ArrowRight" : "ArrowDown"]: level[level.indexOf(name) + 1],
   }[key];
 }
 
@@ -465,7 +465,7 @@ function canvas(model, say, send) {
   });
   paper.addEventListener("keydown", (event) => {
     const names = groups().map((group) => group.dataset.node);
-    const node = neighbour(names, model.get("page").node, event.key);
+    const node = neighbour(names, model.get("page"), event.key);
     if (event.key.startsWith("Arrow") || node) event.preventDefault();
     if (node) send("select", { node });
     if (event.key === "Delete") send("prune");
@@ -477,6 +477,7 @@ function canvas(model, say, send) {
     button("out", "−", scale(0.8), { "aria-label": say["zoom out"] }),
     button("fit", say.fit, scale(null)),
     button("in", "+", scale(1.25), { "aria-label": say["zoom in"] }),
+    button("turn", say.turn, () => send("turn")),
   );
   const element = h(".pt-canvas", null, paper, zooming);
   watcher.observe(element);

@@ -11,6 +11,7 @@ from purtree.apps.judge.seen import mark_seen
 from purtree.apps.steer.candidate_table import RankedSplits
 from purtree.apps.steer.candidates import candidates
 from purtree.apps.workbench.calls import Call, Name, call
+from purtree.base import kernels
 from purtree.base.choices import Lang
 from purtree.base.errors import PurtreeError
 from purtree.base.values import Value
@@ -18,6 +19,9 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.record import Tree
 from purtree.core.tree.site import Site
+
+_FEW_LEAVES = 6  # They fit side by side.
+_CLICKS = 200  # In a usual job.
 
 
 @frozen(eq=False)
@@ -65,6 +69,7 @@ class State:
     lang: Lang
     versions: tuple[Version, ...]
     event: Value | None
+    direction: str
     current: int = 0
     tab: str = "steer"
     node: str = "root"
@@ -117,7 +122,14 @@ def first_state(rows: Rows, tree: Tree, lang: Lang) -> State:
     event = tree.event
     if event is None and tree.classes:
         event = tree.classes[tree.root.counts.index(min(tree.root.counts))]
-    return focused(State(rows, lang, (_version(rows, tree, None, ()),), event), "root")
+    direction = "down" if tree.n_leaves <= _FEW_LEAVES else "right"
+    return begun(State(rows, lang, (_version(rows, tree, None, ()),), event, direction))
+
+
+def begun(state: State) -> State:
+    """At the root. If the table is large enough to need compiled loops, they are made now."""
+    kernels.expect(_CLICKS * state.rows.train.values.size)
+    return focused(state, "root")
 
 
 def focused(state: State, node: str, resamples: int = 0) -> State:

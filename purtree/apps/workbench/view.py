@@ -27,7 +27,8 @@ from purtree.core.tree.conditions import Condition
 from purtree.core.tree.nodes import Leaf, Split
 from purtree.core.tree.phrases import path_text, stats_text
 from purtree.core.tree.splits import has_missing_branch
-from purtree.formats.pictures.svg import to_svg
+from purtree.formats.pictures.sketch import tree_sketch
+from purtree.formats.pictures.svg import svg_of
 from purtree.formats.sql.dialects import DIALECTS
 from purtree.formats.sql.export import to_sql
 from purtree.formats.store.files import model_text
@@ -36,9 +37,15 @@ from purtree.formats.text import to_text
 _MOST_NODES = 1000
 _NAMED = 8  # Categories in one condition.
 _BORROWED = (
-    "tag", "node", "column", "n rows", "rate", "mean", "branch", "name", "action", "amount",
+    "tag", "colon", "node", "column", "n rows", "rate", "mean", "branch", "name", "action", "amount",
     "training", "source valid", "leaves", "missing values", "no candidates", "all rows", "none",
 )  # fmt: skip
+
+
+def _words(lang: str) -> Say:
+    """Pictures and tables would call the validation rows a test, or held out."""
+    say = words(lang)
+    return {**say, "test": say["source valid"], "held": say["source valid"]}
 
 
 def page_words(lang: str) -> dict[str, str]:
@@ -48,8 +55,9 @@ def page_words(lang: str) -> dict[str, str]:
 
 
 def picture(state: State) -> str:
-    with ignoring(PurtreeWarning):
-        return to_svg(state.tree, max_nodes=_MOST_NODES, lang=state.lang, rows=state.rows.valid)
+    say, valid = _words(state.lang), state.rows.valid
+    drawing = tree_sketch(state.tree, say, _MOST_NODES, plain=True, rows=valid)
+    return svg_of(drawing, state.direction)
 
 
 def _figures(score: Score | None, say: Say) -> dict[str, str]:
@@ -145,7 +153,7 @@ _TABS = {"steer": _steer, "decide": _decide, "versions": _versions, "files": _ta
 
 def page(state: State) -> dict[str, Any]:
     """Only the open tab is worked out, so the test rows are in view only where they must be."""
-    tree, site, say = state.tree, state.site, words(state.lang)
+    tree, site, say = state.tree, state.site, _words(state.lang)
     version = state.versions[state.current]
 
     def phrase(own: Condition) -> str:
@@ -165,6 +173,7 @@ def page(state: State) -> dict[str, Any]:
         "version": state.current,
         "canUndo": version.parent is not None,
         "canRedo": state.next is not None,
+        "runsDown": state.direction == "down",
         "node": state.node,
         "conditions": list(map(phrase, site.conditions)),
         "counts": stats_text(site.stats, tree.classes, say),

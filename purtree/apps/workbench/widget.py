@@ -67,7 +67,7 @@ class Workbench(anywidget.AnyWidget):  # type: ignore[misc]
         is_new = state.tree is not self.tree
         drawn = page(state)
         with self.hold_sync():
-            if is_new:
+            if is_new or state.direction != self.state.direction:
                 self.picture = picture(state)
             self.page = drawn
         self.state = state

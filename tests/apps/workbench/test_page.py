@@ -117,7 +117,7 @@ def test_a_whole_job(page, tmp_path):
         control("threshold").fill("44")
         click("cut")
 
-        page.click('[data-node="0"] > rect')
+        page.locator('[data-node="0"] > text').last.click()
         settle()
         control("column").select_option(label="branch")
         settle()
@@ -127,7 +127,7 @@ def test_a_whole_job(page, tmp_path):
         assert not page.locator(".pt-bench img").count()
 
         page.focus(".pt-paper")
-        for key in ("ArrowDown", "Delete", "Control+z", "Control+Shift+z"):
+        for key in ("ArrowRight", "Delete", "Control+z", "Control+Shift+z"):
             page.keyboard.press(key)
             settle()
         assert page.get_attribute(".pt-paper .pt-chosen", "data-node") == "1"
