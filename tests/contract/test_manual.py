@@ -30,7 +30,7 @@ def test_examples(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-        target = (page.parent / name if name else page).read_text(encoding="utf-8")
+        target = (page.parent / name if name else page).read_text("utf-8", "replace")
         headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", target, re.M)]
         assert anchor in ["", *headings]
 

@@ -1,8 +1,9 @@
 // Draws the model's `picture` and `page`, and sends actions. Users' text is only ever set as text.
-// The picture and the totals are purtree's own markup, which has escaped it.
+// The picture is purtree's own markup, which has escaped it.
 
 const TABS = ["steer", "decide", "versions", "files"];
-const LEAST_FIT = 0.75; // A tree is scrolled, and not shrunk further, unless the user asks.
+const LEAST_FIT = 0.62; // A tree that would have to shrink further is scrolled instead,
+const READING = 0.9; // at this size.
 
 /** An element. Of its options, onclick and the like are listeners, and the rest attributes. */
 function h(name, options, ...children) {
@@ -49,11 +50,14 @@ const cells = (tag, texts) => texts.map((text) => h(`${tag}.n`, null, text));
 const table = (header, ...bodies) =>
   h(".pt-table", null, h("table", null, h("thead", null, h("tr", null, header)), bodies));
 
-function markup(html) {
-  const element = h(".pt-table");
-  element.innerHTML = html;
-  return element;
+function grid([header, ...rows]) {
+  const line = (row) => h("tr", null, cells("td", row));
+  return table(cells("th", header), h("tbody", null, rows.map(line)));
 }
+
+const upright = ({ header, rows }) => grid([header, ...rows]);
+const sideways = ({ header, rows }) =>
+  grid(header.map((name, n) => [name, ...rows.map((row) => row[n])]));
 
 function header({ page, say, send }) {
   const tile = (name, value, aside) =>
@@ -295,10 +299,7 @@ function cutoffs(context) {
     type: "range",
     max: last,
     "aria-label": say["cut-offs"],
-    oninput: () => {
-      choose(slider.valueAsNumber);
-      lines[drafts.line].scrollIntoView({ block: "nearest" });
-    },
+    oninput: () => choose(slider.valueAsNumber),
   });
   const tiles = h(".pt-row.pt-totals");
   function choose(chosen) {
@@ -327,7 +328,6 @@ function cutoffs(context) {
     terms(context),
     tiles,
     slider,
-    table(cells("th", header), h("tbody", null, lines)),
     form(
       () => send("take", { actions, line: drafts.line }),
       field(say.taken, pair[0]),
@@ -339,6 +339,7 @@ function cutoffs(context) {
       field(page.panel.basis === "test" ? say["sure limit"] : say["observed limit"], limit),
       button("bound", say.find, null, { type: "submit" }),
     ),
+    h(".pt-lines", null, table(cells("th", header), h("tbody", null, lines))),
   );
 }
 
@@ -353,8 +354,9 @@ function decide(context) {
     chosenNode(context),
     naming(context),
     basis(context),
-    panel.totals && section(context.say.totals, markup(panel.totals)),
     panel.cutoffs && cutoffs(context),
+    panel.totals && section(context.say.totals, sideways(panel.totals)),
+    panel.segments && section(context.say.totals, upright(panel.segments)),
   ];
 }
 
@@ -421,7 +423,9 @@ function neighbour(names, { node: name, runsDown }, key) {
   return {
     Home: "root",
     [runsDown ? "ArrowUp" : "ArrowLeft"]: parent,
-    [runsDown ? "ArrowDown" : "ArrowRight"]: names.find((own) => own !== "root" && own.startsWith(prefix)),
+    [runsDown ? "ArrowDown" : "ArrowRight"]: names.find(
+      (own) => own !== "root" && own.startsWith(prefix),
+    ),
     [runsDown ? "ArrowLeft" : "ArrowUp"]: level[level.indexOf(name) - 1],
     [runsDown ? "ArrowRight" : "ArrowDown"]: level[level.indexOf(name) + 1],
   }[key];
@@ -432,21 +436,23 @@ function canvas(model, say, send) {
   let wanted = null; // The user's zoom, if any.
   const paper = h(".pt-paper", { tabindex: 0, role: "application", "aria-label": say.keys });
   const groups = () => [...paper.querySelectorAll("[data-node]")];
-  const width = () => paper.firstElementChild.viewBox.baseVal.width;
+  const box = () => paper.firstElementChild.viewBox.baseVal;
+  const across = () => Math.min(1.25, (paper.clientWidth - 26) / box().width);
+  const fit = () => Math.min(across(), (paper.clientHeight - 58) / box().height);
   const zoom = () =>
-    wanted ?? Math.max(LEAST_FIT, Math.min(1.25, (paper.clientWidth - 24) / width()));
-  const resize = () => paper.style.setProperty("--width", `${width() * zoom()}px`);
+    wanted ?? (across() < LEAST_FIT ? READING : Math.min(across(), Math.max(fit(), READING)));
+  const resize = () => paper.style.setProperty("--width", `${box().width * zoom()}px`);
   function mark() {
     const { node } = model.get("page");
     for (const group of groups()) group.classList.toggle("pt-chosen", group.dataset.node === node);
-    const box = paper.querySelector(".pt-chosen > rect")?.getBoundingClientRect();
+    const chosen = paper.querySelector(".pt-chosen > rect")?.getBoundingClientRect();
     const frame = paper.getBoundingClientRect();
-    if (!box) return;
-    if (box.top < frame.top || box.bottom > frame.bottom) {
-      paper.scrollTop += box.top - frame.top - frame.height / 2;
+    if (!chosen) return;
+    if (chosen.top < frame.top || chosen.bottom > frame.bottom) {
+      paper.scrollTop += chosen.top - frame.top - frame.height / 2;
     }
-    if (box.left < frame.left || box.right > frame.right) {
-      paper.scrollLeft += box.left - frame.left - frame.width / 3;
+    if (chosen.left < frame.left || chosen.right > frame.right) {
+      paper.scrollLeft += chosen.left - frame.left - frame.width / 3;
     }
   }
   function draw() {
@@ -454,8 +460,8 @@ function canvas(model, say, send) {
     resize();
     mark();
   }
-  const scale = (factor) => () => {
-    wanted = factor && Math.max(0.1, Math.min(3, zoom() * factor));
+  const zoomTo = (size) => () => {
+    wanted = Math.max(0.02, Math.min(3, size()));
     resize();
     mark();
   };
@@ -470,13 +476,26 @@ function canvas(model, say, send) {
     if (node) send("select", { node });
     if (event.key === "Delete") send("prune");
   });
-  const watcher = new ResizeObserver(scale(null));
+  const watcher = new ResizeObserver(() => {
+    resize();
+    mark();
+  });
   const zooming = h(
     ".pt-zoom",
     null,
-    button("out", "−", scale(0.8), { "aria-label": say["zoom out"] }),
-    button("fit", say.fit, scale(null)),
-    button("in", "+", scale(1.25), { "aria-label": say["zoom in"] }),
+    button(
+      "out",
+      "−",
+      zoomTo(() => zoom() * 0.8),
+      { "aria-label": say["zoom out"] },
+    ),
+    button("fit", say.fit, zoomTo(fit)),
+    button(
+      "in",
+      "+",
+      zoomTo(() => zoom() * 1.25),
+      { "aria-label": say["zoom in"] },
+    ),
     button("turn", say.turn, () => send("turn")),
   );
   const element = h(".pt-canvas", null, paper, zooming);

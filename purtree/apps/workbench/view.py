@@ -7,14 +7,14 @@ from typing import Any
 from attrs import asdict
 
 from purtree.apps.judge.scores import Score, further_figures
-from purtree.apps.judge.segments import segments
+from purtree.apps.judge.scoring import score_rules
 from purtree.apps.judge.totals import as_earned, totals
 from purtree.apps.report.html import to_html
 from purtree.apps.steer.candidate_table import with_allowed
 from purtree.apps.workbench.actions import cutoff_lines
 from purtree.apps.workbench.columns import distribution
 from purtree.apps.workbench.state import State, Version
-from purtree.base.blocks import Grid, written
+from purtree.base.blocks import Grid
 from purtree.base.display import Say
 from purtree.base.errors import PurtreeError, PurtreeWarning
 from purtree.base.guest import ignoring
@@ -37,8 +37,9 @@ from purtree.formats.text import to_text
 _MOST_NODES = 1000
 _NAMED = 8  # Categories in one condition.
 _BORROWED = (
-    "tag", "colon", "node", "column", "n rows", "rate", "mean", "branch", "name", "action", "amount",
-    "training", "source valid", "leaves", "missing values", "no candidates", "all rows", "none",
+    "tag", "colon", "node", "column", "n rows", "rate", "mean", "branch", "name", "action",
+    "amount", "training", "source valid", "leaves", "missing values", "no candidates", "all rows",
+    "none",
 )  # fmt: skip
 
 
@@ -117,7 +118,7 @@ def _decide(state: State, say: Say) -> dict[str, Any]:
     tree = state.tree
     name, rows = state.rows.judging
     if not tree.classes:
-        return {"basis": name, "totals": written(segments(tree, rows).blocks(say), "html")}
+        return {"basis": name, "segments": asdict(score_rules(tree, rows).table(say).grid)}
     lines = cutoff_lines(state)
     view = {
         "basis": name,
@@ -127,7 +128,7 @@ def _decide(state: State, say: Say) -> dict[str, Any]:
     }
     if tree.actions:
         found = as_earned(totals(tree, rows, event=state.event, **state.money), tree)
-        view["totals"] = written(found.blocks(say), "html")
+        view["totals"] = asdict(found.table(say).grid)
     return view
 
 
