@@ -8,8 +8,7 @@ from attrs import evolve
 
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
-from purtree.base.errors import OptionError, PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import OptionError, PurtreeWarning, ignoring
 from purtree.base.values import as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.tree.record import Step, Tree, require_tree

@@ -14,8 +14,7 @@ from purtree.apps.steer.routing import route_missing
 from purtree.apps.workbench.calls import Name, call
 from purtree.apps.workbench.columns import branches_by_code, own_test
 from purtree.apps.workbench.state import State, Terms, edited, focused
-from purtree.base.errors import OptionError, PurtreeError, PurtreeWarning
-from purtree.base.guest import BORROWING
+from purtree.base.errors import BORROWING, OptionError, PurtreeError, PurtreeWarning
 from purtree.base.words import words
 from purtree.core.tree.nodes import Split
 from purtree.core.tree.splits import Cuts, Groups, Test

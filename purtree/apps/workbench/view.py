@@ -16,8 +16,7 @@ from purtree.apps.workbench.columns import distribution
 from purtree.apps.workbench.state import State, Version
 from purtree.base.blocks import Grid
 from purtree.base.display import Say
-from purtree.base.errors import PurtreeError, PurtreeWarning
-from purtree.base.guest import ignoring
+from purtree.base.errors import PurtreeError, PurtreeWarning, ignoring
 from purtree.base.phrases import amount, percent, shown
 from purtree.base.tables import optional
 from purtree.base.values import as_text
