@@ -12,7 +12,7 @@ import purtree as pt
 from purtree import Counts, Cuts, Feature, Groups, Leaf, Moments, Schema, Split, Tree
 from purtree.core.data.schema import Sampling
 from purtree.core.tree import costs, stats
-from purtree.core.tree.doubt import doubted_shares
+from purtree.core.tree.doubt import doubted_means
 from purtree.core.tree.policy import actions_under, as_leaf, with_actions
 from purtree.core.tree.record import has_mixed_counts
 from purtree.errors import ModelError, OptionError
@@ -144,7 +144,7 @@ LOG_LOG = math.log(math.log(40))
 def test_a_split_keeps_the_part_of_its_chi_squared_that_is_beyond_luck(feature, test, others, luck):
     leaves = [(18, 2), (6, 14), (0, 0)][: test.n_branches]  # χ² is 15.
     kept = 1 - 2 / 3 * min(luck / 15, 1)
-    rates = doubted_shares(stump(feature, test, *leaves, others=others))[:3, 1]
+    rates = doubted_means(stump(feature, test, *leaves, others=others))[:3, 1]
     assert rates == approx([0.4, 0.4 - 0.3 * kept, 0.4 + 0.3 * kept])
 
 
@@ -153,7 +153,7 @@ def test_doubt_is_handed_down_and_spares_a_pure_split():
     upper, lower = (1 - (1 + 2 * math.log(3)) / chi for chi in (40 * 0.45**2 / 0.2475, 20 / 11))
     assert lower < 0
     left = 0.55 - 0.45 * upper
-    assert doubted_shares(tree)[3:, 1] == approx(
+    assert doubted_means(tree)[3:, 1] == approx(
         [
             (own + 2 * doubted) / 3
             for own, doubted in [(0, left), (2 / 11, left), *[(1, 1.1 - left)] * 2]
