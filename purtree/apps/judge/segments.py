@@ -129,7 +129,7 @@ class Segments(Rated[Segment]):
         else:
             mean = ratio(sum(s.rows * s.mean for s in self if s.rows), rows)
             text = say["segments of means"].format(
-                target=shown(self.rules.schema.target.name),
+                target=shown(self.rules.schema.target.heading),
                 mean=self.writer()(mean),
                 rows=whole(rows),
             )

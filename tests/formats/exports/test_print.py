@@ -222,3 +222,18 @@ def test_so_is_a_classifier_that_has_no_other_column():
     [axes] = export.to_chart(pt.cart(table(**rows)), rows=rows).axes
     assert axes.lines[0].get_xydata().round(9).tolist() == [[1, 1], [2, 1], [2, 0], [3, 0]]
     assert [label.get_text() for label in axes.get_yticklabels()] == ["a", "b"]
+
+
+def test_only_a_tree_of_classes_has_bars_and_only_where_it_has_rows(tree):
+    def bars(drawn):
+        found = groups(export.to_svg(drawn)).values()
+        return [len(group.findall(f"{SVG}rect")) - 1 for group in found]
+
+    assert bars(pt.from_counts([(3, 1), (0, 2), (0, 0)])) == [2, 2, 1, 0]
+    assert bars(tree) == [0, 0, 0]
+
+
+def test_only_pruned_nodes_are_dashed(tree):
+    drawn = groups(export.to_svg(tree, pruned=edit.prune_at(tree, "root")))
+    dashed = [n for n, group in drawn.items() if group.find(f"{SVG}rect").get("stroke-dasharray")]
+    assert dashed == ["0", "1"]

@@ -106,7 +106,7 @@ def draw_means(axes: "Axes", found: Sequence[Segment], say: Mapping[str, str]) -
     axes.set_xticks(places[::step], [str(s.rule.number) for s in found[::step]], fontsize=8)
     axes.set(title=say["means by segment"], xlabel=say["rule"])
     if isinstance(found, Segments):
-        axes.set_ylabel(shown(found.rules.schema.target.name))
+        axes.set_ylabel(shown(found.rules.schema.target.heading))
     axes.yaxis.set_major_formatter("{x:,.12g}")
 
 
