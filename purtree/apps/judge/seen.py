@@ -33,7 +33,7 @@ def _digests(tree: Tree, source: object) -> tuple[str, ...]:
     """One for the target and one for each feature, which is empty if the rows lack it."""
     schema = tree.schema.disclosing(())
     target = schema.target.name
-    names = open_table(source, {}, [target], schema).names
+    names = open_table(source, {}, [target]).names
     present = [name for name in schema.positions if find_name(name, names)]
     with ignoring(PurtreeWarning):
         rows = conform(source, schema, present, "The table")
