@@ -165,3 +165,10 @@ def test_a_profile_of_more_rows_than_there_can_be_is_refused(tmp_path):
     path.write_text(json.dumps(document))
     with pytest.raises(pt.PurtreeError, match="profile of 'x'"):
         pt.load(path)
+
+
+def test_a_frame_with_a_files_marks_for_missing_is_read_as_that_file(saved):
+    cells = [" p", " q", " q", " ?", " "] * 20
+    path = saved("y,k\n" + "".join(f"{cell == ' p'},{cell}\n" for cell in cells))
+    found = pt.predict(pt.cart(quiet(path)), {"k": cells}, unknown="error")
+    assert found.tolist() == [cell == " p" for cell in cells]

@@ -73,12 +73,11 @@ def as_known(found: Column | Cells, feature: Feature) -> Column:
         column = _at_full_width(found, feature).leveled()
         notation = _with_files_own(notation, found.notation)
     feature = _with_labels_read(_still_to_do(feature, column.notation), column)
-    absent = MISSING if isinstance(found, Cells) else ()
 
     def read(level: object) -> object:
         if not math.isnan(number := feature.read(level)):
             return feature.decode(number)
-        if level is None or level in absent:
+        if level is None or tidy(as_text(level)) in ("", *MISSING):
             return None
         is_listed = feature.spellings.find(as_text(level)) is not None
         return (feature.notation.swaps.get(as_text(level)) or None) if is_listed else level
