@@ -90,8 +90,9 @@ def test_a_copy_for_prepared_cells_fails_and_is_told_the_steps(cli, saved, tmp_p
     cli("verify m.json -o rows.csv")
     predict = python_module(pt.load("m.json"))["predict"]
     answered(tmp_path, lambda row: predict({"x": row["x"] or None}))
-    assert "'p' with 'q'" in cli("verify m.json answers.csv", 1)[0]
+    cli("verify m.json answers.csv")
     answered(tmp_path, lambda row: "b" if row["x"] == "s" else "a")
+    assert "'p' with 'q'" in cli("verify m.json answers.csv", 1)[0]
     pt.save(pt.edit.relabel(pt.load("m.json"), [0], "b"), "m.json")
     cli("verify m.json answers.csv", 1)
 
