@@ -50,6 +50,7 @@ def records():
             prune.minimum_error(1, priors={0: 1}),
         ),
         pt.explain(examples.weather(), "id3"),
+        pt.evaluation.diagnose(tree, rated),
     ]
 
 

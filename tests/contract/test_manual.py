@@ -31,7 +31,8 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = (page.parent / name if name else page).read_text("utf-8", "replace")
-        headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", target, re.M)]
+        titles = re.findall(r"^#+ (.*)", target.replace("`", ""), re.M)
+        headings = [title.lower().replace(" ", "-") for title in titles]
         assert anchor in ["", *headings]
 
 

@@ -28,7 +28,7 @@ def test_the_first_version_of_a_saved_list_opens():
 def test_the_second_version_of_a_saved_list_opens():
     first, second = pt.evaluation.segments(pt.load(SAMPLES / "rule-list-v2.json"))
     assert [(s.rows, s.events) for s in (first, second)] == [(160, 120), (10, 2.5)]
-    assert round(second.high, 4) == 0.6994  # Wilson's, for 1 of 4.
+    assert second.rule.stats.unit == 2.5  # Its weight of 10 is that of 4 rows.
 
 
 def test_the_saved_list_of_a_policy_opens():
