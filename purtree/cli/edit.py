@@ -106,7 +106,7 @@ FLAGS = (
             "--split",
             "NODE",
             "SPLIT",
-            help="by COLUMN, COLUMN=CUTS or COLUMN=A,B; add missing=best, apart or a branch",
+            help="COLUMN, COLUMN=CUTS, COLUMN<CUTS or COLUMN=A,B; add missing=best, apart or N",
         ),
         _change(
             "--route-missing",

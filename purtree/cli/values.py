@@ -109,21 +109,34 @@ def path_in(text: str) -> list[int]:
     return [] if text == "root" else list(map(int, text.split(".")))
 
 
+def _comparison(text: str, columns: Collection[str]) -> tuple[str, ...] | None:
+    """A column, the sign after it, and the rest. The name of a known column may hold a sign."""
+    known = [re.escape(name) for name in columns if text.startswith(name)]
+    names = "|".join([*sorted(known, key=len, reverse=True), r"[^=<≤]+"])
+    found = re.fullmatch(rf"({names})\s*(<=|[=<≤])(.*)", text, re.DOTALL)
+    return tuple(part.strip() for part in found.groups()) if found else None
+
+
 def split_in(text: str, tree: pt.Tree, rows: object) -> tuple[Test | str, MissingSide | None]:
-    """COLUMN, COLUMN=80,100 or COLUMN=a,b|c, perhaps followed by missing=SIDE."""
+    """COLUMN, COLUMN=80,100, COLUMN<85 or COLUMN=a,b|c, perhaps followed by missing=SIDE."""
     side = None if text in tree.schema.positions else _SIDE.search(text)
     if side and not side.start():  # The column itself is called missing.
         side = None
     text = text[: side.start()].rstrip() if side else text
     missing = side and (int(side[1]) if side[1].isdecimal() else cast(MissingSide, side[1]))
-    if "=" not in text or text in tree.schema.positions:
+    typed = None if text in tree.schema.positions else _comparison(text, tree.schema.positions)
+    if typed is None:
         return text, missing
-    name, parts = pair(text, "--split", "COLUMN=80,100", tree.schema.positions)
+    name, sign, parts = typed
     data = conform(rows, tree.schema, [tree.schema.feature(name).name], "--data")
     column = data.schema.feature(name)
     branch, missing = (missing, None) if isinstance(missing, int) else (None, missing)
+    if column.is_discrete and sign != "=":
+        raise OptionError(f"{name!r} holds categories, so write its split as {name}=A,B.")
+    if sign != "=" and not parts:
+        raise OptionError(f"--split needs a threshold after {sign}.")
     if column.is_discrete:
         return pt.Groups(name, groups_in(parts, column), branch), missing
     usual = usual_values(data, column)
     cuts = cast(list[float], thresholds(parts, column, usual)) if parts else []
-    return pt.Cuts(name, cuts, branch if parts else 1), missing
+    return pt.Cuts(name, cuts, branch if parts else 1, "left" if sign == "<" else "right"), missing

@@ -3,7 +3,7 @@
 They are Li Hang's loan applications, Zhou Zhihua's watermelons, Quinlan's weather, and Tan,
 Steinbach and Kumar's tax returns and mammals. Row numbers are no features, and categories are in
 the books' order. The Chinese tables and the mammals declare yes first, as their books break ties.
-`home_loans` is made up.
+`watermelon_numeric` is a lecture's copy, and not the book's table. `home_loans` is made up.
 """
 
 import csv
@@ -83,7 +83,11 @@ def watermelon_valid() -> Dataset:
 
 
 def watermelon_numeric() -> Dataset:
-    """17 watermelons with density and sugar content, in Traditional Chinese."""
+    """17 watermelons with density and sugar content, in Traditional Chinese.
+
+    This is a lecture's copy of Zhou's Watermelon 3.0. It differs from the book's table in 14
+    cells, and grows another tree.
+    """
     return _load("watermelon-numeric", _YES_FIRST)
 
 

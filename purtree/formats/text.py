@@ -2,6 +2,8 @@
 
 from typing import cast, get_args
 
+from pyrsistent import PVector
+
 from purtree.base import checks
 from purtree.base.blocks import written
 from purtree.base.choices import Lang, TextStyle
@@ -11,12 +13,17 @@ from purtree.base.words import words
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import to_rules
 from purtree.core.rules.outline import outline_blocks
+from purtree.core.rules.records import Rule
+from purtree.core.rules.text import loose_rule_table
 from purtree.core.tree.record import Tree, require_tree
 
 
 def table_of(subject: object, lang: Lang, style: TextStyle = "exact") -> Table:
     """A result's own table, or else that of a model's rules."""
     checks.one_of("style", style, get_args(TextStyle))
+    some = [subject] if isinstance(subject, Rule) else subject
+    if isinstance(some, list | tuple | PVector) and all(isinstance(own, Rule) for own in some):
+        return loose_rule_table(list(some), words(lang))
     result = as_result(subject)
     if result is None:
         result = to_rules(cast(RuleSource, subject))
@@ -28,7 +35,8 @@ def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> 
 
     Thresholds and predictions are exactly the model's, and † marks where missing values go. The
     "plain" `style` is for reading, and says what it leaves out. Besides trees and rule lists, this
-    takes what `why`, `compare`, `decide` and the scoring functions return.
+    takes a rule, a list of some, and what `why`, `compare`, `decide` and the scoring functions
+    return.
 
     >>> import purtree as pt
     >>> print(pt.export.to_text(pt.cart(pt.examples.cheat_train(), max_depth=1)))

@@ -76,3 +76,19 @@ def test_ctrl_c_during_the_imports_shows_no_traceback(tmp_path):
     done = run("-m", "purtree", "fit", "--help")
     assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
     assert "Traceback" in run("-c", "from purtree import cart").stderr
+
+
+@pytest.mark.parametrize(
+    ("split", "below"), [("Income<85", 3), ("Income < 85", 3), ("Income<=85", 4), ("Income=85", 4)]
+)
+def test_a_typed_split_says_which_side_has_the_threshold(cli, split, below):
+    """The incomes begin 60, 70, 75, 85."""
+    cli("fit --example cheat-train -a id3 --max-depth 0 -o leaf.json")
+    cli(f"edit leaf.json --data cheat-train.csv --split root '{split}' -o m.json")
+    assert sum(pt.load("m.json").site([0]).counts) == below
+
+
+@pytest.mark.parametrize(("split", "said"), [("Refund<yes", "categories"), ("Income<", "after <")])
+def test_less_than_needs_a_threshold(cli, split, said):
+    cli("fit --example cheat-train -a id3 --max-depth 0 -o leaf.json")
+    assert said in cli(f"edit leaf.json --data cheat-train.csv --split root '{split}'", 2)[1]

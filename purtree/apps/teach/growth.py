@@ -75,19 +75,17 @@ class _Teacher:
                 notes.append(say["only best"].format(n=MOST_COLUMNS))
             elif left_out := [name for name in self.schema.positions if name not in tried]:
                 names = some(list(map(shown, left_out)), say["list comma"])
-                notes.append(
-                    say[
-                        "no candidate c45"
-                        if recipe.algorithm.rules.threshold_charge
-                        else "no candidate"
-                    ].format(names=names)
-                )
+                has_thresholds = any(not self.schema.feature(n).is_discrete for n in left_out)
+                is_charged = has_thresholds and recipe.algorithm.rules.threshold_charge
+                reason = say["no candidate c45" if is_charged else "no candidate"]
+                notes.append(reason.format(names=names))
         if math.isfinite(visit.least_gain) and not all(c.eligible for c in visit.candidates):
             notes.append(say["required"].format(gain=fixed(visit.least_gain)))
         tied = [candidate.test for candidate in visit.candidates if candidate.tied]
         if tied and visit.best:
             names = say["list comma"].join(shown(test.feature) for test in (visit.best, *tied))
-            notes.append(say["tie"].format(names=names))
+            tie = say["tie preferred" if visit.best.feature in recipe.prefer else "tie"]
+            notes.append(tie.format(names=names, name=shown(visit.best.feature)))
         if visit.held_out:
             leaf, split = map(amount, visit.held_out)
             notes.append(say["held out"].format(leaf=leaf, split=split))

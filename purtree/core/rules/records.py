@@ -21,11 +21,12 @@ from purtree.base.frozen import EMPTY, FrozenDict, derived, frozen_dict, unliste
 from purtree.base.phrases import shown
 from purtree.base.tables import Table
 from purtree.base.values import Answer, Answers, Floats, Ints, Value
+from purtree.base.words import words
 from purtree.core.data.dataset import label_array
 from purtree.core.data.profiles import Profiles, profiles_within
 from purtree.core.data.schema import Feature, Schema, class_code
 from purtree.core.rules.match import Gate, first_match, first_matches
-from purtree.core.tree.conditions import Condition, Interval
+from purtree.core.tree.conditions import Condition, Interval, worded_alone
 from purtree.core.tree.costs import Costs
 from purtree.core.tree.stats import Counts, Stats, as_stats, merge
 
@@ -82,11 +83,17 @@ class Rule:
         return tuple([count / weight for count in self.stats.counts])
 
     def __str__(self) -> str:
-        name = "" if self.name is None else f"{shown(self.name)}: "
-        premise = " AND ".join(map(str, self.conditions))
-        opening = f"IF {premise} THEN" if premise else "OTHERWISE" if self.number > 1 else "ALWAYS"
-        column = f"{shown(self.answers)} = " if self.answers else ""
-        return f"{name}{opening} {column}{shown(self.conclusion)}"
+        return sentence_alone(self, words("en"))
+
+
+def sentence_alone(rule: Rule, say: Say) -> str:
+    """A rule whose list is not at hand."""
+    name = "" if rule.name is None else f"{shown(rule.name)}: "
+    premise = f" {say['and']} ".join(worded_alone(own, say) for own in rule.conditions)
+    bare = say["else" if rule.number > 1 else "always"]
+    opening = f"{say['if']} {premise} {say['then']}" if premise else bare
+    column = f"{shown(rule.answers)} = " if rule.answers else ""
+    return f"{name}{opening} {column}{shown(rule.conclusion)}"
 
 
 def pooled_rule(

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -14,7 +14,7 @@ from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
 from purtree.base.tables import Column, Table, optional
 from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
-from purtree.core.rules.records import Rule, RuleList, per_condition
+from purtree.core.rules.records import Rule, RuleList, per_condition, sentence_alone
 from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.conditions import MARK, Condition, predicate
 from purtree.core.tree.phrases import mean_writer, stats_text, weights_note
@@ -152,6 +152,19 @@ def rule_table(
     notes += [] if write is shown else [say["rounded"]]
     notes += [] if plain else reading_lines(rules, say)
     return Table(rules.rules, columns, [_opening(rules, say)], notes)
+
+
+def loose_rule_table(rules: Sequence[Rule], say: Mapping[str, str]) -> Table:
+    """Some rules that were taken out of their list."""
+    confidence = Column("confidence", say["confidence"], optional(percent), get=_confidence)
+    columns = [
+        Column("number", "#", str),
+        Column("support", say["support"], amount),
+        confidence.shown_if(any(rule.confidence is not None for rule in rules)),
+        Column("rule", say["rule"], str, "<", partial(sentence_alone, say=say)),
+    ]
+    is_marked = any(MARK in str(own) for rule in rules for own in rule.conditions)
+    return Table(rules, columns, after=[say["footnote"]] if is_marked else [])
 
 
 def _footnote(rules: RuleList, say: Mapping[str, str]) -> list[str]:

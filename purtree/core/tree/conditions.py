@@ -32,7 +32,7 @@ class Interval:
     kind: Kind = field(default="numeric", kw_only=True, repr=False, eq=False)
 
     def __str__(self) -> str:
-        return _alone(self, Feature(self.feature, self.kind))
+        return worded_alone(self, words("en"))
 
 
 @frozen
@@ -44,8 +44,7 @@ class OneOf:
     missing: bool = False
 
     def __str__(self) -> str:
-        mark = f" {MARK}" if self.missing else ""
-        return f"{shown(self.feature)} {membership(self.values, words('en'), None)}{mark}"
+        return worded_alone(self, words("en"))
 
 
 @frozen
@@ -59,14 +58,20 @@ class IsMissing:
         return True
 
     def __str__(self) -> str:
-        return _alone(self, Feature(self.feature))
+        return worded_alone(self, words("en"))
 
 
 Condition: TypeAlias = Interval | OneOf | IsMissing
 
 
-def _alone(condition: Condition, feature: Feature) -> str:
-    return predicate(condition, feature, words("en"), shown(feature.name))
+def worded_alone(condition: Condition, say: Mapping[str, str]) -> str:
+    """A condition whose column is not at hand."""
+    name = shown(condition.feature)
+    if isinstance(condition, OneOf):
+        mark = f" {MARK}" if condition.missing else ""
+        return f"{name} {membership(condition.values, say, None)}{mark}"
+    kind = condition.kind if isinstance(condition, Interval) else "numeric"
+    return predicate(condition, Feature(condition.feature, kind), say, name)
 
 
 def comparisons(interval: Interval) -> list[tuple[str, float]]:

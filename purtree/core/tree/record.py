@@ -30,7 +30,7 @@ from purtree.core.tree.site import Site
 from purtree.core.tree.splits import Cuts, Groups
 from purtree.core.tree.stats import Stats, weighed
 from purtree.core.tree.traversal import Rooted, walk
-from purtree.core.tree.validate import check_nodes, check_settings
+from purtree.core.tree.validate import check_nodes, check_settings, check_sums
 
 if TYPE_CHECKING:
     from purtree.core.rules.records import RuleList
@@ -216,7 +216,7 @@ class Tree(Rooted[Node]):
         check_nodes(self.root, self.schema, self.actions)
         check_settings(self.schema, self.class_weight, self.shrinkage)
         prices = cost_matrix(self.schema.target, self.costs)
-        return lay_out(
+        layout = lay_out(
             self.root,
             self.schema,
             prices,
@@ -225,6 +225,8 @@ class Tree(Rooted[Node]):
             self.shrinkage,
             bool(self.actions),
         )
+        check_sums(layout)
+        return layout
 
     @cached_property
     def tested(self) -> Mapping[str, Feature]:

@@ -119,13 +119,23 @@ def check_settings(
         raise ModelError(f"shrinkage must be a number of at least 0, not {shrinkage!r}.")
 
 
-def check_counts(layout: Layout) -> None:
+def check_sums(layout: Layout) -> None:
+    """Each split has the counts of its children together, or in a regression their weight."""
+    splits = np.flatnonzero(~layout.is_leaf)
+    if not len(splits):
+        return
+    own = layout.observed if layout.target.is_discrete else layout.observed[:, :1]
+    below = np.add.reduceat(own, [children.start for children in layout.children if children])
+    is_off = np.abs(below - own[splits]).sum(axis=1) > _SUM_TOLERANCE * layout.rows[splits]
+    if is_off.any():
+        first = int(is_off.argmax())
+        raise ModelError(
+            f"node {splits[first]}: its children's weights do not add up to its own. "
+            f"It has {short(own[splits[first]].tolist())}, and they have "
+            f"{short(below[first].tolist())}."
+        )
+
+
+def check_rows(layout: Layout) -> None:
     if layout.rows[0] <= 0:
         raise ModelError("the root has no weight.")
-    own = layout.observed if layout.target.is_discrete else layout.observed[:, :1]
-    below = np.zeros_like(own)
-    np.add.at(below, list(layout.parents[1:]), own[1:])
-    off = np.abs(below - own).sum(axis=1) > _SUM_TOLERANCE * layout.rows
-    if (off & ~layout.is_leaf).any():
-        index = int((off & ~layout.is_leaf).argmax())
-        raise ModelError(f"node {index}: its children's weights do not add up to its own.")

@@ -26,7 +26,7 @@ from purtree.core.tree.nodes import Leaf, Node, Split
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.splits import Cuts, Groups
 from purtree.core.tree.stats import Counts, Moments, Stats
-from purtree.core.tree.validate import check_counts, check_settings
+from purtree.core.tree.validate import check_rows, check_settings
 from purtree.formats.store.converting import structured
 from purtree.formats.tables.options import Reading
 
@@ -168,7 +168,7 @@ class TreeFile(_ModelFile):
 
     @classmethod
     def of(cls, tree: Tree) -> Self:
-        check_counts(tree.layout)
+        check_rows(tree.layout)
         return cls(
             **cls.keys_of(tree),
             criterion=tree.criterion,
@@ -194,7 +194,7 @@ class TreeFile(_ModelFile):
             history=self.history,
             constraints=checked_constraints(parts["schema"], asdict(self.constraints)),
         )
-        check_counts(tree.layout)
+        check_rows(tree.layout)
         return tree
 
     def _root(self) -> Node:

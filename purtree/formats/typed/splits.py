@@ -51,4 +51,5 @@ def split_text(test: Test, feature: Feature) -> str:
             ",".join(word(feature.spell(feature.codes[v])) for v in own) for own in test.groups
         )
         parts = "|".join(groups)
-    return f"{feature.name}={parts} missing={test.missing or 0}"
+    sign = "<" if isinstance(test, Cuts) and test.cuts and test.closed == "left" else "="
+    return f"{feature.name}{sign}{parts} missing={test.missing or 0}"

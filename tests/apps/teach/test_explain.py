@@ -82,3 +82,17 @@ def test_a_deep_tree_is_cut_short():
 def test_a_column_without_a_candidate_is_named():
     text = pt.explain(table(same=[1, 1], x=["p", "q"], y=["a", "b"]), "id3")
     assert "leaving a branch too small: same." in text
+
+
+def test_a_tie_is_said_to_go_to_the_preferred_column():
+    data = pt.examples.watermelon_train()
+    assert "色泽, 脐部 tie, and the first wins." in pt.explain(data)
+    assert "脐部, 色泽 tie, and 脐部 wins because it is preferred." in pt.explain(
+        data, prefer=["脐部"]
+    )
+
+
+def test_the_charge_for_thresholds_is_cited_only_for_numbers():
+    categories = pt.explain(pt.examples.weather(), "c45")
+    assert "No candidate" in categories and "threshold" not in categories
+    assert "charges for a threshold" in pt.explain(pt.examples.weather_numeric(), "c45")

@@ -6,7 +6,7 @@ import pytest
 from attrs import evolve
 
 from purtree import Counts, Cuts, Feature, Groups, Leaf, Moments, Schema, Split, Tree
-from purtree.core.tree.validate import check_counts
+from purtree.core.tree.validate import check_rows
 from purtree.errors import ModelError
 
 FEATURES = [
@@ -104,13 +104,13 @@ def test_a_fault_is_named(tree, words):
 def test_children_add_up_to_their_parent_within_a_thousandth():
     def check(*counts):
         root = Split(Cuts("x", [1]), counts, [Leaf((500, 0)), Leaf((0, 500))])
-        check_counts(Tree(root, CLASSES).layout)
+        assert Tree(root, CLASSES).n_leaves == 2
 
     check(500.5, 499.5)
     halves = [Leaf(Moments(1, mean, 0)) for mean in (1, 3)]
-    check_counts(Tree(Split(Cuts("x", [1]), Moments(2, 2, 1), halves), NUMBERS).layout)
-    for counts in (501, 499), (502, 500):
+    assert Tree(Split(Cuts("x", [1]), Moments(2, 2, 1), halves), NUMBERS).n_leaves == 2
+    for counts in (501, 499), (502, 500), (0, 0):
         with pytest.raises(ModelError, match="do not add up"):
             check(*counts)
     with pytest.raises(ModelError, match="no weight"):
-        check(0, 0)
+        check_rows(Tree(Leaf((0, 0)), CLASSES).layout)

@@ -109,3 +109,15 @@ def test_an_outline_fits_its_width(lang, width):
     lines = export.to_outline(tree, lang=lang, width=width).splitlines()
     assert max(map(wcswidth, lines)) <= width
     assert sum("─" in line for line in lines) == 2 * tree.n_leaves - 2
+
+
+def test_one_rule_or_some_are_written_too():
+    rules = pt.to_rules(pt.id3(pt.examples.weather()))
+    lines = pt.export.to_text(rules[2]).splitlines()
+    assert [" ".join(line.split()) for line in lines] == [
+        "# Support Confidence Rule",
+        "3 4 100.0% IF Outlook = overcast THEN Play = yes",
+    ]
+    some = [rule for rule in rules if rule.conclusion == "no"]
+    whole = pt.export.to_text(rules.for_class("no"), lang="zh")
+    assert whole.endswith(pt.export.to_text(some, lang="zh"))
