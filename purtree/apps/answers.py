@@ -233,6 +233,11 @@ def predict_proba(
 
     These are the training shares in the row's leaf, with any shrinking. Class weights steer
     splits and labels, and leave these as estimates of the true rates.
+
+    >>> import purtree as pt
+    >>> stump = pt.id3(pt.examples.weather(), max_depth=1)
+    >>> stump.classes, pt.predict_proba(stump, [{"Outlook": "sunny"}]).tolist()
+    (('no', 'yes'), [[0.6, 0.4]])
     """
     blended = _blended(model, missing)
     if remote := _remote(rows, blended, unknown):

@@ -117,23 +117,43 @@ def _weighted(impurities: Callable[[Floats], Floats], table: Floats) -> float:
 
 
 def self_information(probability: float) -> float:
-    """-log₂ p: the surprise of an outcome with this probability."""
+    """-log₂ p: the surprise of an outcome with this probability.
+
+    >>> from purtree import metrics
+    >>> metrics.self_information(1 / 8)
+    3.0
+    """
     checked = checks.number("probability", probability, 0, 1)
     return 0.0 - math.log2(checked) if checked else math.inf
 
 
 def entropy(counts: CountsLike, column: str | None = None) -> float:
-    """-Σ p·log₂ p of class counts, of a dataset's target, or of one of its columns."""
+    """-Σ p·log₂ p of class counts, of a dataset's target, or of one of its columns.
+
+    >>> from purtree import metrics
+    >>> metrics.entropy([5, 5])
+    1.0
+    """
     return float(_entropies(_counts(counts, column)))
 
 
 def gini(counts: CountsLike, column: str | None = None) -> float:
-    """1 - Σ p²: the chance that two rows drawn with replacement differ in class."""
+    """1 - Σ p²: the chance that two rows drawn with replacement differ in class.
+
+    >>> from purtree import metrics
+    >>> metrics.gini([3, 1])
+    0.375
+    """
     return float(_ginis(_counts(counts, column)))
 
 
 def classification_error(counts: CountsLike, column: str | None = None) -> float:
-    """1 - max p: the share of rows outside the majority class."""
+    """1 - max p: the share of rows outside the majority class.
+
+    >>> from purtree import metrics
+    >>> metrics.classification_error([3, 1])
+    0.25
+    """
     return float(_errors(_counts(counts, column)))
 
 
@@ -143,7 +163,12 @@ def variance(
     *,
     weights: Iterable[float] | None = None,
 ) -> float:
-    """The mean squared distance from the mean: of numbers, a numeric target or a column."""
+    """The mean squared distance from the mean: of numbers, a numeric target or a column.
+
+    >>> from purtree import metrics
+    >>> metrics.variance([1, 5])
+    4.0
+    """
     if isinstance(values, Dataset):
         feature, numbers = values.encoded(column or values.schema.target.name)
         known = ~np.isnan(numbers)
@@ -163,21 +188,36 @@ def variance(
 def conditional_entropy(
     branches: Branches, column: str | None = None, *, threshold: object = None
 ) -> float:
-    """The entropy of each branch, weighted by its share of the rows."""
+    """The entropy of each branch, weighted by its share of the rows.
+
+    >>> from purtree import metrics
+    >>> metrics.conditional_entropy([(4, 0), (2, 2)])
+    0.5
+    """
     return _weighted(_entropies, _branches(branches, column, threshold))
 
 
 def weighted_gini(
     branches: Branches, column: str | None = None, *, threshold: object = None
 ) -> float:
-    """The Gini impurity of each branch, weighted by its share of the rows."""
+    """The Gini impurity of each branch, weighted by its share of the rows.
+
+    >>> from purtree import metrics
+    >>> metrics.weighted_gini([(4, 0), (2, 2)])
+    0.25
+    """
     return _weighted(_ginis, _branches(branches, column, threshold))
 
 
 def information_gain(
     branches: Branches, column: str | None = None, *, threshold: object = None
 ) -> float:
-    """The entropy before a split less the conditional entropy after it."""
+    """The entropy before a split less the conditional entropy after it.
+
+    >>> from purtree import metrics
+    >>> metrics.information_gain([(4, 0), (0, 4)])
+    1.0
+    """
     table = _branches(branches, column, threshold)
     before = float(_entropies(table.sum(axis=0)))
     return min(max(before - _weighted(_entropies, table), 0.0), split_information(table))
@@ -186,12 +226,22 @@ def information_gain(
 def split_information(
     branches: Branches, column: str | None = None, *, threshold: object = None
 ) -> float:
-    """The entropy of the sizes of the branches."""
+    """The entropy of the sizes of the branches.
+
+    >>> from purtree import metrics
+    >>> metrics.split_information([(4, 0), (1, 1), (0, 2)])
+    1.5
+    """
     return float(_entropies(_branches(branches, column, threshold).sum(axis=1)))
 
 
 def gain_ratio(branches: Branches, column: str | None = None, *, threshold: object = None) -> float:
-    """Information gain over split information, or 0 where all rows take one branch."""
+    """Information gain over split information, or 0 where all rows take one branch.
+
+    >>> from purtree import metrics
+    >>> metrics.gain_ratio([(2, 0), (2, 0), (0, 2), (0, 2)])
+    0.5
+    """
     table = _branches(branches, column, threshold)
     information = split_information(table)
     return information_gain(table) / information if information else 0.0

@@ -49,7 +49,13 @@ def rules_head(rules: RuleList) -> dict[str, object]:
 
 
 def to_json(rules: object) -> str:
-    """Rules or segments with their columns, or any other result. To store a model, use `save`."""
+    """Rules or segments with their columns, or any other result. To store a model, use `save`.
+
+    >>> import json, purtree as pt
+    >>> stump = pt.id3(pt.examples.weather(), max_depth=1)
+    >>> [rule["conclusion"] for rule in json.loads(pt.export.to_json(stump))["rules"]]
+    ['no', 'yes', 'yes']
+    """
     result = as_result(rules)
     if result is not None and not isinstance(result, RuleList | Solution):
         return json_text(result) + "\n"

@@ -242,6 +242,10 @@ def to_pmml(rules: RuleSource, *, raw: bool = True) -> str:
 
     Its outputs are predicted_TARGET, the rule's number as node_id, probability_CLASS and any name.
     `raw` is as for `to_sql`.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_pmml(pt.id3(pt.examples.weather())))
+    <?xml ...<TreeModel ...field="Outlook"...</PMML>
     """
     listed = to_rules(rules)
     target = listed.answer

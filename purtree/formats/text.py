@@ -53,7 +53,14 @@ def to_text(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> 
 
 
 def to_markdown(rules: object, *, lang: Lang = "en", style: TextStyle = "exact") -> str:
-    """What `to_text` gives, in Markdown, with every name and value escaped."""
+    """What `to_text` gives, in Markdown, with every name and value escaped.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_markdown(pt.id3(pt.examples.weather())))
+    5 rules for Play. ...
+    | 3 | 4 | 100.0% | IF Outlook = overcast THEN Play = yes |
+    ...
+    """
     return written(table_of(rules, lang, style).blocks, "markdown")
 
 

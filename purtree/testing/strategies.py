@@ -51,7 +51,13 @@ Source: TypeAlias = tuple[dict[str, list[object]], dict[str, Any]]
 def count_tables(
     *, max_branches: int = 5, max_classes: int = 4, max_count: int = 30
 ) -> st.SearchStrategy[list[list[int]]]:
-    """The class counts of a split's branches. A branch or a class may be empty, but not all."""
+    """The class counts of a split's branches. A branch or a class may be empty, but not all.
+
+    >>> from hypothesis import find
+    >>> from purtree import testing
+    >>> find(testing.count_tables(), lambda table: len(table) == 3)
+    [[...], [...], [...]]
+    """
 
     def of_width(width: int) -> st.SearchStrategy[list[list[int]]]:
         row = st.lists(st.integers(0, max_count), min_size=width, max_size=width)
@@ -111,6 +117,11 @@ def datasets(
 
     `kinds` may narrow the columns to some of "numeric", "text", "awkward", "code", "truth",
     "ordinal", "date", "timestamp" and "time".
+
+    >>> from hypothesis import find
+    >>> from purtree import testing
+    >>> len(find(testing.datasets(max_rows=5), lambda data: len(data) > 4))
+    5
     """
     chosen = [checks.one_of("A kind", kind, POOLS) for kind in kinds or POOLS]
     return sources(task, chosen, missing, checks.integer("max_rows", max_rows, 4), weighted).map(
@@ -150,7 +161,13 @@ def count_shapes(max_leaves: int = 8, classes: int = 3) -> st.SearchStrategy[obj
 
 
 def trees(data: st.SearchStrategy[Dataset] | None = None) -> st.SearchStrategy[Tree]:
-    """Unpruned trees: from class counts, or grown by any algorithm on datasets from `data`."""
+    """Unpruned trees: from class counts, or grown by any algorithm on datasets from `data`.
+
+    >>> from hypothesis import find
+    >>> from purtree import testing
+    >>> find(testing.trees(), lambda tree: tree.n_leaves == 2)
+    Tree(target=..., 2 leaves, depth ...)
+    """
     if data is not None:
         return data.flatmap(grown)
     return st.integers(2, 3).flatmap(lambda classes: count_shapes(8, classes)).map(from_counts)

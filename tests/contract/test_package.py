@@ -26,6 +26,17 @@ def test_the_reference_has_every_public_name():
             assert isinstance(value, type) or name + surface.signature(value) in page
 
 
+def test_every_public_function_has_an_example():
+    """The examples themselves run as doctests."""
+    bare = [
+        f"{module.__name__}.{name}"
+        for module in surface.MODULES
+        for name, value in surface.public(module).items()
+        if not isinstance(value, type) and ">>>" not in (value.__doc__ or "")
+    ]
+    assert bare == []
+
+
 def test_an_example_loads_nothing_heavy_or_optional():
     code = "import sys, purtree.cli as c; c.main(['fit', '--example', 'loan']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")

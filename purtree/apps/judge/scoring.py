@@ -202,6 +202,12 @@ def score_rules(rules: Model, rows: object) -> Results[RuleScore]:
 
     This gives each rule's accuracy or error, and its rows' positions. For the rate of an event,
     with its interval and lift, prefer `segments`.
+
+    >>> import purtree as pt
+    >>> data = pt.examples.weather()
+    >>> scores = pt.evaluation.score_rules(pt.id3(data, max_depth=1), data)
+    >>> [(each.support, each.confidence) for each in scores]
+    [(5.0, 0.6), (4.0, 1.0), (5.0, 0.6)]
     """
     listed = to_rules(rules)
     labels = _labels(listed)

@@ -154,6 +154,10 @@ def to_html(
     "model", "data", "valid" (rows that it was pruned with), "test" and "earlier". `amount` and
     `payoffs` are for the totals at the top, as in `evaluation.totals`, and `positive` is as in
     `evaluation.diagnose`. `titles` are as in `to_svg`.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_html(pt.id3(pt.examples.weather()), title="Tennis"))
+    <!DOCTYPE html>...<h1>Tennis</h1>...
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})

@@ -116,6 +116,11 @@ def relabel(tree: Tree, path: PathLike, label: object) -> Tree:
 
     This sets one leaf's class, or its number in a regression. For classes, prefer `assign`, which
     also takes other actions, names and whole subtrees.
+
+    >>> import purtree as pt
+    >>> tree = pt.from_counts([(6, 0), (3, 2)], classes=["good", "bad"])
+    >>> pt.edit.relabel(tree, [1], "bad").prediction([1])
+    'bad'
     """
     path = require_tree(tree, "relabel").site(path).path
     node = tree.at(path)
@@ -289,7 +294,13 @@ def _completed(split: Test, subset: Subset) -> Test:
 
 
 def refresh(tree: Tree, data: Dataset) -> Tree:
-    """The same tests with the counts of new rows, and so perhaps new predictions."""
+    """The same tests with the counts of new rows, and so perhaps new predictions.
+
+    >>> import purtree as pt
+    >>> tree = pt.cart(pt.examples.cheat_train())
+    >>> sum(tree.root.counts), sum(pt.edit.refresh(tree, pt.examples.cheat_test()).root.counts)
+    (10.0, 6.0)
+    """
     rows = training_rows(require_tree(tree, "refresh"), data, tree.tested).data
     root = observed(tree, rows).root
     if root is tree.root:

@@ -60,6 +60,11 @@ def workbench(
 
     The widget's `tree` is the tree as it now stands, `versions` has every tree so far, and `code`
     is Python that makes `tree` again from the names train, valid, test and start.
+
+    >>> import purtree as pt
+    >>> train, valid = pt.examples.watermelon_train(), pt.examples.watermelon_valid()
+    >>> pt.workbench(train, valid, tree=pt.id3(train, max_depth=1)).tree.depth
+    1
     """
     checks.optional("anywidget", "workbench", "The workbench")
     from purtree.apps.workbench.widget import Workbench

@@ -53,7 +53,13 @@ def bottom_up(
 def top_down(
     cost: Cost, *, margin: Margin = 0, prune_ties: bool = True, name: str = "top_down"
 ) -> Pruner:
-    """As `bottom_up`, but working down from the root, and so judging subtrees whole."""
+    """As `bottom_up`, but working down from the root, and so judging subtrees whole.
+
+    >>> import purtree as pt
+    >>> one_error_a_leaf = pt.prune.top_down(lambda site: site.errors + 1)
+    >>> one_error_a_leaf(pt.from_counts([(9, 0), [(1, 4), (0, 4)]])).n_leaves
+    2
+    """
     return _own(False, cost, margin, prune_ties, name)
 
 

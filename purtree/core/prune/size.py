@@ -40,6 +40,10 @@ def max_depth(depth: int) -> Pruner:
 
     This is for a tree that is already grown. Otherwise prefer the growers' `max_depth=`, which
     saves growing the deeper levels.
+
+    >>> import purtree as pt
+    >>> pt.prune.max_depth(1)(pt.from_counts([(9, 0), [(3, 2), (0, 2)]])).n_leaves
+    2
     """
     return MaxDepth(checks.integer("depth", depth))
 

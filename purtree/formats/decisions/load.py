@@ -40,7 +40,14 @@ VERSION = 2  # Each version only adds to the one before.
 
 
 def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Model:
-    """Read and check a YAML or JSON decision model, a SilverDecisions file, or a dict of either."""
+    """Read and check a YAML or JSON decision model, a SilverDecisions file, or a dict of either.
+
+    >>> import purtree as pt
+    >>> options = [{"name": "sell", "payoff": 40}, {"name": "keep", "payoff": 25}]
+    >>> model = pt.decide.load({"tree": {"decision": "offer", "branches": options}})
+    >>> float(pt.decide.solve(model).value)
+    40.0
+    """
     text = (
         ""
         if isinstance(path, Mapping)

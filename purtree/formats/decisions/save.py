@@ -121,7 +121,14 @@ def _json(document: object) -> str:
 
 
 def save(model: Model | ModelNode, path: FilePath) -> None:
-    """Write a model as YAML, or as JSON if the name ends so. What is saved loads equal."""
+    """Write a model as YAML, or as JSON if the name ends so. What is saved loads equal.
+
+    >>> import tempfile, purtree as pt
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pt.decide.save(pt.examples.factory(), f"{folder}/factory.yaml")
+    ...     pt.decide.load(f"{folder}/factory.yaml") == pt.examples.factory()
+    True
+    """
     chosen = configured(model, {})
     resolve(chosen)
     try:

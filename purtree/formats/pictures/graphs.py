@@ -34,7 +34,12 @@ def to_dot(
     rows: object = None,
     node_names: bool = False,
 ) -> str:
-    """The picture of `to_svg` as a Graphviz graph."""
+    """The picture of `to_svg` as a Graphviz graph.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_dot(pt.id3(pt.examples.weather())))
+    digraph ...Outlook...
+    """
     drawing = sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names)
     font = 'fontname="Helvetica" fontsize=11'
     way = "TB" if runs_down(direction) else "LR"
@@ -70,7 +75,12 @@ def to_mermaid(
     rows: object = None,
     node_names: bool = False,
 ) -> str:
-    """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that."""
+    """The picture of `to_svg` as a Mermaid flowchart, with fewer nodes if Mermaid needs that.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_mermaid(pt.id3(pt.examples.weather())))
+    flowchart LR...Outlook...
+    """
     while True:
         drawing = sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names)
         text = _flowchart(drawing, direction)

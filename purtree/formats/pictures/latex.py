@@ -63,11 +63,15 @@ def to_latex(
     rows: object = None,
     node_names: bool = False,
 ) -> str:
-    """The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
+    r"""The picture of `to_svg` for a paper or a slide, as a document that is cropped to it.
 
     With `document=False` it is the bare picture, which needs `\\usepackage[edges]{forest}`, amssymb
     and TikZ's library shapes.geometric. A result with rows, such as that of `compare_pruners`,
     gives a page with its table, or with `document=False` a bare `tabular`.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_latex(pt.id3(pt.examples.weather()), document=False))
+    \begin{forest}...Outlook...\end{forest}
     """
     if as_result(tree) is not None and not isinstance(tree, Solution | RuleList):
         return _result(tree, lang, style, document)

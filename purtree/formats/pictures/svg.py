@@ -110,6 +110,10 @@ def to_svg(
     even in a column that had none. Given `pruned`, what a pruner removed from the tree is greyed
     out. A large tree shows its `max_nodes` heaviest nodes and counts the rest. Notebooks draw trees
     and solutions this way.
+
+    >>> import purtree as pt
+    >>> print(pt.export.to_svg(pt.id3(pt.examples.weather())))
+    <svg ...Outlook...</svg>
     """
     return svg_of(sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names), direction)
 
@@ -126,7 +130,12 @@ def to_png(
     rows: object = None,
     node_names: bool = False,
 ) -> bytes:
-    """The picture of `to_svg` as the bytes of a PNG file. It needs the plot extra."""
+    """The picture of `to_svg` as the bytes of a PNG file. It needs the plot extra.
+
+    >>> import purtree as pt
+    >>> pt.export.to_png(pt.id3(pt.examples.weather()))[1:4]
+    b'PNG'
+    """
     svg = svg_of(sketch(tree, pruned, max_nodes, lang, style, titles, rows, node_names), direction)
     resvg, plots = (checks.optional(name, "plot", "A PNG") for name in ("resvg_py", "matplotlib"))
     across, down = svg_size(svg)

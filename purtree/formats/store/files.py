@@ -36,7 +36,15 @@ def model_text(tree: Model) -> str:
 
 
 def save(tree: Model, path: FilePath) -> None:
-    """Write a tree or a rule list as JSON in one step, so a failure leaves an old file whole."""
+    """Write a tree or a rule list as JSON in one step, so a failure leaves an old file whole.
+
+    >>> import tempfile, purtree as pt
+    >>> tree = pt.from_counts([(6, 0), (1, 3)])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pt.save(tree, f"{folder}/tree.json")
+    ...     pt.load(f"{folder}/tree.json") == tree
+    True
+    """
     content = model_text(tree).encode(errors="backslashreplace")
     if len(content) > MAX_BYTES:
         raise ModelError(f"The model would pass the limit of {MAX_BYTES >> 20} MiB. Prune it.")
@@ -44,7 +52,14 @@ def save(tree: Model, path: FilePath) -> None:
 
 
 def load(path: FilePath) -> Model:
-    """Read the tree or rule list that `save` wrote. A damaged file raises a ModelError."""
+    """Read the tree or rule list that `save` wrote. A damaged file raises a ModelError.
+
+    >>> import tempfile, purtree as pt
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pt.save(pt.id3(pt.examples.weather()), f"{folder}/tree.json")
+    ...     pt.load(f"{folder}/tree.json")
+    Tree(target='Play', 5 leaves, depth 2)
+    """
     document = _parsed(path)
     name, version = document.pop("format", None), document.pop("version", None)
     if name not in list(_FORMATS):

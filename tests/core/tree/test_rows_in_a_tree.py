@@ -44,8 +44,8 @@ def test_a_block_of_rows_and_one_row_take_the_branch_of_the_test(monkeypatch, fo
     monkeypatch.setattr("purtree.core.tree.router._BLOCK", 5)
     columns = {"z": [1.0] * 8, "x": [1.0, 2, 3, 4.5, 5, 7, 8, None], "k": [*"abcdefg", None]}
     data = table(**columns, y=[*"ab"] * 4)
-    inner = Split(test, (1, 0), [Leaf((1, 0))] * test.n_branches)
-    tree = Tree(Split(Cuts("z", [0]), (1, 0), [NONE, inner]), data.schema)
+    inner = Split(test, (test.n_branches, 0), [Leaf((1, 0))] * test.n_branches)
+    tree = Tree(Split(Cuts("z", [0]), inner.counts, [NONE, inner]), data.schema)
     feature, values = data.encoded(test.feature)
     expected = (
         3 + branches_of(evolve(test, missing=test.missing or 0), feature, values, test.missing or 0)

@@ -74,6 +74,10 @@ def to_chart(
     payoffs "profit". A tree with `rows`: its regions over two numeric columns, or its steps over
     one. The word "impurities": the three against p. Chinese labels need a Chinese font on
     the machine.
+
+    >>> import purtree as pt
+    >>> pt.export.to_chart("impurities")
+    <Chart size ... with 1 Axes>
     """
     say = words(lang)
     items: Any = result.curve if isinstance(result, AlphaChoice) else result
