@@ -16,7 +16,7 @@ from purtree.core.tree.nodes import Node, Split, with_children
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.site import Site
 from purtree.core.tree.splits import Groups, has_missing_branch
-from purtree.core.tree.stats import Moments, are_alike
+from purtree.core.tree.stats import Moments, are_alike, merge
 from purtree.core.tree.traversal import fold
 
 Way: TypeAlias = int | Literal["riskiest", "safest"]
@@ -50,6 +50,13 @@ def _rerouted(node: Split, feature: Feature, branch: int) -> Node:
         groups[test.missing or 0] += tuple(c for c in feature.categories if c not in test.branches)
         test = evolve(test, groups=groups[: len(children)])
     return Split(evolve(test, missing=branch), node.stats, children)
+
+
+def _summed(node: Node, children: tuple[Node, ...]) -> Node:
+    """A node without the rows of any branch that was dropped below it."""
+    total = merge([child.stats for child in children]) if children else node.stats
+    node = with_children(node, children)
+    return node if are_alike(total, node.stats, 1e-4) else evolve(node, stats=total)
 
 
 def _branches(tree: Tree, way: Way, path: PathLike | None) -> dict[int, int]:
@@ -110,7 +117,8 @@ def route_missing(
     if root is tree.root:
         return tree
     if data is not None:
-        root = observed(evolve(tree, root=root), training_rows(tree, data, tree.tested).data).root
+        rerouted = evolve(tree, root=fold(_summed, root))
+        root = observed(rerouted, training_rows(tree, data, tree.tested).data).root
     settings: dict[str, object] = {"to": way if isinstance(way, str) else int(way)}
     if path is not None:
         settings["path"] = tuple(map(int, tree.site(path).path))

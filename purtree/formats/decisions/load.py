@@ -43,7 +43,7 @@ def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Mode
     """Read and check a YAML or JSON decision model, a SilverDecisions file, or a dict of either.
 
     >>> import purtree as pt
-    >>> options = [{"name": "sell", "payoff": 40}, {"name": "keep", "payoff": 25}]
+    >>> options = {"sell": {"amount": 40}, "keep": {"amount": 25}}
     >>> model = pt.decide.load({"tree": {"decision": "offer", "branches": options}})
     >>> float(pt.decide.solve(model).value)
     40.0
