@@ -20,7 +20,7 @@ from purtree.core.metrics import IMPURITIES
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.splits import Cuts
-from purtree.core.tree.stats import Moments, Stats, count_rows
+from purtree.core.tree.stats import Moments, Stats, count_rows, merge
 from purtree.core.tree.traversal import fold
 from purtree.edit import refresh
 from purtree.sklearn.categories import feature_of, groups_at, levels_of
@@ -151,6 +151,8 @@ def from_sklearn(
         stats = every[i]
         if not children:
             return Leaf(stats)
+        if data is not None:  # Counts in doubt may not add up, and the data will replace them.
+            stats = merge([child.stats for child in children])
         if (column := columns[i]) in levels:
             return Split(groups_at(theirs, i, inputs[column], levels[column]), stats, children)
         cuts = () if thresholds[i] == np.inf else (_widened(thresholds[i]),)

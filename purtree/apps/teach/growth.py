@@ -77,8 +77,8 @@ class _Teacher:
                 names = some(list(map(shown, left_out)), say["list comma"])
                 has_thresholds = any(not self.schema.feature(n).is_discrete for n in left_out)
                 is_charged = has_thresholds and recipe.algorithm.rules.threshold_charge
-                reason = say["no candidate c45" if is_charged else "no candidate"]
-                notes.append(reason.format(names=names))
+                sentence = say["no candidate c45" if is_charged else "no candidate"]
+                notes.append(sentence.format(names=names))
         if math.isfinite(visit.least_gain) and not all(c.eligible for c in visit.candidates):
             notes.append(say["required"].format(gain=fixed(visit.least_gain)))
         tied = [candidate.test for candidate in visit.candidates if candidate.tied]
