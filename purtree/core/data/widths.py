@@ -37,5 +37,7 @@ def are_widened(numbers: Floats) -> bool:
     with np.errstate(over="ignore"):
         exact = numbers[numbers.astype(np.float32) == numbers]
     fractions = exact[exact != np.floor(exact)]
-    parts = (fractions[:100], fractions)
+    is_short = (abs(fractions) < 1000) & (fractions.round(3) == fractions)  # As 0.25 is.
+    fractions = fractions[~is_short]
+    parts = (fractions[:100], fractions) if len(fractions) else ()
     return any((as_written(part.astype(np.float32)) != part).any() for part in parts)

@@ -116,6 +116,8 @@ def _only_names_rows(feature: Feature, values: Floats, copies: Floats) -> bool:
     if not (feature.kind == "categorical" or (is_named and feature.kind == "numeric")):
         return False
     known = ~np.isnan(values)
+    if feature.is_discrete and len(feature.categories) < copies[known].sum() / _ROWS_A_CATEGORY:
+        return False
     distinct, rows = np.unique(values[known]), float(copies[known].sum())
     if len(distinct) >= max(0.95 * rows, len(values) / 2) and not (distinct % 1).any():
         return True

@@ -15,6 +15,8 @@ _LONG_OR_PADDED = re.compile(r"\0 *(?:0\d|\d{16})")  # It may be a code.
 _CODES_WITHIN = 30_000  # Characters, which hold the rows in which codes are looked for.
 _DECIMALS = re.compile(r"[.,](?!\d{3} *\0)|[\0 +-]0?[.,]|\d{4}[.,]")  # No mark of thousands.
 _EXACT_DIGITS = 15
+_POWERS = np.array([10**power for power in range(_EXACT_DIGITS)], dtype=np.float64)
+_SPACED = bytes.maketrans(b"\0", b" ")
 
 
 def plain_numbers(joined: str, notation: Notation, options: Reading) -> Column | None:
@@ -48,16 +50,23 @@ def _replaced(text: str, old: str, new: str) -> str:
 
 def _numbers(text: str) -> Floats:
     """NumPy parses whole numbers five times as fast, and dividing short ones is as exact."""
-    letters = np.frombuffer(text.encode(), np.uint8)
+    content = text.encode()
+    letters = np.frombuffer(content, np.uint8)
     ends = np.flatnonzero(letters == 0)
     points = np.flatnonzero(letters == ord("."))
     rows = ends.searchsorted(points) - 1
     sizes = np.diff(ends) - 1
-    is_usual = np.diff(rows).all() and (letters[points + 1] >= ord("0")).all()
-    if sizes.max() > _EXACT_DIGITS or not is_usual or any(letter in text for letter in "eE "):
+    is_negative = letters[ends[:-1] + 1] == ord("-")
+    is_usual = (
+        sizes.max() <= _EXACT_DIGITS
+        and not any(letter in text for letter in "eE+ ")
+        and np.diff(rows).all()  # No cell has two points,
+        and is_negative.sum() == np.count_nonzero(letters == ord("-"))  # or a sign within it,
+        and ((letters[ends[1:] - 1] >= ord("0")) | (sizes == 0)).all()  # and each ends in a digit.
+    )
+    if not is_usual:
         return np.loadtxt([_replaced(text, "", "nan")[1:-1]], delimiter="\0", ndmin=1)
-    digits = (text if sizes.all() else _replaced(text, "", "0")).replace(".", "")
-    numbers = np.loadtxt([digits[1:-1]], np.int64, delimiter="\0", ndmin=1).astype(np.float64)
-    numbers[rows] /= 10 ** (ends[rows + 1] - points - 1)
-    numbers[sizes == 0] = np.nan
-    return np.copysign(numbers, np.where(letters[ends[:-1] + 1] == ord("-"), -1, 1))  # For -0.0.
+    numbers = np.full(len(sizes), np.nan)
+    numbers[sizes > 0] = np.fromstring(content.translate(_SPACED, b".-"), np.int64, sep=" ")
+    numbers[rows] /= _POWERS[ends[rows + 1] - points - 1]
+    return np.where(is_negative, -numbers, numbers)

@@ -63,9 +63,9 @@ def _records(
     number = 1
     with suppress(csv.Error):
         for cells in reader:
-            if cells == [_END]:
-                return
             if cells and _END in cells[-1]:
+                if cells == [_END]:
+                    return
                 break
             yield Line(number, cells)
             number = reader.line_num + 1

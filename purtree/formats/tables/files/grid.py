@@ -6,11 +6,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from statistics import mode
-from string import ascii_letters, digits
 
 import numpy as np
 from attrs import evolve
-from toolz import unique
+from toolz import partition_all, unique
 
 from purtree.base.checks import listing, loosely, short
 from purtree.base.errors import DataError, note, warn
@@ -42,6 +41,7 @@ _RULE = re.compile(r"[-=:+]{2,}")  # Under a header in Markdown, or from a datab
 _MOST_HEADERS = 3  # Survey programs write up to two more lines under the names.
 _LISTED = 20  # Lines in a note.
 _MOST_RUNS = 200  # Of lines, in a remedy that someone would paste.
+_BLOCK = 64  # So many rows still fit the processor's cache when they are turned into columns.
 _KEEP = f"or keep it with {remedy('skip', [])}"
 _LAST_ROWS = 5  # A row of totals may have a few lines of notes under it.
 
@@ -64,7 +64,7 @@ def grid_table(source: Iterable[Line], origin: Origin, sought: Sought) -> Table:
         body = _with_gaps(list(body))
 
     sieve = _Sieve(names, above, first)
-    stack = Stack(sieve.rows(body), is_text=bool(origin.delimiter))
+    stack = Stack(map(sieve.rows, partition_all(_BLOCK, body)), is_text=bool(origin.delimiter))
     numbers = np.array(sieve.numbers, dtype=np.int64)
     kept = ~np.isin(numbers, sieve.blank)
     ragged = _ragged(sieve, origin)
@@ -109,6 +109,7 @@ class _Sieve:
     def __init__(self, names: Sequence[str], above: Sequence[Line], first: Sequence[Line]) -> None:
         self.names = names
         self.headers = [_form(names), *(_form(line.cells) for line in above)]
+        self.ends = {name for form in self.headers for name in form[:1] + form[-1:]}
         self.usual = max(mode(len(line.cells) for line in first) if first else 0, len(names))
         self.numbers = array("q")
         self.blank: list[int] = []
@@ -116,32 +117,43 @@ class _Sieve:
         self.uneven: list[Line] = []
         self.last: deque[Line] = deque(maxlen=_LAST_ROWS)
 
-    def rows(self, lines: Iterable[Line]) -> Iterator[Sequence[Cell]]:
+    def rows(self, lines: Sequence[Line]) -> Sequence[Sequence[Cell]]:
+        numbers, rows = zip(*lines, strict=True)
+        if not self._are_ordinary(rows):
+            return list(filter(None, map(self._row, lines)))
+        self.numbers.extend(numbers)
+        self.last.extend(lines)
+        return rows
+
+    def _are_ordinary(self, rows: Sequence[Sequence[Cell]]) -> bool:
+        """Whether their sizes and their ends show at a glance that no line needs a closer look."""
+        if {*map(len, rows), self.usual} != {len(self.names)}:
+            return False
+        ends = [str(cells[0] or cells[-1]).strip() for cells in rows]
+        joined = loosely(" ".join(ends))
+        return all(ends) and not any(name in joined for name in self.ends)
+
+    def _row(self, line: Line) -> Sequence[Cell] | None:
         width = len(self.names)
-        openings = {"", *(form[0] for form in self.headers if form)}
-        initials = {opening[:1] for opening in openings}
-        ordinary = {own for own in f"{ascii_letters}{digits}-" if own.lower() not in initials}
-        for line in lines:
-            cells = line.cells
-            if len(cells) != self.usual or (self.usual > width and line.width > width):
-                if len(cells) < 2 and width > 1 and not line.width:
-                    continue
-                if line.width:
-                    self.uneven.append(line)
-            fitted = line
-            if len(cells) != width:
-                cells = [*cells[:width], *[""] * (width - len(cells))]
-                fitted = Line(line.number, cells)
-            self.numbers.append(line.number)
-            first = str(cells[0] or next(filter(None, cells), ""))
-            is_odd = width > 1 and first[:1] not in ordinary and _plain_name(first) in openings
-            if is_odd and not fitted.width:
-                self.blank.append(line.number)
-            else:
-                self.last.append(fitted)
-                if is_odd and _form(line.cells) in self.headers:
-                    self.again.append(line.number)
-            yield cells
+        reach = line.width
+        if width > 1 and len(line.cells) < 2 and not reach:
+            return None
+        if reach > width or (reach and len(line.cells) != self.usual):
+            self.uneven.append(line)
+        fitted = Line(line.number, [*line.cells[:width], *[""] * (width - len(line.cells))])
+        self.numbers.append(line.number)
+        first = next((cell for cell in fitted.cells if str(cell).strip()), None)
+        if width > 1 and first is None:
+            self.blank.append(line.number)
+            return fitted.cells
+        self.last.append(fitted)
+        if (
+            width > 1
+            and _plain_name(first or "") in self.ends
+            and _form(line.cells) in self.headers
+        ):
+            self.again.append(line.number)
+        return fitted.cells
 
 
 def _table(names: Sequence[str], stack: Stack, numbers: Ints, kept: Bools, origin: Origin) -> Table:

@@ -4,23 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, cast
 
-from toolz import partition_all
-
 from purtree.base.values import Bools
 from purtree.formats.tables.table import Cell
-
-_BLOCK = 64  # So many rows still fit the processor's cache when they are turned into columns.
 
 
 class Stack:
     """Rows of one width. The cells of a text file are joined by NUL, which no text holds."""
 
-    def __init__(self, rows: Iterable[Sequence[Cell]], *, is_text: bool) -> None:
+    def __init__(self, blocks: Iterable[Sequence[Sequence[Cell]]], *, is_text: bool) -> None:
         self._is_text = is_text
         pack: Callable[[Any], Any] = "\0".join if is_text else tuple
-        self._blocks = [
-            list(map(pack, zip(*block, strict=True))) for block in partition_all(_BLOCK, rows)
-        ]
+        self._blocks = [list(map(pack, zip(*block, strict=True))) for block in blocks if block]
 
     def joined(self, index: int, kept: Bools) -> str:
         """A text file's column as one text."""
