@@ -13,8 +13,10 @@ from purtree.cli.console import attached, check_files
 from purtree.cli.flags import Arguments, add_flags, flag
 from purtree.cli.replacing import FORCED
 
-_FORCE = flag("--force", action="store_true", help="replace a file that holds something else")
-_QUIET = flag("-q", "--quiet", action="store_true", help="no notes or progress")
+COMMON = (
+    flag("--force", action="store_true", help="replace a file that holds something else"),
+    flag("-q", "--quiet", action="store_true", help="no notes or progress"),
+)
 
 
 class _UsualHelp(Action):
@@ -51,5 +53,5 @@ def declare(parser: ArgumentParser, module: ModuleType) -> None:
     usual = module.USUAL.split()
     parser.add_argument("-h", "--help", action=_UsualHelp, nargs=0, const=usual, help="usual flags")
     parser.add_argument("--help-all", action="help", help="every flag")
-    add_flags(parser, (*module.FLAGS, _FORCE, _QUIET))
+    add_flags(parser, (*module.FLAGS, *COMMON))
     parser.set_defaults(run=partial(_run, module), opened={})

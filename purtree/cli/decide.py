@@ -100,7 +100,7 @@ FLAGS = (
         flag(
             "--set",
             metavar="NAME=VALUE",
-            help="change parameters; 'p~beta(7, 3)' makes one uncertain",
+            help='change parameters; "p~beta(7, 3)" makes one uncertain',
             **LIST,
         ),
         payoffs.GOAL,

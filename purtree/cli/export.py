@@ -95,7 +95,7 @@ SQL = (
 # Each is a keyword of every function that draws.
 _PICTURES = (
     flag("--max-nodes", type=int, metavar="N", help="draw only the heaviest nodes"),
-    flag("--direction", choices=("right", "down")),
+    flag("--direction", choices=("right", "down"), help="in which the tree grows"),
     models.TITLES,
     flag(
         "--test",

@@ -108,7 +108,7 @@ _READ_OPTIONS = (
         **LIST,
     ),
     flag("--sheet", help="the name or number of a workbook's sheet"),
-    flag("--date-order", choices=("dmy", "mdy", "ymd")),
+    flag("--date-order", choices=("dmy", "mdy", "ymd"), help="of day, month and year in dates"),
     flag("--century", type=int, metavar="YEAR", help="the first of the years that 00 to 99 mean"),
     flag(
         "--recode",

@@ -115,7 +115,7 @@ _GROW_OPTIONS = (
         "--class-weight",
         parse=_class_weight,
         metavar="CLASS=X",
-        help="factors for classes, or balanced; they change splits and rates too",
+        help="factors for classes, or balanced; they steer splits and labels",
         **LIST,
     ),
     flag(
@@ -125,7 +125,7 @@ _GROW_OPTIONS = (
         nargs=3,
         metavar=("ACTUAL", "PREDICTED", "COST"),
         action="append",
-        help="a mistake's cost, if not 1; unlike --class-weight, it keeps the rates",
+        help="a mistake's cost, if not 1; it steers labels and pruning, but not splits",
     ),
     flag(
         "--monotone",

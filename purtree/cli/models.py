@@ -28,7 +28,7 @@ _DECISION_KEY = re.compile(rb'"(SilverDecisions|trees?)"\s*:')
 
 MODEL = flag("source", reads=True, metavar="MODEL", help="a saved model, or a file of rules")
 ANY_MODEL = MODEL.but(help="a saved model, a file of rules, or a decision model")
-FACTORY = flag("--example", choices=FACTORIES)
+FACTORY = flag("--example", choices=FACTORIES, help="the factory decision, in a language")
 CONFIDENCE = flag("--confidence", type=share, metavar="X", help="of the intervals (0.95)")
 
 

@@ -63,3 +63,28 @@ def test_predict_notes_blanks_in_a_column_that_had_none(saved, capsys):
     for cell, is_noted in (("", True), ("2", False)):
         assert cli.main(["predict", model, str(saved(f"x,z\n1,1\n{cell},1\n"))]) == 0
         assert ("had none in training" in capsys.readouterr().err) == is_noted
+
+
+def test_ebp_takes_its_confidence_factor(cli):
+    sizes = []
+    for name in ("ebp", "ebp=0.25", "ebp=0.001"):
+        cli(f"fit --example weather -a id3 --prune {name} -o m.json")
+        sizes.append(pt.load("m.json").n_leaves)
+    assert sizes == [5, 5, 1]
+    assert "same confidence factor" in cli("fit --example weather --prune ebp,ebp=0.1", 2)[1]
+
+
+def test_alpha_may_go_by_one_standard_error(cli):
+    data = pt.examples.watermelon()
+    alphas = [pt.evaluation.choose_alpha(pt.cart, data, 5, one_se=se).alpha for se in (False, True)]
+    trees = [pt.prune.cost_complexity(alpha)(pt.cart(data)) for alpha in alphas]
+    assert trees[0] != trees[1]
+    for flags, tree in zip(("", "--alpha 1se"), trees, strict=True):
+        cli(f"fit --example watermelon --prune ccp --folds 5 {flags} -o m.json")
+        assert pt.load("m.json") == tree
+
+
+def test_assign_sets_the_number_of_a_leaf(cli):
+    pt.save(pt.cart(pt.dataset({"x": [1, 2], "y": [1.5, 4.5]}, "y")), "m.json")
+    cli("edit m.json --assign 1 7 -o edited.json")
+    assert pt.predict(pt.load("edited.json"), {"x": [1, 2]}).tolist() == [1.5, 7]

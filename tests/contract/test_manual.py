@@ -5,10 +5,11 @@ import importlib
 import re
 
 import pytest
+from support import commands
 from support.manual import PAGES, ROOT, examples
 
 import purtree as pt
-from purtree.cli import _COMMANDS, _EXAMPLES
+from purtree.cli import _COMMANDS, _EXAMPLES, _parser
 
 SPARK = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 
@@ -63,6 +64,21 @@ def test_so_do_the_examples_of_the_help(name):
 )
 def test_what_only_some_shells_read_is_noticed(rest):
     assert not PORTABLE.fullmatch(f"purtree fit {rest}")
+
+
+def test_the_reference_of_the_commands_is_todays():
+    """To update it, run tests/support/commands.py."""
+    assert commands.PAGE.read_text(encoding="utf-8") == commands.page()
+
+
+def test_that_reference_has_every_flag_that_is_accepted():
+    page = commands.PAGE.read_text(encoding="utf-8")
+    for name, parser in _parser()._subparsers._group_actions[0].choices.items():
+        own = page.partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+        shared = re.findall(r"\n### (.*)((?:\n[^#].*|\n)*)", page)
+        taken = [text for title, text in shared if f"[{title.lower()}]" in f"{own}[every command]"]
+        listed = set(re.findall(r"(?:^\| `|, )(--?[\w-]+)", "".join([own, *taken]), re.M))
+        assert set(parser._option_string_actions) - listed == {"-h", "--help", "--help-all"}
 
 
 def test_the_picture_is_todays():

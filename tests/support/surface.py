@@ -17,8 +17,8 @@ from support.manual import ROOT
 MODULES = [pt, pt.metrics, pt.prune, pt.edit, pt.evaluation, pt.export, pt.decide, pt.examples]
 MODULES += [pt.errors, purtree.sklearn, purtree.testing]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ABOUT_THE_PROJECT = ("architecture.md", "changelog.md")
-MANUAL = "\n".join(p.read_text(encoding="utf-8") for p in PAGES if p.name not in ABOUT_THE_PROJECT)
+NOT_PROSE = ("architecture.md", "changelog.md", "commands.md")
+MANUAL = "\n".join(p.read_text(encoding="utf-8") for p in PAGES if p.name not in NOT_PROSE)
 CALLED = set(re.findall(r"(\w+)\(", MANUAL))
 MEMBERS = set(re.findall(r"[.`](\w+)", MANUAL))
 FLAGS = set(re.findall(r"--[\w-]+", MANUAL))
