@@ -9,6 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from purtree.base.words import words
 from purtree.cli.console import attached, check_files
 from purtree.cli.flags import Arguments, add_flags, flag
 from purtree.cli.replacing import FORCED
@@ -41,6 +42,8 @@ class _UsualHelp(Action):
 def _run(module: ModuleType, parsed: Namespace) -> int | None:
     arguments: Namespace = Arguments(**vars(parsed))
     FORCED.set(arguments.force)
+    if arguments.lang is not None:
+        words(arguments.lang)  # An unknown language is refused before any work is done.
     check_files(arguments)
     with attached(quiet=arguments.quiet):
         status: int | None = module.run(arguments)

@@ -10,8 +10,6 @@ from argparse import Namespace
 from attrs import evolve
 
 import purtree as pt
-from purtree.base.display import json_text
-from purtree.base.words import words
 from purtree.cli import console, inputs, models
 from purtree.cli.flags import flag, given, keywords, share
 from purtree.core.expected.solve import RuleSource
@@ -57,7 +55,6 @@ def _both(arguments: Namespace) -> tuple[RuleSource, RuleSource]:
 
 
 def run(arguments: Namespace) -> int:
-    say = words(arguments.lang)
     both = map(pt.to_rules, _both(arguments))
     old, new = (rules.vouched(schema=inputs.weighed(rules.schema, arguments)) for rules in both)
     rows = arguments.rows and inputs.table(arguments.rows, arguments, old.tested)
@@ -68,8 +65,5 @@ def run(arguments: Namespace) -> int:
         **given(arguments, ("by", "weights", "tolerance")),
         **keywords(arguments, models.MONEY),
     )
-    if arguments.format == "json":
-        console.emit(json_text(change), arguments.output)
-    else:
-        console.emit_blocks(change.blocks(say), arguments)
+    console.emit_result(change, arguments)
     return 0 if change.equivalent else 1

@@ -12,17 +12,21 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from purtree.apps.judge.dealing import Progress
 from purtree.apps.report.charts.chart import to_chart
-from purtree.base.blocks import Block, written
+from purtree.base.blocks import written
 from purtree.base.choices import Lang
+from purtree.base.display import json_text
 from purtree.base.errors import OptionError, PurtreeWarning
 from purtree.base.files import write_atomically
 from purtree.base.languages import language_choices
+from purtree.base.words import words
 from purtree.cli.flags import Flag, flag, given, switch
 from purtree.cli.replacing import require_replaceable
 from purtree.cli.streams import note
+from purtree.formats.csv import to_csv
 
 log = logging.getLogger("purtree")
 
@@ -211,5 +215,12 @@ def room(arguments: Namespace, *, even_with_output: bool = False) -> int | None:
     return max(shutil.get_terminal_size().columns, 30) if seen else None
 
 
-def emit_blocks(blocks: Iterable[Block], arguments: Namespace) -> None:
-    emit(written(blocks, arguments.format, room(arguments)), arguments.output)
+def emit_result(result: Any, arguments: Namespace) -> None:
+    """Write one of the library's results in the --format that was asked for."""
+    if arguments.format == "json":
+        text = json_text(result)
+    elif arguments.format == "csv":
+        text = to_csv(result, lang=arguments.lang)
+    else:
+        text = written(result.blocks(words(arguments.lang)), arguments.format, room(arguments))
+    emit(text, arguments.output)

@@ -238,18 +238,14 @@ def _blocks(name: str, result: Any, say: Mapping[str, str]) -> list[Block]:
     return [block for part in parts for block in part.blocks(say)]
 
 
-def _criteria_text(arguments: Namespace, *, from_table: bool) -> str:
+def _show_criteria(arguments: Namespace, *, from_table: bool) -> None:
     for_models = ("example", "set", "discount") if from_table else ()
     unused = [*for_models, *_FOR_TREES, *_ANALYSES.flags]
     refuse(arguments, unused, "does not apply to a payoff table")
     found = payoffs.criteria(arguments, arguments.source if from_table else _model(arguments))
     if name := arguments.criterion:
         found = evolve(found, rankings={name: found[name]})
-    if arguments.format == "json":
-        return json_text(found)
-    if arguments.format == "csv":
-        return pt.export.to_csv(found, lang=arguments.lang)
-    return written(found.blocks(words(arguments.lang)), arguments.format)
+    console.emit_result(found, arguments)
 
 
 def run(arguments: Namespace) -> None:
@@ -257,7 +253,7 @@ def run(arguments: Namespace) -> None:
     from_table = bool(path and (arguments.file_format or _is_payoff_file(path)))
     asked = any(given(arguments, payoffs.FLAGS.flags).values())
     if from_table or asked or arguments.criterion in _OF_TABLES:
-        console.emit(_criteria_text(arguments, from_table=from_table), arguments.output)
+        _show_criteria(arguments, from_table=from_table)
     elif arguments.format == "csv":
         raise OptionError("CSV is for a payoff table. A rollback is text, markdown or json.")
     else:

@@ -10,9 +10,7 @@ from argparse import Namespace
 
 import purtree as pt
 from purtree.base import checks
-from purtree.base.display import json_text
 from purtree.base.errors import OptionError, warn
-from purtree.base.words import words
 from purtree.cli import console, inputs, models
 from purtree.cli.flags import flag, given, switch
 from purtree.formats.tables.conform import perhaps_labelled
@@ -36,7 +34,6 @@ FLAGS = (
 
 
 def run(arguments: Namespace) -> int:
-    say = words(arguments.lang)
     model = models.learned_model(arguments)
     limit = (
         _USUAL_LIMIT if arguments.limit is None else checks.number("--limit", arguments.limit, 0)
@@ -49,10 +46,7 @@ def run(arguments: Namespace) -> int:
         raise OptionError(
             "--check-rates needs an event or a number, and rows whose outcome is known."
         )
-    if arguments.format == "json":
-        console.emit(json_text(found), arguments.output)
-    else:
-        console.emit_blocks(found.blocks(say), arguments)
+    console.emit_result(found, arguments)
     # A small batch passes the usual limit by chance alone.
     is_past = found.psi > limit and (found.changed or arguments.limit is not None)
     if is_past:

@@ -91,7 +91,7 @@ def _event_to_try(tree: pt.Tree) -> Value | None:
 def _why_one_leaf(grown: pt.Tree, options: Mapping[str, object]) -> str:
     way = dict(grown.history[-1].settings).get("way")
     if way == "textbook":
-        return "since so few rows get a recipe that prunes hard. For every split, give -a id3"
+        return "since so few rows get a recipe that prunes hard. For every split, use fit -a id3"
     if way:
         advice = "" if grown.event is not None or not grown.classes else ". For rates, give --event"
         return f"since no split did better on held-out rows{advice}"
@@ -123,7 +123,6 @@ def _leaves(tree: pt.Tree) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    words(arguments.lang)
     if arguments.output == "-":
         raise OptionError("fit prints rules on standard output, so -o needs a file's name.")
     if arguments.output:

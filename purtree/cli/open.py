@@ -22,7 +22,6 @@ from purtree.apps.workbench.start import opening_state
 from purtree.apps.workbench.state import State
 from purtree.base import checks
 from purtree.base.errors import OptionError
-from purtree.base.words import words
 from purtree.cli import holding, inputs, learning, models
 from purtree.cli.console import LANG, OUTPUT, RAW, emit, log
 from purtree.cli.fit import fitted
@@ -99,7 +98,6 @@ def _browse(address: str, folder: Path) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    words(arguments.lang)
     for module in ("anywidget", "voila"):
         checks.optional(module, "workbench", "purtree open")
     from purtree.apps.workbench.hosting import serve

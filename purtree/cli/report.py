@@ -12,7 +12,6 @@ from argparse import Namespace
 from typing import Any
 
 import purtree as pt
-from purtree.base.words import words
 from purtree.cli import console, inputs, models
 from purtree.cli.fit import fitted
 from purtree.cli.flags import flag, given, keywords, refuse
@@ -50,7 +49,6 @@ def _files(arguments: Namespace, role: str) -> dict[str, str]:
 
 
 def run(arguments: Namespace) -> None:
-    words(arguments.lang)
     data: object = None
     test: object = None
     model: Any

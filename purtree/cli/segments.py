@@ -13,10 +13,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 import purtree as pt
-from purtree import export
 from purtree.apps.judge.counting import event_schema
 from purtree.apps.judge.event_rates import event_or_none
-from purtree.base.words import words
 from purtree.cli import console, inputs, models
 from purtree.cli.flags import flag, given, group, keywords, refuse, switch
 
@@ -54,7 +52,6 @@ def _has_only_labels(model: pt.Tree | pt.RuleList, rows: object) -> bool:
 
 
 def run(arguments: Namespace) -> None:
-    words(arguments.lang)
     model = models.learned_model(arguments)
     rows = arguments.rows and inputs.labelled(arguments.rows, model.schema, arguments, reader=model)
     level, money = given(arguments, ["confidence"]), keywords(arguments, models.MONEY)
@@ -67,11 +64,6 @@ def run(arguments: Namespace) -> None:
         found = pt.evaluation.score_rules(model, rows)
     else:
         found = pt.evaluation.segments(model, rows, **level)
-    if arguments.format in ("text", "markdown"):
-        console.emit_blocks(found.blocks(words(arguments.lang)), arguments)
-    elif arguments.format == "csv":
-        console.emit(export.to_csv(found, lang=arguments.lang), arguments.output)
-    else:
-        console.emit(export.to_json(found), arguments.output)
+    console.emit_result(found, arguments)
     if arguments.chart:
         console.emit_chart(found, arguments.chart, arguments.lang)

@@ -76,15 +76,15 @@ def test_ebp_takes_its_confidence_factor(cli):
 
 def test_alpha_may_go_by_one_standard_error(cli):
     data = pt.examples.watermelon()
-    alphas = [pt.evaluation.choose_alpha(pt.cart, data, 5, one_se=se).alpha for se in (False, True)]
+    alphas = [pt.evaluation.choose_alpha(pt.cart, data, 4, one_se=se).alpha for se in (False, True)]
     trees = [pt.prune.cost_complexity(alpha)(pt.cart(data)) for alpha in alphas]
     assert trees[0] != trees[1]
     for flags, tree in zip(("", "--alpha 1se"), trees, strict=True):
-        cli(f"fit --example watermelon --prune ccp --folds 5 {flags} -o m.json")
+        cli(f"fit --example watermelon --prune ccp --folds 4 {flags} -o m.json")
         assert pt.load("m.json") == tree
 
 
 def test_assign_sets_the_number_of_a_leaf(cli):
-    pt.save(pt.cart(pt.dataset({"x": [1, 2], "y": [1.5, 4.5]}, "y")), "m.json")
+    pt.save(pt.cart(pt.dataset({"x": [1, 2], "y": [1.5, 4.5]}, "y", task="regression")), "m.json")
     cli("edit m.json --assign 1 7 -o edited.json")
     assert pt.predict(pt.load("edited.json"), {"x": [1, 2]}).tolist() == [1.5, 7]
