@@ -61,7 +61,7 @@ _FROZEN_KINDS: Mapping[type, Callable[[Any], Any]] = {list: tuple, dict: FrozenD
 
 def unlisted(value: Any) -> Any:
     """A user's list, set or array as a tuple, a dict frozen, and likewise those in them."""
-    if isinstance(value, tuple):
+    if value is None or isinstance(value, tuple):
         return value
     if isinstance(value, np.ndarray):
         value = value.tolist()

@@ -13,7 +13,7 @@ from toolz import dissoc
 from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
 from purtree.apps.judge.ranking import against_the_rest, buckets_of, surprises
 from purtree.apps.judge.scores import Score, Sums
-from purtree.apps.sources import opened
+from purtree.apps.sources import in_engine, opened
 from purtree.base import checks
 from purtree.base.choices import MissingRoute
 from purtree.base.display import Results, Row, Say, shown_fields
@@ -29,10 +29,11 @@ from purtree.core.rules.model import Model, class_shares, has_shares, to_rules
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.costs import cost_matrix, losses
-from purtree.core.tree.counting import in_memory
+from purtree.core.tree.counting import in_memory, leaves_of
 from purtree.core.tree.phrases import mean_writer
 from purtree.core.tree.record import Tree
 from purtree.core.tree.stats import Moments, as_matrix, merge, tally
+from purtree.core.tree.traversal import walk
 from purtree.formats.tables.conform import conform
 
 
@@ -60,13 +61,20 @@ def _rate_sums(groups: Answered, schema: Schema) -> Sums:
     return Sums(buckets_of(shares[:, 0], *counts.T), float(surprises(counts, shares).sum()))
 
 
-def _score(groups: Answered, rules: RuleList, schema: Schema) -> Score:
+def _size(model: Model) -> int:
+    """Of a tree or its rules, the leaves that have rows."""
+    if isinstance(model, Tree):
+        return int(np.count_nonzero(model.layout.rows[model.layout.is_leaf]))
+    return sum(rule.support > 0 for rule in model) if model.origin == "tree" else len(model)
+
+
+def _score(groups: Answered, model: Model, schema: Schema) -> Score:
     classes, stats, labels = groups[:3]
-    actions = rules.answer.categories if rules.action and classes else ()
+    actions = model.answer.categories if model.actions and classes else ()
     cost = 0.0
     if not actions:
-        cost = float(losses(stats, labels, cost_matrix(schema.target, rules.costs)).sum())
-    size = sum(rule.support > 0 for rule in rules) if rules.origin == "tree" else len(rules)
+        cost = float(losses(stats, labels, cost_matrix(schema.target, model.costs)).sum())
+    size = _size(model)
     if not classes:
         target = cast(Moments, merge(list(map(Moments, *stats.T.tolist()))))
         return Score(target.weight, cost, size, sums=Sums(absolute=groups.absolute, target=target))
@@ -117,6 +125,18 @@ def _by_rule(ledger: Ledger, labels: Floats) -> Answered:
     return Answered(ledger.classes, ledger.stats[kept], labels[kept], shares, absolute)
 
 
+def _by_leaf(tree: Tree, rows: object) -> Answered:
+    """As by rule, and in the same order, but without the cost of working out the conditions."""
+    data = conform(rows, tree.schema, tree.tested, "The test set", reader=tree)
+    layout, reached = tree.layout, leaves_of(tree, data)
+    stats = as_matrix(tally(data.schema.target, data.y, data.weights, reached, len(layout.nodes)))
+    leaves = np.fromiter(walk(0, layout.children.__getitem__), np.intp)
+    leaves = leaves[np.bincount(reached, data.weights, len(leaves))[leaves] > 0]
+    shares = layout.shares[leaves] if tree.classes else None
+    absolute = _absolute_error(data, layout.labels[reached])
+    return Answered(data.classes, stats[leaves], layout.labels[leaves], shares, absolute)
+
+
 def _blended(tree: Tree, rows: object) -> Answered:
     """Each row is a group of its own."""
     data = conform(rows, tree.schema, tree.tested, "The test set", reader=tree)
@@ -144,14 +164,16 @@ def score(
     >>> result.errors, result.confusion
     (1.0, ((4.0, 1.0), (0.0, 1.0)))
     """
+    blends = checks.one_of("missing", missing, ("route", "blend")) == "blend"
+    is_at_hand = rows is not None and (blends or in_engine(rows) is None)
+    if isinstance(model, Tree) and is_at_hand and not model.actions:
+        groups = _blended(model, rows) if blends else _by_leaf(model, rows)
+        return _score(groups, model, event_schema(model.schema, event, rows))
     rules = whole_rules(model, "score")
-    if checks.one_of("missing", missing, ("route", "blend")) == "route":
-        labels = _labels(rules)
-        groups = _by_rule(open_ledger(model, rows, "score", what="The test set"), labels)
-    elif isinstance(model, Tree) and rows is not None and not model.actions:
-        groups = _blended(model, rows)
-    else:
+    if blends:
         raise OptionError("In score, blending needs a tree and rows, and is not for a policy.")
+    labels = _labels(rules)
+    groups = _by_rule(open_ledger(model, rows, "score", what="The test set"), labels)
     return _score(groups, rules, event_schema(rules.schema, event, rows))
 
 

@@ -1,6 +1,9 @@
 """Reading a tree as rules: one for each leaf, with the conditions on the way to it."""
 
 from collections.abc import Sequence
+from itertools import count
+
+from pyrsistent import pvector
 
 from purtree.base.checks import unused
 from purtree.core.data.schema import Feature
@@ -12,16 +15,18 @@ from purtree.core.tree.stats import Counts
 
 
 def tree_rules(tree: Tree) -> RuleList:
-    leaves = [Site(tree, index) for index in tree.layout.rule_leaves.tolist()]
+    layout, codes = tree.layout, tree.schema.target.codes
+    leaves = [Site(tree, index) for index in layout.rule_leaves.tolist()]
     action = _action(tree, leaves) if tree.actions else None
-    doubted = doubted_means(tree).tolist()
+    doubted = zip(*doubted_means(tree)[layout.rule_leaves].T.tolist(), strict=True)
+    answers = (action or tree.schema.target).name
 
-    def rule(number: int, site: Site) -> Rule:
-        stats = tree.layout.nodes[tree.layout.evidence[site.index]].stats
+    def rule(number: int, site: Site, doubted: tuple[float, ...]) -> Rule:
+        stats = layout.nodes[layout.evidence.item(site.index)].stats
         conclusion = site.prediction
         confidence = None
         if isinstance(stats, Counts) and not action:
-            confidence = stats[tree.schema.target.codes[conclusion]] / stats.weight
+            confidence = stats[codes[conclusion]] / stats.weight
         return Rule(
             number,
             site.conditions,
@@ -30,13 +35,13 @@ def tree_rules(tree: Tree) -> RuleList:
             confidence,
             stats,
             shares=site.rates or None if tree.shrinkage else None,
-            name=tree.layout.names.get(site.index),
-            doubted=tuple(doubted[site.index]),
-            answers=(action or tree.schema.target).name,
+            name=layout.names.get(site.index),
+            doubted=doubted,
+            answers=answers,
         )
 
     return RuleList(
-        [rule(number, site) for number, site in enumerate(leaves, 1)],
+        pvector(map(rule, count(1), leaves, doubted)),
         tree.schema,
         tree.costs,
         class_weight=tree.class_weight,
