@@ -25,6 +25,7 @@ _SKEW, _SKEW_ALONE = 1, 2
 _CHOSEN = 1.3  # On the rows that chose a rule, what it grows to however many they are.
 # The unusual rows that a line may lack: by chance, and because growing split them off.
 _UNSEEN, _SPLIT_OFF = 6, 20
+_LENT = 5  # With a second sample, the variance of fewer rows is trusted as that of so many.
 
 
 def _variances(ledger: Ledger, unseen: float) -> Floats:
@@ -95,7 +96,8 @@ class Means:
         else:
             widening = 1 + (_SKEW if self._second_sample else _SKEW_ALONE) / math.sqrt(size)
         error = math.sqrt(self.variances[position] / size) * widening
-        reach = error * student(max(size - 1, 1), self.confidence)
+        lent = min(self._second_sample.sizes[position], _LENT) if self._second_sample else 0
+        reach = error * student(max(size - 1, lent - 1, 1), self.confidence)
         centres = self.plausible[:, position].tolist()
         return min(centres) - reach, max(centres) + reach
 

@@ -13,6 +13,7 @@ from purtree.base.blocks import Block
 from purtree.base.languages import KEYWORDS
 from purtree.base.phrases import KEYWORD, amount, is_plain, percent, shown
 from purtree.base.tables import Column, Table, optional
+from purtree.base.values import significant
 from purtree.core.rules.plain import as_flag, plain_phrasing, rule_notes
 from purtree.core.rules.records import Rule, RuleList, per_condition, sentence_alone
 from purtree.core.rules.why import Check, Reason
@@ -54,7 +55,7 @@ _OPENS = re.compile(rf"[\d.]*(?:{KEYWORDS.if_}|{KEYWORDS.else_}|{KEYWORDS.first}
 _OPEN_ENDED = re.compile(r"^['“”「」‘’＂＇]|//|[#＃.;．。；，、＝]")
 
 
-def _figures(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
+def _figures(rules: RuleList, say: Mapping[str, str], is_rounded: bool) -> list[Column]:
     """The numbers that stand beside each rule."""
     precise = optional(partial(amount, digits=4))
     support = Column("support", say["support"], amount)
@@ -71,7 +72,7 @@ def _figures(rules: RuleList, say: Mapping[str, str]) -> list[Column]:
             support,
             Column("confidence", say["confidence"], optional(percent), get=_confidence),
         ]
-    spread = optional(partial(amount, digits=3))
+    spread = optional(lambda sd: amount(significant(sd, 3) if is_rounded else sd, 3))
     return [support, Column("deviation", say["deviation"], spread, get=_deviation)]
 
 
@@ -144,7 +145,7 @@ def rule_table(
     columns = [Column("number", "#", str)]
     columns.append(Column("conditions", say["conditions"], get=exact_premise(rules, say)))
     columns.append(Column("conclusion", rules.answer.name))
-    columns += _figures(rules, say)
+    columns += _figures(rules, say, write is not shown)
     columns.append(Column(None, say["rule"], str, "<", _sentences(rules, say, plain, write)))
     columns += [Column("name", say["name"])] if rules.is_named else []
     notes = rule_notes(rules, say) if plain else _footnote(rules, say)

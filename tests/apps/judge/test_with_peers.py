@@ -61,9 +61,10 @@ def test_scores_of_a_regression_and_of_folds():
 
 
 def test_intervals_agree_with_scipy():
-    for s in evaluation.segments(
-        pt.from_counts([(70, 10), (12, 4), (0, 4)]), event=1, confidence=0.9
-    ):
+    tree = pt.from_counts({"x": {"a": (7, 1), "b": (3, 1), "c": (0, 1)}})
+    labels = [0] * 70 + [1] * 10 + [0] * 12 + [1] * 8
+    rows = {"x": ["a"] * 80 + ["b"] * 16 + ["c"] * 4, "class": labels}
+    for s in evaluation.segments(tree, rows, event=1, confidence=0.9):
         test = stats.binomtest(int(s.events), int(s.rows))
         assert (s.low, s.high) == approx(tuple(test.proportion_ci(0.9, "wilson")))
 
@@ -79,7 +80,7 @@ def test_auto_finds_a_rate_where_labels_do_not_differ(classes):
 
 def test_a_rare_class_on_the_command_line(tmp_path):
     path = shared("reference", "lending-club.csv")
-    assert "--event bad" in run("fit", path, "--target", "Class").stderr
+    assert "the rates of 'bad' (--event)" in run("fit", path, "--target", "Class").stderr
     done = run(
         "fit",
         path,
