@@ -6,7 +6,6 @@ import logging
 import os
 import shutil
 import sys
-import time
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -30,7 +29,6 @@ from purtree.formats.csv import to_csv
 
 log = logging.getLogger("purtree")
 
-_PACE = 2  # Seconds between lines of progress in a log.
 _PICTURES = ("png", "svg", "pdf")
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".pdf", ".png", ".docx")
 _SUFFIXES = {
@@ -91,9 +89,9 @@ def attached(*, quiet: bool) -> Iterator[None]:
 
 @contextmanager
 def progress(task: str) -> Iterator[Progress]:
-    """On a terminal, a bar once a task has taken a second; elsewhere, a line now and then."""
+    """On a terminal, a bar once a task has taken a second; in a log, nothing."""
     if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
-        yield _lines(task)
+        yield None
         return
     from tqdm import tqdm
 
@@ -105,18 +103,6 @@ def progress(task: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield advance
-
-
-def _lines(task: str) -> Progress:
-    last = time.monotonic()
-
-    def advance(done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _PACE:
-            last = time.monotonic()
-            log.info("%s: %s of %s steps.", task, done, total)
-
-    return advance
 
 
 def check_files(arguments: Namespace) -> None:

@@ -24,6 +24,7 @@ NAMES = (
     "accuracy",
     "ranking",
     "explaining",
+    "waiting",
     "calibration",
     "steering",
     "clicking",

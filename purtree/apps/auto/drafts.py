@@ -60,6 +60,7 @@ class Drafter:
     budget: int | None
     all_rows: float
     unit: float  # The weight of an independent row, in which auto's own limits are counted.
+    least_to_split: float = 2  # Independent rows.
 
     @property
     def size(self) -> float:
@@ -73,7 +74,7 @@ class Drafter:
         """The options with each constraint as it holds for only these rows."""
         share = min(float(rows.weights.sum()) / self.all_rows, 1)
         given = (KINDS[name](value) for name, value in self.options.items() if name in KINDS)
-        least = {"min_samples_split": 2 * self.unit}
+        least = {"min_samples_split": self.least_to_split * self.unit}
         return {
             **least,
             **self.options,

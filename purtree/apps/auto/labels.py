@@ -1,7 +1,7 @@
 """Choosing a tree for classes or numbers, by held-out error."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.grow.learning import stump
 from purtree.core.prune.shrink import shrink
-from purtree.core.tree.counting import shrunk_losses
+from purtree.core.tree.counting import node_losses, shrunk_losses
 from purtree.core.tree.record import Tree
 
 _MEMBERS, _UNSTEADY_ROWS = 20, 500  # Of a committee. On so few rows it needs twice as many.
@@ -31,6 +31,10 @@ _MEMBERS, _UNSTEADY_ROWS = 20, 500  # Of a committee. On so few rows it needs tw
 _PRICES = np.array([0, 1, 2, 4, 8, 12, 20, 30, 50, 80, 130, 200, 400]) / 10_000
 _MEAN_STRENGTHS = (0, 3, 10, 30)  # Of shrinking a regression, which must gain a hundredth.
 _STEP_DOUBT = 0.045  # For each step from a way's usual price.
+
+_MANY_ROWS = 10_000  # Above this, most of the work would go into small nodes that are pruned again.
+_FIRST_LIMIT, _FINER = 1 / 500, 3  # The share of the rows that a split needs, and each step down.
+_NEGLIGIBLE = 0.0005  # Of held-out error.
 
 
 class _Way(NamedTuple):
@@ -71,6 +75,8 @@ def choose_labels(
     ways = [way for way in settings if taught or way != "taught"]
     contest = Contest(rows, drafter, ways, seed, progress)
     data, rng = contest.data, contest.rng
+    if data.classes and drafter.size > _MANY_ROWS:
+        drafter = _sparing(drafter, *next(contest.folds.pairs()))
     committee: list[Member] = []
     if taught:
         members = 2 * _MEMBERS if len(data) <= _UNSTEADY_ROWS else _MEMBERS
@@ -121,6 +127,28 @@ def choose_labels(
         best.draft.finish(best.price), evidence, "error" if data.classes else "variance"
     )
     return best.way, shrink(best.strength)(tree)
+
+
+def _sparing(drafter: Drafter, train: Dataset, test: Dataset) -> Drafter:
+    """A drafter that leaves small nodes whole, as far as one fold shows that to cost nothing.
+
+    The limit is lowered for as long as that gains something.
+    """
+
+    @cache
+    def score(limit: int) -> float:
+        tree = evolve(drafter, least_to_split=limit).plain(train).tree
+        path, alphas = ladder(tree, "error"), _PRICES * price_unit(tree)
+        by_node, weight = node_losses(tree, test)
+        errors = path.total(by_node, alphas) / (weight * price_unit(tree) or 1)
+        return float((errors + _WAYS["plain"].reading * path.leaves(alphas)).min())
+
+    limit = int(drafter.size * _FIRST_LIMIT)
+    while limit // _FINER > drafter.least_to_split:
+        if score(limit) < score(limit // _FINER) + _NEGLIGIBLE:
+            return evolve(drafter, least_to_split=limit)
+        limit //= _FINER
+    return drafter
 
 
 def _price_of_noise(draft: Draft, errors: Floats, n_rows: float) -> Floats:

@@ -11,7 +11,7 @@ from purtree.core.metrics import upper_errors
 from purtree.core.prune.sweeps import Action, Pruned, Term, Verdict, report_override
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Path, Tree, as_path
-from purtree.core.tree.stats import counts_of
+from purtree.core.tree.stats import counts_of, merge
 from purtree.core.tree.subset import Subset, recount
 from purtree.core.tree.traversal import Again, fold, walk
 
@@ -28,6 +28,14 @@ def _holds_override(node: Node) -> bool:
     return any(
         isinstance(end, Leaf) and (end.label, end.name) != (None, None) for end in walk(node)
     )
+
+
+def _reached(place: tuple[Node, Subset]) -> list[tuple[Node, Subset]]:
+    node, rows = place
+    if isinstance(node, Leaf):
+        return []
+    parts = zip(node.children, rows.divide(node.test, False), strict=True)
+    return [(child, part) for child, part in parts if len(part.rows)]
 
 
 def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain: bool) -> Pruned:
@@ -52,6 +60,15 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
         size = weight(node)
         return upper_errors(size, errors(node), confidence) if size >= C45_EPSILON else 0.0
 
+    def added_cost(subtree: Node, further: Subset) -> float:
+        """What some further rows add to a subtree's estimate. Most of its leaves get none."""
+        added = 0.0
+        for node, rows in walk((subtree, further), _reached):
+            if isinstance(node, Leaf):
+                stats = merge([node.stats, rows.stats()])
+                added += estimate(Leaf(stats, node.label)) - estimate(node)
+        return added
+
     def below(place: _Place) -> Iterator[_Place]:
         node, rows, path = place
         deep = [(b, child) for b, child in enumerate(node.children) if child.children]
@@ -71,11 +88,16 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
         results = [next(visited) if c.children else (c, estimate(c)) for c in node.children]
         children, costs = zip(*results, strict=True)
         subtree, most = sum(costs), 0.0
-        for child in children:  # The last of the heaviest, as in J48.
+        for branch, child in enumerate(children):  # The last of the heaviest, as in J48.
             if weight(child) > most - C45_EPSILON:
-                lifted, most = child, weight(child)
-        raised = leaf
-        if lifted.children:
+                heaviest, most = branch, weight(child)
+        lifted, raised = children[heaviest], leaf
+        if lifted.children and not tree.fractional:
+            others = rows.branching(node.test, False).branches != heaviest
+            raised = costs[heaviest] + added_cost(
+                lifted, rows.part(rows.rows[others], rows.weights[others])
+            )
+        elif lifted.children:  # Further rows change how those with missing values are shared.
             lifted = recount(lifted, rows, tree.fractional)
             raised = sum(estimate(end) for end in walk(lifted) if not end.children)
         action: Action = "kept"
@@ -104,6 +126,7 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
                 )
             )
         if action == "raised":
+            lifted = lifted if tree.fractional else recount(lifted, rows, False)
             return Again(_Place(lifted, rows, path))
         return (
             (Leaf(node.stats), leaf)

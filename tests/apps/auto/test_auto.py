@@ -160,3 +160,33 @@ def test_a_few_rows_of_noise_are_seldom_split_for_an_event():
         return pt.dataset(rows | {"y": rng.random(39) < 0.4}, "y", event=True)
 
     assert sum(pt.auto(noise(seed)).depth > 0 for seed in range(20)) <= 2
+
+
+def test_a_large_table_has_its_small_nodes_split_only_where_that_pays():
+    rng = np.random.default_rng(0)
+    x = rng.random(12_000)
+
+    def fitted(y):
+        tree = pt.auto(pt.dataset({"x": x, "y": y}, "y"))
+        return tree, dict(tree.history[0].settings).get("min_samples_split", 2)
+
+    tree, least = fitted(x + rng.normal(0, 0.05, len(x)) > 0.5)
+    assert (tree.n_leaves, least) == (2, 24)
+    # A tenth of the rows lie in stripes of 8, which no node of 24 could tell apart.
+    ranks = x.argsort().argsort()
+    tree, least = fitted((ranks < 1200) & (ranks // 8 % 2 == 0))
+    assert least < 16
+    assert pt.evaluation.score(tree).accuracy > 0.995
+
+
+def test_a_regression_is_the_tree_that_its_history_tells_of():
+    """Growing stops early, but only where pruning would have removed the splits."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3, 3000))
+    y = np.exp(x[0]) + x[1] + rng.normal(0, 0.2, 3000)
+    data = pt.dataset({"a": x[0], "b": x[1], "c": x[2], "y": y}, "y", task="regression")
+    tree = pt.auto(data)
+    grown, pruned = (dict(step.settings) for step in tree.history[:2])
+    again = pt.prune.cost_complexity(pruned["alpha"])(pt.cart(data, **grown))
+    assert tree.n_leaves > 10
+    assert [r.conditions for r in pt.to_rules(tree)] == [r.conditions for r in pt.to_rules(again)]
