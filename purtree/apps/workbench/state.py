@@ -144,11 +144,17 @@ def focused(state: State, node: str, resamples: int = 0) -> State:
     except PurtreeError as error:  # Such a node can still be pruned or named.
         found = None
         state = evolve(state, message=str(error))
-    if isinstance(site.node, Split):
-        column = site.node.feature
-    else:
-        column = found[0].feature if found else state.column or state.rows.train.features[0]
-    return evolve(state, node=site.name, column=column, found=found)
+    return _with_column(evolve(state, node=site.name, found=found))
+
+
+def _with_column(state: State) -> State:
+    """With the column that the chosen node tests, or else its best."""
+    node = state.site.node
+    if isinstance(node, Split):
+        return evolve(state, column=node.feature)
+    if state.found:
+        return evolve(state, column=state.found[0].feature)
+    return evolve(state, column=state.column or state.rows.train.features[0])
 
 
 def edited(state: State, edit: Call) -> State:
@@ -162,4 +168,6 @@ def edited(state: State, edit: Call) -> State:
     if tree == state.tree:
         return state
     versions = (*state.versions, _version(rows, tree, state.current, calls))
-    return focused(evolve(state, versions=versions, current=len(state.versions)), state.node)
+    # No edit at a node changes the rows that reach it, so its candidates stand.
+    found = state.found and evolve(state.found, tree=tree)
+    return _with_column(evolve(state, versions=versions, current=len(state.versions), found=found))

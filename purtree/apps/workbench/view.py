@@ -7,7 +7,7 @@ from typing import Any
 from attrs import asdict
 
 from purtree.apps.judge.scores import Score, further_figures
-from purtree.apps.judge.scoring import score_rules
+from purtree.apps.judge.segments import segments
 from purtree.apps.judge.totals import as_earned, totals
 from purtree.apps.report.html import to_html
 from purtree.apps.steer.candidate_table import with_allowed
@@ -117,7 +117,7 @@ def _decide(state: State, say: Say) -> dict[str, Any]:
     tree = state.tree
     name, rows = state.rows.judging
     if not tree.classes:
-        return {"basis": name, "segments": asdict(score_rules(tree, rows).table(say).grid)}
+        return {"basis": name, "segments": asdict(segments(tree, rows).table(say).grid)}
     lines = cutoff_lines(state)
     view = {
         "basis": name,
