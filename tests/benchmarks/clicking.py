@@ -9,7 +9,7 @@ from sklearn.datasets import make_classification
 import purtree as pt
 from purtree.apps.workbench.actions import act
 from purtree.apps.workbench.start import opening_state
-from purtree.apps.workbench.view import page, picture
+from purtree.apps.workbench.view import framing, page, picture
 
 PART = 33_000  # Rows for validation, and as many for the test.
 CLICKS = {
@@ -30,7 +30,7 @@ def timed(state, action):
     clock, processor = time.perf_counter(), time.process_time()
     after = act(state, **action)
     assert not after.is_refused, after.message
-    json.dumps([page(after), after.tree is not state.tree and picture(after)])
+    json.dumps([page(after), framing(after) != framing(state) and picture(after)])
     return time.perf_counter() - clock, time.process_time() - processor
 
 

@@ -110,6 +110,7 @@ def _go_to(state: State, version: int | None) -> State:
 _ACTIONS: Mapping[str, Callable[..., State]] = {
     "tab": lambda state, tab: evolve(state, tab=tab),
     "turn": lambda state: evolve(state, direction="right" if state.direction == "down" else "down"),
+    "whole": lambda state: evolve(state, is_whole=not state.is_whole),
     "select": lambda state, node: focused(state, node),
     "column": lambda state, column: evolve(state, column=column),
     "event": lambda state, code: evolve(state, event=state.tree.classes[code]),

@@ -55,7 +55,7 @@ function grid([header, ...rows]) {
   return table(cells("th", header), h("tbody", null, rows.map(line)));
 }
 
-const upright = ({ header, rows }) => grid([header, ...rows]);
+const withoutRules = ({ header, rows }) => grid([header, ...rows].map((row) => row.slice(0, -1)));
 const sideways = ({ header, rows }) =>
   grid(header.map((name, n) => [name, ...rows.map((row) => row[n])]));
 
@@ -356,7 +356,7 @@ function decide(context) {
     basis(context),
     panel.cutoffs && cutoffs(context),
     panel.totals && section(context.say.totals, sideways(panel.totals)),
-    panel.segments && section(context.say.totals, upright(panel.segments)),
+    panel.segments && section(context.say.totals, withoutRules(panel.segments)),
   ];
 }
 
@@ -442,8 +442,12 @@ function canvas(model, say, send) {
   const zoom = () =>
     wanted ?? (across() < LEAST_FIT ? READING : Math.min(across(), Math.max(fit(), READING)));
   const resize = () => paper.style.setProperty("--width", `${box().width * zoom()}px`);
+  const whole = button("whole", say.whole, () => send("whole"));
   function mark() {
-    const { node } = model.get("page");
+    const { node, isLarge, isWhole } = model.get("page");
+    whole.hidden = !isLarge;
+    whole.classList.toggle("pt-main", isWhole);
+    whole.setAttribute("aria-pressed", isWhole);
     for (const group of groups()) group.classList.toggle("pt-chosen", group.dataset.node === node);
     const chosen = paper.querySelector(".pt-chosen > rect")?.getBoundingClientRect();
     const frame = paper.getBoundingClientRect();
@@ -451,8 +455,9 @@ function canvas(model, say, send) {
     if (chosen.top < frame.top || chosen.bottom > frame.bottom) {
       paper.scrollTop += chosen.top - frame.top - frame.height / 2;
     }
-    if (chosen.left < frame.left || chosen.right > frame.right) {
-      paper.scrollLeft += chosen.left - frame.left - frame.width / 3;
+    const ahead = Math.min(frame.width / 2, 300); // Room for its branches.
+    if (chosen.left < frame.left || chosen.right + ahead > frame.right) {
+      paper.scrollLeft += chosen.left - frame.left - frame.width / 4;
     }
   }
   function draw() {
@@ -497,6 +502,7 @@ function canvas(model, say, send) {
       { "aria-label": say["zoom in"] },
     ),
     button("turn", say.turn, () => send("turn")),
+    whole,
   );
   const element = h(".pt-canvas", null, paper, zooming);
   watcher.observe(element);
@@ -532,6 +538,12 @@ function render({ model, el }) {
   );
   root.classList.toggle("pt-alone", model.get("is_alone"));
   root.addEventListener("keydown", (event) => {
+    // A notebook would take the Enter key for itself.
+    if (event.key === "Enter" && !event.isComposing && event.target.matches("input, button")) {
+      event.preventDefault();
+      if (event.target.matches("button")) event.target.click();
+      else event.target.form?.requestSubmit();
+    }
     const isUndo = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
     if (!isUndo || event.target.matches("input:not([type=range])")) return;
     event.preventDefault();

@@ -12,6 +12,7 @@ from purtree.base.choices import Lang
 from purtree.base.errors import DataError, OptionError
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset, require_dataset
+from purtree.core.data.schema import Schema
 from purtree.core.tree.record import Tree, require_tree
 from purtree.formats.tables.conform import conform
 
@@ -28,11 +29,11 @@ def opening_state(
     start = auto(require_dataset(train)) if tree is None else require_tree(tree, "workbench")
     data = training_rows(start, train, start.schema.positions).data
 
-    def read(rows: object, what: str) -> Dataset | None:
-        schema = data.schema
+    def read(rows: object, what: str, schema: Schema = data.schema) -> Dataset | None:
         return None if rows is None else conform(rows, schema, schema.positions, what, reader=start)
 
-    rows = Rows(data, read(valid, "The validation set"), read(test, "The test set"), valid)
+    seen = read(valid, "The validation set", data.schema.disclosing(()))
+    rows = Rows(data, read(valid, "The validation set"), read(test, "The test set"), seen)
     for name, others in (("training", rows.train), ("validation", rows.valid)):
         if rows.test is None or others is None:
             continue

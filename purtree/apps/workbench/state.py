@@ -26,12 +26,12 @@ _CLICKS = 200  # In a usual job.
 
 @frozen(eq=False)
 class Rows:
-    """`seen` are the validation rows as they were given, and `valid` the same as the tree reads."""
+    """`seen` are the `valid` rows again, with any categories that training lacks."""
 
     train: Dataset
     valid: Dataset | None
     test: Dataset | None
-    seen: object
+    seen: Dataset | None
 
     @property
     def judging(self) -> tuple[str, Dataset]:
@@ -70,6 +70,7 @@ class State:
     versions: tuple[Version, ...]
     event: Value | None
     direction: str
+    is_whole: bool = False  # A large tree is otherwise drawn only around the chosen node.
     current: int = 0
     tab: str = "steer"
     node: str = "root"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from purtree.apps.judge.scores import Score, further_figures
 from purtree.apps.judge.segments import segments
@@ -21,19 +21,23 @@ from purtree.base.phrases import amount, percent, shown
 from purtree.base.tables import optional
 from purtree.base.values import as_text
 from purtree.base.words import words
-from purtree.core.rules.plain import plain_predicate
+from purtree.core.rules.plain import Held, plain_predicate
 from purtree.core.tree.conditions import Condition
 from purtree.core.tree.nodes import Leaf, Split
 from purtree.core.tree.phrases import path_text, stats_text
+from purtree.core.tree.site import Site
 from purtree.core.tree.splits import has_missing_branch
-from purtree.formats.pictures.sketch import tree_sketch
+from purtree.core.tree.traversal import fold, walk
+from purtree.formats.pictures.sketch import Shape, tree_sketch
 from purtree.formats.pictures.svg import svg_of
 from purtree.formats.sql.dialects import DIALECTS
 from purtree.formats.sql.export import to_sql
 from purtree.formats.store.files import model_text
 from purtree.formats.text import to_text
 
-_MOST_NODES = 1000
+_MOST_NODES = 4000
+_MANY_LEAVES = 16
+_LEVELS = 2  # That are drawn below the chosen node of a larger tree.
 _NAMED = 8  # Categories in one condition.
 _BORROWED = (
     "tag", "colon", "node", "column", "n rows", "rate", "mean", "branch", "name", "action",
@@ -45,7 +49,7 @@ _BORROWED = (
 def _words(lang: str) -> Say:
     """Pictures and tables would call the validation rows a test, or held out."""
     say = words(lang)
-    return {**say, "test": say["source valid"], "held": say["source valid"]}
+    return {**say, **dict.fromkeys(("test", "held", "held share"), say["source valid"])}
 
 
 def page_words(lang: str) -> dict[str, str]:
@@ -54,9 +58,35 @@ def page_words(lang: str) -> dict[str, str]:
     return {key: say[key] for key in _BORROWED} | own
 
 
+def _around(root: Shape, chosen: Site, say: Say) -> Shape:
+    """The way to a node and a few levels below it. Other subtrees are only counted."""
+    way = {path_text(chosen.path[:depth]) for depth in range(chosen.depth)}
+    below = walk(chosen, lambda site: site.children * (site.depth + 1 < chosen.depth + _LEVELS))
+    opened = way | {site.name for site in below}
+
+    def combine(shape: Shape, children: tuple[Shape, ...]) -> Shape:
+        if shape.name in opened or not shape.children:
+            return evolve(shape, children=children)
+        leaves = sum(own.kind == "leaf" for own in walk(shape))
+        return evolve(shape, children=(Shape("more", say["more"].format(n=leaves)),))
+
+    return fold(combine, root, lambda shape: shape.children if shape.name in opened else ())
+
+
+def _is_partial(state: State) -> bool:
+    return state.tree.n_leaves > _MANY_LEAVES and not state.is_whole
+
+
+def framing(state: State) -> tuple[object, ...]:
+    """All that the picture depends on."""
+    return state.current, state.direction, _is_partial(state) and state.node
+
+
 def picture(state: State) -> str:
     say, valid = _words(state.lang), state.rows.valid
     drawing = tree_sketch(state.tree, say, _MOST_NODES, plain=True, rows=valid)
+    if _is_partial(state):
+        drawing = evolve(drawing, root=_around(drawing.root, state.site, say))
     return svg_of(drawing, state.direction)
 
 
@@ -156,8 +186,10 @@ def page(state: State) -> dict[str, Any]:
     tree, site, say = state.tree, state.site, _words(state.lang)
     version = state.versions[state.current]
 
+    held = Held(site.stats.weight, site.stats.missing)
+
     def phrase(own: Condition) -> str:
-        return plain_predicate(own, tree.tested[own.feature], say, shown(own.feature), _NAMED)
+        return plain_predicate(own, tree.tested[own.feature], say, shown(own.feature), _NAMED, held)
 
     with ignoring(PurtreeWarning):
         panel = _TABS[state.tab](state, say)
@@ -173,6 +205,8 @@ def page(state: State) -> dict[str, Any]:
         "version": state.current,
         "canUndo": version.parent is not None,
         "canRedo": state.next is not None,
+        "isLarge": tree.n_leaves > _MANY_LEAVES,
+        "isWhole": state.is_whole,
         "runsDown": state.direction == "down",
         "node": state.node,
         "conditions": list(map(phrase, site.conditions)),

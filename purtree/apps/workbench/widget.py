@@ -9,7 +9,7 @@ import traitlets
 from purtree.apps.workbench.actions import act
 from purtree.apps.workbench.keeping import keep_edits
 from purtree.apps.workbench.state import State
-from purtree.apps.workbench.view import FILES, page, page_words, picture
+from purtree.apps.workbench.view import FILES, framing, page, page_words, picture
 from purtree.base.errors import PurtreeError
 from purtree.core.tree.record import Tree
 
@@ -67,7 +67,7 @@ class Workbench(anywidget.AnyWidget):  # type: ignore[misc]
         is_new = state.tree is not self.tree
         drawn = page(state)
         with self.hold_sync():
-            if is_new or state.direction != self.state.direction:
+            if framing(state) != framing(self.state):
                 self.picture = picture(state)
             self.page = drawn
         self.state = state

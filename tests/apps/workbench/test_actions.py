@@ -1,6 +1,7 @@
 """The workbench's actions, and what it shows, without a page."""
 
 import json
+import re
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from purtree.apps.workbench.actions import act
 from purtree.apps.workbench.keeping import keep_edits, keep_first, latest
 from purtree.apps.workbench.start import opening_state
 from purtree.apps.workbench.view import FILES, page, picture
+from purtree.formats.tables.build import open_table
 
 PAIR = ["approve", "decline"]
 TABS = ("steer", "decide", "versions", "files")
@@ -183,6 +185,31 @@ def test_every_tab_column_and_file_serves_each_kind_of_target(classes, lang):
     assert "<b>" not in picture(state)
     assert "N1" in FILES["rules.txt"](state)
     assert "CASE" in FILES["rules.sql"](state, dialect="postgres")
+
+
+def test_a_large_tree_is_drawn_around_the_chosen_node():
+    data = table(x=list(range(32)), y=list(range(32)), task="regression")
+    state = opening_state(data, None, pt.cart(data), None, "en")
+    state = done(state, ("select", {"node": "1.0"}))
+
+    def drawn(state):
+        return set(re.findall(r'data-node="(.*?)"', picture(state)))
+
+    below = {"1.0.0", "1.0.1", "1.0.0.0", "1.0.0.1", "1.0.1.0", "1.0.1.1"}
+    assert drawn(state) == {"root", "0", "1", "1.0", "1.1", *below}
+    assert re.findall(r">… (\d+) leaves</text>", picture(state)) == ["16", *"2222", "8"]
+    assert len(drawn(done(state, ("whole", {})))) == 63
+
+
+def test_validation_rows_from_a_file_with_a_new_category_are_kept_and_known_again(tmp_path):
+    train = table(k=list("aabbcc"), x=[1, 2, 3, 4, 5, 6], y=list("nnnyyy"))
+    path = tmp_path / "valid.csv"
+    path.write_text("k,x,y\na,1,n\nnew,2,n\nc,7,y\n")
+    start = pt.cart(train)
+    keep_first(opening_state(train, open_table(path, {}), start, None, "en"), tmp_path)
+    state = done(latest(tmp_path), ("prune", {}))
+    assert state.tree.history[1] == pt.edit.mark_seen(start, path).history[1]
+    assert "were in view while the tree was steered, so" in FILES["report.html"](state)
 
 
 def test_a_folder_keeps_the_versions(tmp_path):

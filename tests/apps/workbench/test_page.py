@@ -115,7 +115,8 @@ def test_a_whole_job(page, tmp_path):
         assert "'soon'" in page.inner_text(".pt-refused")
         assert control("undo").is_disabled()
         control("threshold").fill("44")
-        click("cut")
+        page.keyboard.press("Enter")
+        settle()
 
         page.locator('[data-node="0"] > text').last.click()
         settle()
