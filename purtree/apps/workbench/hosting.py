@@ -6,6 +6,7 @@ Voilà starts a new process each time that the page is loaded, so the state is k
 import json
 import os
 import secrets
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -58,4 +59,6 @@ def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
         "ws_ping_timeout": 30_000,
     }
     host.launch_browser = lambda: announce(f"http://127.0.0.1:{host.port}/?token={token}")
+    if sys.platform != "win32":  # Closing the terminal stops it as Ctrl+C does.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     host.start()

@@ -313,7 +313,7 @@ function cutoffs(context) {
   choose(Math.min(drafts.line ?? last >> 1, last));
   const pair = drafts.actions.map((word, n) => {
     const oninput = (event) => drafts.actions.splice(n, 1, event.target.value);
-    return input(`pair ${n}`, word, { size: 9, required: true, oninput });
+    return input(`pair ${n}`, word, { size: 6, required: true, oninput });
   });
   const { actions } = drafts;
   const limit = input("limit", "", {
