@@ -189,7 +189,8 @@ def _html(block: Block, *, stacking: bool = False) -> str:
                 pairs = zip(marks, map(html.escape, cells), strict=True)
                 return f"<tr>{''.join(f'<{tag}{mark}>{cell}</{tag}>' for mark, cell in pairs)}</tr>"
 
-            lines = "\n".join([line("th", header), *(line("td", row) for row in rows)])
+            head = f"<thead>{line('th', header)}</thead>"  # A printer repeats it on each page.
+            lines = "\n".join([head, *(line("td", row) for row in rows)])
             return f'<div class="wide{" stacks" * stacks}"><table>{lines}</table></div>'
         case Picture(svg):
             return f'<div class="wide"{_least_width(svg)}>{svg}</div>'

@@ -78,29 +78,33 @@ def require_rows(data: object) -> None:
     require_dataset(data)
 
 
-def _equal_pairs(keys: NDArray[Any]) -> float:
-    sizes = np.unique(keys, return_counts=True)[1].astype(np.float64)
+def _equal_pairs(keys: NDArray[Any], copies: Ints | None) -> float:
+    if copies is None:
+        sizes = np.unique(keys, return_counts=True)[1].astype(np.float64)
+    else:
+        sizes = np.bincount(np.unique(keys, return_inverse=True)[1], copies)
     return float(sizes @ (sizes - 1)) / 2
 
 
-def _originals(data: Dataset) -> Ints:
-    """A number for each row, which equal rows share if they must be copies.
+def _originals(data: Dataset, copies: Ints | None = None) -> Ints | None:
+    """A number for each row, which equal rows share, if they must have been copied.
 
     They must be if independent columns would give hardly any equal rows, and if far fewer rows
     differ in just one column. Rows that are equal by nature have such near twins.
     """
-    rows = np.arange(len(data))
     columns = [own for name, own in data.columns.items() if name not in data.identifiers]
     hashed = [_hashed(own, salt) for salt, own in enumerate([data.y, *columns])]
     keys = reduce(np.add, hashed)
-    equal, pairs = _equal_pairs(keys), len(data) * (len(data) - 1) / 2
-    if (
-        not equal
-        or pairs * math.prod(_equal_pairs(own) / pairs for own in hashed) > _HARDLY * equal
-    ):
-        return rows
-    if sum(_equal_pairs(keys - own) - equal for own in hashed) > equal / 2:
-        return rows
+    equal = _equal_pairs(keys, copies)
+    if not equal:
+        return None
+    size = len(data) if copies is None else int(copies.sum())
+    pairs = size * (size - 1) / 2
+    by_chance = pairs * math.prod(_equal_pairs(own, copies) / pairs for own in hashed)
+    if by_chance > _HARDLY * equal:
+        return None
+    if sum(_equal_pairs(keys - own, copies) - equal for own in hashed) > equal / 2:
+        return None
     _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
     return np.asarray(first.argsort().argsort()[numbers])
 
@@ -118,8 +122,10 @@ def _pieces(data: Dataset) -> _Pieces:
     rows = np.arange(len(data))
     if data.groups is not None:
         return _Pieces(rows, data.weights, np.unique(data.groups, return_inverse=True)[1])
-    if data.schema.sampling.weighting != "counts":
-        return _Pieces(rows, data.weights, _originals(data))
+    is_counted = data.schema.sampling.weighting == "counts"
+    originals = _originals(data, np.ceil(data.weights).astype(np.intp) if is_counted else None)
+    if originals is not None or not is_counted:
+        return _Pieces(rows, data.weights, rows if originals is None else originals)
     copies = np.ceil(data.weights * min(1, _MOST_COPIES / data.weights.sum())).astype(np.intp)
     rows = rows.repeat(copies)
     units = np.arange(len(rows))
@@ -201,7 +207,7 @@ def train_test_split(
     """Training and test rows, each class divided in the same proportion.
 
     A group stays whole, and so does a sampled row. So do rows that were copied, where
-    chance would give hardly any equal ones. The copies of a counted row are divided.
+    chance would give hardly any equal ones. A count is as many rows as it says.
 
     >>> import purtree as pt
     >>> [len(part) for part in pt.evaluation.train_test_split(pt.examples.loan(), 1 / 3)]

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
 from attrs import frozen
 from toolz import unique
 
@@ -19,9 +20,10 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.phrases import percent, shown, whole
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
-from purtree.base.values import Value, ratio
+from purtree.base.values import Floats, Value, ratio
 from purtree.core.rules.model import Model
 from purtree.core.tree.policy import last_cut_off
+from purtree.core.tree.stats import Counts
 
 
 @frozen
@@ -135,9 +137,17 @@ def _ratio_estimate(above: Proportion, below: Proportion, level: float | None) -
     return Estimate(value, _lowest_ratio(above, below, level), highest)
 
 
-def _usual_positive(model: Model, event: object) -> object:
-    """A third action, given after a cut-off, might stand for either result."""
-    return last_cut_off(model).get("positive", event) if len(model.actions) == 2 else event
+def _usual_positive(model: Model, event: Value | None) -> Value | None:
+    """Of two actions, that for the higher rate. A third might stand for either result."""
+    if len(model.actions) != 2 or event is None:
+        return event
+    code = model.schema.target.codes[event]
+    counts: dict[Value, Floats] = {}
+    for rule in model.rule_list:
+        if isinstance(rule.stats, Counts) and rule.support:
+            counts[rule.conclusion] = np.add(counts.get(rule.conclusion, 0), tuple(rule.stats))
+    rates = {action: own[code] / own.sum() for action, own in counts.items()}
+    return max(rates, key=rates.__getitem__) if len(set(rates.values())) == 2 else event
 
 
 def _positives(model: Model, given: object) -> tuple[Value, ...]:
@@ -163,7 +173,7 @@ def diagnose(
     """Sensitivity, specificity, predictive values and likelihood ratios, each with its interval.
 
     `positive` is the answer that counts as a positive test, or a list of them. By default it is the
-    event's own class, or the action that `min_sensitivity` gave to the riskiest rows.
+    event's own class, or that of a policy's two actions which has the higher rate.
 
     The intervals are Clopper and Pearson's, by the effective size of sampled or grouped rows, and
     those of the ratios are built from them. The rows that chose a tree give none.
@@ -210,7 +220,9 @@ def diagnosis_of(model: Model, rows: object, positive: object) -> Diagnosis | No
     """Where it is asked for, or where a model gives an answer that plainly stands for its event."""
     if positive is not None:
         return diagnose(model, rows, positive=positive)
-    meant = _usual_positive(model, model.schema.event)
+    meant = model.schema.event
+    if "positive" in last_cut_off(model):
+        meant = _usual_positive(model, meant)
     if meant is None or all(rule.conclusion != meant for rule in model.rule_list):
         return None
     with suppress(DataError):  # The rows have a class that the model lacks, as the scores show.

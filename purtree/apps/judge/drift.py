@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 from toolz import concat, dissoc
 
+from purtree.apps.judge.basis import training_basis
 from purtree.apps.judge.chance import beyond_chance, chance_of_change, interval
 from purtree.apps.judge.counting import counted_event, event_schema, whole_rules
 from purtree.apps.judge.event_rates import EventRates
@@ -18,7 +19,6 @@ from purtree.apps.judge.rated import (
     interval_columns,
     premise_column,
     rule_columns,
-    training_basis,
 )
 from purtree.base.checks import checked_confidence
 from purtree.base.choices import TextStyle
@@ -171,6 +171,8 @@ class Drift(Tabled):
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
         opening = [say["psi"].format(psi=f"{self.psi:.4f}")]
+        if self.psi > 0.1 and not self.changed:  # By custom, an index above 0.1 is a shift.
+            opening.append(say["psi by chance"])
         if self.empty:
             opening.append(say["empty segments"].format(rules=", ".join(map(str, self.empty))))
         if not math.isnan(self.mean_now):

@@ -8,12 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from attrs import frozen
 
+from purtree.apps.judge.basis import basis_of
 from purtree.apps.judge.chance import interval
 from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
-from purtree.apps.judge.rated import (
-    Basis,
-    training_basis,
-)
+from purtree.apps.judge.rated import Basis
 from purtree.base.checks import checked_confidence
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Floats, ratio
@@ -74,7 +72,7 @@ class EventRates:
 
     @cached_property
     def basis(self) -> Basis:
-        return training_basis(self.rules) if self.ledger.has_training_counts else "other rows"
+        return basis_of(self.ledger)
 
     @cached_property
     def predicted(self) -> Floats:

@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
+from purtree.apps.judge.basis import basis_of, follows_training
 from purtree.apps.judge.chance import chance_of_deviate, student
-from purtree.apps.judge.rated import Basis, training_basis
+from purtree.apps.judge.rated import Basis
 from purtree.base.values import TOLERANCE, Floats
 from purtree.core.rules.ledger import Ledger, training_ledger
 from purtree.core.rules.records import RuleList
@@ -50,7 +51,7 @@ class Means:
 
     @cached_property
     def basis(self) -> Basis:
-        return training_basis(self.rules) if self.ledger.has_training_counts else "other rows"
+        return basis_of(self.ledger)
 
     @cached_property
     def observed(self) -> Floats:
@@ -69,7 +70,7 @@ class Means:
 
     @cached_property
     def _second_sample(self) -> Ledger | None:
-        return None if self.ledger.has_training_counts else training_ledger(self.rules)
+        return None if follows_training(self.ledger) else training_ledger(self.rules)
 
     @cached_property
     def variances(self) -> Floats:

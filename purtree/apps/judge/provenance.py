@@ -1,6 +1,5 @@
 """What can be shown about whether a model has seen the rows that it is tested on."""
 
-import math
 from collections import Counter
 from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
@@ -8,9 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from attrs import evolve
 
-from purtree.apps.judge.chance import chance_of_likeness, chance_of_rise
+from purtree.apps.judge.basis import BEYOND_CHANCE, TELLING
+from purtree.apps.judge.chance import chance_of_rise
 from purtree.apps.judge.counting import open_ledger
-from purtree.apps.judge.exact import chance_of_at_most
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
@@ -26,16 +25,13 @@ from purtree.formats.tables.conform import conform
 
 Standing: TypeAlias = Literal[
     "training",  # They have the counts that the model was made with.
-    "seen",  # They were in view while the tree was steered.
+    "seen",  # They were used to steer or prune the tree.
     "overlapping",  # More of them are in the data than chance explains.
     "alike",  # Some are in the data, whose own rows repeat as often.
     "apart",  # None is in the data, but the model may have seen more than the data.
     "held out",  # None is in the data, which is all that the model has seen.
     "unknown",
 ]
-
-_BEYOND_CHANCE = 0.001
-_TELLING = 6  # With fewer counts, being in proportion to those of training shows nothing.
 
 
 class Provenance(NamedTuple):
@@ -52,7 +48,7 @@ def _agree(trained: Floats, counted: Floats, *, has_classes: bool, repeated: boo
         return False
     sizes = slice(None) if has_classes else slice(1)
     times = counted[:, sizes].sum() / (trained[:, sizes].sum() or 1)
-    if repeated and times > 1 and np.count_nonzero(trained[:, sizes]) >= _TELLING:
+    if repeated and times > 1 and np.count_nonzero(trained[:, sizes]) >= TELLING:
         counted = counted.copy()
         counted[:, sizes] /= times
     filled = trained[:, sizes].any(axis=1)
@@ -87,34 +83,6 @@ def are_training_rows(model: Model, source: object, *, repeated: bool = True) ->
     return _has_counts(model, rows, repeated) or _has_counts(model, unweighted, repeated)
 
 
-def _chance_of_nesting(fewer: Floats, more: Floats) -> float:
-    """Where no count exceeds that of the larger sample, the chance of that if they were apart."""
-    if (fewer > more).any():
-        return 1.0
-    share = fewer.sum() / (fewer.sum() + more.sum())
-    return math.prod(chance_of_at_most(n // 2, n, share) for n in (fewer + more).tolist())
-
-
-def is_too_alike(model: Model, rows: object) -> bool:
-    """Whether some rows' counts follow those of training more closely than a new sample's would.
-
-    A part of the training rows does, and so does a table that holds them all. A few counts can be
-    in proportion by design, so they must be nearly the same numbers too.
-    """
-    trained = training_ledger(model.rule_list)
-    counted = open_ledger(model, rows, "provenance")
-    if trained is None or not trained.classes or trained.stats.shape != counted.stats.shape:
-        return False
-    fewer, more = sorted((own.stats / own.units[:, None] for own in (trained, counted)), key=np.sum)
-    if _chance_of_nesting(fewer.ravel(), more.ravel()) < _BEYOND_CHANCE:
-        return True
-    if np.count_nonzero(more) < 2 * _TELLING and fewer.sum() < 0.9 * more.sum():
-        return False
-    # A design may fix the sizes of the rules, so the classes within them must be alike too.
-    chances = chance_of_likeness(fewer.ravel(), more.ravel()), chance_of_likeness(fewer, more)
-    return max(chances) < _BEYOND_CHANCE
-
-
 def _comparable(model: Model, *sources: object) -> list[Dataset]:
     """Tables with those of the model's columns that they all have. The rest are left missing."""
     schema = model.schema
@@ -146,7 +114,7 @@ def _overlap(data: Dataset, test: Dataset) -> Provenance:
     if not shared:
         return Provenance("apart", 0, len(test))
     repeated = sum(count for count in copies.values() if count > 1) / size
-    is_beyond = chance_of_rise(repeated, size, shared / len(test), len(test)) < _BEYOND_CHANCE
+    is_beyond = chance_of_rise(repeated, size, shared / len(test), len(test)) < BEYOND_CHANCE
     is_beyond |= not repeated and shared > len(test) / 10  # Too few rows for the test of chance.
     is_beyond |= Counter(keys) == Counter(tested)
     return Provenance("overlapping" if is_beyond else "alike", shared, len(test))

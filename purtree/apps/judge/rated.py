@@ -90,9 +90,3 @@ def name_column(rules: RuleList, say: Mapping[str, str]) -> Column:
 def premise_column(rules: RuleList, held: Callable[[Any], Held], say: Say) -> Column:
     premise = plain_premise(rules, say)
     return Column(None, say["segment"], str, "<", lambda record: premise(record.rule, held(record)))
-
-
-def training_basis(rules: RuleList) -> Basis:
-    if rules.origin == "written" or len(rules) == 1:
-        return "other rows"
-    return "calibrated" if rules.calibrated else "flattered"

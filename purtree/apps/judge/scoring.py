@@ -13,7 +13,7 @@ from toolz import dissoc
 from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
 from purtree.apps.judge.ranking import against_the_rest, buckets_of, surprises
 from purtree.apps.judge.scores import Score, Sums
-from purtree.apps.sources import in_engine, opened
+from purtree.apps.sources import in_engine, labelled, opened
 from purtree.base import checks
 from purtree.base.choices import MissingRoute
 from purtree.base.display import Results, Row, Say, shown_fields
@@ -233,7 +233,8 @@ def score_rules(rules: Model, rows: object) -> Results[RuleScore]:
     """
     listed = to_rules(rules)
     labels = _labels(listed)
-    data = in_memory(opened(rows), listed.schema, listed.tested, "The data")
+    read = labelled(rows, listed.schema, listed.tested, "The data", rules)
+    data = in_memory(opened(read), listed.schema, listed.tested, "The data")
     if not listed:
         return Results((), RuleScore)
     groups = _rows_of_rules(listed, data)

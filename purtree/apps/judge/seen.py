@@ -1,32 +1,14 @@
 """A tree's record of the rows that were in view while it was steered."""
 
-import hashlib
-import zlib
-
-import numpy as np
 from attrs import evolve
 
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import OptionError, PurtreeWarning, ignoring
-from purtree.base.values import as_text
-from purtree.core.data.dataset import Dataset
+from purtree.core.data.digest import digests
 from purtree.core.tree.record import Step, Tree, require_tree
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
-
-
-def _digest(rows: Dataset, name: str) -> str:
-    """Of how much weight each value has, whatever the order of the rows or of the categories."""
-    feature, values = rows.encoded(name)
-    is_known = ~np.isnan(values)
-    values = values[is_known] + 0.0
-    if feature.is_discrete:
-        codes = [zlib.crc32(as_text(own).encode(errors="replace")) for own in feature.categories]
-        values = np.array(codes, dtype=float)[values.astype(np.intp)]
-    distinct, places = np.unique(values, return_inverse=True)
-    weights = np.bincount(places, rows.weights[is_known]).astype(np.float32)
-    return hashlib.sha256(distinct.tobytes() + weights.tobytes()).hexdigest()[:8]
 
 
 def _digests(tree: Tree, source: object) -> tuple[str, ...]:
@@ -36,15 +18,13 @@ def _digests(tree: Tree, source: object) -> tuple[str, ...]:
     names = open_table(source, {}, [target]).names
     present = [name for name in schema.positions if find_name(name, names)]
     with ignoring(PurtreeWarning):
-        rows = conform(source, schema, present, "The table")
-    features = (_digest(rows, name) if name in present else "" for name in schema.positions)
-    return _digest(rows, target), *features
+        return digests(conform(source, schema, present, "The table"), present)
 
 
 def was_seen(model: object, rows: object) -> bool:
-    """Whether these are rows that `mark_seen` recorded. A part of them is not recognised."""
+    """Whether these are rows that `mark_seen` or a pruner recorded. A part is not recognised."""
     steps = model.history if isinstance(model, Tree) else ()
-    marks = [dict(step.settings).get("digests") for step in steps if step.name == "mark_seen"]
+    marks = [mark for step in steps for key, mark in step.settings if key == "digests"]
     if not marks or not isinstance(model, Tree) or in_engine(rows) is not None:
         return False
     own = _digests(model, rows)

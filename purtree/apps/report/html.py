@@ -38,7 +38,7 @@ h2 { margin-top: 2.2rem; border-bottom: 1px solid #cbd2d9; }
 table { border-collapse: collapse; }
 th, td { padding: .25rem .7rem; text-align: left; vertical-align: top; }
 th { border-bottom: 2px solid #cbd2d9; }
-tr:nth-child(even) { background: #f5f7fa; }
+tbody tr:nth-child(odd) { background: #f5f7fa; }
 .n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 td:not(.n) { min-width: 5em; }
 td.long { overflow-wrap: anywhere; }
@@ -57,7 +57,7 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   .stacks {
     table, tbody { display: block; }
     tr { display: flex; flex-wrap: wrap; padding: .3rem 0; border-top: 1px solid #cbd2d9; }
-    tr:first-child { display: none; }
+    thead { display: none; }
     td { box-sizing: border-box; padding: .15rem .2rem; }
     td.n { text-align: left; min-width: 25%; }
     td:empty { display: none; }
@@ -77,8 +77,8 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   table:has(th:nth-child(9)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
   table:has(th:nth-child(13)) :is(th, td) { white-space: normal; overflow-wrap: anywhere; }
   table:has(th:nth-child(25)) { width: 100%; table-layout: fixed; font-size: 5pt; }
-  h2 + p, tr:first-child { break-after: avoid; }
-  tr, svg, .warning, .wide:not(:has(tr:nth-child(9))) { break-inside: avoid; }
+  h2 + p, thead { break-after: avoid; }
+  tr, svg, .warning, .wide:not(:has(tr:nth-child(8))) { break-inside: avoid; }
 }
 """
 

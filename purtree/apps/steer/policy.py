@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 from toolz import unique, valfilter
 
+from purtree.apps.judge.basis import follows_training
+from purtree.apps.judge.counting import open_ledger
 from purtree.apps.judge.event_rates import Payoffs
-from purtree.apps.judge.provenance import are_training_rows, is_too_alike, provenance
+from purtree.apps.judge.provenance import are_training_rows, provenance
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.judge.totals import batch_rates, known_rates
 from purtree.apps.steer.choosing import by_profit, by_rate, by_sensitivity, by_share
@@ -45,10 +47,10 @@ def _require_unused(tree: Tree, name: str, leaves: Sequence[int]) -> None:
 
 def _require_distinct(tree: Tree, action: str) -> None:
     """A slip of the pen must not make a new action. Words that begin differently are no slips."""
-    if action in tree.actions:
+    known = list(unique([*tree.actions, *map(as_text, tree.classes)]))
+    if action in known:
         return
-    known = unique([*tree.actions, *map(as_text, tree.classes)])
-    alike = [own for own in known if own != action and skeleton(own)[0] == skeleton(action)[0]]
+    alike = [own for own in known if skeleton(own)[0] == skeleton(action)[0]]
     near = near_matches(Feature("action", "categorical", tuple(alike)), [action])
     if meant := near.spelling.get(action) or near.slips.get(action):
         raise OptionError(
@@ -149,7 +151,7 @@ def _require_unseen(tree: Tree, rows: object, data: object) -> None:
         fault = "these are its training rows"
     elif data is not None and provenance(tree, rows, data).verdict in ("training", "overlapping"):
         fault = "more of these equal a training row than chance explains"
-    elif is_too_alike(tree, rows):
+    elif follows_training(open_ledger(tree, rows, "cut_off")):
         fault = "the counts of these show that they include training rows"
     else:
         return
@@ -207,6 +209,8 @@ def cut_off(
     """
     require_tree(tree, "cut_off", classification=True)
     pair = _pair(actions)
+    for action in pair:
+        _require_distinct(tree, action)
     goals = _goals(confidence, share=share, max_rate=max_rate, min_sensitivity=min_sensitivity)
     _require_one_aim(goals, payoffs, highest_first)
     is_limited = bool(goals.keys() - {"share"})
@@ -217,7 +221,7 @@ def cut_off(
         _require_unseen(tree, rows, data)
         if confidence is not None and was_seen(tree, rows):
             raise OptionError(
-                "These rows were in view while the tree was steered, so they are not held out. "
+                "These rows were used to steer or prune the tree, so they are not held out. "
                 "Give others, or ask for no confidence, to go by what was merely observed."
             )
         rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)

@@ -60,6 +60,11 @@ _MEASURES = {
 }
 
 
+def _typed(categories: tuple[Value, ...]) -> object:
+    """Python takes True for 1, but as answers and in SQL they differ."""
+    return categories, bool(categories) and isinstance(categories[0], bool)
+
+
 @frozen
 class Feature:
     """A column's name and kind, and the categories of a categorical or ordinal one.
@@ -71,7 +76,7 @@ class Feature:
 
     name: str
     kind: Kind = "numeric"
-    categories: tuple[Value, ...] = field(default=(), repr=short, converter=unlisted)
+    categories: tuple[Value, ...] = field(default=(), repr=short, converter=unlisted, eq=_typed)
     notation: Notation = field(default=Notation(), repr=False, kw_only=True)
     complete: bool = field(default=False, repr=False, kw_only=True)
     whole: bool = field(default=False, repr=False, kw_only=True)

@@ -43,9 +43,12 @@ class Pruner:
         raise NotImplementedError
 
     def prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
-        step = self.step()
-        root, verdicts = self.sweep(tree).run(tree, step.name, explain=explain)
-        return tree.changed(root, step), verdicts
+        root, verdicts = self.sweep(tree).run(tree, self.step().name, explain=explain)
+        return tree.changed(root, self.step_on(tree)), verdicts
+
+    def step_on(self, tree: Tree) -> Step:
+        """What the history of this very tree records, where that is more than the settings."""
+        return self.step()
 
     def step(self) -> Step:
         """This pruner as a tree's history records it."""
@@ -72,6 +75,10 @@ def _applied(function: Callable[[Tree], Tree], tree: Tree) -> Tree:
     result = function(tree)
     if not isinstance(result, Tree):
         raise OptionError(f"{function!r} in a chain returned {type(result).__name__}, not a tree.")
+    if tree.actions and len(result.answer.categories) > len(tree.answer.categories):
+        raise OptionError(
+            f"{name_of(function)} made a leaf without an action. Prune before you set the actions."
+        )
     history, name = result.history or tree.history, name_of(function)
     recorded = [step.name for step in history[len(tree.history) :]]
     if result == tree and result.constraints == tree.constraints:

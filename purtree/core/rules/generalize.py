@@ -131,8 +131,9 @@ def _judge(rules: RuleList, data: Dataset, confidence: float) -> _Judge:
         values = data.values[data.schema.positions[condition.feature]]
         return ~holds(condition, rules.tested[condition.feature], values)
 
-    priced = prices[:, data.y.astype(np.intp)] * data.weights / unit_cost(matrix)
-    return _Judge(data.weights, priced, confidence, fails)
+    weights = data.weights / design_of(data).unit()
+    priced = prices[:, data.y.astype(np.intp)] * weights / unit_cost(matrix)
+    return _Judge(weights, priced, confidence, fails)
 
 
 def generalized(rules: RuleList, source: Source, confidence: float) -> RuleList:
@@ -159,8 +160,8 @@ def generalized(rules: RuleList, source: Source, confidence: float) -> RuleList:
     units = design_of(data).units(np.arange(len(data)), owners, len(kept)).tolist()
     for number, (draft, counts) in enumerate(zip(kept, table, strict=True), 1):
         known = counts[: len(target.categories)]
-        stats = tuple((known if known.any() else np.arange(len(known)) == draft.label) * 1.0)
-        share = float(stats[draft.label] / (counts.sum() or 1))
+        stats = known if known.any() else table.sum(axis=0)[: len(known)]  # As in `counted`.
+        share = float(known[draft.label] / (counts.sum() or 1))
         label, support = target.categories[draft.label], float(counts.sum())
         own = Counts(tuple(map(float, stats)), unit=units[number - 1] if support else 1.0)
         made.append(Rule(number, draft.conditions, label, support, share, own))

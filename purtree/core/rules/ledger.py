@@ -72,14 +72,6 @@ class Ledger:
         counted = (rule.stats if self.is_own and rule.support else None for rule in self.rules)
         return [stats.missing if stats else EMPTY for stats in counted]
 
-    @cached_property
-    def has_training_counts(self) -> bool:
-        """Whether each rule has as many rows of each class as it was made with."""
-        trained = self if self.is_own else training_ledger(self.rules)
-        if trained is None or trained.stats.shape != self.stats.shape:
-            return False
-        return np.allclose(trained.stats, self.stats)
-
     def shared_unit(self, members: Sequence[int]) -> float | None:
         """The unit of several rules' rows together, if a group of rows can lie across rules.
 

@@ -18,7 +18,8 @@ def settings_text(step: Step, say: Mapping[str, str]) -> str:
     is_scored = ("score", True) in step.settings
     for name, value in step.settings[is_scored:]:  # A score replaces the criterion, which is first.
         key = f"setting {name} {value}" if f"setting {name} {value}" in say else f"setting {name}"
-        if key in say and value is not None:
+        is_idle = name == "min_samples_leaf" and isinstance(value, float) and value < 1
+        if key in say and value is not None and not is_idle:
             named = name in ("criterion", "cost", "priors") and say.get(f"value {value}")
             sentences.append(say[key].format(named or _value(value, say)))
     return say["space"].join(sentences)

@@ -28,7 +28,6 @@ def test_classes_sizes_missing_rows_and_amounts(form):
     assert ledger.sizes.tolist() == pytest.approx([4**2 / 6.5, 6**2 / 18])  # Kish's.
     assert ledger.missing == [{"x": 2}, {}]
     assert ledger.amounts.tolist() == [[0.5, 4], [20, 7]]
-    assert ledger.has_training_counts
 
 
 def test_moments_on_rows_and_in_training():
@@ -45,4 +44,3 @@ def test_rows_without_an_outcome_count_only_among_all_rows():
     ledger = ledger_of(stump(data), evolve(data, y=np.array([0, 0, np.nan, 1, 1, np.nan])))
     assert ledger.rows.tolist() == [2, 2]
     assert ledger.all_rows.tolist() == [4, 6]
-    assert not ledger.has_training_counts

@@ -34,7 +34,7 @@ def test_format_version_3_opens():
     found = pt.evaluation.drift(tree, rows)
     assert [s.rows for s in found.segments] == [3, 2]
     assert (found.columns[0].missing_then, found.columns[0].missing_now) == (0, 0.2)
-    assert [rule.support / rule.stats.unit for rule in pt.to_rules(tree)][0] == 4
+    assert next(rule.support / rule.stats.unit for rule in pt.to_rules(tree)) == 4
 
 
 def test_a_policy_of_format_version_3_opens():
