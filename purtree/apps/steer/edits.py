@@ -257,9 +257,8 @@ def split_at(
     if missing is not None:
         test = with_side(test, missing, subset, recipe.criterion)
     children = regrow(recipe, tree, test, subset, path)
-    grown = _inheriting(
-        Split(test, tree.at(path).stats, children), as_leaf(tree, tree.index_of(path))
-    )
+    stats = merge([child.stats for child in children])
+    grown = _inheriting(Split(test, stats, children), as_leaf(tree, tree.index_of(path)))
     return replaced(
         tree, path, _observed_at(tree, path, grown, subset.data), "split_at", subset.data
     )

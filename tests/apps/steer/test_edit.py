@@ -84,3 +84,15 @@ def test_bad_edits_are_named(act, words):
     data = examples.cheat_train()
     with pytest.raises(pt.PurtreeError, match=words):
         act(pt.cart(data), data)
+
+
+@pytest.mark.parametrize("class_weight", [None, {"a": 3}])
+@pytest.mark.parametrize("weighting", ["counts", "sample"])
+def test_a_new_split_has_the_observed_counts_under_any_weights(weighting, class_weight):
+    columns = {"x": [1, 2, 3, 4], "y": list("aabb"), "w": [2, 4, 6, 8]}
+    data = pt.dataset(columns, "y", weights="w", weighting=weighting)
+    tree = pt.cart(data, class_weight=class_weight)
+    edited = edit.split_at(tree, [], pt.Cuts("x", [1]), data, max_depth=0)
+    assert [child.counts for child in edited.root.children] == [(2, 0), (4, 14)]
+    other = edit.split_at(tree, [], pt.Cuts("x", [1]), data.take([0, 3]), max_depth=0)
+    assert other.root.counts == (2, 8)
