@@ -82,7 +82,7 @@ def _equal_pairs(keys: NDArray[Any], copies: Ints | None) -> float:
     if copies is None:
         sizes = np.unique(keys, return_counts=True)[1].astype(np.float64)
     else:
-        sizes = np.bincount(np.unique(keys, return_inverse=True)[1], copies)
+        sizes = np.bincount(np.unique(keys, return_inverse=True)[1], copies).astype(np.float64)
     return float(sizes @ (sizes - 1)) / 2
 
 
