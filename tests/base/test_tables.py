@@ -94,7 +94,8 @@ def test_a_list_of_a_results_rows_is_written_as_the_result(name):
 
 def test_chosen_rows_keep_their_context_in_a_result_and_their_figures_in_a_list():
     tree = pt.from_counts({"x": {"a": (76, 4), "b": (14, 6)}}, classes=["good", "bad"])
-    found = pt.evaluation.segments(tree, event="bad", confidence=0.8)
+    rows = {"x": list("a" * 40 + "b" * 10), "class": ["bad"] * 2 + ["good"] * 45 + ["bad"] * 3}
+    found = pt.evaluation.segments(tree, rows, event="bad", confidence=0.8)
     risky = [segment for segment in found if segment.lift > 1]
     assert found.with_rows(risky) == found[:1]
     assert "80% interval" in str(found[:1])

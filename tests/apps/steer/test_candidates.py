@@ -41,7 +41,7 @@ def test_the_first_candidate_is_what_growing_chose_and_each_can_be_pasted(made):
         found = edit.candidates(tree, path, data, resamples=0)
         assert found[0].split == tree.at(path).test
         for each in found:
-            text = split_text(each.split, tree.schema.feature(each.feature))
+            text = split_text(each.split, found.schema.feature(each.feature))
             typed, side = split_in(text, tree, data)
             edited = edit.split_at(tree, path, typed, data, missing=side, max_depth=0)
             assert edited.at(path).test == each.split
