@@ -46,7 +46,7 @@ def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
         [
             str(_write_notebook(folder)),
             "--Voila.ip=127.0.0.1",
-            f"--port={port}",
+            f"--Voila.port={port}",
             f"--Voila.token={token}",
             "--Voila.log_level=ERROR",
             "--Voila.open_browser=True",
