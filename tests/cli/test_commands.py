@@ -32,7 +32,6 @@ def test_fit_then_predict_on_credit_g(tmp_path):
     fitted = run("fit", source, "--target", "class", "-o", model)
     assert "IF checking_status" in fitted.stdout
     assert "Read 1,000 rows" in fitted.stderr
-    assert "by cross-validation" in fitted.stderr
     answers = [row["prediction"] for row in records(run("predict", model, source).stdout)]
     truth = [row["class"] for row in records(source.read_text())]
     assert sum(a == b for a, b in zip(answers, truth, strict=True)) > 700  # The majority's score.

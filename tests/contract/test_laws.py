@@ -27,7 +27,9 @@ RATED = cases("classification", event=True)
 
 
 def pruners(tree, data):
-    general = [prune.collapse(), prune.max_depth(1), prune.max_leaves(3)]
+    general = [prune.collapse()]
+    if not tree.actions:  # A limit on size refuses to merge actions.
+        general += [prune.max_depth(1), prune.max_leaves(3)]
     general += [prune.cost_complexity(0.02), prune.reduced_error(data.take(range(3)))]
     by_counts = [prune.pessimistic(), prune.minimum_error(), prune.error_based()]
     return general + by_counts * bool(tree.classes)

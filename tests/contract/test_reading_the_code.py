@@ -128,7 +128,7 @@ def test_the_types_have_every_spelling():
     assert set(_ALIASES) <= set(get_args(choices.DialectName))
     assert set(OUTPUTS) == set(get_args(choices.SqlOutput))
     assert set(_IMPURITY_OF) == set(get_args(choices.CriterionName))
-    assert set().union(*_PANELS.values()) == set(get_args(choices.ChartKind))
+    assert {"means"}.union(*_PANELS.values()) == set(get_args(choices.ChartKind))
 
 
 def test_an_option_whose_default_is_a_word_has_a_literal_type_unless_any_text_will_do():
@@ -140,4 +140,4 @@ def test_an_option_whose_default_is_a_word_has_a_literal_type_unless_any_text_wi
         for own in inspect.signature(function).parameters.values()
         if isinstance(own.default, str) and "Literal" not in str(own.annotation)
     }
-    assert open_ended == {"answers", "encoding", "name", "target"}
+    assert open_ended == {"answers", "encoding", "name", "target", "title"}

@@ -1,7 +1,6 @@
 """The estimators in scikit-learn's tools, and scikit-learn's trees in ours."""
 
 import sqlite3
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -154,14 +153,17 @@ def test_a_monotonic_tree_gets_its_true_counts(criterion):
     rng = np.random.default_rng(0)
     X = rng.random((400, 2))
     y = X[:, 0] + rng.normal(0, 0.4, 400) > 0.5
-    theirs = DecisionTreeClassifier(criterion=criterion, monotonic_cst=[1, 0], max_depth=5).fit(
-        X, y
-    )
-    with warnings.catch_warnings(record=True, action="always") as doubts:
-        tree, rows = from_sklearn(theirs), {"x0": X[:, 0], "x1": X[:, 1], "y": y}
+    settings = {"criterion": criterion, "monotonic_cst": [1, 0], "random_state": 0}
+    theirs = DecisionTreeClassifier(**settings, max_depth=5).fit(X, y)
+    rows = {"x0": X[:, 0], "x1": X[:, 1], "y": y}
+    tree = from_sklearn(theirs, data=pt.dataset(rows, "y"))
     assert pt.predict(tree, rows).tolist() == theirs.predict(X).tolist()
     assert pt.evaluation.score(tree).accuracy == approx(theirs.score(X, y))
-    assert (from_sklearn(theirs, data=pt.dataset(rows, "y")) == tree) == (not doubts)
+    if criterion == "gini":
+        assert from_sklearn(theirs) == tree
+    else:  # Two sets of counts fit its impurities.
+        with pytest.raises(pt.PurtreeError, match="does not show its counts"):
+            from_sklearn(theirs)
 
 
 def test_a_regressor_of_medians_needs_its_rows():

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -147,7 +148,9 @@ def _usual_positive(model: Model, event: Value | None) -> Value | None:
         if isinstance(rule.stats, Counts) and rule.support:
             counts[rule.conclusion] = np.add(counts.get(rule.conclusion, 0), tuple(rule.stats))
     rates = {action: own[code] / own.sum() for action, own in counts.items()}
-    return max(rates, key=rates.__getitem__) if len(set(rates.values())) == 2 else event
+    if len(set(rates.values())) < 2:
+        return cast(Value, last_cut_off(model).get("positive", event))
+    return max(rates, key=rates.__getitem__)
 
 
 def _positives(model: Model, given: object) -> tuple[Value, ...]:

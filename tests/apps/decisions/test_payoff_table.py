@@ -102,7 +102,7 @@ def test_an_option_that_looks_like_working_can_be_moved(read):
         ("option,good,poor\nsmall,1,2\nsmall,3,4\n", "line 3.*a name of its own"),
         ("option,good,poor\nsmall,1,2\n,3,4\n", "line 3.*a name of its own"),
         ("option,good,poor\nprobability,0.5,0.5\nsmall,1,2\nlarge,3,\n", "line 4.*'poor'"),
-        ("option,good,poor\nsmall,1,2\nlarge,3,much\n", "'much' .* is not a number. For a line"),
+        ("option,good,poor\nsmall,1,2\nlarge,3,much\n", "'much' .* is not a number. Mend the cell"),
         ("option,good,poor\nsmall,1,2\nlarge,3,(4)\n", "as plain numbers.$"),
         ("option,good,poor\n", "has no options"),
         ("good,option,poor\n1,small,2\n3,large,4\n", "'option' holds no numbers"),

@@ -76,8 +76,8 @@ def test_the_rows_that_chose_a_tree_give_no_interval(rows):
     assert evaluation.diagnose(TYPED, DATA, positive="scan").sensitivity.low < 0.9
 
 
-@pytest.mark.parametrize("positive", [None, "Scan it", []])
-def test_a_policy_must_be_told_what_is_positive(positive):
+@pytest.mark.parametrize("positive", ["Scan it", []])
+def test_what_is_positive_must_be_an_answer(positive):
     with pytest.raises(pt.PurtreeError, match="'scan', 'discharge' with positive="):
         evaluation.diagnose(POLICY, ROWS, positive=positive)
 

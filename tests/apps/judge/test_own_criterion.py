@@ -11,4 +11,4 @@ WEATHER = examples.weather()
 def test_a_criterion_of_ones_own_can_be_compared_and_reported():
     learn = partial(pt.cart, criterion=metrics.gini)
     assert list(evaluation.compare_pruners(WEATHER, learn, folds=2))[-1] == "ccp"
-    assert "does not keep" in export.to_html(learn(WEATHER), WEATHER)
+    assert "How the tree was made" in export.to_html(learn(WEATHER), WEATHER)

@@ -209,7 +209,7 @@ def test_validation_rows_from_a_file_with_a_new_category_are_kept_and_known_agai
     keep_first(opening_state(train, open_table(path, {}), start, None, "en"), tmp_path)
     state = done(latest(tmp_path), ("prune", {}))
     assert state.tree.history[1] == pt.edit.mark_seen(start, path).history[1]
-    assert "were in view while the tree was steered, so" in FILES["report.html"](state)
+    assert "were used to steer or prune the tree, so" in FILES["report.html"](state)
 
 
 def test_a_folder_keeps_the_versions(tmp_path):

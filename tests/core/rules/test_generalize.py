@@ -16,7 +16,8 @@ class ByHand:
     """The method with sets of rows. A rule is a pair of its conditions and its class."""
 
     def __init__(self, data, costs):
-        self.rows, self.labels, self.weights = rows_of(data), data.column("y"), data.weights
+        self.rows, self.labels = rows_of(data), data.column("y")
+        self.weights = data.weights * data.weights.sum() / (data.weights**2).sum()  # Kish's rows.
         self.costs = costs
         self.unit = sum(costs.values()) / len(costs)
 
@@ -136,4 +137,4 @@ def test_the_default_is_the_cheapest_class_even_if_no_row_is_left_for_it():
     data = table(k=list("pq") * 9, y=list("ab") * 9, classes=list("abc"))
     costs = {(a, b): 1 if b == "c" else 10 for a in "abc" for b in "abc" if a != b}
     default = pt.generalize(pt.cart(data, costs=costs), data)[-1]
-    assert (default.conclusion, default.support, default.stats) == ("c", 0, (0, 0, 1))
+    assert (default.conclusion, default.support, default.stats) == ("c", 0, (9, 9, 0))

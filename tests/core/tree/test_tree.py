@@ -97,6 +97,9 @@ def test_an_unseen_category_counts_as_missing():
 
 def meets(condition, feature, value):
     """A plain reading of a condition record."""
+    if isinstance(value, str) and value not in feature.categories:
+        alike = [own for own in feature.categories if own.strip().lower() == value.strip().lower()]
+        value = alike[0] if len(alike) == 1 else None
     if value is None or (feature.is_discrete and value not in feature.categories):
         return condition.missing
     if isinstance(condition, pt.Interval):

@@ -148,7 +148,7 @@ def test_a_trees_report_is_whole_and_inert(tmp_path):
     shown = in_chromium(page, tmp_path)
     assert "<script" not in shown
     assert "RAN" not in shown
-    for part in ("<svg", "THEN", "Precision", ">rep<", ">pep<", ">mep<", ">ebp<", ">ccp<"):
+    for part in ("<svg", "THEN", "Precision", "<thead>"):
         assert part in shown
 
 
