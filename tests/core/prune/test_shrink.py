@@ -33,9 +33,9 @@ def test_a_shrunk_rate_is_the_same_everywhere(tmp_path_factory, grown, draw):
     rows, database = draw.draw(rows_for(tree)), Database("sqlite")
     pt.save(tree, path)
     assert pt.load(path) == tree
-    assert database(tree, rows) == pt.predict(pt.load(path), rows).tolist()
+    assert database(tree, rows) == pt.predict(pt.load(path), rows, unknown="route").tolist()
     if tree.classes:
-        shares, module = pt.predict_proba(tree, rows), python_module(tree)
+        shares, module = pt.predict_proba(tree, rows, unknown="route"), python_module(tree)
         assert (
             database.answers(tree, output="probability", label=tree.classes[0])
             == shares[:, 0].tolist()

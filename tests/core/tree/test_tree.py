@@ -116,8 +116,8 @@ def meets(condition, feature, value):
 def test_every_row_matches_one_rule_with_the_trees_answer(pair, draw):
     tree, _ = pair
     rules, rows = pt.to_rules(tree), draw.draw(rows_for(tree))
-    answers = pt.predict(tree, rows)
-    assert list(pt.predict(rules, rows)) == list(answers)
+    answers = pt.predict(tree, rows, unknown="route")
+    assert list(pt.predict(rules, rows, unknown="route")) == list(answers)
     for row, answer in zip(rows, answers, strict=True):
         [rule] = [
             r
@@ -128,5 +128,8 @@ def test_every_row_matches_one_rule_with_the_trees_answer(pair, draw):
         assert len({c.feature for c in rule.conditions}) == len(rule.conditions)
     assert sum(rule.support for rule in rules) == approx(tree.root.weight)
     if tree.classes:
-        assert pt.predict_proba(rules, rows) == approx(pt.predict_proba(tree, rows))
-        assert pt.predict_proba(tree, rows, missing="blend").sum(axis=1) == approx(1)
+        found, expected = (pt.predict_proba(m, rows, unknown="route") for m in (rules, tree))
+        assert found == approx(expected)
+        assert pt.predict_proba(tree, rows, missing="blend", unknown="route").sum(axis=1) == approx(
+            1
+        )

@@ -38,7 +38,8 @@ def test_the_exact_text_is_the_model(made, lang, shorten, more):
     tree, data = made
     parsed = pt.parse_rules(export.to_text(pt.shorten(tree) if shorten else tree, lang=lang), data)
     rows = more.draw(rows_for(tree))
-    assert pt.predict(parsed, rows).tolist() == pt.predict(tree, rows).tolist()
+    found, expected = (pt.predict(m, rows, unknown="route").tolist() for m in (parsed, tree))
+    assert found == expected
     assert pt.compare(tree, parsed).equivalent
 
 
