@@ -267,7 +267,11 @@ SPARK = evolve(
     clock=_STRING_CLOCK,
     times_as_text=("clock",),
     own_types=_ZONED_TIMESTAMP,
-    casts=(("timestamp", "CAST({} AS TIMESTAMP_NTZ)"), ("time", "{}")),
+    casts=(
+        ("timestamp", "CAST({} AS TIMESTAMP_NTZ)"),
+        ("zoned", "CAST(CONCAT({}, '+00:00') AS TIMESTAMP)"),
+        ("time", "{}"),
+    ),
 )
 DATABRICKS = evolve(
     SPARK,
@@ -287,7 +291,7 @@ HIVE = evolve(
     zoned="{x} {sign} CAST('{text} UTC' AS TIMESTAMP WITH LOCAL TIME ZONE)",
     own_types=(),
     values="",
-    casts=(("time", "{}"),),
+    casts=(("zoned", "CAST(CONCAT({}, ' UTC') AS TIMESTAMP WITH LOCAL TIME ZONE)"), ("time", "{}")),
 )
 CLICKHOUSE = Dialect(
     spelling="clickhouse",

@@ -280,7 +280,7 @@ class TestSpark:
         cells[rng.random(cells.shape) < 0.1] = np.nan
         columns = {f"x{i}": own for i, own in enumerate(cells)} | {"y": rng.random(900) < 0.5}
         there = pt.dataset(spark.createDataFrame(pa.table(columns)), "y", bins=300)
-        assert pt.cart(there, max_depth=3).root == pt.cart(quiet(columns), max_depth=3).root
+        assert_same(pt.cart(there, max_depth=3), pt.cart(quiet(columns), max_depth=3))
 
     def test_the_session_keeps_its_settings_even_during_a_query(self, spark, monkeypatch):
         frame = spark.range(9).selectExpr("id", "id > 4 AS y")
