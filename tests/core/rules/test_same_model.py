@@ -56,7 +56,7 @@ def test_equal_hashes_and_equivalent_models_give_equal_outputs(folder, first, se
         assert same and old.event == new.event
     change = pt.compare(old, new, folder / "later.csv")
     assert same or not change.equivalent
-    assert same != bool(change.swaps)
+    assert same != bool(pt.compare(old, new, folder / "later.csv", by="answer").swaps)
 
 
 @given(READINGS, st.sampled_from(["en", "zh", "zh-TW"]))

@@ -141,6 +141,8 @@ def times(draw):
 def cases(draw):
     """A column, and a learner that puts thresholds between values or on them."""
     column = draw(st.one_of(categories(), codes(), numbers(), times()))
+    if None in column.cells:  # C4.5 gives missing values no branch of their own.
+        return column, "midpoint"
     return column, draw(st.sampled_from(["midpoint", "value"]))
 
 
@@ -216,7 +218,7 @@ def test_sql(database, tmp_path):
             except pt.PurtreeError as refusal:
                 assert "Cast it" in str(refusal) and not tree.tested["x"].is_discrete
 
-    @settings(max_examples=settings().max_examples // (4 if dialect == "spark" else 1))
+    @settings(max_examples=settings().max_examples // (4 if dialect == "spark" else 1) or 1)
     @given(cases())
     def check(case):
         tree, column = fit(case, tmp_path), case[0]
@@ -234,7 +236,9 @@ def test_sql(database, tmp_path):
             database.load({"x": kind}, as_values(column))
             assert was_refused or answers(sql) == column.labels
             assert (
-                database.answers(tree, types={"x": column.kind if kind == "String" else kind})
+                database.answers(
+                    tree, types={"x": column.kind if kind.upper() == "STRING" else kind}
+                )
                 == column.labels
             )
             check_engine(tree, column.labels)
