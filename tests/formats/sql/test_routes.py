@@ -201,6 +201,7 @@ def test_frames_rows_text_and_python(tmp_path_factory, case):
 def test_sql(database, tmp_path):
     dialect = database.dialect
     own = {"REAL": "FLOAT"} if dialect != "postgres" else {"DOUBLE": "DOUBLE PRECISION"}
+    own = {} if dialect == "trino" else own
     own |= OWN_TYPES.get(dialect, {})
 
     def answers(sql):
