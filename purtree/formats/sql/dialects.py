@@ -26,7 +26,7 @@ class Dialect:
     text: str  # A column of any type and collation as text, in which case and accents count
     compared: str = "{}"  # once it is in this form.
     trim: str = "TRIM({})"
-    coded_text: str = ""  # As `text`, where that would print the code 10 as 1.0E1.
+    text_of_codes: str = ""  # As `text`, where that would print the code 10 as 1.0E1.
     cut: str = "RTRIM({}, {})"  # Text without the copies of a character at its end.
     lowers_unicode: bool = True  # LOWER changes more than the letters of ASCII.
     printed_text: str = ""  # As `text`, where a truth value or an address is printed otherwise.
@@ -361,7 +361,7 @@ ORACLE = Dialect(
 TRINO = Dialect(
     spelling="trino",
     text="CAST({x} AS VARCHAR)",
-    coded_text=(
+    text_of_codes=(
         "COALESCE(IF(TYPEOF({x}) IN ('double', 'real'), CAST(TRY_CAST(TRY_CAST(CAST({x} AS VARCHAR)"
         " AS DOUBLE) AS DECIMAL(38, 9)) AS VARCHAR)), CAST({x} AS VARCHAR))"
     ),

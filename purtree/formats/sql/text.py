@@ -23,7 +23,7 @@ class SqlText:
         self._dialect = dialect
         self._has_codes = has_codes(feature)
         is_printed = dialect.printed_text and any(map(_PRINTED.fullmatch, spellings.cells))
-        usual = dialect.coded_text if self._has_codes and dialect.coded_text else dialect.text
+        usual = (self._has_codes and dialect.text_of_codes) or dialect.text
         text = (dialect.printed_text if is_printed else usual).format(x=column)
         self.subject = self._formed(text, spellings.usual)
         if apart := list(filter(spellings.is_apart, spellings.cells)):
