@@ -59,9 +59,10 @@ def test_known_unseen_and_missing_values_get_its_answers(kind, classes, options,
     tree = pt.load(tmp_path / "model.json")
     assert tree.schema.feature("code").categories == (7, 30, 100)
     for model in tree, pt.to_rules(tree):
-        assert pt.predict(model, EVERY_ROW) == approx(expected)
+        assert pt.predict(model, EVERY_ROW, unknown="route") == approx(expected)
     if tree.classes:
-        assert pt.predict_proba(tree, EVERY_ROW) == approx(theirs.predict_proba(EVERY_ROW))
+        shares = pt.predict_proba(tree, EVERY_ROW, unknown="route")
+        assert shares == approx(theirs.predict_proba(EVERY_ROW))
 
 
 def fitted(values, y):
@@ -109,7 +110,8 @@ def test_training_rows_give_the_same_counts():
     rows, y = training(gaps=1)
     theirs = DecisionTreeClassifier(categorical_features=CATEGORICAL, max_depth=3).fit(rows, y % 2)
     data = pt.dataset(rows.assign(y=y % 2), "y", categorical=CATEGORICAL)
-    assert from_sklearn(theirs, data=data).root == from_sklearn(theirs).root
+    counted, kept = from_sklearn(theirs, data=data), from_sklearn(theirs)
+    assert [node.counts for node in pt.walk(counted)] == [node.counts for node in pt.walk(kept)]
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
