@@ -383,6 +383,7 @@ def test_the_history_changes_no_output(case):
 @quick
 @given(RATED)
 def test_equal_trees_of_either_weighting_are_alike(case):
+    case = attrs.evolve(case, learn=partial(case.learn, min_events=0))  # A sample has too few.
     weights = [1 + 9 * (row % 3) for row in range(len(case.columns["y"]))]
     trees = (weighted(case, weights, kind).tree() for kind in ("counts", "sample"))
     assert_unequal_or_alike(*trees, case.source())
