@@ -218,3 +218,15 @@ def test_a_folder_keeps_the_versions(tmp_path):
     keep_edits(state, tmp_path)
     again = latest(tmp_path)
     assert (again.versions, again.current, again.code) == (state.versions, 1, state.code)
+
+
+def test_versions_are_scored_on_any_validation_rows_and_only_the_first_edit_marks_them():
+    train, valid, _ = parts()
+    twice = [("select", {"node": "0"}), ("prune", {}), ("select", {"node": "1"}), ("prune", {})]
+    state = done(loans(), *twice)
+    assert (
+        state.versions[0].validation.accuracy == pt.evaluation.score(loans().tree, valid).accuracy
+    )
+    assert state.code.count("mark_seen") == 1
+    alone = done(opening_state(train, None, loans().tree, None, "en"), *twice)
+    assert "mark_seen" not in alone.code
