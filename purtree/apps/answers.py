@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purtree.apps.engines.answers import with_answers
+from purtree.apps.engines.batches import require_readable
 from purtree.apps.engines.dataset import EngineDataset
 from purtree.apps.engines.profile import engine_dataset
 from purtree.apps.engines.relations import Relation, as_relation
@@ -28,6 +29,7 @@ from purtree.core.rules.why import Check, Reason
 from purtree.core.tree.blending import blended_labels, blended_shares
 from purtree.core.tree.record import Tree, require_tree
 from purtree.core.tree.router import route_row
+from purtree.formats.tables.batches import ROUTE
 from purtree.formats.tables.build import build_dataset, open_table
 from purtree.formats.tables.conform import encode_rows
 from purtree.formats.tables.options import ReadOptions
@@ -131,7 +133,7 @@ def dataset(  # type: ignore[misc]
     return evolve(data, schema=with_event(data.schema, event))
 
 
-def _remote(rows: object, blended: bool, unknown: Unknown) -> Relation | None:
+def _remote(model: RuleSource, rows: object, blended: bool, unknown: Unknown) -> Relation | None:
     checks.one_of("unknown", unknown, ("check", "route", "warn", "error"))
     if type(rows) is dict:
         return None
@@ -140,6 +142,8 @@ def _remote(rows: object, blended: bool, unknown: Unknown) -> Relation | None:
         raise OptionError('missing="blend" needs the rows in memory: in SQL, a row takes one path.')
     if remote and unknown in ("warn", "error"):
         raise OptionError(f"unknown={unknown!r} needs the rows in memory.")
+    if remote and unknown == "check":
+        require_readable(to_rules(model), remote, ROUTE)
     return remote
 
 
@@ -211,7 +215,7 @@ def predict(
     array(['no'], dtype=object)
     """
     blended = _blended(model, missing)
-    if remote := _remote(rows, blended, unknown):
+    if remote := _remote(model, rows, blended, unknown):
         return cast(Answers, with_answers(to_rules(model), remote, probabilities=False))
     if isinstance(model, Tree):
         if blended:
@@ -240,7 +244,7 @@ def predict_proba(
     (('no', 'yes'), [[0.6, 0.4]])
     """
     blended = _blended(model, missing)
-    if remote := _remote(rows, blended, unknown):
+    if remote := _remote(model, rows, blended, unknown):
         return cast(Floats, with_answers(to_rules(model), remote, probabilities=True))
     if isinstance(model, Tree):
         tree = require_tree(model, "predict_proba", classification=True)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from purtree.apps.engines.batches import require_readable
 from purtree.apps.engines.labelled import Labelled
 from purtree.apps.engines.relations import as_relation
 from purtree.core.data.dataset import Dataset
@@ -34,6 +35,8 @@ def labelled(
     source = opened(rows)
     if isinstance(source, Unread):
         return conform(source.rows, schema, needed, what, reader=reader)
+    if reader is not None and isinstance(source, Labelled):
+        require_readable(reader, source.rows)
     return source.under(schema, needed, what)
 
 

@@ -23,7 +23,13 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.weighting import design_of
 from purtree.core.grow.c45 import C45
 from purtree.core.grow.cart import CART
-from purtree.core.grow.learning import learn, stump, with_profiles, without_identifiers
+from purtree.core.grow.learning import (
+    learn,
+    stump,
+    with_profiles,
+    with_validation_seen,
+    without_identifiers,
+)
 from purtree.core.grow.options import GrowOptions, make_recipe
 from purtree.core.tree.counting import observed
 from purtree.core.tree.record import Step, Tree
@@ -93,7 +99,7 @@ def auto(
     choice = Step("auto", (("way", name), ("max_leaves", max_leaves), ("seed", seed)))
     if counters:
         note(f"auto left out {checks.listing(counters)}, which only counts the rows.")
-    tree = tree if data is whole else observed(tree, whole)
+    tree = with_validation_seen(tree if data is whole else observed(tree, whole), recipe)
     return with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), whole)
 
 

@@ -65,6 +65,9 @@ class Relation(ABC):
         with reporting(self.engine):
             return evolve(self, native=self._grouped(keys, aggregates))
 
+    def first(self, count: int) -> Self:
+        return evolve(self, native=self.native.limit(count))
+
     def fetch(self) -> dict[str, NDArray[Any]]:
         """Run the query. A NULL number comes back as NaN."""
         with reporting(self.engine):

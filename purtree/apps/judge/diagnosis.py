@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from functools import partial
-from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -148,9 +147,7 @@ def _usual_positive(model: Model, event: Value | None) -> Value | None:
         if isinstance(rule.stats, Counts) and rule.support:
             counts[rule.conclusion] = np.add(counts.get(rule.conclusion, 0), tuple(rule.stats))
     rates = {action: own[code] / own.sum() for action, own in counts.items()}
-    if len(set(rates.values())) < 2:
-        return cast(Value, last_cut_off(model).get("positive", event))
-    return max(rates, key=rates.__getitem__)
+    return max(rates, key=rates.__getitem__) if len(set(rates.values())) == 2 else event
 
 
 def _positives(model: Model, given: object) -> tuple[Value, ...]:
@@ -223,11 +220,10 @@ def diagnosis_of(model: Model, rows: object, positive: object) -> Diagnosis | No
     """Where it is asked for, or where a model gives an answer that plainly stands for its event."""
     if positive is not None:
         return diagnose(model, rows, positive=positive)
-    meant = model.schema.event
-    if "positive" in last_cut_off(model):
-        meant = _usual_positive(model, meant)
+    positive = last_cut_off(model).get("positive")
+    meant = positive or model.schema.event
     if meant is None or all(rule.conclusion != meant for rule in model.rule_list):
         return None
     with suppress(DataError):  # The rows have a class that the model lacks, as the scores show.
-        return diagnose(model, rows)
+        return diagnose(model, rows, positive=positive)
     return None

@@ -26,6 +26,7 @@ from purtree.core.constraints.kinds import (
 )
 from purtree.core.constraints.round_to import round_cut, rounded_up, roundest
 from purtree.core.data.dataset import Dataset, require_dataset
+from purtree.core.data.digest import digests
 from purtree.core.data.profiles import profiles_of
 from purtree.core.data.schema import Feature, Schema
 from purtree.core.grow.algorithm import Algorithm
@@ -39,11 +40,12 @@ from purtree.core.tree.constraints import Constraints
 from purtree.core.tree.costs import checked_costs, class_factors, cost_matrix
 from purtree.core.tree.counting import in_memory, observed
 from purtree.core.tree.nodes import Leaf, Node, Split
-from purtree.core.tree.record import Tree, as_path
+from purtree.core.tree.record import Step, Tree, as_path
 from purtree.core.tree.splits import Test
 from purtree.core.tree.subset import Subset, all_rows
 
 TrainingSet: TypeAlias = Dataset | CountedSource
+_VALIDATION = "The validation set"
 
 
 def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]) -> Tree:
@@ -63,11 +65,22 @@ def learn(algorithm: Algorithm, data: TrainingSet, options: Mapping[str, object]
     if any(recipe.constraints.values()):
         require_room(stump(recipe, data))
     tree = with_profiles(grow_tree(recipe, data), data)
+    tree = with_validation_seen(tree, recipe)
     unforced = not reason_to_stop(recipe, tree.weighed(tree.root.stats), 0)
     if not tree.root.children and unforced and tree.constraints != Constraints():
         given = ", ".join(constraint.name for constraint in constraints_of(tree))
         warn(f"The tree is one leaf: no split was found within {given}. Try looser constraints.")
     return tree
+
+
+def with_validation_seen(tree: Tree, recipe: Recipe) -> Tree:
+    """Rows that stopped the growing are no longer held out, so the history has their digests."""
+    if recipe.validation is None:
+        return tree
+    rows = in_memory(recipe.validation, tree.schema.disclosing(()), tree.tested, _VALIDATION)
+    first, *later = tree.history
+    marked = Step(first.name, (*first.settings, ("digests", digests(rows, tree.tested))))
+    return evolve(tree, history=(marked, *later))
 
 
 def _is_given(option: object) -> bool:
@@ -212,7 +225,7 @@ def best_test(recipe: Recipe, tree: Tree, rows: Subset, column: int) -> Test | N
 def _held_out(recipe: Recipe, tree: Tree, schema: Schema) -> HeldOut | None:
     if recipe.validation is None:
         return None
-    data = in_memory(recipe.validation, schema, schema.positions, "The validation set")
+    data = in_memory(recipe.validation, schema, schema.positions, _VALIDATION)
     return HeldOut(all_rows(tree, data), cost_matrix(tree.schema.target, tree.costs))
 
 

@@ -44,7 +44,7 @@ class Pruner:
 
     def prune(self, tree: Tree, *, explain: bool) -> tuple[Tree, Sequence[Verdict]]:
         root, verdicts = self.sweep(tree).run(tree, self.step().name, explain=explain)
-        return tree.changed(root, self.step_on(tree)), verdicts
+        return (tree if root is tree.root else tree.changed(root, self.step_on(tree))), verdicts
 
     def step_on(self, tree: Tree) -> Step:
         """What the history of this very tree records, where that is more than the settings."""

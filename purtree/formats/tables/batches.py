@@ -5,7 +5,7 @@ Each refusal needs a fault that is both large and beyond chance, so a few odd ro
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +22,15 @@ from purtree.core.rules.model import Model, to_rules
 from purtree.formats.tables.table import Column, Table
 
 _BEYOND_CHANCE = 0.001
-_FEWEST = 3  # Odd rows.
+FEWEST = 3  # Odd rows.
+_EXACT_ROWS = 1_000_000  # A larger batch has no error to speak of, and is scaled down to this.
 _RARE = 0.05  # A share of odd rows that any batch may have, besides what training predicts.
 _MOSTLY = 0.9
 _FAR = 30  # A ratio of sizes that is nearer to a factor of 100 or 1,000 than to none.
 _WELL_ABOVE = 3
+
+
+ROUTE = f"To answer the rows as they are, give {remedy('unknown', 'route')}."
 
 
 class Batch(NamedTuple):
@@ -43,8 +47,9 @@ def _is_improbable(odd: int, rows: int, seen: float, trained: float) -> bool:
     The chance is the upper tail of a beta-binomial, which allows for both samples' error.
     """
     a, b = seen + 1 + _RARE * trained, max(trained - seen, 0) + 1
-    if odd < _FEWEST or not trained or odd <= rows * a / (a + b):
+    if odd < FEWEST or not trained or odd <= rows * a / (a + b):
         return False
+    odd, rows = min(odd, odd * _EXACT_ROWS // rows), min(rows, _EXACT_ROWS)
     k = np.arange(rows)
     steps = np.log((rows - k) * (k + a) / ((k + 1) * (rows - k - 1 + b)))
     logs = np.concatenate([[0], steps.cumsum()])
@@ -59,15 +64,16 @@ def _seen_once(feature: Feature, profile: Profile) -> float:
     return sum(count < 1.5 for count in listed) + min(others, unlisted)
 
 
-def _unknown_fault(batch: Batch, profile: Profile) -> str | None:
+def unknown_fault(
+    model: Model, feature: Feature, counts: Mapping[object, int], rows: int
+) -> str | None:
     """By Good and Turing, new categories are as common as those that training saw once.
 
     Twice as many are allowed. No single one of them is common, since training missed it.
     """
-    feature, rows = batch.feature, len(batch.values)
-    counts = unknown_counts(batch)
     if list(counts) in ([], [unseen_value(feature)]):
         return None
+    profile = _profile(model, feature)
     once, trained = _seen_once(feature, profile), sum(profile.counts)
     total = sum(counts.values())
     are_many = _is_improbable(total, rows, 2 * once, trained + once)
@@ -115,7 +121,7 @@ def _is_rescaled(numbers: Floats, unit: str, profile: Profile) -> bool:
     """Whether numbers other than zero are of another size than those of training."""
     sizes, marks = abs(numbers), np.array(profile.marks)
     if not marks.any():
-        return unit == "%" and len(sizes) >= _FEWEST and bool(sizes.max() < 1)
+        return unit == "%" and len(sizes) >= FEWEST and bool(sizes.max() < 1)
     deciles = abs(marks[marks != 0])
     top = deciles.max()
     if unit == "%":
@@ -164,11 +170,17 @@ def are_test_rows(table: Table, schema: Schema) -> bool:
 
 def require_readable(model: Model, batches: Iterable[Batch], *, is_file: bool, way: str) -> None:
     """A frame's missing values are taken at their word. `way` says how to go on regardless."""
-    checks = [_unknown_fault, _unit_fault, *([_blank_fault] if is_file else [])]
+    checks = [_unit_fault, *([_blank_fault] if is_file else [])]
     faults = []
     for batch in batches:
-        if batch.feature.notation.unit or np.isnan(batch.values).sum() >= _FEWEST:
-            profile = _profile(model, batch.feature)
-            faults += [check(batch, profile) for check in checks]
+        if batch.feature.notation.unit or np.isnan(batch.values).sum() >= FEWEST:
+            faults += [
+                unknown_fault(model, batch.feature, unknown_counts(batch), len(batch.values)),
+                *(check(batch, _profile(model, batch.feature)) for check in checks),
+            ]
+    refuse(faults, way)
+
+
+def refuse(faults: Iterable[str | None], way: str) -> None:
     if found := list(filter(None, faults)):
         raise DataError(" ".join([*found, way]).strip())

@@ -8,7 +8,6 @@ from attrs import evolve, frozen
 
 from purtree.base.checks import find_name, listing, loosely, short, suggest
 from purtree.base.errors import DataError, note
-from purtree.base.remedies import remedy
 from purtree.base.values import DAY, Floats, Ints, as_text
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import SECONDS
@@ -17,7 +16,13 @@ from purtree.core.data.units import is_worded
 from purtree.core.data.unknown import Unknown, report_categories, report_labels
 from purtree.core.data.weighting import with_meaning
 from purtree.core.rules.model import Model
-from purtree.formats.tables.batches import Batch, are_test_rows, require_readable, unknown_counts
+from purtree.formats.tables.batches import (
+    ROUTE,
+    Batch,
+    are_test_rows,
+    require_readable,
+    unknown_counts,
+)
 from purtree.formats.tables.build import (
     has_target,
     is_present,
@@ -112,8 +117,7 @@ def encode_rows(
     if not table.n_rows:
         return 0, {name: np.empty(0) for name in tested}
     columns = _columns(table, tested.values(), schema)
-    way = f"To answer the rows as they are, give {remedy('unknown', 'route')}."
-    return table.n_rows, _encoded(table, columns, tested.values(), model, unknown, way)
+    return table.n_rows, _encoded(table, columns, tested.values(), model, unknown, ROUTE)
 
 
 def require_read_by(model: Model, source: object) -> None:

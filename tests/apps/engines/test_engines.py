@@ -115,6 +115,36 @@ def test_probabilities_and_time_zones():
     assert pt.predict_proba(tree, rows).project("p_b").fetchall() == [(0,), (0,), (1,), (1,)]
 
 
+HOMES = {"home": ["own"] * 60 + ["rent"] * 40, "y": ["good"] * 60 + ["bad"] * 40}
+
+
+def check_batches(in_engine):
+    tree = pt.cart(quiet(HOMES, event="bad"))
+    renamed = in_engine(HOMES | {"home": ["own"] * 60 + ["rents"] * 30 + ["?"] * 5 + [None] * 5})
+    for call in (pt.predict, pt.predict_proba, pt.evaluation.segments, pt.evaluation.score):
+        with pytest.raises(
+            pt.PurtreeError, match="'rents', which the model does not know, in 30 of 100"
+        ):
+            call(tree, renamed)
+    assert "prediction" in pt.predict(tree, renamed, unknown="route").columns
+    assert pt.evaluation.drift(tree, renamed).segments
+    for odd in (["tent", "boat", "van"], ["?", "", None, " OWN "] * 10):
+        homes = [*odd, *HOMES["home"][len(odd) :]]
+        assert "prediction" in pt.predict(tree, in_engine(HOMES | {"home": homes})).columns
+
+
+def test_a_renamed_category_is_refused_and_a_few_new_ones_are_not():
+    check_batches(in_duckdb)
+
+
+def test_a_batch_of_millions_is_judged_by_its_share_of_unknown_rows():
+    tree = pt.cart(quiet(HOMES))
+    rows = "SELECT IF(i % {} = 0, 'tent', 'own') AS home FROM range(3000000) t(i)"
+    assert "prediction" in pt.predict(tree, duckdb.sql(rows.format(10))).columns
+    with pytest.raises(pt.PurtreeError, match="in 600,000 of 3,000,000 rows"):
+        pt.predict(tree, duckdb.sql(rows.format(5)))
+
+
 def test_long_integer_codes_stay_apart():
     rows = in_duckdb({"x": [2**53, 2**53 + 1], "y": ["a", "b"]})
     assert pt.cart(pt.dataset(rows, "y", categorical=["x"])).n_leaves == 2
@@ -259,6 +289,9 @@ class TestSpark:
         tree = pt.cart(pt.dataset({name: columns[name], "y": hours}, "y"))
         answers = frame.selectExpr(pt.export.to_sql(tree, "spark")).collect()
         assert [answer for (answer,) in answers] == hours
+
+    def test_a_renamed_category_is_refused(self, spark):
+        check_batches(lambda columns: spark.createDataFrame(pa.table(columns)))
 
     def test_many_columns_do_not_stall_the_planner(self, spark):
         values = [f"CAST(hash(id, {n}) % 5 AS DOUBLE) AS x{n}" for n in range(30)]

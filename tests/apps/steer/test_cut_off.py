@@ -10,6 +10,7 @@ from support import quiet
 
 import purtree as pt
 from purtree import edit, evaluation
+from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.exact import Proportion
 
 
@@ -113,6 +114,23 @@ def test_a_part_of_the_training_rows_and_a_table_that_holds_them_are_refused():
     with pytest.raises(pt.PurtreeError, match="than chance explains"):
         edit.cut_off(small, everything.take(range(2500, 6000)), max_rate=0.1, data=train)
     assert edit.cut_off(tree, held_out, max_rate=0.1, data=train).actions
+
+
+@pytest.mark.parametrize("learn", [pt.cart, pt.id3, pt.auto])
+def test_rows_that_stopped_the_growing_are_not_held_out(learn):
+    valid = loans(3, 7, 41, 90, each=150)
+    tree = learn(DATA, validation=valid)
+    with pytest.raises(pt.PurtreeError, match="used to steer or prune"):
+        edit.cut_off(tree, valid, max_rate=0.1)
+    assert edit.cut_off(tree, OTHER, max_rate=0.1).actions
+
+
+def test_a_rule_that_clears_nobody_is_diagnosed_as_its_rules_are():
+    rule = edit.cut_off(TREE, loans(30, 31, 32, 33), ("scan", "clear"), min_sensitivity=0.9)
+    for model in (rule, pt.to_rules(rule)):
+        with pytest.raises(pt.PurtreeError, match="count as a positive test"):
+            evaluation.diagnose(model, OTHER)
+        assert evaluation.diagnose(model, OTHER, positive="scan").sensitivity.value == 1
 
 
 def test_a_limit_of_one_in_a_hundred_needs_230_rows_without_an_event():
@@ -234,7 +252,7 @@ SCAN = ("scan", "discharge")
 def test_a_sensitivity_clears_as_many_as_it_can(options, scanned):
     rule = edit.cut_off(TREE, OTHER, SCAN, **options)
     assert taken(rule) == scanned and rule.actions == SCAN
-    assert evaluation.diagnose(rule, OTHER).positive == ("scan",)
+    assert diagnosis_of(rule, OTHER, None).positive == ("scan",)
 
 
 def test_a_rule_that_clears_no_one_says_how_near_it_came(caplog):

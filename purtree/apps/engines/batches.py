@@ -1,0 +1,48 @@
+"""Whether a model can read the rows in an engine, by the test that a file's rows get."""
+
+from purtree.apps.engines.queries import as_text_sql, encoded, located
+from purtree.apps.engines.relations import Relation
+from purtree.core.data.notation import MISSING
+from purtree.core.data.schema import Feature
+from purtree.core.data.spellings import tidy
+from purtree.core.rules.model import Model
+from purtree.formats.tables.batches import FEWEST, refuse, unknown_fault
+
+_MOST = 100_000  # Unknown categories that are fetched.
+
+
+def _is_unknown(rows: Relation, feature: Feature) -> str:
+    types = rows.types()
+    column, _ = located(rows, types, feature.name)
+    return f"{column} IS NOT NULL AND {encoded(rows, types, feature)} IS NULL"
+
+
+def _unknown_counts(rows: Relation, feature: Feature) -> dict[object, int]:
+    """The rows of each category that the model does not know. A word for missing is none."""
+    column, _ = located(rows, rows.types(), feature.name)
+    cells = rows.where(_is_unknown(rows, feature)).select(f"{as_text_sql(rows, column)} AS cell")
+    found = cells.grouped(["cell"], "COUNT(*) AS n").first(_MOST).fetch()
+    blanks = {"", "nan", "NaN", *MISSING, *feature.notation.missing_values}
+    return {
+        cell: int(count)
+        for cell, count in sorted(zip(found["cell"], found["n"], strict=True))
+        if tidy(cell) not in blanks and feature.spellings.find(cell) is None
+    }
+
+
+def require_readable(model: Model, rows: Relation, way: str = "") -> None:
+    """It takes one pass, and one more for each column that has unknown categories."""
+    features = [feature for feature in model.tested.values() if feature.categories]
+    if not features:
+        return
+    sums = (
+        f"COUNT(CASE WHEN {_is_unknown(rows, feature)} THEN 1 END) AS c{place}"
+        for place, feature in enumerate(features)
+    )
+    size, *odd = (int(own[0]) for own in rows.grouped([], "COUNT(*) AS n", *sums).fetch().values())
+    faults = (
+        unknown_fault(model, feature, _unknown_counts(rows, feature), size)
+        for feature, count in zip(features, odd, strict=True)
+        if count >= FEWEST
+    )
+    refuse(faults, way)
