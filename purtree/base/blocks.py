@@ -49,7 +49,7 @@ Block: TypeAlias = str | Heading | Formula | Grid | Picture
 
 T = TypeVar("T")
 _LEAST_ROOM = 30
-_SHORT = 12  # Characters.
+_SHORT, _LINE = 12, 100  # Characters.
 _LONG_WORD = re.compile(r"[!-\u2e7f]{36}")
 _LEGIBLE = 0.75  # Of a picture's own size.
 _PHONE = 6  # Columns of figures that fit on one. A column of text takes the room of two.
@@ -164,6 +164,11 @@ def _mark(side: str, cells: Sequence[str]) -> str:
     return ' class="short"' if all(len(cell) <= _SHORT for cell in cells) else ""
 
 
+def _ends_in_prose(grid: Grid) -> bool:
+    """Whether the last column needs the width of a page, which the others leave it no part of."""
+    return len(grid.align) > _PHONE and any(width(row[-1]) > _LINE for row in grid.rows)
+
+
 def _least_width(svg: str) -> str:
     """How far a style may shrink a picture that is sized in pixels, so that it stays legible."""
     pixels = re.search(r' width="(\d+)"', svg[:200])
@@ -191,7 +196,8 @@ def _html(block: Block, *, stacking: bool = False) -> str:
 
             head = f"<thead>{line('th', header)}</thead>"  # A printer repeats it on each page.
             lines = "\n".join([head, *(line("td", row) for row in rows)])
-            return f'<div class="wide{" stacks" * stacks}"><table>{lines}</table></div>'
+            kinds = " stacks" * stacks + " folds" * (stacks and _ends_in_prose(block))
+            return f'<div class="wide{kinds}"><table>{lines}</table></div>'
         case Picture(svg):
             return f'<div class="wide"{_least_width(svg)}>{svg}</div>'
     return f"<p>{html.escape(block)}</p>"

@@ -1,11 +1,14 @@
 """A tree's record of the rows that were in view while it was steered."""
 
+from collections.abc import Iterable
+
 from attrs import evolve
 
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import OptionError, PurtreeWarning, ignoring
 from purtree.core.data.digest import digests
+from purtree.core.tree.policy import last_cut_off
 from purtree.core.tree.record import Step, Tree, require_tree
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
@@ -21,18 +24,25 @@ def _digests(tree: Tree, source: object) -> tuple[str, ...]:
         return digests(conform(source, schema, present, "The table"), present)
 
 
-def was_seen(model: object, rows: object) -> bool:
-    """Whether these are rows that `mark_seen` or a pruner recorded. A part is not recognised."""
-    steps = model.history if isinstance(model, Tree) else ()
-    marks = [mark for step in steps for key, mark in step.settings if key == "digests"]
-    if not marks or not isinstance(model, Tree) or in_engine(rows) is not None:
+def _are_marked(model: object, rows: object, marks: Iterable[object]) -> bool:
+    known = [mark for mark in marks if isinstance(mark, tuple)]
+    if not known or not isinstance(model, Tree) or in_engine(rows) is not None:
         return False
     own = _digests(model, rows)
     return any(
         all(mine == theirs for mine, theirs in zip(own, mark, strict=False) if mine and theirs)
-        for mark in marks
-        if isinstance(mark, tuple)
+        for mark in known
     )
+
+
+def was_seen(model: object, rows: object) -> bool:
+    """Whether these are rows that `mark_seen` or a pruner recorded. A part is not recognised."""
+    steps = model.history if isinstance(model, Tree) else ()
+    return _are_marked(model, rows, (dict(step.settings).get("digests") for step in steps))
+
+
+def chose_cut_off(model: object, rows: object) -> bool:
+    return _are_marked(model, rows, [last_cut_off(model).get("set_on")])
 
 
 def mark_seen(tree: Tree, rows: object) -> Tree:

@@ -77,6 +77,15 @@ table:has(th:nth-child(11)) :is(th, td) { padding-inline: .3rem; }
   table:has(th:nth-child(9)) { font-size: 7.5pt; :is(th, td) { padding-inline: .2rem; } }
   table:has(th:nth-child(13)) :is(th, td) { white-space: normal; overflow-wrap: anywhere; }
   table:has(th:nth-child(25)) { width: 100%; table-layout: fixed; font-size: 5pt; }
+  .folds table {
+    width: 100%;
+    font-size: 8pt;
+    tr { display: flex; flex-wrap: wrap; }
+    :is(th, td) { flex: 1 1 0; border: 0; }
+    thead tr { border-bottom: 2px solid #cbd2d9; }
+    :is(th, td):first-child { flex-grow: .4; text-align: left; font-weight: 700; }
+    :is(th, td):last-child { flex-basis: 100%; padding: 0 0 .3rem 2.5em; }
+  }
   h2 + p, thead { break-after: avoid; }
   tr, svg, .warning, .wide:not(:has(tr:nth-child(8))) { break-inside: avoid; }
 }

@@ -16,6 +16,7 @@ from purtree.apps.judge.importance import importance
 from purtree.apps.judge.provenance import provenance
 from purtree.apps.judge.scores import Score
 from purtree.apps.judge.scoring import can_be_scored, score, score_rules
+from purtree.apps.judge.seen import chose_cut_off
 from purtree.apps.judge.segments import Segments, segments
 from purtree.apps.judge.totals import Totals, as_earned, totals
 from purtree.apps.report import approval, opening
@@ -33,6 +34,7 @@ from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
 from purtree.core.rules.records import RuleList
+from purtree.core.rules.shorten import shortened
 from purtree.core.rules.text import rule_table
 from purtree.core.tree.policy import gains_of
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
@@ -41,6 +43,9 @@ from purtree.formats.pictures.sketch import tree_sketch
 from purtree.formats.pictures.svg import on_paper
 from purtree.formats.stored_values import preparation
 from purtree.formats.tables.conform import conform
+
+_MOST_NODES = 120  # Of a picture.
+_FEW_RULES = 12
 
 
 @frozen(eq=False)
@@ -202,6 +207,21 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         yield say["space"].join(map(str, notes))
     if not isinstance(basis, Alert):
         yield basis
+    if figures.test is not None and chose_cut_off(figures.model, figures.test):
+        yield say["test chose cut-off"]
+
+
+def _in_short(figures: Figures, say: Mapping[str, str]) -> list[Block]:
+    """Many segments take one action, so a policy can often be said in a few rules."""
+    rules = figures.rules
+    if not figures.has_actions or rules.match != "one" or len(rules) > _MOST_NODES:
+        return []
+    short = shortened(rules)
+    if len(short) > min(_FEW_RULES, len(rules) / 2):
+        return []
+    table = rule_table(short, say, plain=True)
+    sentences = [row[-1] for row in table.grid.rows]
+    return [Heading(say["in short"]), say["in short says"], *sentences, *table.after]
 
 
 def _pictures(figures: Figures, tree: Tree, say: Mapping[str, str]) -> list[Block]:
@@ -210,7 +230,7 @@ def _pictures(figures: Figures, tree: Tree, say: Mapping[str, str]) -> list[Bloc
     if figures.test is not None:
         rows = labelled(figures.test, tree.schema, tree.tested, "The test", tree)
     is_cited = bool(approval.cited_nodes(tree, say))
-    drawing = tree_sketch(tree, say, 120, rows=rows, node_names=is_cited, numbered=True)
+    drawing = tree_sketch(tree, say, _MOST_NODES, rows=rows, node_names=is_cited, numbered=True)
     return [Heading(say["tree"]), *map(Picture, on_paper(drawing))]
 
 
@@ -265,6 +285,7 @@ def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[B
         found := diagnosis_of(model, figures.rows, figures.positive)
     ):
         yield from (Heading(say["diagnosis"]), *found.blocks(say))
+    yield from _in_short(figures, say)
     yield from opening.cover_blocks(cover, say)
     yield from _segments(figures, lang)
     yield from (Heading(say["rules"]), *rule_table(rules, say, rounding=True).blocks)

@@ -17,6 +17,7 @@ from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import as_text
+from purtree.core.data.digest import digests
 from purtree.core.data.schema import Feature
 from purtree.core.data.unknown import near_matches, skeleton
 from purtree.core.rules.model import for_event
@@ -237,13 +238,15 @@ def cut_off(
         rest, chosen = pair  # The first action is for the rows that are not cleared.
     ends = tree.layout.rule_leaves
     given = dict.fromkeys(leaves_under(tree, 0), rest) | {ends[rule]: chosen for rule in taken}
+    is_fitted, placed = is_limited or payoffs is not None, rates.ledger.placement
     marks = {
         "positive": min_sensitivity is not None and rest,
         "observed": is_limited and confidence is None,
         "by_profit": payoffs is not None,
         "payoffs": None if rates.prices is None else tuple(rates.prices.tolist()),
         "amount": payoffs is not None and amount,
-        "validation": is_limited or payoffs is not None,
+        "validation": is_fitted,
+        "set_on": is_fitted and placed and digests(placed.data, tree.tested),
     }
     step = Step("cut_off", (("to", pair[0]), *goals.items(), *valfilter(bool, marks).items()))
     rated = rates.rules.schema.event

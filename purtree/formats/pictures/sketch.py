@@ -191,13 +191,22 @@ def _shaded(values: Floats, least: float, colour: str, note: str) -> _Colouring:
     return _Colouring({n: tint(colour, depth) for n, depth in enumerate(depths)}, notes=[note])
 
 
+def _rate_of_action(tree: Tree, action: Value) -> float:
+    """The event's rate among the training rows that get an action, so the riskiest is darkest."""
+    leaves = [leaf for leaf in tree.layout.rule_leaves if tree.answers[leaf] == action]
+    counts = tree.layout.observed[leaves].sum(axis=0)
+    event = _event_of(tree)
+    return 0 if event is None else counts[tree.classes.index(event)] / (counts.sum() or 1)
+
+
 def _colouring(tree: Tree, say: Mapping[str, str]) -> _Colouring:
     """A policy goes by its actions, and any other tree by its rate, its mean or its classes."""
     layout, target = tree.layout, _heading(tree.schema.target)
     if tree.actions:
         actions = tree.answer.categories
         step = 1 / max(len(actions) - 1, 1)
-        fills = {action: tint(colour_of(n), n * step) for n, action in enumerate(actions)}
+        ranked = sorted(actions, key=partial(_rate_of_action, tree))
+        fills = {action: tint(colour_of(n), n * step) for n, action in enumerate(ranked)}
         by_leaf = {leaf: fills[tree.answers[leaf]] for leaf in layout.rule_leaves.tolist()}
         return _Colouring(by_leaf, {shown(action): fill for action, fill in fills.items()})
     if tree.event is not None:

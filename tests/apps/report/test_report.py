@@ -292,6 +292,27 @@ def test_a_cut_off_gives_its_terms_and_has_seen_its_rows():
     assert "changed after that" not in named and "own function" not in named
 
 
+def test_the_first_page_says_when_the_test_rows_chose_the_cut_off():
+    policy = edit.cut_off(TREE, LATER, max_rate=0.325)
+    assert "also chose the cut-off" in top(policy, test=LATER[::-1])
+    assert "also chose the cut-off" not in top(policy, test=rows(2))
+    assert "also chose the cut-off" not in top(edit.cut_off(TREE, LATER, share=0.5), test=LATER)
+
+
+def test_a_policy_of_many_segments_is_said_in_short():
+    tree = pt.cart(DATA, max_depth=3)
+    policy = edit.assign(edit.assign(tree, [0], "approve"), [1], "decline")
+    short = top(policy).partition("In short")[2]
+    assert f"{tree.root.test.cuts[0]} THEN action = " in short
+    assert (short.count("IF"), short.count("OTHERWISE")) == (1, 1)
+    assert "In short" not in top(edit.assign(STUMP, [0], "approve")) + top(tree)
+
+
+def test_long_segments_are_printed_below_their_figures():
+    assert "folds" not in export.to_html(TREE).partition("</style>")[2]
+    assert 'class="wide stacks folds"' in export.to_html(TREE, titles={"x": "x" * 100})
+
+
 def test_a_policy_gives_its_payoffs_and_says_which_rows_each_cited_node_has():
     policy = edit.cut_off(STUMP, LATER, payoffs={"good": 2, "bad": -3})
     shown = report(edit.assign(policy, [1], "refer"))
