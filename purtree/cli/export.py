@@ -21,8 +21,8 @@ from purtree.base import checks
 from purtree.base.errors import OptionError
 from purtree.cli import inputs, models
 from purtree.cli.console import LANG, OUTPUT, emit, log, on_terminal, room
-from purtree.cli.flags import LIST, Flag, Parse, flag, given, group, keywords, refuse, switch
-from purtree.cli.values import items, number, pairs
+from purtree.cli.flags import LIST, Flag, flag, given, group, keywords, refuse, switch
+from purtree.cli.values import by_column, items, number
 from purtree.formats.sql.dialects import DIALECTS
 from purtree.formats.sql.expression import OUTPUTS
 from purtree.formats.stored_values import preparation
@@ -32,15 +32,6 @@ class _Format(NamedTuple):
     write: Callable[..., str | bytes]
     suffixes: tuple[str, ...]
     options: tuple[Flag, ...] = ()
-
-
-def _by_column(option: str) -> Parse:
-    def parse(texts: list[str], columns: Collection[str]) -> dict[str, str] | str:
-        if texts in (["lower"], ["upper"]):
-            return texts[0]
-        return dict(pairs(texts, option, "NAME=VALUE", columns))
-
-    return parse
 
 
 _LANG = LANG.but(default=None)
@@ -59,7 +50,7 @@ _EXPRESSION = (
     flag("--label", metavar="CLASS", help="the class whose probability it gives"),
     flag(
         "--columns",
-        parse=_by_column("--columns"),
+        parse=by_column("--columns", "NAME=VALUE", "lower", "upper"),
         metavar="NAME=COLUMN",
         help="their names there; or lower, or upper",
         **LIST,
@@ -77,7 +68,7 @@ SQL = (
     *_EXPRESSION,
     flag(
         "--types",
-        parse=_by_column("--types"),
+        parse=by_column("--types", "NAME=VALUE", "lower", "upper"),
         metavar="NAME=TYPE",
         help="columns' SQL types, such as rate=real",
         **LIST,

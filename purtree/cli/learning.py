@@ -17,17 +17,13 @@ from purtree.base.errors import OptionError
 from purtree.cli.console import log
 from purtree.cli.flags import LIST, Group, flag, given, group, keywords, refuse, share, switch
 from purtree.cli.inputs import labelled
-from purtree.cli.values import items, listed, number, pairs, thresholds, usual_values
+from purtree.cli.values import by_column, items, listed, number, thresholds, usual_values
 from purtree.core.data.schema import Schema
 from purtree.core.grow.by_name import ALGORITHMS
 from purtree.core.grow.criteria import CRITERIA
 from purtree.core.grow.learning import learn
 
 ENGINE_DEPTH = 8  # Each level is a pass over all the rows.
-
-
-def _cuts(texts: list[str], columns: Collection[str]) -> dict[str, str]:
-    return dict(pairs(texts, "--cuts", "COLUMN=80,100", columns))
 
 
 def _class_weight(texts: list[str], _: Collection[str]) -> dict[str, float] | str:
@@ -39,16 +35,6 @@ def _class_weight(texts: list[str], _: Collection[str]) -> dict[str, float] | st
 
 def _costs(triples: list[list[str]], _: Collection[str]) -> dict[tuple[str, str], float]:
     return {(actual, predicted): number(cost, "--cost") for actual, predicted, cost in triples}
-
-
-def _monotone(texts: list[str], columns: Collection[str]) -> dict[str, str]:
-    return dict(pairs(texts, "--monotone", "COLUMN=up", columns))
-
-
-def _round_to(texts: list[str], columns: Collection[str]) -> dict[str, str] | str:
-    if texts == ["auto"]:
-        return "auto"
-    return dict(pairs(texts, "--round-to", "COLUMN=UNIT or auto", columns))
 
 
 def _in_notation(options: dict[str, Any], data: pt.Dataset) -> dict[str, Any]:
@@ -82,7 +68,7 @@ _GROW_OPTIONS = (
     flag("--splits", choices=("binary", "multiway"), help="for categorical columns"),
     flag(
         "--cuts",
-        parse=_cuts,
+        parse=by_column("--cuts", "COLUMN=80,100"),
         metavar="COLUMN=80,100",
         action="append",
         help="a numeric column's thresholds; COLUMN=best:N learns up to N intervals",
@@ -129,7 +115,7 @@ _GROW_OPTIONS = (
     ),
     flag(
         "--monotone",
-        parse=_monotone,
+        parse=by_column("--monotone", "COLUMN=up"),
         metavar="COLUMN=up|down",
         help="how the rate may move with it",
         **LIST,
@@ -138,7 +124,7 @@ _GROW_OPTIONS = (
     flag("--min-events", type=float, metavar="N", help="the least events in a leaf"),
     flag(
         "--round-to",
-        parse=_round_to,
+        parse=by_column("--round-to", "COLUMN=UNIT or auto", "auto"),
         metavar="COLUMN=UNIT",
         help="make thresholds multiples; or auto",
         **LIST,

@@ -14,7 +14,7 @@ from purtree.base.remedies import Remedy
 from purtree.cli import inputs, learning
 from purtree.cli.flags import LIST, Flag, flag, given, group, keywords, refuse, share
 from purtree.cli.inputs import FACTORIES
-from purtree.cli.values import number, pairs
+from purtree.cli.values import by_column, number, pairs
 from purtree.core.data.schema import with_event
 from purtree.core.expected.solve import RuleSource
 from purtree.core.rules.model import for_event
@@ -37,14 +37,14 @@ def _payoffs(texts: list[str], _: Collection[str]) -> dict[str, float]:
     return {label: number(gain, "--payoffs") for label, gain in given}
 
 
-# Each is a keyword of `totals`.
 TITLES = flag(
     "--titles",
-    parse=lambda texts, columns: dict(pairs(texts, "--titles", "COLUMN=TITLE", columns)),
+    parse=by_column("--titles", "COLUMN=TITLE"),
     metavar="COLUMN=TITLE",
     help="what to call some columns; by default a file's variable labels",
     **LIST,
 )
+# Each is a keyword of `totals`.
 MONEY = (
     flag("--amount", metavar="COLUMN", help="each row's value, such as the size of a loan"),
     flag(

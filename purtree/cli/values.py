@@ -12,6 +12,7 @@ import purtree as pt
 from purtree.apps.steer.missing import MissingSide
 from purtree.base.checks import find_name
 from purtree.base.errors import OptionError
+from purtree.cli.flags import Parse
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.notation import Notation
 from purtree.core.data.readings import require_apart
@@ -53,6 +54,17 @@ def pairs(
     given: Iterable[str], option: str, form: str, whole: Collection[str] = ()
 ) -> Iterator[tuple[str, str]]:
     return (pair(text, option, form, whole) for text in given)
+
+
+def by_column(option: str, form: str, *words: str) -> Parse:
+    """The parser of a flag that takes COLUMN=VALUE pairs, or else one of some `words` alone."""
+
+    def parse(texts: list[str], columns: Collection[str]) -> dict[str, str] | str:
+        if len(texts) == 1 and texts[0] in words:
+            return texts[0]
+        return dict(pairs(texts, option, form, columns))
+
+    return parse
 
 
 def number(text: str, option: str, column: Feature | None = None) -> float:
