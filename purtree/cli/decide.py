@@ -251,7 +251,7 @@ def _show_criteria(arguments: Namespace, *, from_table: bool) -> None:
 def run(arguments: Namespace) -> None:
     path = arguments.source
     from_table = bool(path and (arguments.file_format or _is_payoff_file(path)))
-    asked = any(given(arguments, payoffs.FLAGS.flags).values())
+    asked = given(arguments, payoffs.FLAGS.flags)
     if from_table or asked or arguments.criterion in _OF_TABLES:
         _show_criteria(arguments, from_table=from_table)
     elif arguments.format == "csv":

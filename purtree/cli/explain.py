@@ -78,7 +78,7 @@ def _row(arguments: Namespace, rules: pt.RuleList) -> Any:
 
 def _worked(arguments: Namespace) -> str:
     settings = given(arguments, ("lang", "format", "max_nodes", "detail"))
-    if any(given(arguments, payoffs.FLAGS.flags).values()):
+    if given(arguments, payoffs.FLAGS.flags):
         unused: list[Flag | str] = [
             *inputs.ROLES,
             *learning.GROWING,

@@ -76,12 +76,7 @@ SQL = (
     flag("--table", help="write a whole SELECT from this table"),
     flag("--view", help="with --table, write CREATE VIEW"),
     _RAW,
-    flag(
-        "--utf8",
-        action="store_const",
-        const=True,
-        help="the connection is in UTF-8: escape no Chinese for PostgreSQL or MySQL",
-    ),
+    switch("--utf8", "the connection is in UTF-8: escape no Chinese for PostgreSQL or MySQL"),
 )
 # Each is a keyword of every function that draws.
 _PICTURES = (
@@ -95,7 +90,7 @@ _PICTURES = (
         metavar="FILE",
         help="labelled rows, whose figures stand below training's",
     ),
-    flag("--node-names", action="store_const", const=True, help="show names such as 0.1"),
+    switch("--node-names", "show names such as 0.1"),
 )
 _RULES = (
     switch("--shorten", "fewer rules that give the same answers"),
@@ -187,7 +182,7 @@ def run(arguments: Namespace) -> None:
         options["rows"] = inputs.table(arguments.test, arguments, [target])
     if form.options != _DRAWING and name != "outline":
         model = _rules(arguments, model)
-    elif any(given(arguments, _RULES).values()):
+    elif given(arguments, _RULES):
         raise OptionError(f"{name} draws the tree, so the options for rules do not apply.")
     if name not in _SELF_DESCRIBING:
         for line in preparation(pt.to_rules(model)):

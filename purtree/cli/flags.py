@@ -74,7 +74,7 @@ def flag(
 
 def switch(name: str, help: str) -> Flag:
     """Declare a flag that takes no value."""
-    return flag(name, action="store_true", help=help)
+    return flag(name, action="store_const", const=True, help=help)
 
 
 def group(title: str, *flags: Flag) -> Group:

@@ -12,7 +12,7 @@ from purtree.base.errors import ModelError, OptionError
 from purtree.base.files import decode, read_bytes
 from purtree.base.remedies import Remedy
 from purtree.cli import inputs, learning
-from purtree.cli.flags import LIST, Flag, flag, given, group, keywords, refuse, share
+from purtree.cli.flags import LIST, Flag, flag, given, group, refuse, share, switch
 from purtree.cli.inputs import FACTORIES
 from purtree.cli.values import by_column, number, pairs
 from purtree.core.data.schema import with_event
@@ -59,27 +59,16 @@ POSITIVE = flag(
     "--positive", metavar="ANSWER", help="what counts as a positive test, for sensitivity", **LIST
 )
 DIRECTION = (
-    flag(
-        "--highest-first",
-        action="store_const",
-        const=True,
-        help="take the highest rates first, as a campaign does",
-    ),
-    flag(
-        "--lowest-first",
-        keyword="highest_first",
-        parse=lambda *_: False,
-        action="store_const",
-        const=True,
-        help="take the lowest rates first, as a lender does",
-    ),
+    switch("--highest-first", "take the highest rates first, as a campaign does"),
+    switch("--lowest-first", "take the lowest rates first, as a lender does"),
 )
 
 
 def direction(arguments: Namespace) -> dict[str, Any]:
     if arguments.highest_first:
         refuse(arguments, ["lowest_first"], "does not go with --highest-first")
-    return keywords(arguments, DIRECTION)
+        return {"highest_first": True}
+    return {"highest_first": False} if arguments.lowest_first else {}
 
 
 # For a command that has --target already.
