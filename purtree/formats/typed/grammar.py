@@ -11,7 +11,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from purtree.base.errors import ModelError
 from purtree.base.languages import KEYWORDS
@@ -74,7 +74,12 @@ _NAMED = _pattern(
 )
 _STARTS = _pattern(f"{_OPENING.pattern}|{_NAMED.pattern}")
 _JOINT = _pattern(rf",?\s*(?:(?P<and>{KEYWORDS.and_})|(?:{KEYWORDS.then})(?::(?!\S))?)")
-_NEXT_JOINT = re.compile(f" (?:{KEYWORDS.printed_and}|{KEYWORDS.printed_then}) ")
+_NEXT_JOINT = re.compile(f" (?:(?P<and>{KEYWORDS.printed_and})|{KEYWORDS.printed_then}) ")
+_PRINTED_RANGE = re.compile(
+    r"(?:(?P<low>-?[\d.]+) (?P<above>[<≤]) )?(?P<name>\w[^<>≤≥]*) "
+    r"(?P<sign>[<>]=?|[≤≥]) (?P<end>-?[\d.]+)(?P<mark> †)?"
+)
+_ASCII = {"≤": "<=", "≥": ">="}
 _MARKED, _EITHER, _EQUALS, _COMMA = map(_pattern, (_MARK, _OR, "==?", ","))
 _REST, _STOP, _OPEN = map(_pattern, (rf",?\s*(?:{_END})", rf"[.;,]?\s*(?:{_END})", r"[{(\[]"))
 _CONDITION = _pattern(f"{KEYWORDS.sign_of_conditions}|[<>≤≥]")
@@ -100,9 +105,6 @@ class Clause(NamedTuple):
     @property
     def is_range(self) -> bool:
         return self.brackets in ("(]", "[)")
-
-
-_Link: TypeAlias = tuple[tuple[Clause, ...], bool]  # A condition, and whether AND follows it.
 
 
 class Statement(NamedTuple):
@@ -133,7 +135,11 @@ class _Reader:
         )
         self.subjects = Vocabulary([target.name] if target else [])
         self.answers = Vocabulary(map(as_text, target.categories if target else ()))
-        self.links: dict[str, _Link] = {}
+        # Only the grammar can tell where a category ends, or a name that holds a sign.
+        self.measures = {name for name, own in features.items() if not own.is_discrete}
+        if any(map(_SIGN.search, map(folded, features))):
+            self.measures.clear()
+        self.seen: dict[str, tuple[Clause, ...]] = {}  # A tree's rules repeat most conditions.
         self.named: dict[str, int] = {}  # The line of each name.
         self.endings: dict[str, tuple[Word | None, Word]] = {}
 
@@ -176,27 +182,49 @@ class _Reader:
             self.scan.expected(what)
 
     def premise(self) -> list[Clause]:
+        scan = self.scan
         found: list[Clause] = []
-        more = True
-        while more:
-            clauses, more = self.link()
+        while self.skim(found):
+            line, start = scan.number, scan.at
+            ahead = _NEXT_JOINT.search(scan.line, start)
+            clauses = self.clauses()
+            if ahead and (scan.number, scan.at) == (line, ahead.start() + 1):
+                self.seen[scan.line[start : ahead.start()]] = clauses
             found += clauses
+            if not self.joint():
+                break
         return found
 
-    def link(self) -> _Link:
-        """A condition and the word after it. A tree's rules repeat most, so each is read once."""
-        scan, line = self.scan, self.scan.number
-        ahead = _NEXT_JOINT.search(scan.line, scan.at)
-        if not ahead:
-            return self.clauses(), self.joint()
-        text = scan.line[scan.at : ahead.end()]
-        if text in self.links:
-            scan.move_to(ahead.end())
-            return self.links[text]
-        link = self.clauses(), self.joint()
-        if (scan.number, scan.at) == (line, ahead.end()):
-            self.links[text] = link
-        return link
+    def skim(self, found: list[Clause]) -> bool:
+        """Add the conditions that were read before or are printed ranges. Do more follow?"""
+        line, at = self.scan.line, self.scan.at
+        for joint in _NEXT_JOINT.finditer(line, at):
+            text = line[at : joint.start()]
+            if not (clauses := self.seen.get(text) or self.printed_range(text, at)):
+                break
+            self.seen[text] = clauses
+            found += clauses
+            at = joint.end()
+            if not joint["and"]:
+                self.scan.move_to(at)
+                return False
+        self.scan.move_to(at)
+        return True
+
+    def printed_range(self, text: str, at: int) -> tuple[Clause, ...]:
+        """As `clauses`, but five times as fast, for x ≤ 2 and 1 < x ≤ 2, which fill long lists."""
+        found = _PRINTED_RANGE.fullmatch(text)
+        if not found or found["name"] not in self.measures:
+            return ()
+
+        def word(part: str) -> Word:
+            return Word(found[part], Place(self.scan.number, at + found.start(part) + 1))
+
+        name, marked = word("name"), bool(found["mark"])
+        last = Clause(name, _ASCII.get(found["sign"], found["sign"]), (word("end"),), marked)
+        if not found["low"]:
+            return (last,)
+        return Clause(name, ">" if found["above"] == "<" else ">=", (word("low"),), marked), last
 
     def joint(self) -> bool:
         """Whether AND follows, and not THEN."""

@@ -9,6 +9,8 @@ from support.policies import typed
 
 import purtree as pt
 from purtree.cli import main
+from purtree.core.data.schema import Feature
+from purtree.formats.typed import grammar
 
 
 def refusal(text, **columns):
@@ -189,3 +191,22 @@ def test_a_text_may_be_as_long_as_the_limit(monkeypatch):
 def test_a_text_file_holds_rules_or_a_table(text, is_rules, saved, capsys):
     status = main(["export", str(saved(text, "given.txt"))])
     assert (status, "is a table" in capsys.readouterr().err) == (0 if is_rules else 2, not is_rules)
+
+
+@pytest.mark.parametrize("odd", ["z", "1", "x > 1 AND y", "x ＞ 1 AND y"])
+def test_printed_ranges_are_read_as_the_grammar_reads_them(monkeypatch, odd):
+    features = {name: Feature(name) for name in ("x", "y", "a # b", odd)}
+    features["size"] = Feature("size", "ordinal", ("1", "1 AND y > 2"))
+    premises = [
+        *(
+            f"x {sign} -1.5{mark}"
+            for sign in ("<", "<=", "≤", ">", ">=", "≥")
+            for mark in ("", " †")
+        ),
+        *("1 < x ≤ 2 † AND y > 3", "-1 ≤ a # b < 2 且 1 < y", "x > 1 AND  y > 2"),
+        *("x > 1 AND y > 2", "size > 1 AND y > 2"),
+    ]
+    text = "\n".join(f"IF {premise} THEN p" for premise in premises)
+    quickly = grammar.statements(text, features, None)
+    monkeypatch.setattr(grammar._Reader, "printed_range", lambda *_: ())
+    assert quickly == grammar.statements(text, features, None)
