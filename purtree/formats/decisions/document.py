@@ -13,6 +13,8 @@ from purtree.core.data.readings import DoubtError, require_apart
 from purtree.core.expected.model import at_line
 from purtree.core.tree.traversal import fold
 
+VERSION = 2  # Each version only adds to the one before.
+MAX_BYTES = 64 << 20
 MAX_NESTING = 900  # The parser itself stops at 1,000.
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
 

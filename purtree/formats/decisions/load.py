@@ -26,17 +26,15 @@ from purtree.core.expected.resolve import lacks_probabilities
 from purtree.core.expected.solve import reviewed
 from purtree.core.expected.utility import FallingUtilityError, as_utility
 from purtree.core.tree.traversal import fold
-from purtree.formats.decisions.document import Section, from_mapping, parse
+from purtree.formats.decisions.document import MAX_BYTES, VERSION, Section, from_mapping, parse
 from purtree.formats.decisions.silver import silver_model
-
-MAX_BYTES = 64 << 20
+from purtree.formats.decisions.upgrade import upgraded
 
 _SETTINGS = ("name", "goal", "criterion", "discount", "risk_tolerance")
 _NODE = ("decision", "chance", "branches")
 _COMMAS = "Within { }, a comma ends a value: write 0.3 and 1270, and put min(a, b) in quotes."
 _PAYMENTS = ("probability", "amount", "yearly", "years", "value")
 _TABLES = ("parameters", "payoffs", "uncertain")
-VERSION = 2  # Each version only adds to the one before.
 
 
 def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Model:
@@ -58,7 +56,7 @@ def load(path: FilePath | Mapping[str, Any], *, encoding: str = "utf-8") -> Mode
         if isinstance(document, Section) and document.keys() & {"SilverDecisions", "trees", "data"}:
             model = silver_model(document)
         elif isinstance(document, Section) and "tree" in document:
-            model = _model(document)
+            model = upgraded(_model(document), text)
         else:
             raise ModelError('this is not a decision model, which has a "tree" at the top level')
         # A criterion that needs no probabilities may yet be given.

@@ -9,11 +9,11 @@ from typing import Any
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.files import FilePath, write_atomically
 from purtree.core.expected.model import Branch, Decision, Fork, Model, ModelNode, configured
-from purtree.core.expected.resolve import distinct_nodes, resolve
+from purtree.core.expected.resolve import distinct_nodes
+from purtree.core.expected.solve import reviewed
 from purtree.core.expected.utility import UtilityTable
 from purtree.core.tree.traversal import walk
-from purtree.formats.decisions.document import parse
-from purtree.formats.decisions.load import MAX_BYTES, VERSION
+from purtree.formats.decisions.document import MAX_BYTES, VERSION, parse
 
 # YAML, which reads both forms, folds these into blanks or refuses them, unless they are escaped.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -120,6 +120,16 @@ def _json(document: object) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def is_as_saved(text: str, model: Model) -> bool:
+    """Whether the text of a model's file is, to the letter, what `save` writes."""
+    if not text.startswith('{\n "version": "'):
+        return text == _yaml(_document(model))
+    try:  # JSON does not show which nodes were shared, so its model would be written otherwise.
+        return text == _json(json.loads(text))
+    except (ValueError, RecursionError):
+        return False
+
+
 def save(model: Model | ModelNode, path: FilePath) -> None:
     """Write a model as YAML, or as JSON if the name ends so. What is saved loads equal.
 
@@ -130,7 +140,7 @@ def save(model: Model | ModelNode, path: FilePath) -> None:
     True
     """
     chosen = configured(model, {})
-    resolve(chosen)
+    reviewed(chosen)
     try:
         is_json = str(path).lower().endswith(".json")
         document = _document(chosen)

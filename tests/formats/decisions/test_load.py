@@ -4,6 +4,7 @@ import json
 from fractions import Fraction
 
 import pytest
+from support import SAMPLES
 from support.decisions import (
     FACTORY_FILE,
     LARGE,
@@ -14,7 +15,7 @@ from support.decisions import (
 import purtree as pt
 from purtree import decide
 from purtree.decide import Branch, Chance, Decision
-from purtree.errors import ModelError
+from purtree.errors import ModelError, PurtreeWarning
 
 
 def test_files_keep_text_and_share_aliases(tmp_path):
@@ -215,6 +216,37 @@ def test_years_need_a_yearly_amount_even_if_it_is_zero(tmp_path):
     model = load_text(with_branches("{a: {amount: 1, yearly: 0, years: 2}}"), tmp_path)
     decide.save(model, tmp_path / "again.yaml")
     assert decide.solve(decide.load(tmp_path / "again.yaml")).value == 1
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", ["wait-v2.yaml", "wait-v2.json"])
+def test_a_wait_that_the_first_release_saved_keeps_its_answer(tmp_path, name, newline):
+    (path := tmp_path / name).write_text((SAMPLES / name).read_text(), newline=newline)
+    with pytest.warns(PurtreeWarning, match="'wait again' has years without yearly"):
+        model = decide.load(path)
+    assert decide.solve(model).value == Fraction(1890, 11)
+    decide.save(model, path)
+    assert decide.load(path) == model
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "typed"),
+    [
+        ("wait-v2.yaml", "version: 2\n", ""),
+        ("wait-v2.yaml", "version: 2", "version: 1"),
+        ("wait-v2.yaml", "sell: 200", "sell: {amount: 200}"),
+        ("wait-v2.json", '"version": "2"', '"version": 2'),
+        ("wait-v2.json", '"discount": "0.1"', "discount: 0.1"),
+    ],
+)
+def test_a_version_does_not_excuse_a_typed_wait(tmp_path, name, saved, typed):
+    with pytest.raises(ModelError, match="years without yearly"):
+        load_text((SAMPLES / name).read_text().replace(saved, typed), tmp_path)
+
+
+def test_years_without_yearly_are_not_saved(tmp_path):
+    with pytest.raises(ModelError, match="years without yearly"):
+        decide.save(Decision("", [Branch("a", amount=1, years=2)]), tmp_path / "model.yaml")
 
 
 @pytest.mark.parametrize("name", ["demand", '""'])
