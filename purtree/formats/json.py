@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
-from typing import Any, cast
+from typing import cast
 
-from attrs import asdict, evolve
+from attrs import asdict
 
 from purtree.base.display import as_result, json_text
 from purtree.core.data.notation import Notation
@@ -18,12 +17,29 @@ from purtree.core.tree.conditions import Condition
 from purtree.core.tree.stats import Moments
 from purtree.formats.store.files import json_lines
 
+_RULE_KEYS = (
+    "number",
+    "conditions",
+    "conclusion",
+    "support",
+    "confidence",
+    "stats",
+    "value",
+    "shares",
+    "name",
+)
+
 
 def _feature(feature: Feature) -> dict[str, object]:
     """A column, with its notation only where that asks for something to be done."""
-    notation = feature.notation if feature.notation.steps() else Notation()
-    notation = evolve(notation, spellings=feature.notation.spellings)
-    return feature_json(Feature(feature.name, feature.kind, feature.categories, notation=notation))
+    own = feature.notation
+    notation = own if own.steps() else Notation(spellings=own.spellings)
+    record: dict[str, object] = {"name": feature.name, "kind": feature.kind}
+    if feature.is_discrete:
+        record["categories"] = feature.categories
+    if settings := asdict(notation, filter=lambda _, value: bool(value)):
+        record["notation"] = settings
+    return record
 
 
 def shown_condition(condition: Condition, feature: Feature) -> dict[str, object]:
@@ -31,7 +47,20 @@ def shown_condition(condition: Condition, feature: Feature) -> dict[str, object]
 
 
 def rule_writer(rules: RuleList) -> Callable[[Rule], dict[str, object]]:
-    return partial(rule_json, condition=per_condition(rules, shown_condition))
+    shown = per_condition(rules, shown_condition)
+
+    def written(rule: Rule) -> dict[str, object]:
+        fields = {key: value for key in _RULE_KEYS if (value := getattr(rule, key)) is not None}
+        fields["conditions"] = list(map(shown, rule.conditions))
+        if isinstance(own := rule.stats, Moments):
+            fields["stats"] = {"weight": own.weight, "mean": own.mean, "variance": own.variance}
+        elif own is not None:
+            fields["stats"] = own.counts
+        if math.isnan(rule.support):
+            fields["support"] = None
+        return fields
+
+    return written
 
 
 def rules_head(rules: RuleList) -> dict[str, object]:
@@ -61,40 +90,3 @@ def to_json(rules: object) -> str:
         return json_text(result) + "\n"
     listed = to_rules(cast(RuleSource, rules))
     return json_lines(rules_head(listed) | {"rules": map(rule_writer(listed), listed)})
-
-
-_FACTS = ("complete", "whole")  # Of a column in training.
-
-
-def feature_json(feature: Feature) -> dict[str, Any]:
-    categories = {"categories": feature.categories} if feature.is_discrete else {}
-    notation = asdict(feature.notation, filter=lambda _, value: bool(value))
-    written = {"notation": notation} if notation else {}
-    facts = {fact: True for fact in _FACTS if getattr(feature, fact)}
-    return {"name": feature.name, "kind": feature.kind, **categories, **written, **facts}
-
-
-_RULE_KEYS = (
-    "number",
-    "conditions",
-    "conclusion",
-    "support",
-    "stats",
-    "shares",
-    "name",
-    "confidence",
-    "value",
-)
-
-
-def rule_json(rule: Rule, condition: Callable[[Condition], object]) -> dict[str, object]:
-    fields = asdict(
-        rule, recurse=False, filter=lambda own, value: value is not None and own.name in _RULE_KEYS
-    )
-    if isinstance(stats := rule.stats, Moments):
-        fields["stats"] = {"weight": stats.weight, "mean": stats.mean, "variance": stats.variance}
-    elif stats is not None:
-        fields["stats"] = stats.counts
-    if math.isnan(rule.support):
-        fields["support"] = None
-    return {**fields, "conditions": list(map(condition, rule.conditions))}

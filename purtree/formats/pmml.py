@@ -36,12 +36,21 @@ _MISSING = ["?", "NA", "N/A", "n/a", "NULL", "null", "None", r"\N"]
 _PLAIN = re.compile(r"[\w.+<>=/-]+")  # Evaluators differ on other text inside an array.
 
 
-def _element(tag: str, *children: ET.Element, **attributes: object) -> ET.Element:
-    texts = {key: as_text(value) for key, value in attributes.items()}
-    for text in filter(NOT_XML.search, texts.values()):
+def _text(value: object) -> str:
+    if NOT_XML.search(text := as_text(value)):
         raise ModelError(f"PMML cannot hold the name or value {short(text)}.")
-    element = ET.Element(tag, texts)
+    return text
+
+
+def _element(tag: str, *children: ET.Element, **attributes: object) -> ET.Element:
+    element = ET.Element(tag, {key: _text(value) for key, value in attributes.items()})
     element.extend(children)
+    return element
+
+
+def _holding(tag: str, value: object, **attributes: object) -> ET.Element:
+    element = _element(tag, **attributes)
+    element.text = _text(value)
     return element
 
 
@@ -63,12 +72,10 @@ def _keys(cell: str, form: Form, *, has_codes: bool) -> list[str]:
 
 
 def _apply(function: str, *arguments: ET.Element | str) -> ET.Element:
-    def constant(text: str) -> ET.Element:
-        element = _element("Constant", dataType="string")
-        element.text = _element("Constant", text=text).attrib["text"]
-        return element
-
-    parts = (constant(own) if isinstance(own, str) else own for own in arguments)
+    parts = (
+        _holding("Constant", own, dataType="string") if isinstance(own, str) else own
+        for own in arguments
+    )
     return _element("Apply", *parts, function=function)
 
 
@@ -97,8 +104,7 @@ def _compared(feature: Feature, name: str) -> ET.Element:
 def _among(field: str, values: Sequence[Value], *, is_negated: bool) -> list[ET.Element]:
     """Predicates, of which one holds for a known value that is among these, or that is not."""
     if len(values) > 1 and all(isinstance(v, str) and _PLAIN.fullmatch(v) for v in values):
-        array = _element("Array", n=len(values), type="string")
-        array.text = " ".join(map(str, values))
+        array = _holding("Array", " ".join(map(str, values)), n=len(values), type="string")
         operator = "isNotIn" if is_negated else "isIn"
         return [_element("SimpleSetPredicate", array, field=field, booleanOperator=operator)]
     if not is_negated:
@@ -185,12 +191,7 @@ def _by_rule(rules: RuleList) -> dict[str, dict[int, object]]:
 
 
 def _lookup(field: str, kind: str, values: Mapping[int, object]) -> ET.Element:
-    def cell(tag: str, value: object) -> ET.Element:
-        element = ET.Element(tag)
-        element.text = _element(tag, text=value).attrib["text"]
-        return element
-
-    rows = (_element("row", cell("input", n), cell("output", value)) for n, value in values.items())
+    rows = (_element("row", _holding("input", n), _holding("output", v)) for n, v in values.items())
     pair = _element("FieldColumnPair", field=field, column="input")
     table = _element("InlineTable", *rows)
     return _element("MapValues", pair, table, outputColumn="output", dataType=kind)

@@ -128,8 +128,7 @@ def value_sql(value: Value, dialect: Dialect) -> str:
 def joined(terms: Sequence[str], word: str) -> str:
     """Terms joined by AND or OR, in brackets of a hundred where there are more."""
     while len(terms) > _CHAIN:
-        starts = range(0, len(terms), _CHAIN)
-        terms = ["(" + f" {word} ".join(terms[i : i + _CHAIN]) + ")" for i in starts]
+        terms = ["(" + f" {word} ".join(some) + ")" for some in partition_all(_CHAIN, terms)]
     return f" {word} ".join(terms)
 
 

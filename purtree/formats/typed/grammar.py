@@ -54,7 +54,7 @@ _NAME_ENDS = ending(_ANY_SIGN)
 _VALUE_ENDS = ending(
     rf"{_MARK}|(?:,\s*)?(?:{KEYWORDS.and_}|{KEYWORDS.then}|(?!{_NUMBERED})(?:{_END}))|{_OR}|[<>≤≥=≠]"
 )
-_CLOSERS = {"{": "}", "(": ")]", "[": ")]"}
+_CLOSERS = {"{": "}", "(": ")]", "[": "])"}  # The second of each only ends a range.
 _MEMBER_ENDS = {opener: ending(rf",|[{re.escape(own)}]|$") for opener, own in _CLOSERS.items()}
 _ANSWER_ENDS = ending(rf"[.;,]\s*(?:{_END})|(?!{_NUMBERED})(?:{_END})|=")
 # The # of tag #urgent starts a comment only if tag is known.
@@ -290,11 +290,9 @@ class _Reader:
             typed += scan.line[start : scan.at]
             if not more:
                 break
-        close = {"{": "}", "(": ")", "[": "]"}[opener]
-        if not scan.plain.startswith(
-            tuple(_CLOSERS[opener] if len(found) == 2 else close), scan.at
-        ):
-            scan.expected(f"a comma or {close}")
+        closers = _CLOSERS[opener] if len(found) == 2 else _CLOSERS[opener][0]
+        if not scan.plain.startswith(tuple(closers), scan.at):
+            scan.expected(f"a comma or {closers[0]}")
         typed += scan.line[scan.at]
         scan.move_to(scan.at + 1)
         return tuple(found), typed
