@@ -1,6 +1,6 @@
 """Whether a model can read the rows in an engine, by the test that a file's rows get."""
 
-from purtree.apps.engines.queries import as_text_sql, encoded, located
+from purtree.apps.engines.queries import as_text_sql, encoded
 from purtree.apps.engines.relations import Relation
 from purtree.core.data.notation import MISSING
 from purtree.core.data.schema import Feature
@@ -12,14 +12,12 @@ _MOST = 100_000  # Unknown categories that are fetched.
 
 
 def _is_unknown(rows: Relation, feature: Feature) -> str:
-    types = rows.types()
-    column, _ = located(rows, types, feature.name)
-    return f"{column} IS NOT NULL AND {encoded(rows, types, feature)} IS NULL"
+    return f"{rows.column(feature.name).sql} IS NOT NULL AND {encoded(rows, feature)} IS NULL"
 
 
 def _unknown_counts(rows: Relation, feature: Feature) -> dict[object, int]:
     """The rows of each category that the model does not know. A word for missing is none."""
-    column, _ = located(rows, rows.types(), feature.name)
+    column = rows.column(feature.name).sql
     cells = rows.where(_is_unknown(rows, feature)).select(f"{as_text_sql(rows, column)} AS cell")
     found = cells.grouped(["cell"], "COUNT(*) AS n").first(_MOST).fetch()
     blanks = {"", "nan", "NaN", *MISSING, *feature.notation.missing_values}

@@ -4,15 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from purtree.apps.engines.queries import (
-    FRACTIONS,
-    count,
-    encoded,
-    located,
-    matching,
-    routing,
-)
-from purtree.apps.engines.relations import Relation
+from purtree.apps.engines.queries import count, encoded, matching, routing
+from purtree.apps.engines.relations import FRACTIONS, Relation
 from purtree.base.checks import listing
 from purtree.base.errors import DataError, warn
 from purtree.base.values import Value
@@ -52,14 +45,14 @@ class Labelled:
         return evolve(self, is_squared=True) if self.is_sample else None
 
     def present(self, target: str) -> str:
-        column, kind = located(self.rows, self.rows.types(), target)
+        column, kind = self.rows.column(target)
         known = f"{column} IS NOT NULL"
         return f"{known} AND NOT isnan({column})" if kind in FRACTIONS else known
 
     def weight(self) -> str:
         if not self.weights:
             return "1"
-        weight = encoded(self.rows, self.rows.types(), at_any_width(Feature(self.weights)))
+        weight = encoded(self.rows, at_any_width(Feature(self.weights)))
         if self.row_weight != 1:
             weight = f"({weight} / {self.row_weight:.17e})"
         return f"POWER({weight}, 2)" if self.is_squared else weight
@@ -75,11 +68,11 @@ class Labelled:
 
         A class that the schema lacks comes after its own.
         """
-        rows, types = self.kept(schema.target.name), self.rows.types()
+        rows = self.kept(schema.target.name)
         aliases = {name: (f"c{schema.positions[name]}", schema.feature(name)) for name in names}
-        target = encoded(rows, types, at_any_width(schema.target))
+        target = encoded(rows, at_any_width(schema.target))
         y = f"COALESCE({target}, {len(schema.classes)}) AS y"
-        columns = [f"{encoded(rows, types, f)} AS {alias}" for alias, f in aliases.values()]
+        columns = [f"{encoded(rows, f)} AS {alias}" for alias, f in aliases.values()]
         return rows.select(y, f"{self.weight()} AS w", *columns), aliases
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:

@@ -9,17 +9,8 @@ from attrs import evolve
 
 from purtree.apps.engines.dataset import EngineDataset
 from purtree.apps.engines.labelled import Labelled
-from purtree.apps.engines.queries import (
-    FRACTIONS,
-    NUMBERS,
-    TEMPORAL,
-    as_text_sql,
-    count,
-    encoded,
-    located,
-    spread,
-)
-from purtree.apps.engines.relations import Relation, Type
+from purtree.apps.engines.queries import as_text_sql, count, encoded, spread
+from purtree.apps.engines.relations import FRACTIONS, NUMBERS, TEMPORAL, Relation
 from purtree.base import checks
 from purtree.base.checks import MAX_CLASSES, check_limit
 from purtree.base.errors import DataError, OptionError
@@ -28,6 +19,7 @@ from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation
 from purtree.core.data.schema import Feature, Kind, Schema
 from purtree.core.data.weighting import checked_weighting, meaning_of
+from purtree.formats.sql.columns import Family
 from purtree.formats.sql.spelling import as_double
 from purtree.formats.tables import kinds
 from purtree.formats.tables.build import (
@@ -44,23 +36,23 @@ MAX_COLUMNS = 1_000
 MAX_BINS = 10_000
 _SAMPLED_PER_BIN = 100
 _KEPT = "labelled AND w > 0"
-_PARSERS: Mapping[Type, Any] = {
+_PARSERS: Mapping[Family | None, Any] = {
     "integer": int,
-    "number": float,
+    "double": float,
     "narrow": float,
     "truth": "true".__eq__,
 }
 
 
-def _guess(name: str, kind: Type, plan: Roles) -> Feature:
+def _guess(name: str, kind: Family | None, plan: Roles) -> Feature:
     """The feature as far as its declaration and type tell."""
     if name in plan.declared:
         return plan.declared[name]
-    if kind == "time" and name != plan.target:
+    if kind == "clock" and name != plan.target:
         return Feature(name, "time")
     if name == plan.target or kind not in (*NUMBERS, *TEMPORAL):
         return Feature(name, "categorical")
-    notation = Notation(zoned=kind == "moment")
+    notation = Notation(zoned=kind == "zoned")
     return Feature(name, "timestamp" if kind in TEMPORAL else "numeric", notation=notation)
 
 
@@ -76,20 +68,18 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
 
     Distinct values are estimated apart: beside that aggregate Spark interprets all others.
     """
-    rows, types = source.rows, source.rows.types()
+    rows = source.rows
     columns, sums, estimates = [], [], []
     for n, feature in enumerate(features):
-        column, kind = located(rows, types, feature.name)
+        column, kind = rows.column(feature.name)
         if feature.is_discrete:
             value = (
-                encoded(rows, types, at_any_width(Feature(feature.name)))
-                if kind in FRACTIONS
-                else column
+                encoded(rows, at_any_width(Feature(feature.name))) if kind in FRACTIONS else column
             )
             columns.append(f"{value} AS c{n}")
             estimates.append(f"approx_count_distinct(c{n}) AS distinct{n}")
         else:
-            columns.append(f"{encoded(rows, types, feature)} AS c{n}")
+            columns.append(f"{encoded(rows, feature)} AS c{n}")
             sums += [f"MAX(ABS(c{n})) AS most{n}", f"MIN(c{n}) AS least{n}"]
             unit = SECOND if feature.is_temporal else 1
             sums.append(f"MAX(CASE WHEN {_KEPT} THEN ABS(c{n} % {unit}) END) AS fraction{n}")
@@ -113,8 +103,7 @@ def _overview(source: Labelled, features: Sequence[Feature], target: str) -> dic
 
 def _levels(rows: Relation, features: Sequence[Feature]) -> list[Column]:
     """The distinct values of some columns."""
-    types = rows.types()
-    places = [located(rows, types, feature.name) for feature in features]
+    places = [rows.column(feature.name) for feature in features]
     widened = [as_double(c, rows.sql) if kind in FRACTIONS else c for c, kind in places]
     texts = spread(rows, (), [as_text_sql(rows, c) for c in widened]).where("v IS NOT NULL")
     table, found = texts.grouped(["col", "v"], "COUNT(*) AS n").fetch(), []
@@ -186,14 +175,13 @@ def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, f
 def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     checks.number("bins", checks.integer("bins", bins, 2), 2, MAX_BINS)
     check_unique(rows.native.columns)
-    types = rows.types()
-    plan = assign_roles(list(types), **roles)
+    plan = assign_roles(list(rows.types()), **roles)
     if plan.sampling.groups:
         raise OptionError(f"{remedy('groups')} is for folds, which need the rows in memory.")
     checked_weighting(plan.sampling.weighting, has_weights=bool(plan.weights))
     check_limit("Too many columns for an engine", len(plan.features), MAX_COLUMNS)
     source, names = Labelled(rows, plan.weights), [*plan.features, plan.target]
-    kind_of = {name: located(rows, types, name)[1] for name in names}
+    kind_of = {name: rows.column(name).family for name in names}
     features = [at_any_width(_guess(name, kind_of[name], plan)) for name in names]
     seen = _overview(source, features, plan.target)
     _refuse_unfit(features, plan, seen)

@@ -7,8 +7,7 @@ from typing import TypeVar
 import numpy as np
 from attrs import astuple, evolve, frozen
 
-from purtree.apps.engines.relations import Relation, Type
-from purtree.base.checks import find_name, suggest
+from purtree.apps.engines.relations import FRACTIONS, TEMPORAL, Relation
 from purtree.base.errors import DataError, OptionError
 from purtree.base.values import Floats, Ints
 from purtree.core.data.notation import MISSING, MISSING_MEASURES
@@ -19,27 +18,14 @@ from purtree.core.tree.conditions import Condition, Interval, OneOf, comparisons
 from purtree.core.tree.splits import Test
 from purtree.core.tree.stats import Moments, Stats, count_rows
 from purtree.core.tree.traversal import fold
-from purtree.formats.sql.spelling import joined, name_sql, number_sql, value_sql
+from purtree.formats.sql.columns import Family
+from purtree.formats.sql.spelling import joined, number_sql, value_sql
 from purtree.formats.sql.text import SqlText
 from purtree.formats.stored_values import is_text
 
 N = TypeVar("N")
 
 MAX_DEPTH = 100  # The CASE that routes a row is nested as deep as the tree.
-TEMPORAL = ("date", "timestamp", "moment")
-FRACTIONS = ("number", "narrow")
-NUMBERS = ("integer", *FRACTIONS)
-_KNOWN = (*TEMPORAL, *NUMBERS, "time", "truth", "text")
-
-
-def located(rows: Relation, types: Mapping[str, Type], name: str) -> tuple[str, Type]:
-    """A column's name in SQL, and its type."""
-    found = find_name(name, list(types))
-    if found is None:
-        raise DataError(f"The rows have no column {name!r}. {suggest(name, types)}")
-    if types[found] not in _KNOWN:
-        raise DataError(f"Column {found!r} has the type {types[found]}. Cast it or ignore it.")
-    return name_sql(found, rows.sql), types[found]
 
 
 def as_text_sql(rows: Relation, column: str) -> str:
@@ -47,20 +33,20 @@ def as_text_sql(rows: Relation, column: str) -> str:
     return rows.sql.text.format(x=f"CAST({column} AS STRING)")
 
 
-def require_typed(feature: Feature, kind: Type) -> None:
+def require_typed(feature: Feature, kind: Family | None) -> None:
     """Refuse a column of measures that the engine would not read as a file's are read."""
     if feature.is_discrete:
         return
-    timed = kind in (*TEMPORAL, "time")
+    timed = kind in (*TEMPORAL, "clock")
     is_unread = kind == "text" and feature.notation.sample
-    if is_unread or feature.is_temporal != timed or (feature.kind == "time") != (kind == "time"):
+    if is_unread or feature.is_temporal != timed or (feature.kind == "time") != (kind == "clock"):
         wanted = {"numeric": "numbers", "time": "times of day"}.get(feature.kind, "dates")
         raise DataError(f"Column {feature.name!r} must hold {wanted}. Cast it.")
 
 
-def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
+def encoded(rows: Relation, feature: Feature) -> str:
     """A column as the doubles that `Feature.read` gives to its values, with NULL for missing."""
-    column, kind = located(rows, types, feature.name)
+    column, kind = rows.column(feature.name)
     require_typed(feature, kind)
     if kind == "narrow" and not feature.notation.widened:
         column = f"CAST({column} AS STRING)"  # It prints the decimal that it stands for.
@@ -69,7 +55,7 @@ def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
         null = f"{column} IS NULL"
         points = {}
     else:
-        number = rows.form(kind, column) if feature.is_temporal else column
+        number = rows.form(str(kind), column) if feature.is_temporal else column
         if kind == "text":
             words = {
                 *MISSING_MEASURES,
@@ -96,7 +82,7 @@ def encoded(rows: Relation, types: Mapping[str, Type], feature: Feature) -> str:
     return f"CASE {' '.join(cases)} ELSE {number} END" if points else number
 
 
-def _position(rows: Relation, column: str, kind: Type, feature: Feature) -> str:
+def _position(rows: Relation, column: str, kind: Family | None, feature: Feature) -> str:
     """The position of a column's value among a feature's categories."""
     if not feature.categories:
         return "CAST(NULL AS DOUBLE)"

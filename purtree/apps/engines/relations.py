@@ -9,22 +9,26 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Self, cast
 
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from purtree.apps.engines.bins import packed_bins, write_bins
 from purtree.base import checks
-from purtree.base.errors import EngineError, PurtreeError
+from purtree.base.errors import DataError, EngineError, PurtreeError
 from purtree.base.values import Floats
+from purtree.formats.sql.columns import Family, SqlColumn
 from purtree.formats.sql.dialects import DUCKDB, SPARK, Dialect
+from purtree.formats.sql.spelling import name_sql
 
-# A "moment" is a timestamp with a time zone, and a "narrow" number has four bytes. Any other type
-# goes by its own name.
-Type: TypeAlias = Literal["integer", "number", "truth", "text", "date", "timestamp", "moment"] | str
+TEMPORAL: tuple[Family, ...] = ("day", "naive", "zoned")
+FRACTIONS: tuple[Family, ...] = ("double", "narrow")
+NUMBERS: tuple[Family, ...] = ("integer", *FRACTIONS)
+_KNOWN: tuple[Family, ...] = (*TEMPORAL, *NUMBERS, "clock", "truth", "text")
 
 _PORTABLE = {"hugeint": "DECIMAL(38)", "uhugeint": "DECIMAL(38)", "uuid": "VARCHAR"}
 _THREADS = "COUNT(*), current_setting('threads') AS n"
@@ -74,9 +78,23 @@ class Relation(ABC):
             table = self._arrow()
             return {name: table[name].to_numpy() for name in table.column_names}
 
-    def types(self) -> dict[str, Type]:
+    def types(self) -> dict[str, str]:
+        """The family of each column's type. A type that cannot be read goes by its own name."""
         with reporting(self.engine):
             return dict(zip(self.native.columns, self._types(), strict=True))
+
+    @cached_property
+    def _families(self) -> Mapping[str, str]:
+        return self.types()
+
+    def column(self, name: str) -> SqlColumn:
+        types = self._families
+        found = checks.find_name(name, list(types))
+        if found is None:
+            raise DataError(f"The rows have no column {name!r}. {checks.suggest(name, types)}")
+        if types[found] not in _KNOWN:
+            raise DataError(f"Column {found!r} has the type {types[found]}. Cast it or ignore it.")
+        return SqlColumn(name_sql(found, self.sql), cast(Family, types[found]))
 
     def declared(self, name: str) -> Sequence[str]:
         """The categories that a column's type lists, in order."""
@@ -93,7 +111,7 @@ class Relation(ABC):
     @abstractmethod
     def _arrow(self) -> Any: ...
     @abstractmethod
-    def _types(self) -> list[Type]: ...
+    def _types(self) -> list[str]: ...
 
 
 @frozen(eq=False)
@@ -108,10 +126,10 @@ class DuckRelation(Relation):
         "where": "{0}",
         "hash": "hash({0})",
         **dict.fromkeys(
-            ("date", "timestamp", "moment"),
+            TEMPORAL,
             "CASE WHEN isinf({0}) THEN CAST('Infinity' AS DOUBLE) ELSE epoch_us({0}) END",
         ),
-        "time": "epoch_us({0})",
+        "clock": "epoch_us({0})",
     }
 
     def declared(self, name: str) -> Sequence[str]:
@@ -156,11 +174,11 @@ class DuckRelation(Relation):
         )
         return arrow.table(list(columns), list(kinds))
 
-    def _types(self) -> list[Type]:
-        known = {"float": "narrow", "double": "number", "decimal": "number", "boolean": "truth"}
-        known |= {"varchar": "text", "enum": "text", "uuid": "text", "date": "date", "time": "time"}
-        known |= {f"timestamp{unit}": "timestamp" for unit in ("", "_s", "_ms", "_ns")}
-        known |= {"timestamp with time zone": "moment"}
+    def _types(self) -> list[str]:
+        known = {"float": "narrow", "double": "double", "decimal": "double", "boolean": "truth"}
+        known |= {"varchar": "text", "enum": "text", "uuid": "text", "date": "day", "time": "clock"}
+        known |= {f"timestamp{unit}": "naive" for unit in ("", "_s", "_ms", "_ns")}
+        known |= {"timestamp with time zone": "zoned"}
         return [
             "integer" if kind.id.endswith(("int", "integer")) else known.get(kind.id, str(kind))
             for kind in self.native.types
@@ -179,9 +197,9 @@ class SparkRelation(Relation):
         # Spark's planner takes 2ⁿ steps over a filter on n renamed columns, unless it looks random.
         "where": "spark_partition_id() >= IF({0}, 0, 2147483647)",
         "hash": "xxhash64({0})",
-        "date": "unix_date({0}) * 86400000000",
-        "timestamp": "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {0})",
-        "moment": "unix_micros({0})",
+        "day": "unix_date({0}) * 86400000000",
+        "naive": "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {0})",
+        "zoned": "unix_micros({0})",
     }
 
     @contextmanager
@@ -210,11 +228,11 @@ class SparkRelation(Relation):
         checks.optional("pyarrow", "spark", "Counting in Spark")
         return self.native.toArrow()
 
-    def _types(self) -> list[Type]:
+    def _types(self) -> list[str]:
         known = dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer")
-        known |= {"float": "narrow", "double": "number", "decimal": "number"}
+        known |= {"float": "narrow", "double": "double", "decimal": "double"}
         known |= dict.fromkeys(("string", "varchar", "char"), "text")
-        known |= {"boolean": "truth", "timestamp_ntz": "timestamp", "timestamp": "moment"}
+        known |= {"boolean": "truth", "date": "day", "timestamp_ntz": "naive", "timestamp": "zoned"}
         return [known.get(re.split("[( ]", kind)[0], kind) for _, kind in self.native.dtypes]
 
 
