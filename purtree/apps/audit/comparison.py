@@ -47,7 +47,11 @@ class _Aspect(NamedTuple):
 
     @property
     def differ(self) -> Differ:
-        return _differ(self.before, self.after, self.tolerance)
+        if self.tolerance:
+            old, new = np.array(self.before), np.array(self.after)
+            return lambda i, j: abs(old[i] - new[j]) > self.tolerance + _ROUNDING
+        codes = factorize(map(as_text, [*self.before, *self.after]))[0]
+        return lambda i, j: codes[i] != codes[len(self.before) + j]
 
 
 def _rates(rules: RuleList, event: object) -> list[Answer]:
@@ -96,14 +100,6 @@ def _first_difference(
     return aspects[0], found
 
 
-def _differ(before: Sequence[Answer], after: Sequence[Answer], tolerance: float = 0) -> Differ:
-    if tolerance:
-        old, new = np.array(before), np.array(after)
-        return lambda i, j: abs(old[i] - new[j]) > tolerance + _ROUNDING
-    codes = factorize(map(as_text, [*before, *after]))[0]
-    return lambda i, j: codes[i] != codes[len(before) + j]
-
-
 def _rates_differ(old: RuleList, new: RuleList) -> bool:
     """Whether some row is shown to get other rates, or the rate of another event."""
     if not (gives_rates(old) and gives_rates(new)):
@@ -115,7 +111,7 @@ def _rates_differ(old: RuleList, new: RuleList) -> bool:
             pairs = zip(map(as_text, rules.schema.classes), shares, strict=True)
             yield sorted(pair for pair in pairs if pair[1] and pair[0] in (events or pair[:1]))
 
-    differ = _differ(list(rates(old)), list(rates(new)))
+    differ = _Aspect("rate", list(rates(old)), list(rates(new))).differ
     return len(events) > 1 or bool(examples(old, new, differ, 1).overlaps)
 
 

@@ -22,7 +22,7 @@ from purtree.core.expected.arithmetic import Expression, Number, divide, tidy, t
 from purtree.core.expected.attitude import expectation
 from purtree.core.expected.beliefs import shares_of
 from purtree.core.expected.figures import setting
-from purtree.core.expected.model import Fork, Goal, Model, configured
+from purtree.core.expected.model import Fork, Goal, Model, configured, has_utility
 from purtree.core.expected.resolve import resolve
 from purtree.core.expected.text import money, probability
 from purtree.formats.decisions.load import load
@@ -93,7 +93,7 @@ def _of_model(model: Model) -> PayoffTable:
     first, states = next(iter(shares.items()))
     if other := next((name for name in shares if shares[name] != states), None):
         raise ModelError(f"{_SHAPE}. {first!r} and {other!r} differ in results or probabilities.")
-    if model.utility is not None or model.risk_tolerance is not None:
+    if has_utility(model):
         warn("The criteria compare the amounts themselves, and leave out the model's utility.")
     payoffs = {option.branch: dict.fromkeys(states, option.sunk) for option in options}
     for name, ends in gambles.items():
@@ -248,7 +248,7 @@ def criteria(
         return Criteria(rankings, payoffs, regrets, shares, hope, aim)
 
     def expected(row: _Row) -> Number:
-        return tidy(expectation([(row[state], shares[state]) for state in states]))
+        return expectation([(row[state], shares[state]) for state in states])
 
     rankings["expected"] = _ranking(payoffs, expected, best)
     losses = {option: expected(row) for option, row in regrets.items()}

@@ -18,7 +18,7 @@ from purtree.base.phrases import shown
 from purtree.base.tables import Column, Table, cut_short, optional
 from purtree.core.expected.arithmetic import Number, divide, tidy, tied
 from purtree.core.expected.figures import parameter_values, payments_of
-from purtree.core.expected.model import Model, Settings, configured, weighted
+from purtree.core.expected.model import Model, Settings, configured, sign_of, weighted
 from purtree.core.expected.solve import Choice
 from purtree.core.expected.text import decimals_for, money, plan, rounded
 
@@ -85,7 +85,7 @@ def cost_and_effect(model: Model, cost: str | None, effect: str | None) -> dict[
         raise OptionError(
             "This needs a model with two payoffs, as in payoffs: {cost: -1, qaly: 30000}."
         )
-    sign = 1 if model.goal == "max" else -1
+    sign = sign_of(model)
     cost = cost or min((n for n in weights if n != effect), key=lambda n: sign * weights[n] >= 0)
     effect = effect or next(name for name in weights if name != cost)
     for name in (cost, effect):

@@ -18,11 +18,11 @@ from purtree.base.display import Results, Row, Say, Tabled, shown_fields
 from purtree.base.errors import OptionError, PurtreeError, note, warn
 from purtree.base.phrases import shown
 from purtree.base.tables import Column, Table
-from purtree.core.expected.arithmetic import Expression, Number, divide, tidy
+from purtree.core.expected.arithmetic import Expression, Number, bisected, divide, tidy
 from purtree.core.expected.attitude import attitude
 from purtree.core.expected.beliefs import Known, posterior
 from purtree.core.expected.figures import setting
-from purtree.core.expected.model import Model, ModelNode, Settings, configured
+from purtree.core.expected.model import Model, ModelNode, Settings, configured, has_utility, sign_of
 from purtree.core.expected.resolve import Resolved, Stop, resolve
 from purtree.core.expected.solve import Solution, roll_back, worth_of
 from purtree.core.expected.text import chances_text, money, plan, probability
@@ -66,7 +66,7 @@ def indifferent_fee(informed: Sequence[tuple[Solution, Number]], without: Number
     """
     model, parameters = informed[0][0].model, informed[0][0].parameters
     assert model.utility is not None
-    sign = 1 if model.goal == "max" else -1
+    sign = sign_of(model)
     gains = [float(sign * node.sunk) for solution, _ in informed for node in solution.nodes]
     lenient = evolve(model, utility=_extended(model.utility, 2 * (max(gains) - min(gains))))
 
@@ -77,11 +77,8 @@ def indifferent_fee(informed: Sequence[tuple[Solution, Number]], without: Number
         gamble = [(solution.value, p) for solution, p in solved(fee)]
         return sign * attitude(lenient, parameters)(gamble, 0) > sign * without
 
-    low, high = 0.0, max(gains) - float(sign * without)
     try:
-        for _ in range(_HALVINGS):
-            middle = (low + high) / 2
-            low, high = (middle, high) if pays(middle) else (low, middle)
+        _, high = bisected(pays, 0.0, max(gains) - float(sign * without), _HALVINGS)
         ends = [(end, p * q) for own, p in solved(high) for end, q in own.strategy.profile]
         attitude(model, parameters)(ends, 0)  # The utility as it was given must cover these.
     except PurtreeError:
@@ -139,8 +136,7 @@ class Information(Tabled):
 
     def table(self, say: Say, style: TextStyle = "exact") -> Table:
         numbers = {key: money(getattr(self, key)) for key in ("value", "informed", "without")}
-        model = self.findings[0].solution.model
-        by_utility = model.utility is not None or model.risk_tolerance is not None
+        by_utility = has_utility(self.findings[0].solution.model)
         key = "informed utility" if by_utility else "informed"
         summary = say[key].format(name=shown(self.uncertainty), **numbers)
         if by_utility:

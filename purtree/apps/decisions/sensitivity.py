@@ -19,9 +19,9 @@ from purtree.base.display import Results, Row, Say, shown_fields
 from purtree.base.errors import ModelError, OptionError
 from purtree.base.phrases import shown
 from purtree.base.tables import Column, Table, optional, other_fields
-from purtree.core.expected.arithmetic import Expression, Number, names_in, normal, tidy
+from purtree.core.expected.arithmetic import Expression, Number, bisected, names_in, normal, tidy
 from purtree.core.expected.figures import parameter_values
-from purtree.core.expected.model import Model, ModelNode, Settings, configured
+from purtree.core.expected.model import Model, ModelNode, Settings, configured, sign_of
 from purtree.core.expected.resolve import resolve
 from purtree.core.expected.solve import Choice, Solution, solve
 from purtree.core.expected.text import money, plan
@@ -217,7 +217,7 @@ def _rivals(base: Case, lead: Iterable[str] | bool, sign: int) -> tuple[str, ...
 
 
 def _as_leads(model: Model, swings: Iterable[Swing], lead: Iterable[str] | bool) -> list[Swing]:
-    sign = 1 if model.goal == "max" else -1
+    sign = sign_of(model)
     base = _case(model, {})
     one, other = rivals = _rivals(base, lead, sign)
 
@@ -277,10 +277,7 @@ def _farthest(model: Model, parameter: str, value: Number, end: Number) -> Numbe
 
     if is_valid(end):
         return end
-    near, far = Fraction(value), Fraction(end)
-    for _ in range(45):
-        middle = (near + far) / 2
-        near, far = (middle, far) if is_valid(middle) else (near, middle)
+    near, _ = bisected(is_valid, Fraction(value), Fraction(end), 45)
     simple = near.limit_denominator(10**6)
     return tidy(simple if is_valid(simple) else near)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from attrs import field, frozen
@@ -34,12 +34,7 @@ MAX_WORK = 1_000_000_000  # Draws times nodes.
 _BATCH = 11_000_000  # The same, in memory at one time.
 _CURVE_DRAWS = 10_000
 _PRICES = 21  # On the acceptability curve, from 0 to twice the model's own.
-
-
-def _frozen_curve(
-    curve: Iterable[tuple[float, Mapping[str, float]]],
-) -> tuple[tuple[float, Mapping[str, float]], ...]:
-    return tuple((price, FrozenDict(shares)) for price, shares in curve)
+_Curve: TypeAlias = tuple[tuple[float, Mapping[str, float]], ...]
 
 
 @frozen
@@ -58,15 +53,15 @@ class Simulation(Tabled):
     high: float
     evpi: float
     best: Mapping[str, float] = field(converter=frozen_dict)
-    acceptability: tuple[tuple[float, Mapping[str, float]], ...] = field(converter=_frozen_curve)
+    acceptability: _Curve
     solution: Solution = field(repr=False)
-    _run: "_Experiment | None" = field(default=None, kw_only=True, repr=False)
+    _run: "_Experiment" = field(kw_only=True, repr=False)
 
     @cached_property
     def values(self) -> Mapping[str, Floats]:
         """Each first option's value in each draw, with later decisions made to suit the draw."""
         run = self._run
-        if run is None or not self.best:
+        if not self.best:
             return FrozenDict()
         tables = [
             _option_values(run.model, run.resolved(run.model, batch).stops, _size(batch))
@@ -155,10 +150,7 @@ def _each(value: Number, size: int) -> Floats:
 def _option_values(model: Model, stops: Sequence[Stop], size: int) -> Floats:
     """A row for each first option, or a single row if no decision comes first."""
     starts = stops[0].children if stops[0].kind == "decision" else range(1)
-    values = (
-        worth_of(model, stops, {}, lambda index: stops[index].children, start=s) for s in starts
-    )
-    return np.array([_each(value, size) for value in values])
+    return np.array([_each(worth_of(model, stops, {}, start=start), size) for start in starts])
 
 
 def _rolled(model: Model, stops: Sequence[Stop], size: int) -> tuple[Floats, Ints]:
@@ -190,14 +182,13 @@ def _averaged(base: Sequence[Stop], sums: Floats) -> list[Stop]:
     return stops
 
 
-def _shares(stops: Sequence[Stop], wins: Ints) -> dict[str, float]:
+def _shares(stops: Sequence[Stop], wins: Ints) -> Mapping[str, float]:
     options = stops[0].children if stops[0].kind == "decision" else ()
-    return {stops[i].branch: float(n / wins.sum()) for i, n in zip(options, wins, strict=False)}
+    pairs = zip(options, wins, strict=False)
+    return FrozenDict({stops[i].branch: float(n / wins.sum()) for i, n in pairs})
 
 
-def _acceptability(
-    run: _Experiment, prices: Iterable[float] | None
-) -> tuple[tuple[float, Mapping[str, float]], ...]:
+def _acceptability(run: _Experiment, prices: Iterable[float] | None) -> _Curve:
     model = run.model
     stops = run.base.stops
     if len(model.payoffs) != 2 or stops[0].kind != "decision":

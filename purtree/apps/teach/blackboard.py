@@ -20,6 +20,7 @@ from purtree.apps.teach.notation import (
 from purtree.apps.teach.visits import Visit, WorkedSplit
 from purtree.base.blocks import Block, Grid, Heading, formula
 from purtree.base.phrases import amount, shown
+from purtree.base.tables import cut_short
 from purtree.base.values import Bools
 from purtree.core.grow.c45 import AVERAGE_GAIN_SLACK
 from purtree.core.grow.criteria import Criterion
@@ -95,8 +96,7 @@ class Blackboard:
         figures = [*figures, say[f"gain {name}"]][3 - len(rows[0]) :]
         yield say["candidates"].format(n=len(gains))
         yield Grid(["", say["split"], *figures, say["branches"]], rows, f"<<{'>' * len(figures)}<")
-        if len(gains) > _CANDIDATES:
-            yield say["cut short"].format(n=len(gains) - _CANDIDATES)
+        yield from cut_short(gains.tolist(), _CANDIDATES, say)
 
     def _best(self, candidate: WorkedSplit) -> Iterator[Block]:
         test = candidate.test
@@ -134,8 +134,7 @@ class Blackboard:
                 )
                 if line and symbol:
                     yield line.formula
-        if len(terms) > SHOWN:
-            yield say["cut short"].format(n=len(terms) - SHOWN)
+        yield from cut_short(terms, SHOWN, say)
         if before and symbol:
             after = max(before.value - (candidate.gain + candidate.charge) * total / size, 0)
             yield formula(f"{symbol}({whole} | A) = {some(terms, ' + ')} = {fixed(after)}")

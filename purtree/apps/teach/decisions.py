@@ -16,9 +16,10 @@ from purtree.apps.decisions.criteria import (
 from purtree.apps.teach.notation import some
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount, shown
+from purtree.base.tables import cut_short
 from purtree.core.expected.arithmetic import Number
 from purtree.core.expected.figures import payments_of
-from purtree.core.expected.model import Amount, Branch, Outcome
+from purtree.core.expected.model import Amount, Branch, Outcome, has_utility
 from purtree.core.expected.resolve import path_to
 from purtree.core.expected.solve import Solution
 from purtree.core.expected.text import (
@@ -32,7 +33,6 @@ from purtree.core.expected.text import (
     probability,
     signed,
     utility_text,
-    worth_name,
 )
 from purtree.core.tree.traversal import walk
 
@@ -70,7 +70,7 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
         *payoff_blocks(solution, say),
         *bayes_blocks(solution, say),
     )
-    by_utility = worth_name(solution, say) == say["worth utility"]
+    by_utility = has_utility(model)
     for index in forks[-most:]:
         node = nodes[index]
         where = " > ".join(map(shown, path_to(nodes, index))) or say["root"]
@@ -103,16 +103,14 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
                     "× -", "× −"
                 )
             )
-        worths = ", ".join(money(option.branch_value) for option in options)
-        terms = " + ".join(
-            f"{probability(o.probability or 0)} × {signed(o.branch_value)}" for o in options
-        )
+        worths = [option.branch_value for option in options]
         if node.kind == "decision":
-            working = f"{model.goal}({worths})"
+            working = _of_all(model.goal, worths)
         elif model.criterion != "expected":
             least = (model.criterion == "maximin") == (model.goal == "max")
-            working = f"{'min' if least else 'max'}({worths})"
+            working = _of_all("min" if least else "max", worths)
         else:
+            terms = _weighted((option.probability or 0 for option in options), worths)
             working = f"CE({terms})" if by_utility else terms
         text = f"{working} = {money(node.value)}"
         yield Formula(text, ("\\" if text.startswith("m") else "") + text.replace("×", r"\times"))
@@ -120,8 +118,7 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
             names = [shown(nodes[child].branch) for child in node.best]
             tie = [say["tie"].format(names=say["comma"].join(names))] if len(names) > 1 else []
             yield say["space"].join([*tie, say["choose"].format(option=names[0])])
-    if len(forks) > most:
-        yield say["cut short"].format(n=len(forks) - most)
+    yield from cut_short(forks, most, say)
     yield from policy_blocks(solution, say)
 
 

@@ -13,6 +13,7 @@ from purtree.base import checks
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.choices import AlgorithmName, Detail, Lang, TextFormat
 from purtree.base.errors import OptionError
+from purtree.base.tables import cut_short
 from purtree.base.words import words
 from purtree.core.data.dataset import Dataset
 from purtree.core.expected.model import Model
@@ -79,7 +80,7 @@ def explain(
         blocks += steps
     listed = tree_rules(subject)
     if full and len(listed) > most:
-        rules = [*listed[:most].blocks(say), say["cut short"].format(n=len(listed) - most)]
+        rules = [*listed[:most].blocks(say), *cut_short(listed, most, say)]
     else:
         rules = listed.blocks(say)
     remarks = [*empty_note(subject, say), *(tie_note(subject, say) if pruner else ())]

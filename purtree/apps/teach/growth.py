@@ -12,6 +12,7 @@ from purtree.apps.teach.remarks import tie_text, tied_classes
 from purtree.apps.teach.visits import MOST_COLUMNS, Visit, WorkedSplit, visited
 from purtree.base.blocks import Block, Grid, Heading
 from purtree.base.phrases import amount, shown
+from purtree.base.tables import cut_short
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Schema
 from purtree.core.grow.options import Recipe
@@ -46,8 +47,7 @@ class _Teacher:
         for number, (visit, name) in enumerate(zip(ordered, names, strict=True), 1):
             yield Heading(say["numbered node"].format(n=number, name=name))
             yield from self._visit(recipe, visit)
-        if n_nodes > len(visits):
-            yield say["cut short"].format(n=n_nodes - len(visits))
+        yield from cut_short(range(n_nodes), len(visits), say)
 
     def _visit(self, recipe: Recipe, visit: Visit) -> Iterator[Block]:
         say = self.say

@@ -9,6 +9,7 @@ from purtree.apps.teach.notation import places
 from purtree.apps.teach.weakest_links import loss, rounds
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount, shown
+from purtree.base.tables import cut_short
 from purtree.core.metrics import _normal_bound
 from purtree.core.prune.cost_complexity import CostComplexity
 from purtree.core.prune.error_based import ErrorBased
@@ -21,7 +22,6 @@ from purtree.core.tree.phrases import counts_text
 from purtree.core.tree.record import Tree
 from purtree.core.tree.steps import settings_text
 
-# Others may prune otherwise when branches change places, as raising does where two are as heavy.
 _COSTS = {
     "pessimistic": Formula(
         "E = e + 0.5·L,  s = √(E·(1 − E/N))", r"E = e + 0.5\,L,\quad s = \sqrt{E\,(1 - E/N)}"
@@ -97,8 +97,7 @@ def _verdicts(
     if has_margin and isinstance(pruner, Pessimistic):
         header[header.index(say["margin"])] = say["field standard_error"]
     yield Grid(header, rows, "<" + ">" * len(keys) + "<<<")
-    if len(verdicts) > most:
-        yield say["cut short"].format(n=len(verdicts) - most)
+    yield from cut_short(verdicts, most, say)
 
 
 def pruning(

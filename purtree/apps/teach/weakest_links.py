@@ -10,6 +10,7 @@ import numpy as np
 from purtree.apps.teach.notation import SHOWN, place_text, some
 from purtree.base.blocks import Block, Formula, Grid, Heading, formula
 from purtree.base.phrases import amount
+from purtree.base.tables import cut_short
 from purtree.base.values import Floats
 from purtree.core.prune.cost_complexity import NodeCost, cost_complexity_path, node_costs
 from purtree.core.tree.record import Tree
@@ -46,8 +47,7 @@ def _round(tree: Tree, cost: NodeCost, say: Mapping[str, str]) -> Iterator[Block
         rows.append([*link(i, tree.root.weight, 4), *link(i, 1, 3), place])
     header = ["g(t)", "(R(t) − R(T))/(|T| − 1)", "N·g(t)", say["summed"], say["node"]]
     yield Grid(header, rows, "><><<")
-    if len(splits) > _NODES:
-        yield say["cut short"].format(n=len(splits) - _NODES)
+    yield from cut_short(splits, _NODES, say)
 
 
 def rounds(tree: Tree, cost: NodeCost, alpha: float, say: Mapping[str, str]) -> Iterator[Block]:
@@ -63,8 +63,7 @@ def rounds(tree: Tree, cost: NodeCost, alpha: float, say: Mapping[str, str]) -> 
         summed = amount(stage.alpha * size, 3)
         before = stage.tree
         yield say["weakest"].format(alpha=amount(stage.alpha, 4), summed=summed, n=stage.n_leaves)
-    if len(stages) > _ROUNDS:
-        yield say["cut short"].format(n=len(stages) - _ROUNDS)
+    yield from cut_short(stages, _ROUNDS, say)
 
 
 def loss(tree: Tree, cost: NodeCost, alpha: float) -> list[Formula]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from purtree.core.tree.traversal import fold
 
 Number: TypeAlias = int | Fraction | float
 Expression: TypeAlias = Number | Decimal | str
+Real = TypeVar("Real", float, Fraction)
 
 MAX_EXPRESSION = 500  # Characters.
 _LARGEST = 10**100
@@ -116,6 +117,14 @@ def power(base: Number, exponent: Number) -> Number:
         if size * abs(exponent) <= _EXACT_BITS:
             return tidy(fraction**exponent)
     return math.pow(base, exponent)
+
+
+def bisected(holds: Callable[[Real], bool], near: Real, far: Real, times: int) -> tuple[Real, Real]:
+    """Close in on the point between `near` and `far` at which something stops holding."""
+    for _ in range(times):
+        middle = (near + far) / 2
+        near, far = (middle, far) if holds(middle) else (near, middle)
+    return near, far
 
 
 _OPERATORS: Mapping[type, Callable[..., Any]] = {

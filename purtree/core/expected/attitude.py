@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from purtree.base.errors import ModelError, OptionError
-from purtree.core.expected.arithmetic import Number, tidy
+from purtree.core.expected.arithmetic import Number, bisected, tidy
 from purtree.core.expected.figures import setting
-from purtree.core.expected.model import Model
+from purtree.core.expected.model import Model, sign_of
 from purtree.core.expected.utility import UtilityTable
 
 Gamble: TypeAlias = Sequence[tuple[Number, Number]]  # (amount, probability above zero) pairs
@@ -19,7 +19,7 @@ def expectation(gamble: Gamble) -> Number:
 
 
 def attitude(model: Model, parameters: Mapping[str, Number]) -> Worth:
-    sign = 1 if model.goal == "max" else -1
+    sign = sign_of(model)
     if model.criterion != "expected":
         pick = min if (model.criterion == "maximin") == (sign > 0) else max
         return lambda gamble, _sunk: pick(amount for amount, _ in gamble)
@@ -37,7 +37,7 @@ def attitude(model: Model, parameters: Mapping[str, Number]) -> Worth:
 
 def utility_of(model: Model, parameters: Mapping[str, Number], total: Number) -> float:
     """That of a path's total, for showing: NaN where it has none."""
-    gain = float(total if model.goal == "max" else -total)
+    gain = float(sign_of(model) * total)
     try:
         if model.utility is not None:
             return float(model.utility(gain))
@@ -84,8 +84,5 @@ def _by_utility(
     if utilities != sorted(utilities):
         raise OptionError("utility must rise with the gain.")
     wanted = math.fsum(u * p for u, (_, p) in zip(utilities, gains, strict=True))
-    low, high = gains[0][0], gains[-1][0]
-    for _ in range(64):
-        middle = (low + high) / 2
-        low, high = (middle, high) if useful(middle) < wanted else (low, middle)
+    _, high = bisected(lambda gain: useful(gain) < wanted, gains[0][0], gains[-1][0], 64)
     return sign * high - sunk

@@ -236,6 +236,15 @@ class Model:
         checks.function("utility", self.utility, of="a gain")
 
 
+def sign_of(model: Model) -> int:
+    """The factor that makes the model's amounts gains."""
+    return 1 if model.goal == "max" else -1
+
+
+def has_utility(model: Model) -> bool:
+    return model.utility is not None or model.risk_tolerance is not None
+
+
 def configured(model: Model | ModelNode, settings: Mapping[str, Any]) -> Model:
     """The model under the caller's settings. A parameter that is set is no longer uncertain."""
     base = model if isinstance(model, Model) else Model(model)
@@ -245,19 +254,18 @@ def configured(model: Model | ModelNode, settings: Mapping[str, Any]) -> Model:
                 f"There is no setting {name!r}. {checks.suggest(name, Settings.__annotations__)}"
             )
     parameters = dict(base.parameters)
-    for name, value in _pairs(settings.get("parameters", ())):
+    fixed = dict(_pairs(settings.get("parameters", ())))
+    for name in fixed:
         if name not in parameters:
             raise OptionError(
                 f"The model has no parameter {name!r}. {checks.suggest(name, parameters)}"
             )
-        parameters[name] = value
     neutral: dict[str, Any] = {"criterion": "expected", "risk_tolerance": None, "utility": None}
-    fixed = dict(_pairs(settings.get("parameters", ())))
     changes = {
         "uncertain": [pair for pair in base.uncertain if pair[0] not in fixed],
         **(neutral if neutral.keys() & settings.keys() else {}),
         **settings,
-        "parameters": parameters,
+        "parameters": parameters | fixed,
     }
     return evolve(base, **changes) if settings else base
 

@@ -1,6 +1,6 @@
 """Checking a model and working out its numbers: a flat list of nodes, ready to roll back."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -25,7 +25,7 @@ from purtree.core.expected.model import (
     Outcome,
     at_line,
 )
-from purtree.core.tree.traversal import Sprout, fold, unfold
+from purtree.core.tree.traversal import fold
 
 MAX_NODES = 1_000_000
 _PATH_SHOWN = 300  # The characters of a path that a message keeps.
@@ -178,7 +178,6 @@ def resolve(
     remembered = {name for name, nodes in named.items() if len(nodes) > 1} | beliefs.linked
     stops: list[Stop] = []
     chances = _Chances(beliefs, parameters, needs_shares=model.criterion == "expected")
-    count = 1
 
     def results(node: Chance, name: str, facts: Facts) -> list[tuple[Branch, Number | None, Facts]]:
         chances.check(node, name)
@@ -191,9 +190,10 @@ def resolve(
             for b in node.branches
         ]
 
-    def step(seed: tuple[Branch, Number | None, int, int, Facts]) -> Sprout[None, Any]:
-        nonlocal count
-        branch, probability, parent, year, facts = seed
+    waiting: deque[tuple[Branch, Number | None, int, int, Facts]] = deque()
+    waiting.append((Branch("", model.root), None, -1, 0, pmap(known)))
+    while waiting:
+        branch, probability, parent, year, facts = waiting.popleft()
         node = branch.then
         index = len(stops)
         line = branch._line
@@ -217,17 +217,11 @@ def resolve(
             raise ModelError(f"{at_line(line)}At {where}: {cause}.") from None
         kind: Any = "decision" if isinstance(node, Decision) else "chance" if onward else "outcome"
         sunk = tidy(stops[parent].sunk + amount) if index else amount
-        below = range(count, count + len(onward))
-        count = below.stop
+        first = index + 1 + len(waiting)
+        below = range(first, first + len(onward))
         settled = kind == "chance" and name in facts
         stops.append(
             Stop(kind, name, branch.name, probability, amount, sunk, parent, below, settled)
         )
-        return _nothing, [(b, share, index, year, further) for b, share, further in onward]
-
-    unfold(step, (Branch("", model.root), None, -1, 0, pmap(known)))
+        waiting.extend([(b, share, index, year, further) for b, share, further in onward])
     return Resolved(stops, parameters, beliefs)
-
-
-def _nothing(_children: object) -> None:
-    """The nodes are kept in a flat list, so there is nothing to build."""

@@ -225,7 +225,7 @@ def worth_of(
     model: Model,
     stops: Sequence[Stop],
     parameters: Mapping[str, Number],
-    below: Callable[[int], Sequence[int]],
+    below: Callable[[int], Sequence[int]] | None = None,
     solved: dict[int, SolvedNode] | None = None,
     start: int = 0,
 ) -> Number:
@@ -252,12 +252,12 @@ def worth_of(
             solved[index] = SolvedNode(*stop, value, best)
         return tidy(stop.amount + value)
 
-    return fold(combine, start, below)
+    return fold(combine, start, below or (lambda index: stops[index].children))
 
 
 def roll_back(model: Model, stops: Sequence[Stop], parameters: Mapping[str, Number]) -> Solution:
     solved: dict[int, SolvedNode] = {}
-    worth_of(model, stops, parameters, lambda index: stops[index].children, solved)
+    worth_of(model, stops, parameters, solved=solved)
     return Solution(model, parameters, tuple(map(solved.__getitem__, range(len(stops)))))
 
 

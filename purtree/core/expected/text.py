@@ -12,7 +12,7 @@ from purtree.core.expected.arithmetic import Number, tied
 from purtree.core.expected.attitude import utility_of
 from purtree.core.expected.beliefs import posterior
 from purtree.core.expected.figures import payments_of, setting
-from purtree.core.expected.model import Amount, Branch, Fork, Outcome, weighted
+from purtree.core.expected.model import Amount, Branch, Fork, Outcome, has_utility, weighted
 from purtree.core.expected.policy import policy_rules
 from purtree.core.expected.resolve import lacks_probabilities, resolve
 from purtree.core.expected.revisions import Revision, revisions
@@ -64,14 +64,12 @@ def exactly(number: Number) -> str:
 
 
 def utility_text(solution: Solution, total: Number) -> str:
-    utility = utility_of(solution.model, solution.parameters, total)
-    return probability(utility)
+    return probability(utility_of(solution.model, solution.parameters, total))
 
 
 def worth_name(solution: Solution, say: Mapping[str, str]) -> str:
     model = solution.model
-    by_utility = model.utility is not None or model.risk_tolerance is not None
-    return say[f"worth {'utility' if by_utility else model.criterion}"]
+    return say[f"worth {'utility' if has_utility(model) else model.criterion}"]
 
 
 def discount_note(solution: Solution, say: Mapping[str, str]) -> list[Block]:
@@ -122,7 +120,7 @@ def _with_sign(number: Number) -> str:
 
 def solution_blocks(solution: Solution, say: Mapping[str, str], sunk: bool = False) -> list[Block]:
     nodes = solution.nodes
-
+    has_table = isinstance(solution.model.utility, UtilityTable)
     rows = []
     for index, lead in indented(0, lambda index: nodes[index].children):
         node, status = nodes[index], standing(solution, index)
@@ -140,16 +138,13 @@ def solution_blocks(solution: Solution, say: Mapping[str, str], sunk: bool = Fal
                 lead + " ".join(filter(None, parts)),
             ]
         )
+        if has_table:
+            rows[-1].insert(0, utility_text(solution, node.total))
     header = [say["total" if sunk else "worth"], say["amount"], say["probability"], say["branch"]]
+    if has_table:
+        header.insert(0, say["utility"])
     blocks: list[Block] = [Heading(shown(solution.model.name), 1)] if solution.model.name else []
     blocks += [f"{worth_name(solution, say)}{say['colon']}{money(solution.value)}"]
-    if isinstance(solution.model.utility, UtilityTable):
-        order = (index for index, _ in indented(0, lambda index: nodes[index].children))
-        header = [say["utility"], *header]
-        rows = [
-            [utility_text(solution, nodes[i].total), *row]
-            for i, row in zip(order, rows, strict=True)
-        ]
     blocks.append(Grid(header, rows, ">" * (len(header) - 1) + "<"))
     if not sunk:
         blocks.append(say["legend"])
