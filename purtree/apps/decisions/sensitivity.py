@@ -138,7 +138,7 @@ def sensitivity(
     chosen = configured(model, settings)
     if not isinstance(values, Mapping):
         values = {name: usual_values(chosen, name) for name in checks.names(values)}
-    if not all(isinstance(v, Iterable) for v in values.values()):
+    if not all(isinstance(v, Iterable) and not isinstance(v, str) for v in values.values()):
         raise OptionError("values must map each parameter to a list of its values.")
     lists = [list(islice(items, MAX_CASES + 1)) for items in values.values()]
     if not lists or not 0 < math.prod(map(len, lists)) <= MAX_CASES:

@@ -108,7 +108,8 @@ def rollback(solution: Solution, say: Mapping[str, str], most: int) -> Iterator[
             working = _of_all(model.goal, worths)
         elif model.criterion != "expected":
             least = (model.criterion == "maximin") == (model.goal == "max")
-            working = _of_all("min" if least else "max", worths)
+            possible = (option.branch_value for option in options if option.probability != 0)
+            working = _of_all("min" if least else "max", possible)
         else:
             terms = _weighted((option.probability or 0 for option in options), worths)
             working = f"CE({terms})" if by_utility else terms

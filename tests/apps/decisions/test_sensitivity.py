@@ -97,6 +97,7 @@ def test_a_case_has_the_worth_of_each_first_option():
     ("values", "words"),
     [
         ({"x": 5, "y": [1]}, "to a list of its values"),
+        ({"x": "12"}, "to a list of its values"),
         ({}, "from 1 to"),
         ({"x": []}, "from 1 to"),
         ({"x": [1, 0]}, "With x = 0: "),

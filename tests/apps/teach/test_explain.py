@@ -2,6 +2,7 @@
 
 import pytest
 from support import deep_tree, table
+from support.decisions import coin
 
 import purtree as pt
 from purtree import examples, prune
@@ -72,6 +73,11 @@ def test_each_verdict_has_a_line(pruner):
     lines = pt.explain(tree, pruner=pruner).splitlines()
     actions = [line.split()[0] for line in lines if line.startswith(("kept", "pruned", "raised"))]
     assert actions == [verdict.action for verdict in pruner.verdicts(tree)]
+
+
+def test_a_worst_case_leaves_out_what_cannot_happen():
+    solution = pt.decide.solve(coin(5, -100, p=1), criterion="maximin")
+    assert "min(5) = 5" in pt.explain(solution)
 
 
 def test_a_deep_tree_is_cut_short():
