@@ -1,7 +1,10 @@
 """Opening whatever a user gives as labelled rows. The core takes only what is opened here."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any
+
+from attrs import evolve
 
 from purtree.apps.engines.batches import require_readable
 from purtree.apps.engines.labelled import Labelled
@@ -10,6 +13,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Schema
 from purtree.core.rules.model import Model
 from purtree.core.tree.counting import Counting, Source
+from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import Unread, conform
 
 
@@ -26,6 +30,14 @@ def opened(rows: object) -> Source:
     if (counting := in_engine(rows)) is not None:
         return counting
     return rows if isinstance(rows, Unread) else Unread(rows)
+
+
+def reusable(rows: object, target: str) -> object:
+    """Rows for a function that reads them several times. Each column is converted only once."""
+    if rows is None or isinstance(rows, Dataset) or in_engine(rows) is not None:
+        return rows
+    table = open_table(rows, {}, [target])
+    return evolve(table, column=cache(table.column))
 
 
 def labelled(

@@ -25,6 +25,7 @@ NAMES = (
     "ranking",
     "explaining",
     "waiting",
+    "everything",
     "calibration",
     "steering",
     "clicking",

@@ -10,7 +10,7 @@ from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.report.decision_page import decision_page
 from purtree.apps.report.model_page import Figures, model_page
 from purtree.apps.report.opening import Cover, Source, cover_blocks
-from purtree.apps.sources import in_engine
+from purtree.apps.sources import reusable
 from purtree.base import checks
 from purtree.base.blocks import Block, Heading, written
 from purtree.base.choices import FileRole, Lang
@@ -23,7 +23,6 @@ from purtree.core.rules.model import to_rules
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.titles import Titles, titled
 from purtree.core.tree.record import Tree
-from purtree.formats.tables.build import open_table
 from purtree.formats.tables.table import Table
 
 _STYLE = """
@@ -100,13 +99,6 @@ def _line(name: str, given: object) -> str | None:
     return None if given is None else NOT_XML.sub("\ufffd", checks.instance(name, given, str))
 
 
-def _opened(source: object, target: str) -> object:
-    """Rows that can be read again and again, and counted unless they are in an engine."""
-    if source is None or isinstance(source, Dataset) or in_engine(source) is not None:
-        return source
-    return open_table(source, {}, [target])
-
-
 def _file_names(files: object, given: Mapping[str, object]) -> dict[str, str | None]:
     paths = {role: each for role, each in given.items() if isinstance(each, str | os.PathLike)}
     named = {**paths, **checks.instance("files", files or {}, Mapping)}  # type: ignore[type-abstract]
@@ -170,7 +162,7 @@ def to_html(
     """
     say, rules = words(lang), to_rules(model)
     names = _file_names(files, {"data": data, "test": test})
-    data, test = (_opened(rows, rules.schema.target.name) for rows in (data, test))
+    data, test = (reusable(rows, rules.schema.target.name) for rows in (data, test))
     sources = _sources(names, {"data": data, "test": test})
     cover = Cover(_line("owner", owner), _line("purpose", purpose), dt.date.today(), sources)
     blocks: list[Block]

@@ -11,6 +11,7 @@ from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.provenance import are_training_rows, provenance
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.judge.totals import batch_rates, known_rates
+from purtree.apps.sources import reusable
 from purtree.apps.steer.choosing import by_profit, by_rate, by_sensitivity, by_share
 from purtree.apps.steer.edits import replaced
 from purtree.base import checks
@@ -219,6 +220,7 @@ def cut_off(
         rates = batch_rates(tree, rows, event)
         taken = by_share(rates, goals["share"], highest_first=_direction(pair, highest_first))
     else:
+        rows, data = (reusable(own, tree.schema.target.name) for own in (rows, data))
         _require_unseen(tree, rows, data)
         if confidence is not None and was_seen(tree, rows):
             raise OptionError(

@@ -52,9 +52,10 @@ def _numbers(text: str) -> Floats:
     """NumPy parses whole numbers five times as fast, and dividing short ones is as exact."""
     content = text.encode()
     letters = np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero(letters == 0)
-    points = np.flatnonzero(letters == ord("."))
-    rows = ends.searchsorted(points) - 1
+    marks = np.flatnonzero((letters == 0) | (letters == ord(".")))
+    is_point = letters[marks] != 0
+    ends, points = marks[~is_point], marks[is_point]
+    rows = np.flatnonzero(is_point) - np.arange(1, len(points) + 1)
     sizes = np.diff(ends) - 1
     is_negative = letters[ends[:-1] + 1] == ord("-")
     is_usual = (

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _END = "\0"  # A last line that no text holds: it is swallowed only by a quote l
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?(?=[\r\n])')
 _LOOSE_QUOTE = re.compile(rb'(?<![^\t\r\n]) *"(?!(?:[^"\r\n]|"")*+" *(?![^\t\r\n]))')
 _LATE_QUOTE = re.compile(rb' (?<![^,;|\t\r\n] ) *"')
+_line = partial(tuple.__new__, Line)  # Half the cost of `Line(...)`, for each row.
 _BLANKS = str.maketrans("\t\u3000", "  ")
 
 
@@ -67,7 +68,7 @@ def _records(
                 if cells == [_END]:
                     return
                 break
-            yield Line(number, cells)
+            yield _line((number, cells))
             number = reader.line_num + 1
     raise DataError(
         f"{name}, line {number}: a quote is never closed, or a cell is longer than "
