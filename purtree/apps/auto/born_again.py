@@ -21,7 +21,7 @@ from purtree.core.grow.learning import completed, grow_tree
 from purtree.core.grow.options import Recipe
 from purtree.core.grow.rows import Candidates
 from purtree.core.tree.counting import leaves_of
-from purtree.core.tree.nodes import Leaf, Node, builder
+from purtree.core.tree.nodes import Builder, Leaf, Node
 from purtree.core.tree.record import Step, Tree
 from purtree.core.tree.subset import Subset, all_rows
 from purtree.core.tree.traversal import Sprout, unfold
@@ -148,9 +148,9 @@ def settle(tree: Tree, data: Dataset) -> Tree:
             parts = list(zip(node.children, subset.divide(node.test, False), strict=True))
             filled = [child for child, part in parts if part.weights.any()]
             if len(filled) > 1:
-                return builder(node.test, subset.stats()), parts
+                return Builder(node.test, subset.stats()), parts
             node = filled[0] if filled else Leaf(())
-        return builder(None, subset.stats()), ()
+        return Builder(None, subset.stats()), ()
 
     root = unfold(step, (tree.root, all_rows(tree, data)))
     return completed(evolve(tree, root=root, schema=data.schema), data)

@@ -94,7 +94,7 @@ def _winners(recipe: Recipe, root: Root, data: Dataset, resamples: int, seed: in
         raise OptionError(f"For these rows the limit is {most:,}, so lower resamples.")
     rng, rows = np.random.default_rng(seed), cast(PresortedRows, root.rows)
     roots = (root._replace(rows=rows.reweighted(_resampled(data, rng))) for _ in range(resamples))
-    found = (partitions(recipe, [each])[0].findings.winners.columns for each in roots)
+    found = (next(partitions(recipe, [each])).findings.winners.columns for each in roots)
     return np.array([columns.item() if len(columns) else -1 for columns in found], dtype=np.intp)
 
 

@@ -4,7 +4,7 @@
 goes level by level, so that `partitions` can search all the nodes of a level in one batch.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -15,14 +15,14 @@ from purtree.core.grow.options import Recipe
 from purtree.core.grow.partition import Child, Findings, Partition, Root, StopReason
 from purtree.core.grow.second_look import allowed
 from purtree.core.grow.stopping import reason_to_refuse, reason_to_stop
-from purtree.core.tree.nodes import Node, builder
+from purtree.core.tree.nodes import Builder, Node
 from purtree.core.tree.splits import Test
 from purtree.core.tree.traversal import Sprout, unfold
 
 T = TypeVar("T")
 
 
-def partitions(recipe: Recipe, seeds: Sequence[Root | Child]) -> list[Partition]:
+def partitions(recipe: Recipe, seeds: Sequence[Root | Child]) -> Iterator[Partition]:
     """For each node of a level: stop if there is a reason, or else choose its best split."""
     level = divided(seeds)
     depth = level.depth
@@ -51,8 +51,8 @@ def step(recipe: Recipe, part: Partition) -> Sprout[Node, Child]:
 def carry_out(decision: Test | StopReason, part: Partition) -> Sprout[Node, Child]:
     """How to build the node once its children are grown, and those children."""
     if isinstance(decision, str):
-        return builder(None, part.stats), ()
-    return builder(decision, part.stats), part.children(decision)
+        return Builder(None, part.stats), ()
+    return Builder(decision, part.stats), part.children(decision)
 
 
 def grow(recipe: Recipe, root: Root, step: Callable[[Recipe, Partition], Sprout[T, Child]]) -> T:

@@ -1,6 +1,6 @@
 """The bookkeeping of growing a whole level at once: one pass in memory, one query in an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count, islice, repeat
 from typing import cast
@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from purtree.core.constraints.base import Band
-from purtree.core.grow.partition import Child, Findings, Level, Partition, Root, StopReason
+from purtree.core.grow.partition import Child, Findings, Level, Lineage, Partition, Root, StopReason
 from purtree.core.tree.stats import Moments
 
 _partition = partial(tuple.__new__, Partition)  # Half the cost of `Partition(...)`, for each node.
@@ -17,24 +17,31 @@ _partition = partial(tuple.__new__, Partition)  # Half the cost of `Partition(..
 def divided(seeds: Sequence[Root | Child]) -> Level:
     """The first level, or the one that some tests make of the level above."""
     if isinstance(root := seeds[0], Root):
-        return Level(root.rows, [root.path], [root.held_out], root.limits, [root.band])
+        return Level(root.rows, Lineage(root.path), [root.held_out], root.limits, [root.band])
     children = cast(Sequence[Child], seeds)
-    above = root[0].findings
-    limits = above.level.limits
-    parents = [(parent, test) for parent, test, branch in children if branch == 0]
-    rows = above.searched.divide({parent.node: test for parent, test in parents})
-    paths = [parent.path.append(branch) for parent, _, branch in children]
-    held_out = [part for p, test in parents if p.held_out for part in p.held_out.divide(test)]
+    above, _, _ = root
+    level, limits = above.level, above.level.limits
+    tests = {node: test for _, node, test in children}
+    rows = above.searched.divide(tests)
+    held_out = [None] * len(children)
+    if level.held_out[0]:
+        held_out = [part for n, test in tests.items() for part in level.held_out[n].divide(test)]
     bands: list[Band] = []
     if limits:
         stats = iter(rows.stats)
-        for parent, test in parents:
+        for node, test in tests.items():
             branches = list(islice(stats, test.n_branches))
-            bands += limits.bands(above.level.bands[parent.node], test, branches)
-    return Level(rows, paths, held_out or [None] * len(paths), limits, bands)
+            bands += limits.bands(level.bands[node], test, branches)
+    return Level(rows, _below(level.lineage, children), held_out, limits, bands)
 
 
-def dealt_out(findings: Findings, reasons: Sequence[StopReason | None]) -> list[Partition]:
+def _below(above: Lineage, children: Sequence[Child]) -> Lineage:
+    parents = np.array([node for _, node, _ in children])
+    branches = np.arange(len(parents)) - parents.searchsorted(parents)
+    return Lineage(above.top, above.steps.append((parents, branches)))
+
+
+def dealt_out(findings: Findings, reasons: Sequence[StopReason | None]) -> Iterator[Partition]:
     """A partition for each node of the level, with its own winner and score."""
     level, columns = findings.level, findings.winners.columns
     stats = level.rows.stats
@@ -46,5 +53,5 @@ def dealt_out(findings: Findings, reasons: Sequence[StopReason | None]) -> list[
     scores[nodes] = findings.scores[places, columns[places]]
     if isinstance(stats[0], Moments):
         scores *= [own.variance for own in cast(Sequence[Moments], stats)]
-    own = level.paths, stats, level.held_out, reasons, best.tolist(), scores.tolist()
-    return list(map(_partition, zip(*own, repeat(findings), count(), strict=False)))
+    own = stats, level.held_out, reasons, best.tolist(), scores.tolist()
+    return map(_partition, zip(*own, repeat(findings), count(), strict=False))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import evolve, frozen
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
 
-from purtree.base.values import Floats
+from purtree.base.values import Floats, Ints
 from purtree.core.constraints.base import Band
 from purtree.core.constraints.kinds import Limits
 from purtree.core.grow.algorithm import Winners
@@ -41,18 +42,36 @@ StopReason: TypeAlias = Literal[
 
 
 @frozen(eq=False)
+class Lineage:
+    """How the nodes of a level descend from the `top`, so that a path is made only on request.
+
+    `steps` has for each level below the top its nodes' parents, and their branches there.
+    """
+
+    top: Path
+    steps: PVector[tuple[Ints, Ints]] = pvector()
+
+    def path(self, node: int) -> Path:
+        upward = []
+        for parents, branches in self.steps[::-1]:
+            upward.append(branches.item(node))
+            node = parents.item(node)
+        return self.top.extend(upward[::-1])
+
+
+@frozen(eq=False)
 class Level:
     """The nodes at one depth: their rows, and what each brings down from the root."""
 
     rows: Rows
-    paths: Sequence[Path]
+    lineage: Lineage
     held_out: Sequence[HeldOut | None]
     limits: Limits | None
     bands: Sequence[Band]
 
     @property
     def depth(self) -> int:
-        return len(self.paths[0])
+        return len(self.lineage.top) + len(self.lineage.steps)
 
 
 @frozen(eq=False)
@@ -78,7 +97,6 @@ class Partition(NamedTuple):
     `score` its value under the criterion.
     """
 
-    path: Path
     stats: Stats
     held_out: HeldOut | None
     settled: StopReason | None
@@ -87,16 +105,20 @@ class Partition(NamedTuple):
     findings: Findings
     node: int
 
+    @property
+    def path(self) -> Path:
+        return self.findings.level.lineage.path(self.node)
+
     def branches(self, test: Test) -> tuple[Stats, ...]:
         """The statistics of the children that a test would make."""
         return tuple(self.findings.searched.divide({self.node: test}).stats)
 
     def children(self, test: Test) -> list["Child"]:
-        return list(product((self,), (test,), range(test.n_branches)))
+        return [(self.findings, self.node, test)] * test.n_branches
 
 
-# A node that is yet to be grown: the rows of its parent that take one branch of a test.
-Child: TypeAlias = tuple[Partition, Test, int]
+# A node that is yet to be grown: the next branch of a test, at a node of the level above.
+Child: TypeAlias = tuple[Findings, int, Test]
 
 
 class Root(NamedTuple):

@@ -1,9 +1,8 @@
 """The nodes of a tree."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from operator import is_
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
@@ -82,10 +81,12 @@ def with_children(node: Node, children: Sequence[Node]) -> Node:
     return Split(node.test, node.stats, children)
 
 
-def _leaf(stats: Stats, _children: tuple[Node, ...]) -> Node:
-    return Leaf(stats)
-
-
-def builder(test: Test | None, stats: Stats) -> Callable[[tuple[Node, ...]], Node]:
+class Builder(NamedTuple):
     """What `unfold` needs to make a split, or without a test a leaf."""
-    return partial(_leaf, stats) if test is None else partial(Split, test, stats)
+
+    test: Test | None
+    stats: Stats
+
+    def __call__(self, children: tuple[Node, ...]) -> Node:
+        test, stats = self
+        return Leaf(stats) if test is None else Split(test, stats, children)

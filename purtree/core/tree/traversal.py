@@ -86,7 +86,7 @@ def fold(
 def unfold(
     step: Callable[[Any], Sprout[R, S]],
     seed: S,
-    prepare: Callable[[list[S]], Sequence[Any]] | None = None,
+    prepare: Callable[[list[S]], Iterable[Any]] | None = None,
 ) -> R:
     """Grow a tree from a seed. `step(seed)` gives `(build, seeds of the children)`.
 
