@@ -92,8 +92,8 @@ class Kernel(Generic[F]):
         return any(own.glob(pattern)) or any(_users_cache().glob(f"{own.parent.name}_*/{pattern}"))
 
     @property
-    def is_compiled(self) -> bool:
-        return self._compiled is not None
+    def needs_compiling(self) -> bool:
+        return self._compiled is None and not self._is_cached
 
     def compiled(self) -> F:
         with _lock:

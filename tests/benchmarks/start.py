@@ -14,6 +14,21 @@ columns = {"a": x[0], "b": np.where(x[1] > 0.1, x[1], np.nan), "c": x[2] > 0.5, 
 data = pt.dataset(columns, "y")
 pt.predict(pt.cart(data, max_depth=3), data)
 """
+FIRST_FIT = """
+import sys, time
+import numpy as np
+from sklearn.datasets import make_classification
+from sklearn.tree import DecisionTreeClassifier
+x, y = make_classification(200_000, 20, n_informative=10, flip_y=0.05, random_state=0)
+depth = int(sys.argv[1]) or None
+start = time.process_time()
+import purtree as pt
+columns = {f"x{i}": column for i, column in enumerate(x.T)}
+pt.cart(pt.dataset({**columns, "y": y}, "y"), max_depth=depth)
+middle = time.process_time()
+DecisionTreeClassifier(max_depth=depth).fit(x, y)
+print(middle - start, time.process_time() - middle)
+"""
 # What a user would write instead of `purtree fit`.
 SCRIPT = """
 import sys
@@ -41,6 +56,15 @@ def timed(*arguments, cache=None):
     return seconds(once)
 
 
+def first_fit(depth):
+    """Our seconds with nothing compiled yet, scikit-learn's, and their ratio."""
+    with tempfile.TemporaryDirectory() as empty:
+        environment = {**os.environ, "NUMBA_CACHE_DIR": empty}
+        command = [sys.executable, "-c", FIRST_FIT, str(depth)]
+        ours, theirs = map(float, subprocess.check_output(command, env=environment).split())
+    return ours, theirs, theirs / ours
+
+
 def run():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     table = reference_path("credit-g.csv")
@@ -57,3 +81,5 @@ def run():
             ("Compiling, once", compiling),
         ]
     show(["", "Seconds"], rows)
+    heading = ["The first fit, 200,000 × 20", "Seconds", "scikit-learn, s", "Times as fast"]
+    show(heading, [("Depth 8", *first_fit(8)), ("Full depth", *first_fit(0))])

@@ -23,16 +23,20 @@ def divided(seeds: Sequence[Root | Child]) -> Level:
     level, limits = above.level, above.level.limits
     tests = {node: test for _, node, test in children}
     rows = above.searched.divide(tests)
-    held_out = [None] * len(children)
-    if level.held_out[0]:
-        held_out = [part for n, test in tests.items() for part in level.held_out[n].divide(test)]
+    held_out = [
+        part
+        for node, test in tests.items()
+        if (own := level.held_out[node])
+        for part in own.divide(test)
+    ]
     bands: list[Band] = []
     if limits:
         stats = iter(rows.stats)
         for node, test in tests.items():
             branches = list(islice(stats, test.n_branches))
             bands += limits.bands(level.bands[node], test, branches)
-    return Level(rows, _below(level.lineage, children), held_out, limits, bands)
+    lineage = _below(level.lineage, children)
+    return Level(rows, lineage, held_out or [None] * len(children), limits, bands)
 
 
 def _below(above: Lineage, children: Sequence[Child]) -> Lineage:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from operator import is_
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, TypeAlias
 
 from attrs import field, frozen
 
@@ -81,12 +81,12 @@ def with_children(node: Node, children: Sequence[Node]) -> Node:
     return Split(node.test, node.stats, children)
 
 
-class Builder(NamedTuple):
+@frozen(eq=False)
+class Builder:
     """What `unfold` needs to make a split, or without a test a leaf."""
 
     test: Test | None
     stats: Stats
 
     def __call__(self, children: tuple[Node, ...]) -> Node:
-        test, stats = self
-        return Leaf(stats) if test is None else Split(test, stats, children)
+        return Leaf(self.stats) if self.test is None else Split(self.test, self.stats, children)

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from numba.core import caching
 
+import purtree as pt
 from purtree.base import kernels as _compile
 from purtree.base.kernels import Kernel
+from purtree.core.grow.search import scan
 
 
 def double(values):
@@ -66,6 +68,25 @@ def test_prefetching_is_dropped_without_the_private_names(monkeypatch, is_gone):
     fetch(np.zeros(3), 2)
     [code] = fetch.inspect_llvm().values()
     assert ("llvm.prefetch" in code) != is_gone
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("odd", [None, "gap", "text", "third class", "entropy"])
+def test_a_kernel_that_leaves_code_out_grows_the_same_tree(monkeypatch, task, odd):
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 200)).round(1)
+    y = (x + z + rng.normal(size=200) > 0) + (z > 1) * int(odd == "third class")
+    z = {"gap": np.where(y & (z > 0), np.nan, z), "text": np.where(z > 0, "up", "down")}.get(odd, z)
+    data = pt.dataset({"x": x, "z": z, "y": y}, "y", task=task)
+    options = {"criterion": "gain"} if odd == "entropy" and data.classes else {}
+    used = []
+    monkeypatch.setattr(Kernel, "pick", lambda own, *_, **__: used.append(own) or own.plain)
+    monkeypatch.setattr(Kernel, "needs_compiling", False)
+    whole = pt.cart(data, **options)
+    assert scan._SCAN_PLAINLY not in used
+    monkeypatch.setattr(Kernel, "needs_compiling", True)
+    assert pt.cart(data, **options) == whole
+    assert odd or scan._SCAN_PLAINLY in used
 
 
 def test_a_read_only_install_finds_the_cache_in_the_users_folder(tmp_path, monkeypatch):

@@ -77,7 +77,7 @@ class Scanner:
             np.zeros(shape, np.int32), np.zeros(shape, np.int8), np.empty(entries.shape, bool),
         )  # fmt: skip
         custom = self.settings.measure.custom
-        scan, with_categories = scan_for(self.settings)
+        scan, parts = scan_for(self.settings, level)
         kernel = scan.plain if custom else scan.pick(entries.size)
         rows = int(np.diff(level.members.bounds).max())
         runs = min(rows, self.most_runs)
@@ -88,9 +88,7 @@ class Scanner:
                 np.empty((rows, 2)), np.empty(rows, np.int16), np.empty(rows, np.int8)
             )
             room = Room(loads, np.empty((5, width)), np.empty((runs, width)), np.empty((runs, 2)))
-            kernel(
-                level, nodes, variances, self.settings, room, first, last, found, with_categories
-            )
+            kernel(level, nodes, variances, self.settings, room, first, last, found, *parts)
 
         self.pool.spread(work, len(entries), 0 if custom else entries.shape[1])
         return found

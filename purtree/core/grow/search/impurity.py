@@ -175,7 +175,8 @@ def load_classes(
         if places[k] or kind == CUSTOM:
             places[k] = width
             width += 1
-    paired = kind == GINI and width == 3  # Gini is then twice the variance of an indicator.
+    # Between two classes, Gini is twice the variance of an indicator.
+    paired = kind == GINI and (width == 3 or len(places) == 2)
     for i in range(len(rows)):
         place = places[slots[i]]
         amounts[i, 0] = weights[i]

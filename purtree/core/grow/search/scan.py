@@ -14,6 +14,7 @@ from purtree.core.grow.search.categories import best_grouping, best_multiway, ta
 from purtree.core.grow.search.impurity import (
     CUSTOM,
     ENTROPY,
+    GINI,
     VARIANCE,
     Loads,
     Measure,
@@ -178,19 +179,24 @@ def _search_plainly(
         out.missing[n, f] = out.heavier[n, f] = heavier_side(cut.below, weight)
 
 
+@helper
+def _is_usual(settings: Settings) -> bool:
+    rules = settings.rules
+    return not (rules.epsilon or settings.split_penalty or settings.wants_split_information)
+
+
 def _scan(
     level: SortedLevel, nodes: Ints, variances: Floats, settings: Settings, room: Room,
-    first: int, last: int, out: Findings, with_categories: bool | None,
+    first: int, last: int, out: Findings, in_general: bool | None, with_categories: bool | None,
 ) -> None:  # fmt: skip
     """Write the findings of the listed nodes for the columns from `first` to `last`.
 
-    `with_categories` is None for a table that has none. Numba then compiles only the other path.
+    Where one of the last two arguments is None, Numba leaves out the code that it guards.
     """
     members = level.members
     loads = room.loads
     kind, logs, custom = settings.measure
-    rules = settings.rules
-    is_usual = not (rules.epsilon or settings.split_penalty or settings.wants_split_information)
+    is_usual = _is_usual(settings)
     for n in range(len(nodes)):
         node = nodes[n]
         start = members.bounds[node]
@@ -222,38 +228,43 @@ def _scan(
             is_complete = len(column) > 0 and not column[-1] & ABSENT
             if is_plain and is_complete and settings.ways[f] == ORDERED:
                 _search_plainly(column, settings, fitted, out, n, f)
-            else:
-                _search_column(
-                    level,
-                    node,
-                    f,
-                    settings,
-                    Measure(applied, logs, custom),
-                    fitted,
-                    out,
-                    n,
-                    with_categories,
-                )
+            elif in_general is not None:
+                measure = Measure(applied, logs, custom)
+                _search_column(level, node, f, settings, measure, fitted, out, n, with_categories)
 
 
 def _scan_by_arrays(
     level: SortedLevel, nodes: Ints, variances: Floats, settings: Settings, room: Room,
-    first: int, last: int, out: Findings, with_categories: bool | None,
+    first: int, last: int, out: Findings, *_: bool | None,
 ) -> None:  # fmt: skip
     """The loops decide the columns that the arrays leave in doubt."""
     for column in scan_arrays(level, nodes, variances, settings, range(first, last), out):
         out.gain[:, column] = np.nan
-        kernel, with_categories = scan_for(settings)
+        kernel, parts = scan_for(settings, level)
         loop = kernel.pick(2 * level.entries.shape[1], only_loop=True)
-        loop(level, nodes, variances, settings, room, column, column + 1, out, with_categories)
+        loop(level, nodes, variances, settings, room, column, column + 1, out, *parts)
 
 
 SCAN: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays)
 _SCAN_NUMBERS: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays, "_numbers")
+_SCAN_PLAINLY: Kernel[Callable[..., None]] = Kernel(_scan, _scan_by_arrays, "_plainly")
 
 
-def scan_for(settings: Settings) -> tuple[Kernel[Callable[..., None]], bool | None]:
-    """The kernel for a table, and its `with_categories`. That for numbers compiles faster."""
-    if SCAN.is_compiled or (settings.ways > ORDERED).any():
-        return SCAN, True
-    return _SCAN_NUMBERS, None
+def _is_plain(settings: Settings, level: SortedLevel) -> bool:
+    """Whether `_search_plainly` serves every column of every node."""
+    kind = settings.measure.kind
+    is_of_moments = kind == VARIANCE or (kind == GINI and settings.classes == 2)
+    if not (is_of_moments and _is_usual(settings) and (settings.ways == ORDERED).all()):
+        return False
+    return not (level.entries[:, level.spans[1:] - 1] & ABSENT).any()
+
+
+def scan_for(
+    settings: Settings, level: SortedLevel
+) -> tuple[Kernel[Callable[..., None]], tuple[bool | None, bool | None]]:
+    """A kernel and its last arguments: one that is at hand, or else the quickest to compile."""
+    if not SCAN.needs_compiling or (settings.ways > ORDERED).any():
+        return SCAN, (True, True)
+    if not _SCAN_NUMBERS.needs_compiling or not _is_plain(settings, level):
+        return _SCAN_NUMBERS, (True, None)
+    return _SCAN_PLAINLY, (None, None)
