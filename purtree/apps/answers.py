@@ -205,7 +205,7 @@ def predict(
     only the tested ones are needed. A missing value or unknown category takes the branch recorded
     in the split; with `missing="blend"` it takes all of them, weighted by training rows, as in
     C4.5. Rows that the model cannot read are refused, unless `unknown="route"`: far more unknown
-    categories than training predicts, a file's column gone blank, or numbers that lost their unit.
+    categories than training predicts, a file's column gone blank, or numbers on another scale.
     With `"warn"` or `"error"`, even one unknown category gives a warning or an error.
     For rows in DuckDB or Spark, the result is those rows with a column "prediction" added.
 

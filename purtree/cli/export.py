@@ -187,6 +187,8 @@ def run(arguments: Namespace) -> None:
     if name not in _SELF_DESCRIBING:
         for line in preparation(pt.to_rules(model)):
             log.info("%s", line)
+    if name == "sql" and not arguments.dialect:
+        log.info("This SQL is for DuckDB. For another database, give --dialect.")
     if name == "outline":
         options["width"] = room(arguments)
     if name == "png" and on_terminal(arguments):

@@ -181,10 +181,11 @@ def _telling_apart(moves: Swaps | Differences) -> Callable[[float], str]:
 def _size_of_moves(swaps: Swaps, say: Mapping[str, str]) -> str:
     steps = np.array([swap.after - swap.before for swap in swaps])
     rows = [swap.rows for swap in swaps]
+    net = np.average(steps, weights=rows)  # After pruning it is zero, but for rounding.
     return say["size of moves"].format(
         mean=rounded(np.average(abs(steps), weights=rows), digits=3),
         most=rounded(abs(steps).max(), digits=3),
-        net=rounded(np.average(steps, weights=rows), digits=3),
+        net=rounded(net if abs(net) > 1e-6 * abs(steps).max() else 0, digits=3),
     )
 
 

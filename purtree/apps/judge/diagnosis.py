@@ -22,6 +22,7 @@ from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
 from purtree.base.values import Floats, Value, ratio
 from purtree.core.rules.model import Model
+from purtree.core.tree.actions import for_safe_rows
 from purtree.core.tree.policy import last_cut_off
 from purtree.core.tree.stats import Counts
 
@@ -147,7 +148,10 @@ def _usual_positive(model: Model, event: Value | None) -> Value | None:
         if isinstance(rule.stats, Counts) and rule.support:
             counts[rule.conclusion] = np.add(counts.get(rule.conclusion, 0), tuple(rule.stats))
     rates = {action: own[code] / own.sum() for action, own in counts.items()}
-    return max(rates, key=rates.__getitem__) if len(set(rates.values())) == 2 else event
+    if len(set(rates.values())) == 2:
+        return max(rates, key=rates.__getitem__)
+    safe = for_safe_rows(model.actions)
+    return event if safe is None else next(own for own in model.actions if own != safe)
 
 
 def _positives(model: Model, given: object) -> tuple[Value, ...]:
@@ -210,7 +214,7 @@ def diagnose(
         lr_positive=_ratio_estimate(sensitivity, specificity.rest, level),
         lr_negative=_ratio_estimate(sensitivity.rest, specificity, level),
         positive=answers,
-        target=schema.target.name,
+        target=schema.target.heading,
         event=ledger.classes[rates.code or 0],
         confidence=rates.confidence,
     )

@@ -183,6 +183,9 @@ class Drift(Tabled):
             left = ", ".join(str(s.rule.number) for s in self.segments if s.outside)
             verdict = say[f"{self.segments.measure}s {'changed' if left else 'kept'}"]
             opening.append(verdict.format(rules=left))
+        else:
+            target = shown(self.segments.rules.schema.target.name)
+            opening.append(say["no outcomes"].format(target=target))
         table = self.segments.table(say)
         after = list(table.after)
         if self.columns:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from attrs import evolve, frozen
+from toolz import concat
 
 from purtree.apps.audit.changes import Comparison
 from purtree.apps.audit.comparison import compare
@@ -12,7 +13,7 @@ from purtree.apps.judge import shortfalls
 from purtree.apps.judge.counting import event_schema, open_ledger
 from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.event_rates import Payoffs
-from purtree.apps.judge.importance import importance
+from purtree.apps.judge.importance import Importances, importance
 from purtree.apps.judge.provenance import provenance
 from purtree.apps.judge.scores import Score
 from purtree.apps.judge.scoring import can_be_scored, score, score_rules
@@ -23,9 +24,10 @@ from purtree.apps.report import approval, opening
 from purtree.apps.report.charts.chart import chart_blocks
 from purtree.apps.sources import in_engine, labelled
 from purtree.apps.teach.remarks import empty_note
-from purtree.base.blocks import Alert, Block, Heading, Picture
+from purtree.base.blocks import Alert, Block, Grid, Heading, Picture
 from purtree.base.choices import Lang
 from purtree.base.frozen import FrozenDict
+from purtree.base.phrases import shown
 from purtree.base.values import Floats
 from purtree.base.words import words
 from purtree.core.data.schema import with_event
@@ -33,10 +35,11 @@ from purtree.core.data.weighting import design_of
 from purtree.core.rules.fingerprint import fingerprint
 from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import for_event, to_rules
+from purtree.core.rules.plain import plain_notes, plain_premise
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.shorten import shortened
 from purtree.core.rules.text import rule_table
-from purtree.core.tree.policy import gains_of
+from purtree.core.tree.policy import gains_of, last_cut_off
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
 from purtree.formats.pictures.sketch import tree_sketch
@@ -179,6 +182,14 @@ def _basis(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Bl
     return say["on counted" if figures.rules.origin == "written" else "on training"]
 
 
+def _limit(figures: Figures, say: Mapping[str, str]) -> list[Block]:
+    """The limit that a cut-off was set by, as a warning if the test rows do not keep it."""
+    terms = last_cut_off(figures.model)
+    if not terms.keys() & {"max_rate", "min_sensitivity"} or not figures.has_actions:
+        return []
+    return [opening.limit_block(terms, figures.totals[0] if figures.test is not None else (), say)]
+
+
 def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Iterator[Block]:
     """Any warnings, and then what the model does."""
     basis, rules = _basis(figures, cover, say), to_rules(figures.rated)
@@ -186,6 +197,8 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
         yield basis
     if figures.test is not None:
         yield from opening.shortfall_alert(list(_shortfalls(figures)), say)
+    limit = _limit(figures, say)
+    yield from (block for block in limit if isinstance(block, Alert))
     notes: list[Block] = []
     if rules.concludes == "number" and not figures.is_priced:
         yield opening.range_answer(rules, say)
@@ -203,6 +216,7 @@ def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> 
     has_rates = figures.model.schema.event is not None and figures.segments
     if last and not (has_rates or figures.has_actions):
         notes.append(opening.score_answer(last, say))
+    notes += [block for block in limit if not isinstance(block, Alert)]
     if notes:
         yield say["space"].join(map(str, notes))
     if not isinstance(basis, Alert):
@@ -219,9 +233,11 @@ def _in_short(figures: Figures, say: Mapping[str, str]) -> list[Block]:
     short = shortened(rules)
     if len(short) > min(_FEW_RULES, len(rules) / 2):
         return []
-    table = rule_table(short, say, plain=True)
-    sentences = [row[-1] for row in table.grid.rows]
-    return [Heading(say["in short"]), say["in short says"], *sentences, *table.after]
+    premise = plain_premise(short, say)
+    rows = [[premise(rule, None), shown(rule.conclusion)] for rule in short]
+    notes = plain_notes(concat(rule.conditions for rule in short), short.tested, say)
+    table = Grid([say["conditions"], say["action"]], rows, "<<")
+    return [Heading(say["in short"]), say["in short says"], table, *notes]
 
 
 def _pictures(figures: Figures, tree: Tree, say: Mapping[str, str]) -> list[Block]:
@@ -274,7 +290,8 @@ def _method(tree: Tree, say: Mapping[str, str]) -> Iterator[Block]:
         steps.append(say["edited since"])
     yield from (Heading(say["method"]), say["space"].join(steps) or say["no history"])
     if tree.depth:
-        yield importance(tree).table(say).grid
+        named = {tree.schema.feature(name).heading: own for name, own in importance(tree).items()}
+        yield Importances(named).table(say).grid
 
 
 def model_page(figures: Figures, cover: opening.Cover, lang: Lang) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -17,6 +17,7 @@ from purtree.apps.judge.totals import Total, Totals, paired_totals
 from purtree.base.blocks import Alert, Block, Grid, Heading
 from purtree.base.phrases import percent, rounded, shown
 from purtree.base.tables import Table
+from purtree.base.values import TOLERANCE, ratio
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.text import conclusion_writer
 
@@ -56,6 +57,21 @@ def provenance_block(found: Provenance, say: Mapping[str, str]) -> Block:
         if found.verdict in ("training", "seen", "overlapping")
         else text
     )
+
+
+def limit_block(terms: Mapping[str, Any], tested: Sequence[Total], say: Mapping[str, str]) -> Block:
+    """`terms` are a cut-off's settings, and `tested` the totals of any test rows."""
+    name = "max_rate" if "max_rate" in terms else "min_sensitivity"
+    action, limit = terms.get("positive", terms["to"]), terms[name]
+    text = say[f"limit {name}"].format(action=shown(action), limit=percent(limit))
+    for own in (total for total in tested if total.action == action):
+        whole = own.rows if name == "max_rate" else sum(total.events for total in tested)
+        found = ratio(own.events, whole)
+        excess = found - limit if name == "max_rate" else limit - found
+        if excess > TOLERANCE:
+            broken = say["limit broken"].format(found=percent(found))
+            return Alert(say["warning"] + say["space"].join([text, broken]))
+    return text
 
 
 def _shares_sentence(totals: Sequence[Total], say: Mapping[str, str]) -> str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from attrs import evolve
 from toolz import unique, valfilter
 
 from purtree.apps.judge.basis import follows_training
 from purtree.apps.judge.counting import open_ledger
-from purtree.apps.judge.event_rates import Payoffs
-from purtree.apps.judge.provenance import are_training_rows, provenance
+from purtree.apps.judge.event_rates import EventRates, Payoffs
+from purtree.apps.judge.provenance import are_training_rows, provenance, with_copies_grouped
+from purtree.apps.judge.rated import event_text
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.judge.totals import batch_rates, known_rates
 from purtree.apps.sources import reusable
@@ -22,6 +24,7 @@ from purtree.core.data.digest import digests
 from purtree.core.data.schema import Feature
 from purtree.core.data.unknown import near_matches, skeleton
 from purtree.core.rules.model import for_event
+from purtree.core.tree.actions import for_safe_rows
 from purtree.core.tree.nodes import Leaf, Node, with_children
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import leaves_under, with_actions
@@ -30,6 +33,7 @@ from purtree.core.tree.traversal import fold
 
 _USUAL = ("approve", "decline")
 _CONFIDENCE = 0.9
+_COMMON = 2 / 3  # An event with a higher rate may well be the good outcome.
 
 
 def _word(what: str, given: object) -> str:
@@ -163,13 +167,25 @@ def _require_unseen(tree: Tree, rows: object, data: object) -> None:
     )
 
 
-def _direction(pair: Sequence[str], highest_first: bool | None) -> bool:
-    if highest_first is None and tuple(pair) != _USUAL:
+def _direction(rates: EventRates, pair: Sequence[str], highest_first: bool | None) -> bool:
+    """The usual actions approve the lowest rates, unless the event is too common to be a risk."""
+    is_risk = np.average(rates.predicted, weights=rates.ledger.all_rows) <= _COMMON
+    if highest_first is None and not (tuple(pair) == _USUAL and is_risk):
         raise OptionError(
-            f"A share does not say whether {pair[0]!r} is for the highest rates or the lowest. "
+            f"A share does not say whether {pair[0]!r} is for the highest rates of "
+            f"{event_text(rates.rules)} or the lowest. "
             f"Give {remedy('highest_first', True)} or {remedy('highest_first', False)}."
         )
     return bool(highest_first)
+
+
+def _require_order(pair: Sequence[str], risky: str, highest_first: bool | None) -> None:
+    """Two actions are easily given the wrong way round. A direction confirms their order."""
+    if highest_first is None and risky == for_safe_rows(pair):
+        raise OptionError(
+            f"In this order, the rows with the highest rates would get {risky!r}. Swap the "
+            f"actions, or confirm that with {remedy('highest_first', risky == pair[0])}."
+        )
 
 
 def cut_off(
@@ -200,7 +216,8 @@ def cut_off(
     rows is not cleared. With the default actions, the cleared rows are the approved ones.
 
     `share` is the most of the rows that may be taken. Alone it needs no outcomes, and for actions
-    of your own it must be told whether the `highest_first` are taken.
+    of your own it must be told whether the `highest_first` are taken. That also confirms an order
+    of the actions that would give the riskiest rows one such as "approve".
 
     >>> import purtree as pt
     >>> tree = pt.from_counts({"k": {"a": (76, 4), "b": (14, 6)}}, classes=[0, 1], target="y")
@@ -216,9 +233,16 @@ def cut_off(
     goals = _goals(confidence, share=share, max_rate=max_rate, min_sensitivity=min_sensitivity)
     _require_one_aim(goals, payoffs, highest_first)
     is_limited = bool(goals.keys() - {"share"})
+    chosen, rest = pair
+    if min_sensitivity is not None and tuple(pair) != _USUAL:
+        rest, chosen = pair  # The first action is for the rows that are not cleared.
+    if is_limited:
+        _require_order(pair, rest, highest_first)
     if payoffs is None and not is_limited:
         rates = batch_rates(tree, rows, event)
-        taken = by_share(rates, goals["share"], highest_first=_direction(pair, highest_first))
+        taken = by_share(
+            rates, goals["share"], highest_first=_direction(rates, pair, highest_first)
+        )
     else:
         rows, data = (reusable(own, tree.schema.target.name) for own in (rows, data))
         _require_unseen(tree, rows, data)
@@ -228,16 +252,14 @@ def cut_off(
                 "Give others, or ask for no confidence, to go by what was merely observed."
             )
         rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)
-        level = goals.get("confidence")
+        if level := goals.get("confidence"):
+            rates = evolve(rates, ledger=with_copies_grouped(rates.ledger, tree, rows))
         if min_sensitivity is not None:
             taken = by_sensitivity(rates, goals["min_sensitivity"], level)
         elif max_rate is not None:
             taken = by_rate(rates, goals["max_rate"], level, goals.get("share"))
         else:
             taken = by_profit(rates, goals.get("share"))
-    chosen, rest = pair
-    if min_sensitivity is not None and tuple(pair) != _USUAL:
-        rest, chosen = pair  # The first action is for the rows that are not cleared.
     ends = tree.layout.rule_leaves
     given = dict.fromkeys(leaves_under(tree, 0), rest) | {ends[rule]: chosen for rule in taken}
     is_fitted, placed = is_limited or payoffs is not None, rates.ledger.placement

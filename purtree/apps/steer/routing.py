@@ -59,6 +59,18 @@ def _summed(node: Node, children: tuple[Node, ...]) -> Node:
     return node if are_alike(total, node.stats, 1e-4) else evolve(node, stats=total)
 
 
+def _without_idle_tests(tree: Tree) -> Node:
+    """A test of whether a value is missing divides nothing where no missing value comes now."""
+    layout = tree.layout
+
+    def combine(index: int, children: tuple[Node, ...]) -> Node:
+        places = zip(layout.children[index], children, strict=True)
+        reachable = [child for place, child in places if place in layout.regions]
+        return reachable[0] if len(reachable) == 1 else with_children(layout.nodes[index], children)
+
+    return fold(combine, 0, layout.children.__getitem__)
+
+
 def _branches(tree: Tree, way: Way, path: PathLike | None) -> dict[int, int]:
     """The new branch for missing values, by the number of each split."""
     if path is None:
@@ -118,7 +130,8 @@ def route_missing(
         return tree
     if data is not None:
         rerouted = evolve(tree, root=fold(_summed, root))
-        root = observed(rerouted, training_rows(tree, data, tree.tested).data).root
+        counted = observed(rerouted, training_rows(tree, data, tree.tested).data)
+        root = _without_idle_tests(counted)
     settings: dict[str, object] = {"to": way if isinstance(way, str) else int(way)}
     if path is not None:
         settings["path"] = tuple(map(int, tree.site(path).path))

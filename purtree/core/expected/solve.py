@@ -24,6 +24,16 @@ from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold, walk
 
 
+def _require_yearly(model: Model) -> None:
+    forks = (node for node in distinct_nodes(model.root) if isinstance(node, Fork))
+    waits = (b for fork in forks for b in fork.branches if b.years != 0 and b.yearly == 0)
+    if branch := next(waits, None):
+        raise ModelError(
+            f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. For a "
+            'sum that is paid each year, write yearly in place of amount. To wait, give yearly "0".'
+        )
+
+
 def reviewed(model: Model) -> Resolved:
     resolved = resolve(model)
     if model._is_reviewed:
@@ -35,13 +45,7 @@ def reviewed(model: Model) -> Resolved:
                     f"{model._at('tests', test.name)}The result {result!r} of the test "
                     f"{test.name!r} cannot occur: its probability is 0."
                 )
-    forks = (node for node in distinct_nodes(model.root) if isinstance(node, Fork))
-    waits = (b for fork in forks for b in fork.branches if b.years != 0 and b.yearly == 0)
-    if branch := next(waits, None):
-        raise ModelError(
-            f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. For a "
-            'sum that is paid each year, write yearly in place of amount. To wait, give yearly "0".'
-        )
+    _require_yearly(model)
     for name, _ in model.uncertain:
         sampler(model, name, resolved)
     return resolved
@@ -273,6 +277,8 @@ def solve(model: Model | ModelNode, **settings: Unpack[Settings]) -> Solution:
     (719, ['build the small plant', 'expand'])
     """
     chosen = configured(model, settings)
+    if settings and not (isinstance(model, Model) and model._is_reviewed):
+        _require_yearly(chosen)
     resolved = resolve(chosen) if settings else reviewed(chosen)
     return roll_back(chosen, resolved.stops, resolved.parameters)
 

@@ -28,6 +28,8 @@ _RARE = 0.05  # A share of odd rows that any batch may have, besides what traini
 _MOSTLY = 0.9
 _FAR = 30  # A ratio of sizes that is nearer to a factor of 100 or 1,000 than to none.
 _WELL_ABOVE = 3
+_FEWEST_MARKS, _VARIED = 5, 20  # Different numbers that show a scale: in training, and in a batch.
+_GLANCE = 100  # Rows, which nearly always show that nothing is amiss.
 
 
 ROUTE = f"To answer the rows as they are, give {remedy('unknown', 'route')}."
@@ -154,6 +156,27 @@ def _unit_fault(batch: Batch, profile: Profile) -> str | None:
     )
 
 
+def _scale_fault(batch: Batch, profile: Profile) -> str | None:
+    """Many different numbers, every one far from all of training's deciles, and on one side."""
+    deciles = [abs(mark) for mark in profile.marks if mark]
+    if (
+        batch.feature.kind != "numeric"
+        or batch.feature.notation.unit
+        or len(deciles) < _FEWEST_MARKS
+    ):
+        return None
+    for values in (batch.values[:_GLANCE], batch.values):
+        sizes = abs(values[np.isfinite(values) & (values != 0)])
+        if not ((sizes < min(deciles) / 10).all() or (sizes > max(deciles) * _FAR).all()):
+            return None
+    if len(np.unique(sizes)) < _VARIED:
+        return None
+    return (
+        f"Column {batch.feature.name!r} seems to be on another scale. Its numbers are about "
+        f"{np.median(sizes):g}, and training's were about {np.median(deciles):g}. Convert it."
+    )
+
+
 def _profile(model: Model, feature: Feature) -> Profile:
     """A model without profiles may still know how many rows it had, and if any were blank."""
     if feature.name in model.profiles:
@@ -173,6 +196,8 @@ def require_readable(model: Model, batches: Iterable[Batch], *, is_file: bool, w
     checks = [_unit_fault, *([_blank_fault] if is_file else [])]
     faults = []
     for batch in batches:
+        if len(batch.values) >= _VARIED and batch.feature.name in model.profiles:
+            faults.append(_scale_fault(batch, model.profiles[batch.feature.name]))
         if batch.feature.notation.unit or np.isnan(batch.values).sum() >= FEWEST:
             faults += [
                 unknown_fault(model, batch.feature, unknown_counts(batch), len(batch.values)),

@@ -207,7 +207,7 @@ def test_a_regressions_repeated_rows_keep_their_means():
 def test_rows_in_the_data_are_never_called_held_out():
     assert HELD_OUT not in top(TREE, TRAIN, test=pd.concat([LATER, TRAIN[:1]]))
     assert "Chance could explain" not in top(TREE, rows(2), test=LATER)
-    assert "none of which is in the data" in top(TREE, rows(2), test=LATER)
+    assert "none of which is in the training data" in top(TREE, rows(2), test=LATER)
 
 
 @pytest.mark.parametrize(("each", "is_unsure"), [(20, True), (30, False)])
@@ -303,9 +303,26 @@ def test_a_policy_of_many_segments_is_said_in_short():
     tree = pt.cart(DATA, max_depth=3)
     policy = edit.assign(edit.assign(tree, [0], "approve"), [1], "decline")
     short = top(policy).partition("In short")[2]
-    assert f"{tree.root.test.cuts[0]} THEN action = " in short
-    assert (short.count("IF"), short.count("OTHERWISE")) == (1, 1)
+    assert re.search(rf"Action x . {tree.root.test.cuts[0]} \w+ OTHERWISE \w+ $", short)
+    assert "Action Debt " in top(policy, titles={"x": "Debt"}).partition("In short")[2]
     assert "In short" not in top(edit.assign(STUMP, [0], "approve")) + top(tree)
+
+
+@pytest.mark.parametrize(
+    ("goal", "words"),
+    [
+        ({"max_rate": 0.325}, "rows that get approve have a rate of at most 32.5%."),
+        ({"min_sensitivity": 0.8}, "at least 80.0% of the events get decline."),
+    ],
+)
+def test_the_first_page_gives_the_limit_and_warns_where_it_is_broken(goal, words):
+    policy = edit.cut_off(TREE, LATER, **goal)
+    for kept in (top(policy), top(policy, test=rows(2))):
+        assert words in kept and "break that limit" not in kept
+    noise = rows(3, slope=0)
+    is_approved, is_bad = pt.predict(policy, noise) == "approve", noise.y == "bad"
+    found = is_bad[is_approved].mean() if "max_rate" in goal else 1 - is_approved[is_bad].mean()
+    assert f"{words} The test rows break that limit, with {found:.1%}." in top(policy, test=noise)
 
 
 def test_long_segments_are_printed_below_their_figures():

@@ -10,7 +10,6 @@ from support import quiet
 
 import purtree as pt
 from purtree import edit, evaluation
-from purtree.apps.judge.diagnosis import diagnosis_of
 from purtree.apps.judge.exact import Proportion
 
 
@@ -128,9 +127,51 @@ def test_rows_that_stopped_the_growing_are_not_held_out(learn):
 def test_a_rule_that_clears_nobody_is_diagnosed_as_its_rules_are():
     rule = edit.cut_off(TREE, loans(30, 31, 32, 33), ("scan", "clear"), min_sensitivity=0.9)
     for model in (rule, pt.to_rules(rule)):
-        with pytest.raises(pt.PurtreeError, match="count as a positive test"):
-            evaluation.diagnose(model, OTHER)
-        assert evaluation.diagnose(model, OTHER, positive="scan").sensitivity.value == 1
+        assert evaluation.diagnose(model, OTHER).positive == ("scan",)
+    unclear = edit.cut_off(TREE, loans(30, 31, 32, 33), ("red", "green"), min_sensitivity=0.9)
+    with pytest.raises(pt.PurtreeError, match="count as a positive test"):
+        evaluation.diagnose(unclear, OTHER)
+
+
+@pytest.mark.parametrize(
+    ("actions", "goal", "highest_first"),
+    [
+        (("decline", "approve"), {"max_rate": 0.1}, False),
+        (("Discharge", "scan"), {"min_sensitivity": 0.9}, True),
+        (("拒绝", "批准"), {"max_rate": 0.1}, False),
+    ],
+)
+def test_actions_the_wrong_way_round_are_refused_until_confirmed(actions, goal, highest_first):
+    with pytest.raises(pt.PurtreeError, match=f"Swap the actions.*highest_first={highest_first}"):
+        edit.cut_off(TREE, OTHER, actions, **goal)
+    swapped = edit.cut_off(TREE, OTHER, actions[::-1], **goal)
+    confirmed = edit.cut_off(TREE, OTHER, actions, **goal, highest_first=highest_first)
+    assert taken(swapped) == taken(confirmed)
+
+
+def test_a_share_must_be_told_its_direction_where_the_event_may_be_the_good_outcome():
+    with pytest.raises(pt.PurtreeError, match="highest rates of y = good or the lowest"):
+        edit.cut_off(TREE, share=0.5, event="good")
+    assert taken(edit.cut_off(TREE, share=0.5, event="good", highest_first=True)) == [1, 2]
+
+
+def test_copies_of_held_out_rows_give_no_more_confidence():
+    train, held_out = evaluation.train_test_split(pt.examples.home_loans(), 0.2)
+    tree = pt.cart(train, min_samples_leaf=200)
+    once = edit.cut_off(tree, held_out, max_rate=0.05)
+    copied = held_out.take(np.arange(len(held_out)).repeat(20))
+    assert edit.cut_off(tree, copied, max_rate=0.05) == once
+    assert edit.cut_off(tree, copied, max_rate=0.05, confidence=None) != once
+
+
+def test_equal_cases_with_outcomes_of_their_own_are_no_copies():
+    rng = np.random.default_rng(0)
+    x, z = rng.random((2, 200)).repeat(10, axis=1)
+    rows = {"x": x, "z": z, "y": rng.random(2000) < 0.05 + 0.5 * (x > 0.9)}
+    tree = pt.cart(quiet({"x": [0.85, 0.95], "z": [0, 0], "y": [False, True]}, event=True))
+    safe = rows["y"][x <= 0.9]
+    bound = beta.ppf(0.9, safe.sum() + 1, (~safe).sum())
+    assert pt.predict(edit.cut_off(tree, rows, max_rate=bound + 1e-4), {"x": 0.5}) == "approve"
 
 
 def test_a_limit_of_one_in_a_hundred_needs_230_rows_without_an_event():
@@ -252,7 +293,7 @@ SCAN = ("scan", "discharge")
 def test_a_sensitivity_clears_as_many_as_it_can(options, scanned):
     rule = edit.cut_off(TREE, OTHER, SCAN, **options)
     assert taken(rule) == scanned and rule.actions == SCAN
-    assert diagnosis_of(rule, OTHER, None).positive == ("scan",)
+    assert evaluation.diagnose(rule, OTHER).positive == ("scan",)
 
 
 def test_a_rule_that_clears_no_one_says_how_near_it_came(caplog):

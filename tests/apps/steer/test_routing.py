@@ -92,3 +92,13 @@ def test_in_a_regression_the_riskiest_has_the_highest_mean():
 def test_a_way_that_does_not_exist_is_refused(way, path, words):
     with pytest.raises(pt.PurtreeError, match=words):
         edit.route_missing(TREE, way, path=path)
+
+
+def test_a_test_for_missing_values_goes_where_none_can_come():
+    x = [0] * 40 + [None] * 10 + [1] * 20
+    data = pt.dataset({"x": x, "y": [0] * 40 + [0, 0, 0, 0, 1] * 2 + [1] * 20}, "y", event=1)
+    tree = pt.cart(data)
+    routed = pt.edit.route_missing(tree, "riskiest", data=data)
+    assert tree.depth == 2
+    assert [leaf.counts for leaf in routed.root.children] == [(40, 0), (8, 22)]
+    assert routed.depth == 1

@@ -84,3 +84,9 @@ def test_payoffs_are_weighted_and_must_be_named():
     assert worth(Branch("go", amount={"cost": 3, "health": 4}), payoffs=weights) == 14
     with pytest.raises(ModelError, match=r"say which payoff this is, as in \{cost: 3\}"):
         worth(Branch("go", amount=3), payoffs=weights)
+
+
+def test_years_without_yearly_are_refused_under_any_settings():
+    model = pt.decide.Decision("d", [pt.decide.Branch("rent", amount=5, years=3)])
+    with pytest.raises(pt.PurtreeError, match="years without yearly"):
+        pt.decide.solve(model, discount=0.1)

@@ -101,7 +101,7 @@ def _read(
         return stored.as_known(found, evolve(wanted, name=name) if wanted.name != name else wanted)
     if isinstance(found, Column):
         return stored.as_typed(times.in_seconds(name, found, wanted), name, wanted, notation)
-    written = tidied(name, found, notation, origin, table)
+    written = evolve(tidied(name, found, notation, origin, table), is_settled=bool(wanted))
     column = times.in_seconds(name, _parsed(written, wanted, neighbours, has_units), wanted)
     return stored.as_parsed(column, found, name, wanted)
 

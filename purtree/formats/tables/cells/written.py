@@ -38,6 +38,7 @@ class Written:
     notation: Notation
     origin: Origin
     table: Table
+    is_settled: bool = False  # A model or an option has said what kind of column it is.
 
     @cached_property
     def counts(self) -> dict[Cell, int]:
@@ -125,10 +126,11 @@ def _advice_on_strays(faults: Sequence[CellError]) -> str:
     if origin.only_numbers:
         return "Mend the cell."
     words = list(unique(as_text(cell) for fault in faults for cell in fault.cells))
-    advice = [
-        f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}.",
-        f"For categories, give {keep_as_categories(faults)}.",
-    ]
+    advice = [f"If {listing(words, 5)} can only mean missing, give {_as_missing(faults)}."]
+    if all(fault.column.is_settled for fault in faults):
+        advice += [f"To put other values in their place, give {remedy('recode')}."]
+    else:
+        advice += [f"For categories, give {keep_as_categories(faults)}."]
     if all(sum(f.column.counts[cell] for cell in f.cells) <= _FEW_LINES for f in faults):
         lines = {fault.column.line_of(cell) for fault in faults for cell in fault.cells}
         advice += [f"For a line of units, totals or notes, give {origin.options.skipping(lines)}."]
