@@ -2,6 +2,7 @@
 
 from purtree.apps.engines.queries import as_text_sql, encoded
 from purtree.apps.engines.relations import Relation
+from purtree.base.errors import EngineError
 from purtree.core.data.notation import MISSING
 from purtree.core.data.schema import Feature
 from purtree.core.data.spellings import tidy
@@ -20,7 +21,8 @@ def _unknown_counts(rows: Relation, feature: Feature) -> dict[object, int]:
     column = rows.column(feature.name).sql
     cells = rows.where(_is_unknown(rows, feature)).select(f"{as_text_sql(rows, column)} AS cell")
     found = cells.grouped(["cell"], "COUNT(*) AS n").first(_MOST).fetch()
-    blanks = {"", "nan", "NaN", *MISSING, *feature.notation.missing_values}
+    blanks = {"", *MISSING, *feature.notation.missing_values}
+    blanks |= set() if rows.column(feature.name).family == "text" else {"nan", "NaN"}
     return {
         cell: int(count)
         for cell, count in sorted(zip(found["cell"], found["n"], strict=True))
@@ -31,13 +33,17 @@ def _unknown_counts(rows: Relation, feature: Feature) -> dict[object, int]:
 def require_readable(model: Model, rows: Relation, way: str = "") -> None:
     """It takes one pass, and one more for each column that has unknown categories."""
     features = [feature for feature in model.tested.values() if feature.categories]
-    if not features:
+    if not features or getattr(rows.native, "isStreaming", False) is True:
         return
     sums = (
         f"COUNT(CASE WHEN {_is_unknown(rows, feature)} THEN 1 END) AS c{place}"
         for place, feature in enumerate(features)
     )
     size, *odd = (int(own[0]) for own in rows.grouped([], "COUNT(*) AS n", *sums).fetch().values())
+    try:
+        rows.select("1").first(1).fetch()
+    except EngineError as cause:
+        raise EngineError(f"The rows can be read only once, and were checked. {way}") from cause
     faults = (
         unknown_fault(model, feature, _unknown_counts(rows, feature), size)
         for feature, count in zip(features, odd, strict=True)

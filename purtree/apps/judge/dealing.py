@@ -86,7 +86,7 @@ def _equal_pairs(keys: NDArray[Any], copies: Ints | None) -> float:
     return float(sizes @ (sizes - 1)) / 2
 
 
-def originals_of(data: Dataset, copies: Ints | None = None) -> Ints | None:
+def _originals(data: Dataset, copies: Ints | None = None) -> Ints | None:
     """A number for each row, which equal rows share, if they must have been copied.
 
     They must be if independent columns would give hardly any equal rows, and if far fewer rows
@@ -123,7 +123,7 @@ def _pieces(data: Dataset) -> _Pieces:
     if data.groups is not None:
         return _Pieces(rows, data.weights, np.unique(data.groups, return_inverse=True)[1])
     is_counted = data.schema.sampling.weighting == "counts"
-    originals = originals_of(data, np.ceil(data.weights).astype(np.intp) if is_counted else None)
+    originals = _originals(data, np.ceil(data.weights).astype(np.intp) if is_counted else None)
     if originals is not None or not is_counted:
         return _Pieces(rows, data.weights, rows if originals is None else originals)
     copies = np.ceil(data.weights * min(1, _MOST_COPIES / data.weights.sum())).astype(np.intp)

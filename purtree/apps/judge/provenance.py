@@ -10,14 +10,13 @@ from attrs import evolve
 from purtree.apps.judge.basis import BEYOND_CHANCE, TELLING
 from purtree.apps.judge.chance import chance_of_rise
 from purtree.apps.judge.counting import open_ledger
-from purtree.apps.judge.dealing import originals_of
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.sources import in_engine
 from purtree.base.checks import find_name
 from purtree.base.errors import DataError, PurtreeWarning, ignoring
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.rules.ledger import Ledger, placed_ledger, training_ledger
+from purtree.core.rules.ledger import training_ledger
 from purtree.core.rules.model import Model
 from purtree.core.tree.record import OUR_STEPS, Tree
 from purtree.core.tree.subset import Subset, recount
@@ -33,8 +32,6 @@ Standing: TypeAlias = Literal[
     "held out",  # None is in the data, which is all that the model has seen.
     "unknown",
 ]
-
-_SLIPS = 0.01  # Of the rows that seem to be copies.
 
 
 class Provenance(NamedTuple):
@@ -96,22 +93,6 @@ def _comparable(model: Model, *sources: object) -> list[Dataset]:
         unshared = [[name not in common] for name in schema.positions]
         return [evolve(rows, values=np.where(unshared, np.nan, rows.values)) for rows in found]
     return []
-
-
-def with_copies_grouped(ledger: Ledger, model: Model, rows: object) -> Ledger:
-    """The ledger of some rows, in which a copied row gives no more certainty than its original."""
-    placed = ledger.placement
-    if placed is None or placed.data.groups is not None:
-        return ledger
-    whole = _comparable(model, rows)
-    if not whole or (originals := originals_of(whole[0])) is None:
-        return ledger
-    n_originals = originals.max() + 1
-    n_cases = len(set(_keys(evolve(whole[0], y=np.zeros(len(originals))))))
-    if n_originals - n_cases > _SLIPS * (len(originals) - n_originals):
-        return ledger  # Equal cases differ in their outcomes, so each was observed by itself.
-    grouped = placed_ledger(ledger.rules, evolve(placed.data, groups=originals), placed.found)
-    return evolve(grouped, amounts=ledger.amounts)
 
 
 def _keys(rows: Dataset) -> list[bytes]:

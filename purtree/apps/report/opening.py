@@ -64,14 +64,18 @@ def limit_block(terms: Mapping[str, Any], tested: Sequence[Total], say: Mapping[
     name = "max_rate" if "max_rate" in terms else "min_sensitivity"
     action, limit = terms.get("positive", terms["to"]), terms[name]
     text = say[f"limit {name}"].format(action=shown(action), limit=percent(limit))
-    for own in (total for total in tested if total.action == action):
-        whole = own.rows if name == "max_rate" else sum(total.events for total in tested)
-        found = ratio(own.events, whole)
-        excess = found - limit if name == "max_rate" else limit - found
-        if excess > TOLERANCE:
-            broken = say["limit broken"].format(found=percent(found))
-            return Alert(say["warning"] + say["space"].join([text, broken]))
-    return text
+    given = [total for total in tested if total.action == action]
+    events = sum(total.events for total in given)
+    if name == "max_rate":
+        found = ratio(events, sum(total.rows for total in given))
+        is_broken = found > limit + TOLERANCE
+    else:
+        found = ratio(events, sum(total.events for total in tested))
+        is_broken = found < limit - TOLERANCE
+    if not is_broken:
+        return text
+    broken = say["limit broken"].format(found=percent(found))
+    return Alert(say["warning"] + say["space"].join([text, broken]))
 
 
 def _shares_sentence(totals: Sequence[Total], say: Mapping[str, str]) -> str:

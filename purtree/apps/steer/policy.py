@@ -9,7 +9,7 @@ from toolz import unique, valfilter
 from purtree.apps.judge.basis import follows_training
 from purtree.apps.judge.counting import open_ledger
 from purtree.apps.judge.event_rates import EventRates, Payoffs
-from purtree.apps.judge.provenance import are_training_rows, provenance, with_copies_grouped
+from purtree.apps.judge.provenance import are_training_rows, provenance
 from purtree.apps.judge.rated import event_text
 from purtree.apps.judge.seen import was_seen
 from purtree.apps.judge.totals import batch_rates, known_rates
@@ -252,8 +252,7 @@ def cut_off(
                 "Give others, or ask for no confidence, to go by what was merely observed."
             )
         rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)
-        if level := goals.get("confidence"):
-            rates = evolve(rates, ledger=with_copies_grouped(rates.ledger, tree, rows))
+        level = goals.get("confidence")
         if min_sensitivity is not None:
             taken = by_sensitivity(rates, goals["min_sensitivity"], level)
         elif max_rate is not None:

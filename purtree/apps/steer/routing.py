@@ -94,14 +94,15 @@ def _branches(tree: Tree, way: Way, path: PathLike | None) -> dict[int, int]:
 def route_missing(
     tree: Tree, way: Way, *, path: PathLike | None = None, data: Dataset | None = None
 ) -> Tree:
-    """The tree in which missing values go another way, with every test and action kept.
+    """The tree in which missing values go another way, with the splits and actions below kept.
 
     "riskiest" is the branch with the highest rate of the event, or the highest mean, and "safest"
     the one with the lowest. That is at every split, unless a `path` names one; then `way` may also
     be a branch's number. Unknown categories go with missing values.
 
     Given the training `data`, the tree is counted again. Without it the nodes keep their counts and
-    answers, and a branch that only missing values took cannot be given up.
+    answers, and a branch that only missing values took cannot be given up. A test of whether a
+    value is missing is dropped if no missing value can reach it any more.
 
     >>> import purtree as pt
     >>> data = pt.dataset({"age": [30, 40, 50, 80], "ill": [0, 0, 0, 1]}, "ill")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from purtree.base.values import Value, as_text
 
 _LETTING_PASS = frozenset({
-    "accept", "allow", "approve", "clear", "discharge", "pass", "release",
+    "accept", "allow", "approve", "clear", "discharge", "release",
+    "accepted", "allowed", "approved", "cleared", "discharged", "released",
     "批准", "核准", "接受", "通过", "通過", "放行", "出院",
 })  # fmt: skip
 

@@ -29,6 +29,7 @@ _MOSTLY = 0.9
 _FAR = 30  # A ratio of sizes that is nearer to a factor of 100 or 1,000 than to none.
 _WELL_ABOVE = 3
 _FEWEST_MARKS, _VARIED = 5, 20  # Different numbers that show a scale: in training, and in a batch.
+_NARROW = 4  # The ratio of the last decile to the first.
 _GLANCE = 100  # Rows, which nearly always show that nothing is amiss.
 
 
@@ -157,13 +158,14 @@ def _unit_fault(batch: Batch, profile: Profile) -> str | None:
 
 
 def _scale_fault(batch: Batch, profile: Profile) -> str | None:
-    """Many different numbers, every one far from all of training's deciles, and on one side."""
-    deciles = [abs(mark) for mark in profile.marks if mark]
-    if (
-        batch.feature.kind != "numeric"
-        or batch.feature.notation.unit
-        or len(deciles) < _FEWEST_MARKS
-    ):
+    """Many different numbers, all far from a column whose own were of about one size.
+
+    In a column that is spread more widely, they might only be the end of a sorted table.
+    """
+    feature, deciles = batch.feature, profile.marks
+    if feature.kind != "numeric" or feature.notation.unit or len(deciles) < _FEWEST_MARKS:
+        return None
+    if not 0 < max(deciles) <= _NARROW * min(deciles):
         return None
     for values in (batch.values[:_GLANCE], batch.values):
         sizes = abs(values[np.isfinite(values) & (values != 0)])

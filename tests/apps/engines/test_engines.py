@@ -137,6 +137,23 @@ def test_a_renamed_category_is_refused_and_a_few_new_ones_are_not():
     check_batches(in_duckdb)
 
 
+def test_a_stream_is_refused_with_the_way_to_answer_it():
+    def stream():
+        return duckdb.from_arrow(pa.table(HOMES).to_reader())
+
+    tree = pt.cart(quiet(HOMES))
+    with pytest.raises(pt.PurtreeError, match=r'only once.*unknown="route"'):
+        pt.predict(tree, stream())
+    assert len(pt.predict(tree, stream(), unknown="route").fetchall()) == 100
+
+
+def test_nan_is_missing_among_numbers_and_unknown_among_words():
+    codes = pt.cart(quiet({"k": [1, 2] * 50, "y": [0, 1] * 50}, categorical=["k"]))
+    assert pt.predict(codes, in_duckdb({"k": [1.0, np.nan] * 50})).fetchall()
+    with pytest.raises(pt.PurtreeError, match="holds 'nan'"):
+        pt.predict(pt.cart(quiet(HOMES)), in_duckdb({"home": ["own", "nan"] * 50}))
+
+
 def test_a_batch_of_millions_is_judged_by_its_share_of_unknown_rows():
     tree = pt.cart(quiet(HOMES))
     rows = "SELECT IF(i % {} = 0, 'tent', 'own') AS home FROM range(3000000) t(i)"

@@ -325,6 +325,11 @@ def test_the_first_page_gives_the_limit_and_warns_where_it_is_broken(goal, words
     assert f"{words} The test rows break that limit, with {found:.1%}." in top(policy, test=noise)
 
 
+def test_a_rule_that_was_edited_to_find_no_event_breaks_its_limit():
+    rule = edit.cut_off(TREE, LATER, ("scan", "discharge"), min_sensitivity=0.8)
+    assert "break that limit, with 0.0%" in top(edit.assign(rule, [], "discharge"), test=rows(2))
+
+
 def test_long_segments_are_printed_below_their_figures():
     assert "folds" not in export.to_html(TREE).partition("</style>")[2]
     assert 'class="wide stacks folds"' in export.to_html(TREE, titles={"x": "x" * 100})

@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 import pytest
+from attrs import evolve
 from pytest import approx
 from scipy.stats import beta
 from support import quiet
@@ -155,23 +156,12 @@ def test_a_share_must_be_told_its_direction_where_the_event_may_be_the_good_outc
     assert taken(edit.cut_off(TREE, share=0.5, event="good", highest_first=True)) == [1, 2]
 
 
-def test_copies_of_held_out_rows_give_no_more_confidence():
-    train, held_out = evaluation.train_test_split(pt.examples.home_loans(), 0.2)
+def test_a_count_gives_the_confidence_of_that_many_rows():
+    train, held_out = evaluation.train_test_split(pt.examples.home_loans(), 0.02)
     tree = pt.cart(train, min_samples_leaf=200)
-    once = edit.cut_off(tree, held_out, max_rate=0.05)
-    copied = held_out.take(np.arange(len(held_out)).repeat(20))
-    assert edit.cut_off(tree, copied, max_rate=0.05) == once
-    assert edit.cut_off(tree, copied, max_rate=0.05, confidence=None) != once
-
-
-def test_equal_cases_with_outcomes_of_their_own_are_no_copies():
-    rng = np.random.default_rng(0)
-    x, z = rng.random((2, 200)).repeat(10, axis=1)
-    rows = {"x": x, "z": z, "y": rng.random(2000) < 0.05 + 0.5 * (x > 0.9)}
-    tree = pt.cart(quiet({"x": [0.85, 0.95], "z": [0, 0], "y": [False, True]}, event=True))
-    safe = rows["y"][x <= 0.9]
-    bound = beta.ppf(0.9, safe.sum() + 1, (~safe).sum())
-    assert pt.predict(edit.cut_off(tree, rows, max_rate=bound + 1e-4), {"x": 0.5}) == "approve"
+    copied = held_out.take(np.arange(len(held_out)).repeat(10))
+    counted = evolve(held_out, weights=held_out.weights * 10)
+    assert edit.cut_off(tree, copied, max_rate=0.08) == edit.cut_off(tree, counted, max_rate=0.08)
 
 
 def test_a_limit_of_one_in_a_hundred_needs_230_rows_without_an_event():

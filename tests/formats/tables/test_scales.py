@@ -25,6 +25,13 @@ def test_numbers_that_may_be_on_the_same_scale_are_answered(rates):
     assert len(pt.predict(TREE, {"rate": rates})) == len(rates)
 
 
+def test_the_ends_of_a_widely_spread_column_are_answered():
+    amounts = np.sort(np.random.default_rng(0).lognormal(4, 2.5, 5000))
+    tree = pt.cart(pt.dataset({"amount": amounts, "y": amounts > 50}, "y"))
+    assert not pt.predict(tree, {"amount": amounts[:25]}).any()
+    assert pt.predict(tree, {"amount": amounts[-25:]}).all()
+
+
 def test_words_in_a_models_numbers_are_offered_recoding_and_not_categories(tmp_path):
     (path := tmp_path / "new.csv").write_text("rate,z\nlow,1\nhigh,2\n")
     with pytest.raises(pt.PurtreeError, match="give recode") as refusal:
