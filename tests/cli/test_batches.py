@@ -1,10 +1,12 @@
 """A batch that the model cannot read is refused, and no command loses another's file."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import betabinom
 
 import purtree as pt
 from purtree.errors import DataError
@@ -145,3 +147,46 @@ def test_a_report_names_no_folder(cli, tmp_path):
     page = cli(f"report '{tmp_path / 'model.json'}' --test '{tmp_path / 'weather.csv'}'")[0]
     assert "weather.csv" in page
     assert tmp_path.name not in page
+
+
+@pytest.mark.parametrize(
+    ("had", "blank", "is_refused"), [(0, 92, True), (0, 60, False), (220, 97, False)]
+)
+def test_a_column_is_gone_if_nearly_all_is_blank_and_in_training_most_was_not(
+    cli, had, blank, is_refused
+):
+    def write(name, size, gaps):
+        x = [None] * gaps + list(range(size - gaps))
+        frame = pd.DataFrame({"x": x, "z": 1, "y": [(own or 0) > 20 for own in x]})
+        frame.to_csv(name, index=False)
+
+    write("train.csv", 400, had)
+    write("new.csv", 100, blank)
+    tree = pt.cart(pt.dataset("train.csv", "y", numeric=["x"]))
+    with pytest.raises(DataError, match="is blank in") if is_refused else nullcontext():
+        assert len(pt.predict(tree, "new.csv")) == 100
+
+
+@pytest.mark.parametrize("singles", [0, 30])
+def test_unknown_categories_are_refused_from_where_the_beta_binomial_puts_them(singles):
+    known = ["a", "b"] * 100 + [f"rare {n}" for n in range(singles)]
+    tree = pt.cart(pt.dataset({"k": known, "y": [own == "a" for own in known]}, "y"))
+    size = len(known) + singles  # Training's rare rows count twice.
+    a, b = 2 * singles + 1 + 0.05 * size, size - 2 * singles + 1
+    first = int(betabinom.isf(0.001, 500, a, b)) + 1
+
+    def batch(odd):
+        return {"k": [f"new {n}" for n in range(odd)] + ["a"] * (500 - odd)}
+
+    assert len(pt.predict(tree, batch(first - 1))) == 500
+    with pytest.raises(DataError, match=f"in {first} of 500 rows"):
+        pt.predict(tree, batch(first))
+
+
+@pytest.mark.parametrize(
+    ("old", "is_kept"), [("a,b\n1,2\n", True), ("Some notes\nof mine\n", False), ("a,b\n", False)]
+)
+def test_text_replaces_text_and_not_a_table_under_any_name(cli, old, is_kept):
+    Path("out.txt").write_text(old)
+    cli("export model.json -o out.txt", status=2 * is_kept)
+    assert (Path("out.txt").read_text() == old) == is_kept

@@ -147,6 +147,11 @@ def test_a_stream_is_refused_with_the_way_to_answer_it():
     assert len(pt.predict(tree, stream(), unknown="route").fetchall()) == 100
 
 
+def test_three_unknown_rows_can_be_too_many():
+    with pytest.raises(pt.PurtreeError, match="in 3 of 3 rows"):
+        pt.predict(pt.cart(quiet(HOMES)), in_duckdb({"home": ["tent"] * 3}))
+
+
 def test_nan_is_missing_among_numbers_and_unknown_among_words():
     codes = pt.cart(quiet({"k": [1, 2] * 50, "y": [0, 1] * 50}, categorical=["k"]))
     assert pt.predict(codes, in_duckdb({"k": [1.0, np.nan] * 50})).fetchall()

@@ -149,3 +149,24 @@ def test_the_table_is_text_a_frame_and_a_part_of_the_report():
     assert "47.2–82.7%" in export.to_html(TREE, test=ROWS)
     assert "47.2–82.7%" in export.to_html(POLICY, test=ROWS, positive="scan")
     assert "Specificity" not in export.to_html(POLICY, test=ROWS)
+
+
+def test_only_the_rows_that_chose_a_tree_are_said_to_flatter_it():
+    assert "flattered" in str(evaluation.diagnose(TREE))
+    assert "flattered" not in str(evaluation.diagnose(TREE, ROWS))
+
+
+@pytest.mark.parametrize("actions", [("red", "green"), ("green", "red")])
+@pytest.mark.parametrize("highest_first", [True, False])
+def test_of_two_actions_the_one_with_the_higher_rate_is_positive(actions, highest_first):
+    share = 0.5 if highest_first else 0.7
+    policy = edit.cut_off(TREE, None, actions, share=share, highest_first=highest_first)
+    assert evaluation.diagnose(policy, ROWS).positive == (pt.predict(policy, {"x": 1})[0],)
+
+
+def test_where_all_get_one_action_its_name_tells_and_of_three_none_does():
+    everyone = edit.cut_off(TREE, None, ("discharge", "scan"), share=1, highest_first=False)
+    assert evaluation.diagnose(everyone, ROWS).positive == ("scan",)
+    three = pt.parse_rules("IF x > 1 THEN operate\nIF x > 0 THEN scan\nOTHERWISE discharge", DATA)
+    with pytest.raises(pt.PurtreeError, match="count as a positive test"):
+        evaluation.diagnose(three, ROWS)

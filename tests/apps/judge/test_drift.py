@@ -122,3 +122,11 @@ def test_a_column_that_differs_in_few_rows_has_not_changed():
 def test_an_older_file_watches_only_its_segments():
     found = evaluation.drift(pt.load(SAMPLES / "model-v1.json"), {"Income": [1], "Status": [None]})
     assert found.columns == () and "only its segments" in str(found)
+
+
+@pytest.mark.parametrize(("times", "is_chance"), [(1, True), (200, False)])
+def test_a_large_index_is_put_down_to_chance_only_on_few_rows(times, is_chance):
+    tree = pt.from_counts({"x": {"a": (40, 10), "b": (45, 5)}})
+    found = pt.evaluation.drift(tree, {"x": ["a", "a", "a", "b"] * times})
+    assert ("Chance can explain that" in str(found)) == is_chance
+    assert "outcomes were not checked" in str(found)

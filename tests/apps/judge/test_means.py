@@ -11,6 +11,8 @@ from support import quiet
 import purtree as pt
 from purtree import evaluation, export
 from purtree.apps.judge.chance import beyond_chance, chance_of_deviate, student
+from purtree.apps.judge.counting import open_ledger
+from purtree.apps.judge.means import Means, chance_of_move
 
 # Each has a mean of 1.
 NOISES = {
@@ -177,3 +179,33 @@ def test_text_is_rounded_and_data_are_not():
 
 def test_autos_leaves_have_rows_enough_for_a_mean():
     assert min(rule.support for seed in range(6) for rule in pt.to_rules(fitted(seed))) >= 5
+
+
+@pytest.mark.parametrize("size", [4, 30])
+def test_the_chance_of_a_move_is_welchs_with_a_widened_error(size):
+    rng = np.random.default_rng(0)
+    then, now = rng.normal(0, 1, 9), rng.normal(2, 3, size)
+    tree = pt.cart(numbers({"x": [0] * 9, "y": then}))
+    rows = numbers({"x": [0] * size, "y": now})
+    both = (Means(open_ledger(tree, own, "drift"), 0.95) for own in (None, rows))
+    spread = np.sqrt(max(then.var(ddof=1), now.var(ddof=1)))
+    welch = stats.ttest_ind_from_stats(now.mean(), spread, size, then.mean(), spread, 9, False)
+    freedom = (1 / 9 + 1 / size) ** 2 / (1 / 9**2 / 8 + 1 / size**2 / (size - 1))
+    deviate = welch.statistic / (1 + 1 / np.sqrt(freedom + 1))
+    assert chance_of_move(*both, [0]) == approx(2 * stats.t.sf(abs(deviate), freedom), rel=0.01)
+
+
+def test_a_constant_below_zero_has_not_moved():
+    tree = pt.cart(numbers({"x": [0] * 5, "y": [-2.5] * 5}))
+    found = evaluation.drift(tree, {"x": [0] * 8, "y": [-2.5] * 8})
+    assert not found.outside
+    assert "which chance can explain. No single rule's mean has changed" in str(found)
+
+
+def test_on_training_rows_an_interval_spans_the_observed_mean_and_the_models():
+    for line in evaluation.segments(fitted(0)):
+        below, above = min(line.mean, line.predicted), max(line.mean, line.predicted)
+        assert line.low < below <= above < line.high
+    tree = pt.prune.shrink(100_000)(fitted(0))
+    top = max(evaluation.segments(tree), key=lambda line: line.mean)
+    assert top.low < top.predicted < top.mean < top.high

@@ -330,6 +330,27 @@ def test_a_rule_that_was_edited_to_find_no_event_breaks_its_limit():
     assert "break that limit, with 0.0%" in top(edit.assign(rule, [], "discharge"), test=rows(2))
 
 
+def test_training_rows_break_no_limit():
+    lucky = LATER.assign(y="good")
+    lucky.loc[lucky.x > 2, "y"] = "bad"
+    assert "break that limit" not in top(edit.cut_off(TREE, lucky, max_rate=0.03))
+
+
+def test_a_regression_has_segments_without_test_rows():
+    tree = pt.cart(pt.dataset(numbers(0), "y", task="regression"), max_depth=1)
+    assert "Segments The mean of y" in report(tree)
+
+
+def test_a_policy_is_said_in_short_where_that_halves_its_rules():
+    assert "In short" in top(edit.assign(edit.assign(TREE, [0], "approve"), [1], "decline"))
+
+
+def test_rates_that_do_no_better_than_one_leaf_are_warned_of():
+    words = "no better than one rate for all"
+    assert words in top(pt.cart(DATA, max_depth=0), test=LATER)
+    assert words not in top(TREE, test=LATER)
+
+
 def test_long_segments_are_printed_below_their_figures():
     assert "folds" not in export.to_html(TREE).partition("</style>")[2]
     assert 'class="wide stacks folds"' in export.to_html(TREE, titles={"x": "x" * 100})

@@ -2,7 +2,9 @@
 
 import contextlib
 
+import duckdb
 import numpy as np
+import pyarrow as pa
 import pytest
 from attrs import evolve
 from pytest import approx
@@ -154,6 +156,20 @@ def test_a_share_must_be_told_its_direction_where_the_event_may_be_the_good_outc
     with pytest.raises(pt.PurtreeError, match="highest rates of y = good or the lowest"):
         edit.cut_off(TREE, share=0.5, event="good")
     assert taken(edit.cut_off(TREE, share=0.5, event="good", highest_first=True)) == [1, 2]
+
+
+def test_rows_are_known_by_all_their_columns_and_only_in_memory():
+    seen = edit.mark_seen(TREE, OTHER)
+    reordered = loans(4, 6, 40, 120, each=200)  # The same values of x, and as many events.
+    reordered["x"][0] = 2
+    assert edit.cut_off(seen, reordered, max_rate=0.1).actions
+    assert edit.cut_off(seen, duckdb.from_arrow(pa.table(reordered)), max_rate=0.1).actions
+
+
+def test_a_segment_without_rows_is_not_taken_between_two_that_are():
+    gap = {name: own[:200] + own[400:] for name, own in OTHER.items()}
+    for confidence in (0.9, None):
+        assert taken(edit.cut_off(TREE, gap, max_rate=0.2, confidence=confidence)) == [1, 3]
 
 
 def test_a_count_gives_the_confidence_of_that_many_rows():
