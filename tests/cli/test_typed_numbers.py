@@ -92,3 +92,12 @@ def test_a_typed_split_says_which_side_has_the_threshold(cli, split, below):
 def test_less_than_needs_a_threshold(cli, split, said):
     cli("fit --example cheat-train -a id3 --max-depth 0 -o leaf.json")
     assert said in cli(f"edit leaf.json --data cheat-train.csv --split root '{split}'", 2)[1]
+
+
+def test_a_split_may_name_only_a_column_or_only_its_missing_values(cli):
+    Path("gaps.csv").write_text("Income,z,y\n1.5,1,a\n2.5,1,a\n3.5,1,b\n,1,b\n")
+    cli("fit gaps.csv -t y -a cart --max-depth 0 --round-to auto -o leaf.json")
+    cli("edit leaf.json --data gaps.csv --split root income -o best.json")
+    cli("edit leaf.json --data gaps.csv --split root Income= -o apart.json")
+    assert pt.load("best.json").root.test.cuts == (3,)
+    assert pt.load("apart.json").root.test == pt.Cuts("Income", (), 1)

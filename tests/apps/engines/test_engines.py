@@ -315,6 +315,10 @@ class TestSpark:
     def test_a_renamed_category_is_refused(self, spark):
         check_batches(lambda columns: spark.createDataFrame(pa.table(columns)))
 
+    def test_a_stream_is_answered_without_being_read(self, spark):
+        stream = spark.readStream.format("rate").load().selectExpr("'own' AS home")
+        assert pt.predict(pt.cart(quiet(HOMES)), stream).columns == ["home", "prediction"]
+
     def test_many_columns_do_not_stall_the_planner(self, spark):
         values = [f"CAST(hash(id, {n}) % 5 AS DOUBLE) AS x{n}" for n in range(30)]
         frame = spark.range(2000).selectExpr(*values, "hash(id) % 2 AS y")

@@ -166,6 +166,14 @@ def test_rows_are_known_by_all_their_columns_and_only_in_memory():
     assert edit.cut_off(seen, duckdb.from_arrow(pa.table(reordered)), max_rate=0.1).actions
 
 
+def test_each_of_several_seen_tables_is_known():
+    third = loans(1, 2, 3, 4, each=150)
+    seen = edit.mark_seen(edit.mark_seen(TREE, OTHER), third)
+    for rows in (OTHER, third):
+        with pytest.raises(pt.PurtreeError, match="used to steer or prune"):
+            edit.cut_off(seen, rows, max_rate=0.1)
+
+
 def test_a_segment_without_rows_is_not_taken_between_two_that_are():
     gap = {name: own[:200] + own[400:] for name, own in OTHER.items()}
     for confidence in (0.9, None):

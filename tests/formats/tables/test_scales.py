@@ -43,3 +43,22 @@ def test_drift_says_when_it_had_no_outcomes_to_check():
     said = "no values of y, so outcomes were not checked"
     assert said in str(pt.evaluation.drift(TREE, {"rate": RATES, "result": RATES > 12}))
     assert said not in str(pt.evaluation.drift(TREE, {"rate": RATES, "y": RATES > 12}))
+
+
+def test_only_numbers_have_a_scale():
+    days = np.datetime64("2020-01-01") + np.arange(200)
+    tree = pt.cart(pt.dataset({"day": days, "y": days > days[50]}, "y"))
+    assert not pt.predict(tree, {"day": np.datetime64("1970-01-02") + np.arange(50)}).any()
+
+
+def test_a_model_without_profiles_refuses_a_renamed_category_in_a_long_batch():
+    tree = pt.from_counts({"k": {"a": (4000, 0), "b": (0, 4000)}})
+    assert len(pt.predict(tree, {"k": ["a"] * 9600 + ["c"] * 400})) == 10_000
+    with pytest.raises(pt.PurtreeError, match="in 800 of 10,000 rows"):
+        pt.predict(tree, {"k": ["a"] * 9200 + ["c"] * 800})
+
+
+@pytest.mark.parametrize("numbers", [[-1.5, 2, 3.25], [1.5, -2, 30], [-0.5, -20, 7]])
+def test_each_number_of_a_file_keeps_its_own_sign(tmp_path, numbers):
+    (path := tmp_path / "signs.csv").write_text("x,y\n" + "".join(f"{n},a\n" for n in numbers))
+    assert list(pt.dataset(path, "y").column("x")) == numbers
