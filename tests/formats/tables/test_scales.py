@@ -62,3 +62,13 @@ def test_a_model_without_profiles_refuses_a_renamed_category_in_a_long_batch():
 def test_each_number_of_a_file_keeps_its_own_sign(tmp_path, numbers):
     (path := tmp_path / "signs.csv").write_text("x,y\n" + "".join(f"{n},a\n" for n in numbers))
     assert list(pt.dataset(path, "y").column("x")) == numbers
+
+
+def test_grams_are_refused_where_training_had_kilograms(tmp_path):
+    (path := tmp_path / "bags.csv").write_text(
+        "mass,y\n" + "".join(f"{n} kg,{n > 30}\n" for n in range(1, 100))
+    )
+    tree = pt.cart(pt.dataset(path, "y", numeric=["mass"]))
+    assert len(pt.predict(tree, {"mass": np.arange(1, 100)})) == 99
+    with pytest.raises(pt.PurtreeError, match="has no unit"):
+        pt.predict(tree, {"mass": 1000 * np.arange(1, 100)})
