@@ -100,6 +100,7 @@ def with_actions(
         action for action in (*tree.actions, *actions.values(), *given.values()) if action in used
     )
     listed = tuple(map(str, dict.fromkeys([*wanted, *known])))
-    if root is tree.root and tree.actions:
+    has_new_terms = step.name == "cut_off" and tree.history[-1:] != (step,)
+    if root is tree.root and tree.actions and not has_new_terms:
         return tree
     return evolve(tree, root=root, actions=listed, history=(*tree.history, step))

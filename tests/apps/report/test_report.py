@@ -292,6 +292,15 @@ def test_a_cut_off_gives_its_terms_and_has_seen_its_rows():
     assert "changed after that" not in named and "own function" not in named
 
 
+def test_a_cut_off_that_changes_no_leaf_still_gives_its_terms():
+    first = edit.cut_off(STUMP, LATER, max_rate=0.325)
+    second = edit.cut_off(first, rows(2), max_rate=0.35)
+    assert second.root is first.root
+    assert "at most 35%" in report(second)
+    assert "also chose the cut-off" in top(second, test=rows(2))
+    assert edit.cut_off(second, rows(2), max_rate=0.35) is second
+
+
 def test_the_first_page_says_when_the_test_rows_chose_the_cut_off():
     policy = edit.cut_off(TREE, LATER, max_rate=0.325)
     assert "also chose the cut-off" in top(policy, test=LATER[::-1])
