@@ -105,7 +105,7 @@ def prune_and_raise(tree: Tree, training: Subset, confidence: float, *, explain:
             action = "pruned"
         elif raised < subtree + MARGIN:
             action = "raised"
-        if action != "kept" and _holds_override(node):
+        if action != "kept" and layout.overridden and _holds_override(node):
             report_override("error_based", removed=False)
             action = "kept"
         if explain:

@@ -1,10 +1,12 @@
 """The lines of a CASE, nested so that a row of a large tree meets few more tests than its path."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
+from toolz import partition_all
 
 from purtree.core.data.schema import Feature
 from purtree.core.tree.algebra import halves, intersect, union
@@ -74,25 +76,30 @@ def _cut(
 ) -> tuple[int, Condition, Condition] | None:
     """The place nearest the middle with nothing in common on its sides, and what each side has."""
     step = len(conditions) * len(feature.categories) // _MOST_WORK + 1
-    parts = [_hull(conditions[n : n + step], feature) for n in range(0, len(conditions), step)]
-
-    def both(one: Condition, other: Condition) -> Condition:
-        return one if one == other else _hull([one, other], feature)
-
-    before = list(accumulate(parts, both))
-    after = list(accumulate(reversed(parts), both))[::-1]
+    parts = conditions
+    if step > 1:
+        parts = [union(some, feature) for some in partition_all(step, conditions)]
+    hull = partial(_hull, feature)
+    before = list(accumulate(parts, hull))
+    after = list(accumulate(reversed(parts), hull))[::-1]
     for place in sorted(range(1, len(parts)), key=lambda place: abs(2 * place - len(parts))):
         if intersect(before[place - 1], after[place]) is None:
             return place * step, before[place - 1], after[place]
     return None
 
 
-def _hull(conditions: Sequence[Condition], feature: Feature) -> Condition:
-    """The least condition that holds wherever one of these does."""
-    spans = [condition for condition in conditions if isinstance(condition, Interval)]
-    if not spans:
-        return union(conditions, feature)
-    lowest = min(spans, key=lambda span: (span.low, not span.low_closed))
-    highest = max(spans, key=lambda span: (span.high, span.high_closed))
-    missing = any(condition.missing for condition in conditions)
-    return evolve(lowest, high=highest.high, high_closed=highest.high_closed, missing=missing)
+def _hull(feature: Feature, one: Condition, other: Condition) -> Condition:
+    """The least condition that holds wherever either does."""
+    if one is other:
+        return one
+    if feature.is_discrete:
+        return one if one == other else union([one, other], feature)
+    if not (isinstance(one, Interval) and isinstance(other, Interval)):
+        span = one if isinstance(one, Interval) else other
+        return evolve(span, missing=True) if isinstance(span, Interval) else span
+    lower = other if (other.low, not other.low_closed) < (one.low, not one.low_closed) else one
+    upper = other if (other.high, other.high_closed) > (one.high, one.high_closed) else one
+    missing = one.missing or other.missing
+    if lower is upper and lower.missing == missing:
+        return lower
+    return evolve(lower, high=upper.high, high_closed=upper.high_closed, missing=missing)

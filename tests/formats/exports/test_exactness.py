@@ -121,6 +121,14 @@ def test_a_large_tree_makes_each_test_once_and_a_small_one_has_a_line_a_rule():
     assert len(re.findall("<=|>", sql(8))) == 255
 
 
+def test_a_lopsided_tree_on_one_column_is_searched_by_halves():
+    tree = pt.cart(table(x=np.arange(128) * 1.5, y=np.arange(128) % 2))
+    lines = export.to_sql(tree, "bigquery").splitlines()
+    assert tree.depth == 127
+    assert max(len(line) - len(line.lstrip()) for line in lines) == 2 * 7
+    assert sum(line.startswith("  WHEN") for line in lines) == 7
+
+
 def test_awkward_text_survives(database):
     rows = [{"my col": text} for text in AWKWARD]
     assert database(awkward_tree(), rows) == by_python(awkward_tree(), rows) == AWKWARD[::-1]
