@@ -1,9 +1,10 @@
 """Rules and results as CSV, for spreadsheets."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable
+from functools import lru_cache, partial
+from types import SimpleNamespace
 
 from purtree.base.choices import Lang
 from purtree.base.values import as_text, plain
@@ -13,6 +14,8 @@ from purtree.formats.text import table_of
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")
+_SIMPLE = (str, float, int)  # Equal values of one of these types are written alike.
+_REMEMBERED = 1 << 14  # Cells. A model's answers are few, however many the rows.
 
 
 def _cell(value: object, raw: bool) -> str:
@@ -24,15 +27,12 @@ def _cell(value: object, raw: bool) -> str:
 
 def csv_text(rows: Iterable[Iterable[object]], *, raw: bool = False, delimiter: str = ",") -> str:
     """CSV in which text that a spreadsheet would run as a formula has an apostrophe before it."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter=delimiter)  # Its line end makes it quote CR and LF.
-    lines = []
-    for row in rows:
-        writer.writerow([_cell(value, raw) for value in row])
-        lines.append(buffer.getvalue()[:-2] + "\n")
-        buffer.seek(0)
-        buffer.truncate()
-    return "".join(lines)
+    recurring = lru_cache(_REMEMBERED, typed=True)(partial(_cell, raw=raw))
+    cells = ([recurring(c) if type(c) in _SIMPLE else _cell(c, raw) for c in row] for row in rows)
+    lines: list[str] = []
+    # The writer's own line end, CR and LF, makes it quote both.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(cells)
+    return "".join([f"{line[:-2]}\n" for line in lines])
 
 
 def to_csv(rules: object, *, lang: Lang = "en") -> str:

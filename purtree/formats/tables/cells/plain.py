@@ -11,6 +11,8 @@ from purtree.formats.tables.options import Reading
 from purtree.formats.tables.table import Column
 
 _USUAL_MISSING = (*MISSING, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None")
+_GLANCE = 60  # Characters, which give away most columns of text or dates.
+_BARE = re.compile(r" *[+-]?[\d.,]*([eE][+-]?\d+)? *")
 _LONG_OR_PADDED = re.compile(r"\0 *(?:0\d|\d{16})")  # It may be a code.
 _CODES_WITHIN = 30_000  # Characters, which hold the rows in which codes are looked for.
 _DECIMALS = re.compile(r"[.,](?!\d{3} *\0)|[\0 +-]0?[.,]|\d{4}[.,]")  # No mark of thousands.
@@ -21,10 +23,14 @@ _SPACED = bytes.maketrans(b"\0", b" ")
 
 def plain_numbers(joined: str, notation: Notation, options: Reading) -> Column | None:
     """What `read_numbers` would give, or None where that calls for a judgement or a message."""
+    missing = (*_USUAL_MISSING, *notation.missing_values)
+    first_cells = joined[:_GLANCE].split("\0")[:-1]
+    if not all(cell in missing or _BARE.fullmatch(cell) for cell in first_cells):
+        return None
     text = f"\0{joined}\0"
     if notation.recode or notation.thousands or _LONG_OR_PADDED.search(text, 0, _CODES_WITHIN):
         return None
-    for word in (*_USUAL_MISSING, *notation.missing_values):
+    for word in missing:
         if word and word[-1] in text:
             text = _replaced(text, word, "")
     mark = "," if "," in text else "."

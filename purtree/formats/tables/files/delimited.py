@@ -38,7 +38,7 @@ def read_delimited(content: bytes, origin: Origin, sought: Sought) -> Table:
     lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
     is_quoted = not (delimiter == "\t" and _has_literal_quotes(content))
     # A model records the blanks that lead its cells, unless they must be skipped to find a quote.
-    skips = delimiter == " " or bool(_LATE_QUOTE.search(content))
+    skips = delimiter == " " or (b'"' in content and bool(_LATE_QUOTE.search(content)))
     records = _records(lines, origin.name, delimiter, is_quoted=is_quoted, skips=skips)
     return grid_table(records, evolve(origin, delimiter=delimiter), sought)
 
