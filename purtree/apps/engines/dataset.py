@@ -30,7 +30,8 @@ class EngineDataset:
     """Rows in DuckDB or Spark, with what is known of their columns. `purtree.dataset` builds one.
 
     `edges` holds the greatest value in each bin of a numeric column, and `exact` names the columns
-    whose bins are single values. `missing` counts each feature's missing values.
+    whose bins are single values. `missing` counts each feature's missing values. `identifiers` only
+    tell rows apart, so growing sees them as blank.
     """
 
     schema: Schema
@@ -40,6 +41,7 @@ class EngineDataset:
     edges: Mapping[str, Floats] = field(converter=_frozen_edges)
     exact: frozenset[str]
     missing: tuple[int, ...]
+    identifiers: tuple[str, ...]
 
     def __len__(self) -> int:
         return self.n_rows
@@ -84,8 +86,9 @@ class EngineDataset:
     def root(
         self, search: Search, class_weight: Sequence[float] | None, row_weight: float
     ) -> Iterator[CountedRows]:
-        if search.rules.share_missing and any(self.missing):
-            names = [name for name, n in zip(self.features, self.missing, strict=True) if n]
+        gaps = zip(self.features, self.missing, strict=True)
+        names = [name for name, n in gaps if n and name not in self.identifiers]
+        if search.rules.share_missing and names:
             raise OptionError(
                 f"An engine cannot share out fractional rows, and values are missing in "
                 f'{listing(names)}. The nearest setting is id3 with criterion="gain_ratio" and '
@@ -102,7 +105,8 @@ class EngineDataset:
                     bins = np.union1d(bins, [*attribute.intervals, np.finfo(np.float64).max])
             values.append(bins)
             scanners.append(make_scanner(alone))
-        rows, aliases = evolve(self.source, row_weight=row_weight).coded(self.schema, self.features)
+        source = evolve(self.source, row_weight=row_weight)
+        rows, aliases = source.coded(self.schema, self.features, blank=self.identifiers)
         edges = {alias: own[:-1] for (alias, _), own in zip(aliases.values(), values, strict=True)}
         with rows.binned(edges) as binned:
             weighted = self.source.weights is not None

@@ -20,6 +20,7 @@ from purtree.formats.tables.cells.stored import at_any_width
 from purtree.formats.tables.conform import weights_column
 
 OTHER_CLASSES = "(other)"
+_BLANK = "CAST(NULL AS DOUBLE)"
 
 
 @frozen(eq=False)
@@ -62,7 +63,7 @@ class Labelled:
         return self.rows.where(f"{present} AND {self.weight()} > 0" if self.weights else present)
 
     def coded(
-        self, schema: Schema, names: Iterable[str]
+        self, schema: Schema, names: Iterable[str], blank: Collection[str] = ()
     ) -> tuple[Relation, dict[str, tuple[str, Feature]]]:
         """The encoded target as y, weight as w and some features; and those features' aliases.
 
@@ -72,7 +73,10 @@ class Labelled:
         aliases = {name: (f"c{schema.positions[name]}", schema.feature(name)) for name in names}
         target = encoded(rows, at_any_width(schema.target))
         y = f"COALESCE({target}, {len(schema.classes)}) AS y"
-        columns = [f"{encoded(rows, f)} AS {alias}" for alias, f in aliases.values()]
+        columns = [
+            f"{_BLANK if f.name in blank else encoded(rows, f)} AS {alias}"
+            for alias, f in aliases.values()
+        ]
         return rows.select(y, f"{self.weight()} AS w", *columns), aliases
 
     def count_leaves(self, tree: Tree) -> tuple[tuple[Value, ...], list[Stats]]:

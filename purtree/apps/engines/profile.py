@@ -13,7 +13,7 @@ from purtree.apps.engines.queries import as_text_sql, count, encoded, spread
 from purtree.apps.engines.relations import FRACTIONS, NUMBERS, TEMPORAL, Relation
 from purtree.base import checks
 from purtree.base.checks import MAX_CLASSES, check_limit
-from purtree.base.errors import DataError, OptionError
+from purtree.base.errors import DataError, OptionError, note
 from purtree.base.remedies import remedy
 from purtree.base.values import DAY, SECOND, Floats
 from purtree.core.data.notation import Notation
@@ -21,7 +21,7 @@ from purtree.core.data.schema import Feature, Kind, Schema
 from purtree.core.data.weighting import checked_weighting, meaning_of
 from purtree.formats.sql.columns import Family
 from purtree.formats.sql.spelling import as_double
-from purtree.formats.tables import kinds
+from purtree.formats.tables import identifiers, kinds
 from purtree.formats.tables.build import (
     Roles,
     assign_roles,
@@ -138,8 +138,8 @@ def _bins(
     source: Labelled, schema: Schema, n_rows: int, bins: int
 ) -> dict[str, tuple[Floats, bool]]:
     """Quantiles come from a sample, but a column that seems to have few values is read whole."""
-    rows, aliases = source.coded(schema, schema.positions)
-    names = {alias: name for name, (alias, feature) in aliases.items() if not feature.is_discrete}
+    rows, aliases = source.coded(schema, (f.name for f in schema.features if not f.is_discrete))
+    names = {alias: name for name, (alias, _) in aliases.items()}
     found: dict[str, tuple[Floats, bool]] = {}
     if names and (stride := n_rows // (bins * _SAMPLED_PER_BIN)) > 1:
         # A hash picks the same rows whatever their order and however they are partitioned.
@@ -148,6 +148,36 @@ def _bins(
     if few := [alias for alias in names if alias not in found or found[alias][1]]:
         found |= zip(few, _quantiles(rows, few, bins), strict=True)
     return {name: found[alias] for alias, name in names.items()}
+
+
+def _left_out(
+    source: Labelled, features: Sequence[Feature], plan: Roles, seen: Mapping[str, float]
+) -> list[str]:
+    """The columns that only tell rows apart. The estimates of distinct values are rough."""
+    suspects = {
+        n: feature
+        for n, feature in enumerate(features)
+        if feature.name not in plan.declared
+        and identifiers.may_identify(feature, 2 * seen.get(f"distinct{n}", 0), seen[f"known{n}"])
+    }
+    if not suspects:
+        return []
+    copies = source.weight() if plan.sampling.weighting == "counts" else "1"
+    rows = source.rows.select(
+        *(f"{source.rows.column(feature.name).sql} AS c{n}" for n, feature in suspects.items()),
+        f"{copies} AS copies",
+        f"{source.weight()} AS w",
+        f"({source.present(plan.target)}) AS labelled",
+    )
+    distinct = (f"COUNT(DISTINCT c{n}) AS distinct{n}" for n in suspects)
+    known = (f"SUM(CASE WHEN c{n} IS NULL THEN 0 ELSE copies END) AS known{n}" for n in suspects)
+    found = rows.where(_KEPT).grouped([], *distinct, *known).fetch()
+
+    def spread_of(n: int) -> identifiers.Spread:
+        counts = int(found[f"distinct{n}"][0]), float(found[f"known{n}"][0]), int(seen["kept"])
+        return identifiers.Spread(*counts, is_whole=not seen.get(f"fraction{n}"))
+
+    return [own.name for n, own in suspects.items() if identifiers.identifies(own, spread_of(n))]
 
 
 def _refuse_unfit(features: Sequence[Feature], plan: Roles, seen: Mapping[str, float]) -> None:
@@ -185,6 +215,8 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
     features = [at_any_width(_guess(name, kind_of[name], plan)) for name in names]
     seen = _overview(source, features, plan.target)
     _refuse_unfit(features, plan, seen)
+    if left_out := _left_out(source, features[:-1], plan, seen):
+        note(identifiers.left_out_text(left_out))
     warn_of_dropped(int(seen["unlabelled"]), plan.target)
 
     n_rows, discrete = int(seen["kept"]), [f for f in features if f.is_discrete]
@@ -235,4 +267,5 @@ def engine_dataset(rows: Relation, bins: int, **roles: Any) -> EngineDataset:
         {name: edges for name, (edges, _) in binned.items()},
         frozenset(name for name, (_, exact) in binned.items() if exact),
         tuple(int(n_rows - seen[f"known{n}"]) for n in range(len(plan.features))),
+        tuple(left_out),
     )

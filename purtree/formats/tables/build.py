@@ -29,7 +29,7 @@ from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Kind, Sampling, Schema, Weighting, declared_categories
 from purtree.core.data.unknown import near_matches
 from purtree.core.data.weighting import checked_weighting, with_meaning
-from purtree.formats.tables import kinds
+from purtree.formats.tables import identifiers, kinds
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.stored import as_trained, at_any_width, with_width
 from purtree.formats.tables.cells.written import refusal
@@ -185,12 +185,8 @@ def build_dataset(table: Table, **roles: Any) -> Dataset:
     data = with_meaning(data, plan.sampling)
     if table.is_text:
         _check_text(table, data, ends_with_last_row=kept[-1] == table.n_rows - 1)
-    data = kinds.with_identifiers(data, undeclared)
-    if left_out := [name for name in data.identifiers if name not in data.counters]:
-        note(
-            f"Learning leaves out {checks.listing(left_out)}, which can only tell rows apart. To "
-            f"use such a column, name it in {remedy('categorical')} or {remedy('numeric')}."
-        )
+    data = identifiers.with_identifiers(data, undeclared)
+    identifiers.note_identifiers(data)
     return data
 
 

@@ -33,7 +33,8 @@ from purtree.formats.tables.build import (
 )
 from purtree.formats.tables.cells.deciding import read_columns
 from purtree.formats.tables.cells.stored import at_any_width
-from purtree.formats.tables.kinds import discrete_feature, with_identifiers
+from purtree.formats.tables.identifiers import with_identifiers
+from purtree.formats.tables.kinds import discrete_feature
 from purtree.formats.tables.table import Column, Table
 
 _MANY = 5  # Rows.

@@ -1,8 +1,6 @@
-"""The feature that a typed column gives, and noticing columns that are no features."""
+"""The feature that a typed column gives."""
 
 import datetime as dt
-import re
-from collections.abc import Collection
 
 import numpy as np
 from attrs import evolve
@@ -10,21 +8,11 @@ from attrs import evolve
 from purtree.base.checks import MAX_CATEGORIES, MAX_CLASSES, check_limit, listing
 from purtree.base.errors import DataError, warn
 from purtree.base.remedies import remedy
-from purtree.base.values import DAY, Floats, as_number
-from purtree.core.data.dataset import Dataset
+from purtree.base.values import DAY, as_number
 from purtree.core.data.schema import Feature, as_categories, is_number
 from purtree.formats.tables.table import Column
 
-_IDENTIFIER = re.compile(
-    r"(?i:(.*[_ .-])?(t?id|uu?id|no\.?|nr|index|row|key)|unnamed: 0)|.*[a-z]I[dD]"
-    r"|.*(编号|編號|序号|序號|学号|學號|工号|工號|单号|單號)"
-)
-# Fewer rows than these may all differ by chance.
-_LEAST_NAMED = 5
-_LEAST_ROWS = 10
-_LEAST_SHUFFLED = 20
-_MANY_CATEGORIES = 20
-_ROWS_A_CATEGORY = 2.5  # With fewer on average, many categories only tell rows apart.
+_USUAL_CLASSES = 50
 
 
 def discrete_feature(name: str, column: Column) -> Feature:
@@ -73,10 +61,12 @@ def class_feature(name: str, column: Column, n_rows: float, *, confirmed: bool) 
     )
     if not (confirmed or column.declared) and all(map(is_number, levels)):
         many = len(levels) > max(20, n_rows / 5) or len(levels) > MAX_CLASSES
-        spread = len(levels) > max(5, 0.7 * n_rows) and max(levels) - min(levels) >= len(levels)
-        if many or spread or any(level % 1 for level in levels):
+        span = max(levels, default=0) - min(levels, default=0)
+        spread = len(levels) > max(5, 0.7 * n_rows) and span >= len(levels)
+        sparse = len(levels) > _USUAL_CLASSES and span > 2 * len(levels)  # Codes are seldom so.
+        if many or spread or sparse or any(level % 1 for level in levels):
             raise DataError(f"The target {name!r} is continuous: {listing(levels, 4)}. {advice}")
-        if len(levels) > 50:
+        if len(levels) > _USUAL_CLASSES:
             warn(f"The target {name!r} has {len(levels)} distinct numbers. {advice}")
     feature = discrete_feature(name, column)
     check_limit(f"The target {name!r} has too many classes", len(feature.categories), MAX_CLASSES)
@@ -91,49 +81,3 @@ def warn_of_numbers_as_text(feature: Feature) -> None:
             f"{remedy('numeric', [feature.name])}, or confirm with "
             f"{remedy('categorical', [feature.name])}."
         )
-
-
-def too_many_categories(categories: int, rows: float) -> bool:
-    return categories >= _MANY_CATEGORIES and rows < _ROWS_A_CATEGORY * categories
-
-
-def _is_counter(values: Floats, is_tally: bool) -> bool:
-    """Whether whole numbers rise by one, or lie so close that a measurement would repeat one."""
-    spread = float(values[-1]) - float(values[0])
-    if len(values) >= _LEAST_ROWS and spread == len(values) - 1 and (np.diff(values) == 1).all():
-        return True
-    if len(values) < _LEAST_SHUFFLED or (values[:_LEAST_SHUFFLED] % 1).any() or is_tally:
-        return False
-    is_dense = float(values.max()) - float(values.min()) < 1.5 * len(values)
-    return is_dense and len(np.unique(values // 1)) == len(values)
-
-
-def _only_names_rows(feature: Feature, values: Floats, copies: Floats) -> bool:
-    """Whether text, or numbers under a name such as "id", hardly ever repeat."""
-    is_named = bool(_IDENTIFIER.fullmatch(feature.name))
-    if len(values) < (_LEAST_NAMED if is_named else _LEAST_ROWS):
-        return False
-    if not (feature.kind == "categorical" or (is_named and feature.kind == "numeric")):
-        return False
-    known = ~np.isnan(values)
-    if feature.is_discrete and len(feature.categories) < copies[known].sum() / _ROWS_A_CATEGORY:
-        return False
-    distinct, rows = np.unique(values[known]), float(copies[known].sum())
-    if len(distinct) >= max(0.95 * rows, len(values) / 2) and not (distinct % 1).any():
-        return True
-    return feature.is_discrete and too_many_categories(len(distinct), rows)
-
-
-def with_identifiers(data: Dataset, among: Collection[str]) -> Dataset:
-    """The rows, knowing which of some columns only tell them apart."""
-    is_tally = data.schema.sampling.weighting == "counts" and bool((data.weights > 1).any())
-    copies = data.weights if is_tally else np.ones(len(data))
-    found, counters = [], []
-    for name, feature in data.schema.only(set(among)).items():
-        values = data.columns[name]
-        if _only_names_rows(feature, values, copies):
-            found.append(name)
-        elif feature.kind == "numeric" and len(data.values) > 1 and _is_counter(values, is_tally):
-            found.append(name)
-            counters.append(name)
-    return evolve(data, identifiers=tuple(found), counters=tuple(counters))

@@ -58,6 +58,33 @@ def test_duckdb_grows_the_tree_of_memory(task, draw):
     assert [row[-1] for row in answers] == pt.predict(tree, columns).tolist()
 
 
+@pytest.mark.parametrize("learn", [pt.id3, pt.c45, pt.cart])
+@pytest.mark.parametrize("size", [200, 2000])
+def test_an_engine_leaves_out_what_only_tells_rows_or_people_apart(learn, size):
+    rng = np.random.default_rng(0)
+    x, person = rng.integers(4, size=size), np.arange(size) // 5
+    columns = {
+        "ticket": [None, *(f"T{n}" for n in range(1, size))],
+        "row_no": np.arange(size) % 200,
+        "customer_id": person % 40,
+        "x": x,
+        "y": (x > 1) ^ (person % 40 < 8),
+    }
+    counted, held = quiet(in_duckdb(columns)), quiet(columns)
+    left_out = ["ticket", *["row_no"] * (size == 200), "customer_id"]
+    assert list(counted.identifiers) == list(held.identifiers) == left_out
+    assert_same(learn(counted, max_depth=2), learn(held, max_depth=2))
+    named = quiet(in_duckdb(columns), numeric=["customer_id"], ignore=["row_no"])
+    assert "customer_id" in learn(named).tested
+
+
+def test_in_an_engine_a_counted_row_stands_for_its_copies():
+    columns = {"town": list("abcdefghijkl"), "y": [0, 1] * 6, "n": [1] * 11 + [2]}
+    for copies, left_out in ((1, ()), (0, ("town",))):
+        columns["n"] = [1 + 4 * copies] * 12
+        assert quiet(in_duckdb(columns), weights="n", weighting="counts").identifiers == left_out
+
+
 def test_binned_adult_is_as_accurate():
     data, stored = reference("adult")
     train, test = (data.take(np.equal(stored["folds"], 0) == side) for side in (False, True))
@@ -342,7 +369,7 @@ class TestSpark:
         assert_same(pt.cart(there, max_depth=3), pt.cart(quiet(columns), max_depth=3))
 
     def test_the_session_keeps_its_settings_even_during_a_query(self, spark, monkeypatch):
-        frame = spark.range(9).selectExpr("id", "id > 4 AS y")
+        frame = spark.range(9).selectExpr("id AS x", "id > 4 AS y")
         before = spark.conf.getAll
         during = []
         run = type(frame).toArrow

@@ -24,7 +24,7 @@ from purtree.formats.tables.cells.written import (
     refusal,
     tidied,
 )
-from purtree.formats.tables.kinds import too_many_categories
+from purtree.formats.tables.identifiers import too_many_categories
 from purtree.formats.tables.options import Reading
 from purtree.formats.tables.table import Cell, Column, Origin, Table
 
