@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from purtree.apps.judge.chance import chance_of_likeness
+from purtree.apps.judge.chance import chance_of_likeness, chi_square_below
 from purtree.apps.judge.exact import chance_of_at_most
 from purtree.apps.judge.rated import Basis
 from purtree.base.values import Floats
@@ -46,20 +46,35 @@ def _is_too_alike(trained: Ledger, counted: Ledger) -> bool:
     return max(chances) < BEYOND_CHANCE
 
 
+def _are_means_too_alike(trained: Ledger, counted: Ledger) -> bool:
+    """As `_is_too_alike`, for a number. No rule of the smaller sample may have more rows."""
+    fewer, more = sorted((trained.sizes, counted.sizes), key=np.sum)
+    if (fewer > more + 1e-6).any() or (len(more) < 2 * TELLING and fewer.sum() < 0.9 * more.sum()):
+        return False
+    (_, then, spread), (_, now, _) = trained.stats.T, counted.stats.T
+    telling = (fewer > 1) & (spread > 0)
+    errors = spread[telling] * (1 / fewer[telling] + 1 / more[telling])
+    statistic = float(((then - now)[telling] ** 2 / errors).sum())
+    freedom = int(telling.sum())
+    return freedom > 1 and chi_square_below(statistic, freedom) < BEYOND_CHANCE
+
+
 def _differs_only_where_missing(trained: Ledger, counted: Ledger) -> bool:
     """C4.5 shares out a row with a missing value, and an edit may send it another way.
 
     The training rows still have training's totals, and those without a gap fit into its counts.
     """
-    if counted.placement is None or not np.allclose(
-        trained.stats.sum(axis=0), counted.stats.sum(axis=0), atol=0
-    ):
+    if counted.placement is None or not counted.rows.any():
         return False
     data, found, _ = counted.placement
+    is_sample = data.schema.sampling.weighting == "sample"
+    scale = trained.rows.sum() / counted.rows.sum() if is_sample else 1
+    if not np.allclose(trained.stats.sum(axis=0), scale * counted.stats.sum(axis=0), atol=0):
+        return False
     is_whole = ~np.isnan([data.y, *(data.columns[name] for name in counted.rules.tested)]).any(0)
     whole = np.zeros_like(trained.stats)
     np.add.at(whole, (found[is_whole], data.y[is_whole].astype(np.intp)), data.weights[is_whole])
-    return bool((whole <= trained.stats * (1 + 1e-6)).all())
+    return bool((scale * whole <= trained.stats * (1 + 1e-6)).all())
 
 
 def follows_training(ledger: Ledger) -> bool:
@@ -69,9 +84,9 @@ def follows_training(ledger: Ledger) -> bool:
         return False
     if np.allclose(_effective(trained), _effective(ledger)):
         return True
-    return bool(ledger.classes) and (
-        _differs_only_where_missing(trained, ledger) or _is_too_alike(trained, ledger)
-    )
+    if not ledger.classes:
+        return _are_means_too_alike(trained, ledger)
+    return _differs_only_where_missing(trained, ledger) or _is_too_alike(trained, ledger)
 
 
 def training_basis(rules: RuleList) -> Basis:

@@ -80,7 +80,7 @@ def chance_of_change(
     return min(2 * min(rise, fall), 1.0)
 
 
-def _chi_square_below(statistic: float, freedom: int) -> float:
+def chi_square_below(statistic: float, freedom: int) -> float:
     """By the series of the incomplete gamma function (DLMF 8.7.1), to ten deviations."""
     a, x = freedom / 2, statistic / 2
     if not 0 < x < a + 10 * math.sqrt(a) + 30:
@@ -101,7 +101,7 @@ def chance_of_likeness(first: Floats, second: Floats) -> float:
             expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
             statistic += float(((table - expected) ** 2 / expected).sum())
             freedom += table.shape[1] - 1
-    return _chi_square_below(statistic, freedom) if freedom else 1.0
+    return chi_square_below(statistic, freedom) if freedom else 1.0
 
 
 def interval(rates: Iterable[float], size: float, confidence: float) -> tuple[float, float]:

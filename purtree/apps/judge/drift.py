@@ -27,7 +27,7 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.phrases import percent, shown, whole
 from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
-from purtree.base.values import Floats, ratio
+from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import binned, independent_weights
 from purtree.core.data.schema import event_code
@@ -199,9 +199,10 @@ class Drift(Tabled):
         return dissoc(shown_fields(self, "empty"), *unused)
 
 
-def stability_terms(then: Floats, now: Floats) -> Floats:
-    """(a − e)·ln(a/e) for the shares of some counts. An empty segment counts as half a row."""
-    expected, actual = (np.where(c > 0, c, _EMPTY) / c.sum() for c in (then, now))
+def _stability_terms(then: Floats, now: Floats, units: tuple[float, float] = (1, 1)) -> Floats:
+    """(a − e)·ln(a/e) for the shares of some weights. An empty segment counts as half a row."""
+    sides = zip((then, now), units, strict=True)
+    expected, actual = (np.where(own > 0, own, _EMPTY * unit) / own.sum() for own, unit in sides)
     return np.where(then + now > 0, (actual - expected) * np.log(actual / expected), 0.0)
 
 
@@ -222,7 +223,7 @@ def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDr
             chance_of_change((old, old), then.sum(), new, size)
             for old, new, size in zip(before, after, sizes, strict=True)
         )
-        psi = float(stability_terms(then, now).sum())
+        psi = float(_stability_terms(then, now).sum())
         yield ColumnDrift(name, psi, before[-1], after[-1], bool(chance < alarms / n_bins))
 
 
@@ -260,6 +261,10 @@ def _with_means(found: Drift, then: Means, now: Means) -> Drift:
     alarms = (1 - then.confidence) / 2
     chances = [chance_of_move(then, now, [position]) for position in tested]
     moved = set(compress(tested, beyond_chance(chances, alarms)))
+    # A rule that had no training rows can only be held to its own answer.
+    expected = np.where(then.ledger.rows > 0, then.observed, then.predicted)
+    filled = np.flatnonzero((now.ledger.rows > 0) & ~np.isnan(expected))
+    missed = {n for n in set(filled.tolist()) - set(tested) if now.excludes(n, expected[n])}
 
     def line(position: int, own: SegmentDrift) -> SegmentDrift:
         low, high = then.bounds(position)
@@ -269,26 +274,20 @@ def _with_means(found: Drift, then: Means, now: Means) -> Drift:
             low=low,
             high=high,
             mean_now=now.observed.item(position),
-            outside=position in moved,
+            outside=position in moved | missed,
         )
 
     lines = found.segments.with_rows(starmap(line, enumerate(found.segments)))
     if not tested:
         return evolve(found, segments=lines)
-    rows = now.ledger.rows[tested]
+    rows = now.ledger.rows[filled]
     return evolve(
         found,
         segments=lines,
-        mean_expected=float(np.average(then.observed[tested], weights=rows)),
-        mean_now=float(np.average(now.observed[tested], weights=rows)),
-        outside=chance_of_move(then, now, tested) <= alarms,
+        mean_expected=float(np.average(expected[filled], weights=rows)),
+        mean_now=float(np.average(now.observed[filled], weights=rows)),
+        outside=bool(missed) or chance_of_move(then, now, tested) <= alarms,
     )
-
-
-def _rates_now(now: Ledger, code: int | None) -> list[float]:
-    if code is None:
-        return [math.nan] * len(now.rules)
-    return list(map(ratio, now.stats[:, code].tolist(), now.rows.tolist()))
 
 
 def drift(
@@ -324,18 +323,19 @@ def drift(
         raise DataError("The table has no row with a weight above zero.")
     ledger = ledger_of(model, data)
     now = ledger.all_rows
-    terms = stability_terms(then, now)
+    size_then = then.sum() if trained is None else trained.sizes.sum()
+    size_now = independent_weights(data).sum()
+    terms = _stability_terms(then, now, (then.sum() / size_then, now.sum() / size_now))
     code = counted_event(data) if schema.event is None else event_code(schema, "drift")
     unknown = np.full((len(rules), 3), np.nan)
     shares = then / then.sum(), now / now.sum()
-    figures = np.column_stack((now, *shares, terms, unknown, _rates_now(ledger, code)))
+    rates = unknown[:, 0] if code is None else EventRates(ledger, code, level).observed
+    figures = np.column_stack((now, *shares, terms, unknown, rates))
     lines = [SegmentDrift(rule, *own) for rule, own in zip(rules, figures.tolist(), strict=True)]
     if trained is not None and code is not None:
         lines = list(_with_training_rates(lines, trained, ledger, code, level))
     segments = SegmentDrifts(lines, rules, level, training_basis(rules))
     columns: Results[ColumnDrift] = Results(_columns(rules, data, 1 - level), ColumnDrift)
-    size_then = then.sum() if trained is None else trained.sizes.sum()
-    size_now = independent_weights(data).sum()
     chance = min(
         chance_of_change((old, old), size_then, new, size_now)
         for old, new in zip(*shares, strict=True)

@@ -139,9 +139,9 @@ class EventRates:
             return math.nan, math.nan
         if self.basis == "flattered" and len(members) < len(self.rules):
             return None, None
-        size = 0.0
-        if sums.rows:
-            size = sums.rows / (self.ledger.shared_unit(members) or sums.squares / sums.rows)
+        size = sums.rows / (sums.squares / sums.rows) if sums.rows else 0.0
+        if len(members) > 1 or self.basis == "other rows":
+            size /= self.ledger.crowding(members)
         centres = [sums.events]
         if self.basis == "calibrated":
             centres += [sums.expected, sums.doubted]

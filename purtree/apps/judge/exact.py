@@ -6,10 +6,11 @@ from itertools import count
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from attrs import evolve
 from numpy.typing import NDArray
 
-from purtree.base.values import ratio
-from purtree.core.rules.ledger import Ledger
+from purtree.base.values import Bools, ratio
+from purtree.core.rules.ledger import Ledger, Placement
 
 Cells: TypeAlias = NDArray[np.bool_]  # Some of a ledger's counts, by [rule, class].
 
@@ -90,16 +91,31 @@ def cells_of(ledger: Ledger, rules: Iterable[int], code: int | None = None) -> C
     return cells
 
 
+def _rows_in(placement: Placement, cells: Cells) -> Bools:
+    data, found, _ = placement
+    return np.asarray(~np.isnan(data.y) & cells[found, np.nan_to_num(data.y).astype(np.intp)])
+
+
+def _for_hits(ledger: Ledger, hits: Cells, among: Cells) -> Ledger:
+    """A patient's visits may be alike in the result of a test, though not in their outcomes."""
+    if (placement := ledger.placement) is None or placement.data.groups is None:
+        return ledger
+    design, is_hit = placement.design, _rows_in(placement, hits).astype(np.float64)
+    for cells in (among, np.ones_like(among)):
+        rows = np.flatnonzero(_rows_in(placement, cells))
+        design = design.allowing_for(rows, is_hit[rows])
+    return evolve(ledger, placement=placement._replace(design=design))
+
+
 def _unit(ledger: Ledger, cells: Cells) -> float:
     """The weight of these rows that is worth one independent row, or 0 if there are none."""
     weights = (ledger.stats * cells).sum(axis=1)
     if not weights.any():
         return 0.0
     if (placement := ledger.placement) is not None:
-        data, found, design = placement
+        data, _, design = placement
         if data.groups is not None or data.schema.sampling.weighting == "sample":
-            known = np.flatnonzero(~np.isnan(data.y))
-            return design.unit(known[cells[found[known], data.y[known].astype(np.intp)]])
+            return design.unit(np.flatnonzero(_rows_in(placement, cells)))
     return float(np.average(ledger.units, weights=weights))
 
 
@@ -110,10 +126,12 @@ def proportion(ledger: Ledger, hits: Cells, among: Cells) -> Proportion:
     that samples by outcome. Then it is the smaller number that the share's variance gives. A kind
     that is absent is taken to weigh what its classes do elsewhere.
     """
-    rows = float(ledger.stats[among].sum())
-    value = min(ratio(float(ledger.stats[among & hits].sum()), rows), 1)
+    counted = float(ledger.stats[among & hits].sum())
+    rows = counted + float(ledger.stats[among & ~hits].sum())
+    value = ratio(counted, rows)
     if not rows:
         return Proportion(value, 0.0)
+    ledger = _for_hits(ledger, hits, among)
 
     def unit(kind: Cells) -> float:
         of_its_classes = np.broadcast_to(kind.any(axis=0), kind.shape)

@@ -95,12 +95,17 @@ class Means:
         if self.basis == "calibrated":
             widening = _CHOSEN + _SKEW / math.sqrt(size)
         else:
+            size = max(size / self.ledger.crowding([position]), _FEWEST)
             widening = 1 + (_SKEW if self._second_sample else _SKEW_ALONE) / math.sqrt(size)
         error = math.sqrt(self.variances[position] / size) * widening
         lent = min(self._second_sample.sizes[position], _LENT) if self._second_sample else 0
         reach = error * student(max(size - 1, lent - 1, 1), self.confidence)
         centres = self.plausible[:, position].tolist()
         return min(centres) - reach, max(centres) + reach
+
+    def excludes(self, position: int, mean: float) -> bool:
+        low, high = self.bounds(position)
+        return low is not None and high is not None and not low <= mean <= high
 
 
 def chance_of_move(then: Means, now: Means, members: Sequence[int]) -> float:
@@ -111,10 +116,12 @@ def chance_of_move(then: Means, now: Means, members: Sequence[int]) -> float:
     rows = now.ledger.rows[members]
     shares = rows / rows.sum()
     sizes = np.array([then.ledger.sizes[members], now.ledger.sizes[members]])
+    has_enough = sizes.sum(axis=1).min() >= _FEWEST
+    sizes /= now.ledger.crowding(members)  # The training rows are taken to be grouped alike.
     centres = (then.plausible[:, members] @ shares).tolist()
     mean = float(shares @ now.observed[members])
     gap = max(min(centres) - mean, mean - max(centres))
-    if sizes.sum(axis=1).min() < _FEWEST or gap <= TOLERANCE * abs(mean):
+    if not has_enough or gap <= TOLERANCE * abs(mean):
         return 1.0
     worth = 1 / (shares**2 / sizes).sum(axis=1)  # The independent rows of each side.
     freedom = max((1 / worth).sum() ** 2 / (1 / worth**2 / np.maximum(worth - 1, 1)).sum(), 1)

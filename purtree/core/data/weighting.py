@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from purtree.base import checks
 from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
-from purtree.base.values import Floats, Ints
+from purtree.base.values import Floats, Ints, ratio
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Sampling, Weighting
 
@@ -73,24 +73,44 @@ class Design:
         rows = np.arange(len(self.data)) if rows is None else rows
         return self.units(rows, np.zeros(len(rows), np.intp), 1).item()
 
+    def allowing_for(self, rows: Ints, values: Floats, parts: Ints | None = None) -> "Design":
+        """This design, or one with the likeness of some rows' values if that is greater."""
+        return Design(self.data, max(self.likeness, _likeness(self.data, rows, values, parts) or 0))
 
-def design_of(data: Dataset) -> Design:
-    """With the likeness of the target within groups: its intraclass correlation."""
-    known = np.flatnonzero(~np.isnan(data.y))
-    if data.groups is None or not len(known):
-        return Design(data, 1.0)
-    y, weights, groups = data.y[known], data.weights[known], data.groups[known]
-    if data.classes:
-        commonest = np.bincount(y.astype(np.intp), weights).argmax()
-        event = data.schema.event
-        y = y == (commonest if event is None else data.schema.target.codes[event])
-    gaps = y - np.average(y, weights=weights)
 
+def _likeness(data: Dataset, rows: Ints, values: Floats, parts: Ints | None = None) -> float | None:
+    """The intraclass correlation of some rows' values, each about the mean of its part."""
+    if data.groups is None or not len(rows):
+        return None
+    weights, groups = data.weights[rows], data.groups[rows]
+    parts = np.zeros(len(rows), np.intp) if parts is None else parts
+    totals = np.bincount(parts, weights)
+    means = np.bincount(parts, weights * values) / np.where(totals > 0, totals, 1)
+    gaps = np.where(np.isclose(values, means[parts], rtol=1e-12, atol=0), 0, values - means[parts])
     copies = weights if data.schema.sampling.weighting == "counts" else 1
 
     def pairs(amounts: Floats) -> float:
         """The sum of the products of two rows of one group. A count's copies are such rows."""
         return float((np.bincount(groups, amounts) ** 2).sum() - (amounts**2 / copies).sum())
 
-    if_alike = pairs(weights) * np.average(gaps**2, weights=weights)
-    return Design(data, min(max(pairs(weights * gaps) / if_alike, 0), 1) if if_alike > 0 else 1.0)
+    if_alike = pairs(weights) * ratio(weights @ gaps**2, weights.sum())
+    return min(max(pairs(weights * gaps) / if_alike, 0), 1) if if_alike > 0 else None
+
+
+def outcomes_of(data: Dataset, rows: Ints) -> Floats:
+    """Some rows' targets as numbers. A class counts as 1: the event, or else the commonest."""
+    y = data.y[rows]
+    if not (data.classes and len(rows)):
+        return y
+    commonest = np.bincount(y.astype(np.intp), data.weights[rows]).argmax()
+    event = data.schema.event
+    return np.where(y == (commonest if event is None else data.schema.target.codes[event]), 1.0, 0)
+
+
+def design_of(data: Dataset) -> Design:
+    """With the likeness of the target within groups."""
+    if data.groups is None:
+        return Design(data, 1.0)
+    known = np.flatnonzero(~np.isnan(data.y))
+    likeness = _likeness(data, known, outcomes_of(data, known))
+    return Design(data, 1.0 if likeness is None else likeness)

@@ -13,7 +13,7 @@ from purtree.base.frozen import EMPTY, FrozenDict
 from purtree.base.values import Floats, Ints, Value
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.profiles import profiles_of
-from purtree.core.data.weighting import Design, design_of
+from purtree.core.data.weighting import Design, design_of, outcomes_of
 from purtree.core.rules.model import Model
 from purtree.core.rules.records import Rule, RuleList
 from purtree.core.tree.counting import Counting, LabelledRows, Source, in_memory
@@ -72,15 +72,27 @@ class Ledger:
         counted = (rule.stats if self.is_own and rule.support else None for rule in self.rules)
         return [stats.missing if stats else EMPTY for stats in counted]
 
-    def shared_unit(self, members: Sequence[int]) -> float | None:
-        """The unit of several rules' rows together, if a group of rows can lie across rules.
-
-        Otherwise that is just the mean of their units, weighted by their rows.
-        """
-        if self.placement is None or self.placement.data.groups is None or len(members) < 2:
+    @cached_property
+    def _within_rules(self) -> tuple[Design, Ints, Ints, Floats] | None:
+        """For grouped rows: a stricter design, the rows with outcomes, their rules and units."""
+        if self.placement is None or self.placement.data.groups is None:
             return None
-        _, found, design = self.placement
-        return design.unit(np.flatnonzero(np.isin(found, members)))
+        data, found, design = self.placement
+        known = np.flatnonzero(~np.isnan(data.y))
+        design = design.allowing_for(known, outcomes_of(data, known), found[known])
+        return design, known, found[known], design.units(known, found[known], len(self.rules))
+
+    def crowding(self, members: Sequence[int]) -> float:
+        """How many times fewer independent rows some rules have together than their `sizes` say.
+
+        A group of rows can lie across rules. And the differences between rules can hide how alike
+        its rows are, until each row is measured from its own rule's mean.
+        """
+        if self._within_rules is None or not (rows := self.rows[list(members)]).any():
+            return 1.0
+        design, known, found, units = self._within_rules
+        unit = design.unit(known[np.isin(found, members)]) if members[1:] else units[members[0]]
+        return float(unit / np.average(self.units[list(members)], weights=rows))
 
 
 def _weights(stats: Floats, classes: Sequence[Value]) -> Floats:

@@ -117,3 +117,30 @@ def test_drift_says_where_chance_explains_a_high_index():
     few, many = (str(evaluation.drift(tree, noise(size, 5))) for size in (40, 4000))
     assert "Chance can explain" in few
     assert "Chance can explain" not in many
+
+
+def test_most_of_a_regressions_training_rows_get_no_intervals():
+    def table(seed):
+        x, y = np.random.default_rng(seed).normal(size=(2, 500))
+        return pt.dataset({"x": x, "y": y}, "y", task="regression")
+
+    def is_flattered(tree, data):
+        return all(line.low is None for line in evaluation.segments(tree, data))
+
+    trees = [pt.cart(table(seed), max_depth=3, min_samples_leaf=20) for seed in range(20)]
+    assert all(is_flattered(t, table(n).take(np.arange(5, 500))) for n, t in enumerate(trees))
+    assert not any(is_flattered(t, table(n + 20)) for n, t in enumerate(trees))
+    shifted = evolve(table(0), y=table(0).y + 0.2).take(np.arange(5, 500))
+    assert not is_flattered(trees[0], shifted)
+
+
+@pytest.mark.parametrize("weight", [0.25, 0.5, 40.5])
+def test_rerouted_training_rows_are_known_at_any_scale_of_their_weights(weight):
+    def table(weight):
+        x = np.where(np.arange(60) % 3, np.arange(60), np.nan)
+        return {"x": x, "y": (x > 30) ^ (np.arange(60) % 7 == 0), "w": [weight] * 60}
+
+    tree = pt.cart(pt.dataset(table(0.5), "y", weights="w", event=True), max_depth=1)
+    rerouted = edit.route_missing(tree, "riskiest")
+    assert rerouted != tree
+    assert evaluation.diagnose(rerouted, table(weight)).sensitivity.low is None

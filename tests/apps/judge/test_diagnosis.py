@@ -170,3 +170,14 @@ def test_where_all_get_one_action_its_name_tells_and_of_three_none_does():
     three = pt.parse_rules("IF x > 1 THEN operate\nIF x > 0 THEN scan\nOTHERWISE discharge", DATA)
     with pytest.raises(pt.PurtreeError, match="count as a positive test"):
         evaluation.diagnose(three, ROWS)
+
+
+def test_without_false_positives_the_ratio_is_infinite_whatever_the_weights():
+    def table(seed):
+        x, weights = np.arange(60) % 12, np.random.default_rng(seed).uniform(0.5, 1.5, 60)
+        return pt.dataset({"x": x, "y": x % 2, "w": weights}, "y", weights="w", event=1)
+
+    tree = pt.cart(table(0))
+    assert {evaluation.diagnose(tree, table(n)).lr_positive.value for n in range(1, 9)} == {
+        math.inf
+    }

@@ -130,3 +130,11 @@ def test_a_large_index_is_put_down_to_chance_only_on_few_rows(times, is_chance):
     found = pt.evaluation.drift(tree, {"x": ["a", "a", "a", "b"] * times})
     assert ("Chance can explain that" in str(found)) == is_chance
     assert "outcomes were not checked" in str(found)
+
+
+@pytest.mark.parametrize("weight", [0.005, 0.5, 500.5])
+def test_an_empty_segment_counts_as_half_a_row_at_any_scale_of_the_weights(weight):
+    rows = {"x": [0] * 50 + [1] * 50, "y": [0] * 50 + [1] * 50, "w": [weight] * 100}
+    tree = pt.cart(pt.dataset(rows, "y", weights="w"))
+    found = evaluation.drift(tree, {"x": [0] * 50, "w": [weight] * 50})
+    assert found.psi == approx(0.5 * math.log(2) + (0.01 - 0.5) * math.log(0.01 / 0.5))

@@ -209,3 +209,13 @@ def test_on_training_rows_an_interval_spans_the_observed_mean_and_the_models():
     tree = pt.prune.shrink(100_000)(fitted(0))
     top = max(evaluation.segments(tree), key=lambda line: line.mean)
     assert top.low < top.predicted < top.mean < top.high
+
+
+@pytest.mark.parametrize(("new", "outside"), [(1000, True), (5, False)])
+def test_the_mean_of_all_rows_includes_a_rule_that_had_no_training_rows(new, outside):
+    spread = np.tile([-1.0, 1.0], 5)
+    trained = quiet({"x": [0] * 10 + [1] * 10, "y": [*spread, *spread]}, task="regression")
+    rules = pt.parse_rules("IF x <= 1 THEN 0\nOTHERWISE 5", trained)
+    found = evaluation.drift(rules, {"x": [0] * 10 + [2] * 10, "y": [*spread, *spread + new]})
+    assert (found.mean_now, found.mean_expected) == approx((new / 2, 2.5))
+    assert (found.outside, found.segments[1].outside) == (outside, outside)
