@@ -107,7 +107,7 @@ def _flowchart(drawing: Sketch, direction: str) -> str:
             if label:
                 link += f'|"{label}"|'
             lines.append(f"n{parent} {link} n{number}")
-    for note in drawing.notes:
-        lines += [f'note["{_mermaid([note])}"]', "style note fill:none,stroke:none"]
+    if drawing.notes:
+        lines += [f'note["{_mermaid(drawing.notes)}"]', "style note fill:none,stroke:none"]
     way = "TD" if runs_down(direction) else "LR"
     return f"flowchart {way}\n" + "".join(f"  {line}\n" for line in lines)

@@ -252,10 +252,11 @@ def tree_sketch(
         is_plain = plain or condition.feature in held.missing
         phrase = partial(plain_predicate, held=held) if is_plain else predicate
         edge = phrase(condition, feature, say, "…", _NAMED).removeprefix("… ")
+        edge = edge.removeprefix(f"{say['in']} ")
         if not any(map(is_number, feature.categories or [0])):
             edge = edge.removeprefix("= ")
         full = phrase(condition, feature, say, _heading(feature), _NAMED)
-        return (edge.removeprefix(f"{say['in']} "),), full
+        return (edge,), full
 
     def answer(site: Site) -> str:
         parts = [f"#{numbers[site.index]}"] if site.index in numbers else []

@@ -61,7 +61,6 @@ class Dialect:
     duration: str = ""  # A column of durations in units of {seconds}, or of numbers, as a number.
     reads: str = "(?!)"  # The shapes of text, besides plain ones, that its templates read.
     any_type: bool = False  # A column can hold text beside numbers, whatever its type.
-    has_positions: bool = False  # An enum compared with a number gives its position.
 
     # Times. `day` is for a bound without a time of day.
     day: str = "{x} {sign} CAST('{text}' AS DATE)"
@@ -193,7 +192,6 @@ MYSQL = Dialect(
         "CASE WHEN CHARSET({x}) = 'binary' OR CONVERT({x} USING utf8mb4) REGEXP '[0-9]' "
         "THEN CONCAT({x}) + 0 END"
     ),
-    has_positions=True,
     day=_PLAIN_TEXT,
     naive="{x} {sign} CAST('{text}' AS DATETIME(6))",
     zoned=(  # UNIX_TIMESTAMP gives 0 or NULL outside its years.

@@ -216,3 +216,14 @@ def test_only_the_exact_style_marks_a_table_without_missing_values(draw):
     assert "missing" in draw(holed)
     with pytest.raises(pt.PurtreeError, match="style"):
         draw(whole, style="fancy")
+
+
+def test_a_category_keeps_its_own_first_word():
+    tree = pt.id3(table(s=["in stock"] * 5 + ["stock"] * 5, y=["a"] * 5 + ["b"] * 5))
+    assert [text for text in texts(export.to_svg(tree)) if "stock" in text] == ["in stock", "stock"]
+
+
+def test_mermaid_keeps_every_note():
+    tree = pt.cart(pt.dataset({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]}, "y", event=1))
+    [note] = re.findall(r'note\["(.*)"\]', export.to_mermaid(tree, style="exact"))
+    assert note.count("<br>") == 1
