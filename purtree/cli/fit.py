@@ -29,6 +29,7 @@ from purtree.cli.flags import refuse
 from purtree.cli.replacing import MODEL_START, require_replaceable
 from purtree.core.data.schema import with_event
 from purtree.core.grow.by_name import ALGORITHMS
+from purtree.core.grow.learning import grown_with
 from purtree.core.grow.options import make_recipe
 from purtree.core.grow.stopping import reason_to_stop
 from purtree.core.rules.outline import outline_blocks
@@ -132,6 +133,8 @@ def run(arguments: Namespace) -> None:
     holding.check(arguments)
     parts = None if arguments.hold_out is None else holding.divided(arguments)
     tree = fitted(arguments, parts.train if parts else inputs.training(arguments))
+    if parts:
+        tree = grown_with(tree, parts.whole, "drawn_from")
     if parts and arguments.save_parts:
         holding.save(parts.table, (parts.train, parts.test), arguments)
     if arguments.output:

@@ -56,6 +56,7 @@ class Parts(NamedTuple):
     """The `row_names` of each part are the positions of its rows in the table."""
 
     table: Table
+    whole: pt.Dataset
     train: pt.Dataset
     test: pt.Dataset
 
@@ -116,7 +117,7 @@ def _at_random(arguments: Namespace) -> Parts:
     data = inputs.training(arguments)
     table = dataset_table(data) if arguments.example else _source(arguments)
     data = evolve(data, row_names=_positions(table, data))
-    return Parts(table, *train_test_split(data, share, seed=arguments.seed or 0))
+    return Parts(table, data, *train_test_split(data, share, seed=arguments.seed or 0))
 
 
 def _by_column(arguments: Namespace) -> Parts:
@@ -138,7 +139,8 @@ def _by_column(arguments: Namespace) -> Parts:
         which = "No" if is_early.any() else "Every"
         raise DataError(f"{which} value of {name!r} is after {last}, so one part would be empty.")
     data = evolve(data, row_names=rows)
-    return Parts(table, data.take(is_early), data.take(_of_new_groups(data, is_early, is_late)))
+    is_held = _of_new_groups(data, is_early, is_late)
+    return Parts(table, data, data.take(is_early), data.take(is_held))
 
 
 def _sides(table: Table, name: str, last: str) -> tuple[Bools, Bools]:

@@ -66,7 +66,7 @@ def _of_table(arguments: Namespace) -> State:
     refuse(arguments, ["data", "valid", "test"], "is for a saved tree. A table is divided in three")
     arguments.hold_out = arguments.hold_out or _TEST_SHARE
     holding.check(arguments)
-    table, rest, test = holding.divided(arguments)
+    table, _, rest, test = holding.divided(arguments)
     train, valid = pt.evaluation.train_test_split(rest, _VALID_SHARE, seed=arguments.seed or 0)
     log.info("Of those, %s are for validation.", holding.size_text(valid))
     tree = fitted(arguments, train)

@@ -14,6 +14,7 @@ PLATFORM = sys.platform
 _FLAGS = {
     "edit.assign": "--assign",
     "edit.prune_at": "--prune-at",
+    "edit.refresh": "--refresh",
     "evaluation.train_test_split": "fit --hold-out",
     "output": "--gives",
     "purtree.parse_rules": "--like",

@@ -190,3 +190,31 @@ def test_text_replaces_text_and_not_a_table_under_any_name(cli, old, is_kept):
     Path("out.txt").write_text(old)
     cli("export model.json -o out.txt", status=2 * is_kept)
     assert (Path("out.txt").read_text() == old) == is_kept
+
+
+def test_blanks_in_place_of_a_category_are_refused(tree):
+    rows = loans(1)
+    rows.assign(job=rows.job.replace("nurse", "")).to_csv("new.csv", index=False)
+    with pytest.raises(DataError, match="'job' is blank"):
+        pt.predict(tree, "new.csv")
+    for fine in (rows.assign(job=rows.job.where(rows.index % 4 > 0)), rows[rows.job != "nurse"]):
+        fine.to_csv("new.csv", index=False)
+        assert len(pt.predict(tree, "new.csv")) == len(fine)
+
+
+@pytest.mark.filterwarnings("ignore::purtree.errors.PurtreeWarning")
+@pytest.mark.parametrize(
+    ("job", "odd", "size", "is_refused"),
+    [
+        ("self-employd", 5, 50, True),
+        ("selfemployed", 5, 50, True),
+        ("self-employd", 4, 50, False),
+        ("self-employd", 5, 100, False),
+        ("pilot", 5, 50, False),
+    ],
+)
+def test_a_near_miss_is_refused_sooner_than_a_new_category(tree, job, odd, size, is_refused):
+    rows = loans(1, size)
+    rows = rows.assign(job=rows.job.where(rows.index >= odd, job), rate=9, pay=90)
+    with pytest.raises(DataError, match="nearly matches") if is_refused else nullcontext():
+        assert len(pt.predict(tree, rows)) == size

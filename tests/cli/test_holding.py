@@ -198,3 +198,34 @@ def test_an_example_can_be_divided(cli):
 def test_mistakes(cli, flags, message):
     write(DATED)
     assert message in cli(f"fit t.csv -t y {flags}", 2)[1]
+
+
+@pytest.mark.parametrize("way", ["0.3", "amount=20000 --keep-hold-out-column"])
+def test_the_whole_table_cannot_pass_for_its_held_out_part(cli, way):
+    cli("example home-loans -o all.csv")
+    cli(f"fit all.csv -t outcome --event bad --max-leaves 2 --hold-out {way} {SAVE} -o m.json")
+    cut = "edit m.json --cut-off approve decline --max-rate 0.12 --test"
+    assert "not held out" in cli(f"{cut} all.csv", 2)[1]
+    assert "approve" in cli(f"{cut} test.csv")[0]
+
+
+def test_a_person_with_several_rows_is_not_learned_by_name(cli):
+    lines = [f"Person {n // 6},{n % 2},{'yes' if n // 6 % 2 else 'no'}" for n in range(120)]
+    write("\n".join(["Customer Name,x,y", *lines]))
+    assert "--groups 'Customer Name'" in cli("fit t.csv -t y -a cart -o m.json")[1]
+    assert "Person" not in Path("m.json").read_text()
+    write("\n".join(["Customer Name,x,y", *lines[:114]]))
+    assert "Customer Name" in cli("fit t.csv -t y -a cart")[0]
+    write("\n".join(["branch_name,x,y", *lines]))
+    assert "branch_name" in cli("fit t.csv -t y -a cart")[0]
+
+
+def test_amounts_are_no_classes_however_often_they_recur():
+    def target(size, step):
+        return {"x": [0, 1] * 3 * size, "y": [step * n for n in range(size)] * 6}
+
+    with pytest.raises(pt.PurtreeError, match="is continuous"):
+        pt.dataset(target(51, 3), "y")
+    assert len(pt.dataset(target(50, 3), "y").classes) == 50
+    with pytest.warns(pt.PurtreeWarning, match="51 distinct numbers"):
+        pt.dataset(target(51, 2), "y")

@@ -180,6 +180,8 @@ class Answers:
             answers_of(rules, "probability", label)  # It says why they cannot be checked.
         columns = {name: self._column(name) for name in outputs}
         self.outputs = {column: outputs[name] for name, column in columns.items() if column}
+        if not (columns["prediction"] or columns[names[0]]):
+            self.outputs |= dict.fromkeys(self._holding_conclusions(), outputs["prediction"])
         if not self.outputs:
             usual = [name for name in OUTPUTS if name in outputs]
             raise DataError(f"The answers need one of the columns {checks.listing(usual)}.")
@@ -205,6 +207,15 @@ class Answers:
             if (feature := find_name(name, inputs)) is None or not self._repeats(name, feature):
                 return name
         return None
+
+    def _holding_conclusions(self) -> Iterator[str]:
+        """The other columns that have the model's words in them, whatever a copy calls those."""
+        words = {rule.conclusion for rule in self.rules if isinstance(rule.conclusion, str)}
+        inputs = list(self.rules.schema.positions)
+        for name in self.table.names:
+            is_free = name not in self.outputs and not find_name(name, inputs)
+            if is_free and not words.isdisjoint(map(as_text, self.table.cells(name))):
+                yield name
 
     def _repeats(self, name: str, feature: str) -> bool:
         """Whether a column only repeats an input. Times may be spelled in any way."""

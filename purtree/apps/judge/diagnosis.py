@@ -224,7 +224,7 @@ def diagnosis_of(model: Model, rows: object, positive: object) -> Diagnosis | No
     """Where it is asked for, or where a model gives an answer that plainly stands for its event."""
     if positive is not None:
         return diagnose(model, rows, positive=positive)
-    positive = last_cut_off(model).get("positive")
+    positive = last_cut_off(model).get("positive") if len(model.actions) <= 2 else None
     meant = positive or model.schema.event
     if meant is None or all(rule.conclusion != meant for rule in model.rule_list):
         return None

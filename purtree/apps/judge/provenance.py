@@ -25,7 +25,7 @@ from purtree.formats.tables.conform import conform
 
 Standing: TypeAlias = Literal[
     "training",  # They have the counts that the model was made with.
-    "seen",  # They were used to steer or prune the tree.
+    "seen",  # They were used to grow, steer or prune the tree.
     "overlapping",  # More of them are in the data than chance explains.
     "alike",  # Some are in the data, whose own rows repeat as often.
     "apart",  # None is in the data, but the model may have seen more than the data.

@@ -13,6 +13,8 @@ from purtree.core.tree.record import Step, Tree, require_tree
 from purtree.formats.tables.build import open_table
 from purtree.formats.tables.conform import conform
 
+_MARKS = ("digests", "drawn_from")
+
 
 def _digests(tree: Tree, source: object) -> tuple[str, ...]:
     """One for the target and one for each feature, which is empty if the rows lack it."""
@@ -36,9 +38,10 @@ def _are_marked(model: object, rows: object, marks: Iterable[object]) -> bool:
 
 
 def was_seen(model: object, rows: object) -> bool:
-    """Whether these are rows that `mark_seen` or a pruner recorded. A part is not recognised."""
+    """Whether these are rows that the history has recorded. A part is not recognised."""
     steps = model.history if isinstance(model, Tree) else ()
-    return _are_marked(model, rows, (dict(step.settings).get("digests") for step in steps))
+    marks = (own for step in steps for key, own in step.settings if key in _MARKS)
+    return _are_marked(model, rows, marks)
 
 
 def chose_cut_off(model: object, rows: object) -> bool:

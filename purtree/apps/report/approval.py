@@ -20,6 +20,7 @@ from purtree.core.rules.records import RuleList
 from purtree.core.rules.text import conclusion_writer
 from purtree.core.tree.conditions import Condition, predicate
 from purtree.core.tree.phrases import path_text, weights_note
+from purtree.core.tree.policy import last_change
 from purtree.core.tree.record import Step, Tree
 
 _NAMED = 8  # Rules in a sentence.
@@ -116,7 +117,7 @@ def _cut_off_terms(
             yield payoff_text(tree.classes, value, dict(step.settings).get("amount"), say)
         elif form := say.get(f"cut_off {name}"):
             yield form.format(f"{amount(100 * value, 4)}%" if isinstance(value, float) else "")
-    if any(each.name != "name" for each in later):
+    if last_change(later):
         yield say["edited after cut_off"]
 
 

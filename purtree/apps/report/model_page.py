@@ -39,7 +39,7 @@ from purtree.core.rules.plain import plain_notes, plain_premise
 from purtree.core.rules.records import RuleList
 from purtree.core.rules.shorten import shortened
 from purtree.core.rules.text import rule_table
-from purtree.core.tree.policy import gains_of, last_cut_off
+from purtree.core.tree.policy import gains_of, last_change, last_cut_off
 from purtree.core.tree.record import OUR_STEPS, Tree, has_mixed_counts
 from purtree.core.tree.steps import step_text
 from purtree.formats.pictures.sketch import tree_sketch
@@ -187,7 +187,12 @@ def _limit(figures: Figures, say: Mapping[str, str]) -> list[Block]:
     terms = last_cut_off(figures.model)
     if not terms.keys() & {"max_rate", "min_sensitivity"} or not figures.has_actions:
         return []
-    return [opening.limit_block(terms, figures.totals[0] if figures.test is not None else (), say)]
+    last = last_change(figures.model.history) if isinstance(figures.model, Tree) else None
+    is_edited = last is None or last.name != "cut_off"
+    # A third action might stand for either side of the limit.
+    others = set(figures.model.actions) - {terms.get("positive", terms["to"])}
+    tested = figures.totals[0] if figures.test is not None and len(others) < 2 else ()
+    return [opening.limit_block(terms, tested, say, is_edited=is_edited)]
 
 
 def _opening(figures: Figures, cover: opening.Cover, say: Mapping[str, str]) -> Iterator[Block]:

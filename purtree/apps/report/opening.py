@@ -59,7 +59,9 @@ def provenance_block(found: Provenance, say: Mapping[str, str]) -> Block:
     )
 
 
-def limit_block(terms: Mapping[str, Any], tested: Sequence[Total], say: Mapping[str, str]) -> Block:
+def limit_block(
+    terms: Mapping[str, Any], tested: Sequence[Total], say: Mapping[str, str], *, is_edited: bool
+) -> Block:
     """`terms` are a cut-off's settings, and `tested` the totals of any test rows."""
     name = "max_rate" if "max_rate" in terms else "min_sensitivity"
     action, limit = terms.get("positive", terms["to"]), terms[name]
@@ -72,10 +74,10 @@ def limit_block(terms: Mapping[str, Any], tested: Sequence[Total], say: Mapping[
     else:
         found = ratio(events, sum(total.events for total in tested))
         is_broken = found < limit - TOLERANCE
-    if not is_broken:
-        return text
-    broken = say["limit broken"].format(found=percent(found))
-    return Alert(say["warning"] + say["space"].join([text, broken]))
+    doubts = [say["edited after cut_off"]] if is_edited else []
+    if is_broken:
+        doubts.append(say["limit broken"].format(found=percent(found)))
+    return Alert(say["warning"] + say["space"].join([text, *doubts])) if doubts else text
 
 
 def _shares_sentence(totals: Sequence[Total], say: Mapping[str, str]) -> str:

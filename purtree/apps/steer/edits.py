@@ -68,6 +68,9 @@ def replaced(
         return tree
     if not are_alike(node.stats, tree.at(path).stats, 1e-3):
         settings["other_rows"] = True
+        if path:
+            where = path_text(path)
+            warn(f"These are not the training rows, so only the counts under {where} are theirs.")
     step = Step(name, (("path", tuple(map(int, path))), *settings.items()))
     edited = evolve(
         tree,
@@ -209,11 +212,6 @@ def move_threshold(tree: Tree, path: PathLike, threshold: object, data: Dataset)
         raise OptionError(f"This threshold cannot be used: {fault}.")
     subset = rows_at(tree, path, training_rows(tree, data, tree.tested))
     moved = _observed_at(tree, path, evolve(node, test=test), subset.data)
-    if not are_alike(moved.stats, node.stats, 1e-3):
-        warn(
-            f"These are not the training rows, "
-            f"so only the counts under {path_text(path)} are theirs."
-        )
     return replaced(tree, path, moved, "move_threshold", to=as_text(threshold))
 
 

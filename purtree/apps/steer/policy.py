@@ -2,18 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from attrs import evolve
 from toolz import unique, valfilter
 
-from purtree.apps.judge.basis import follows_training
-from purtree.apps.judge.counting import open_ledger
-from purtree.apps.judge.event_rates import EventRates, Payoffs
-from purtree.apps.judge.provenance import are_training_rows, provenance
-from purtree.apps.judge.rated import event_text
-from purtree.apps.judge.seen import was_seen
+from purtree.apps.judge.event_rates import Payoffs
 from purtree.apps.judge.totals import batch_rates, known_rates
 from purtree.apps.sources import reusable
+from purtree.apps.steer import guards
 from purtree.apps.steer.choosing import by_profit, by_rate, by_sensitivity, by_share
 from purtree.apps.steer.edits import replaced
 from purtree.base import checks
@@ -24,16 +19,13 @@ from purtree.core.data.digest import digests
 from purtree.core.data.schema import Feature
 from purtree.core.data.unknown import near_matches, skeleton
 from purtree.core.rules.model import for_event
-from purtree.core.tree.actions import for_safe_rows
 from purtree.core.tree.nodes import Leaf, Node, with_children
 from purtree.core.tree.phrases import path_text
 from purtree.core.tree.policy import leaves_under, with_actions
 from purtree.core.tree.record import PathLike, Step, Tree, require_tree
 from purtree.core.tree.traversal import fold
 
-_USUAL = ("approve", "decline")
 _CONFIDENCE = 0.9
-_COMMON = 2 / 3  # An event with a higher rate may well be the good outcome.
 
 
 def _word(what: str, given: object) -> str:
@@ -149,49 +141,10 @@ def _require_one_aim(
         )
 
 
-def _require_unseen(tree: Tree, rows: object, data: object) -> None:
-    """A tree is fitted to the luck of its training rows, so its best segments look too good."""
-    if rows is None:
-        fault = "none were given"
-    elif are_training_rows(tree, rows, repeated=False):
-        fault = "these are its training rows"
-    elif data is not None and provenance(tree, rows, data).verdict in ("training", "overlapping"):
-        fault = "more of these equal a training row than chance explains"
-    elif follows_training(open_ledger(tree, rows, "cut_off")):
-        fault = "the counts of these show that they include training rows"
-    else:
-        return
-    raise OptionError(
-        f"A limit or a profit needs rows that did not choose the tree, and {fault}. "
-        f"Hold some out before fitting, as {remedy('evaluation.train_test_split')} does."
-    )
-
-
-def _direction(rates: EventRates, pair: Sequence[str], highest_first: bool | None) -> bool:
-    """The usual actions approve the lowest rates, unless the event is too common to be a risk."""
-    is_risk = np.average(rates.predicted, weights=rates.ledger.all_rows) <= _COMMON
-    if highest_first is None and not (tuple(pair) == _USUAL and is_risk):
-        raise OptionError(
-            f"A share does not say whether {pair[0]!r} is for the highest rates of "
-            f"{event_text(rates.rules)} or the lowest. "
-            f"Give {remedy('highest_first', True)} or {remedy('highest_first', False)}."
-        )
-    return bool(highest_first)
-
-
-def _require_order(pair: Sequence[str], risky: str, highest_first: bool | None) -> None:
-    """Two actions are easily given the wrong way round. A direction confirms their order."""
-    if highest_first is None and risky == for_safe_rows(pair):
-        raise OptionError(
-            f"In this order, the rows with the highest rates would get {risky!r}. Swap the "
-            f"actions, or confirm that with {remedy('highest_first', risky == pair[0])}."
-        )
-
-
 def cut_off(
     tree: Tree,
     rows: object = None,
-    actions: Sequence[object] = _USUAL,
+    actions: Sequence[object] = guards.USUAL,
     *,
     share: float | None = None,
     max_rate: float | None = None,
@@ -234,24 +187,22 @@ def cut_off(
     _require_one_aim(goals, payoffs, highest_first)
     is_limited = bool(goals.keys() - {"share"})
     chosen, rest = pair
-    if min_sensitivity is not None and tuple(pair) != _USUAL:
+    if min_sensitivity is not None and tuple(pair) != guards.USUAL:
         rest, chosen = pair  # The first action is for the rows that are not cleared.
     if is_limited:
-        _require_order(pair, rest, highest_first)
+        guards.require_order(pair, rest, highest_first)
     if payoffs is None and not is_limited:
         rates = batch_rates(tree, rows, event)
         taken = by_share(
-            rates, goals["share"], highest_first=_direction(rates, pair, highest_first)
+            rates, goals["share"], highest_first=guards.direction(rates, pair, highest_first)
         )
     else:
         rows, data = (reusable(own, tree.schema.target.name) for own in (rows, data))
-        _require_unseen(tree, rows, data)
-        if confidence is not None and was_seen(tree, rows):
-            raise OptionError(
-                "These rows were used to steer or prune the tree, so they are not held out. "
-                "Give others, or ask for no confidence, to go by what was merely observed."
-            )
+        guards.require_unseen(tree, rows, data, strictly=confidence is not None)
         rates = known_rates(tree, rows, "cut_off", event, amount, payoffs, needs_event=is_limited)
+        guards.require_like_training(rates)
+        if highest_first is None:
+            guards.require_sense(rates, pair, has_rate_limit=max_rate is not None)
         level = goals.get("confidence")
         if min_sensitivity is not None:
             taken = by_sensitivity(rates, goals["min_sensitivity"], level)

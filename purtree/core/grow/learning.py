@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
@@ -77,9 +77,16 @@ def with_validation_seen(tree: Tree, recipe: Recipe) -> Tree:
     """Rows that stopped the growing are no longer held out, so the history has their digests."""
     if recipe.validation is None:
         return tree
-    rows = in_memory(recipe.validation, tree.schema.disclosing(()), tree.tested, _VALIDATION)
+    schema = tree.schema.disclosing(())
+    return grown_with(
+        tree, in_memory(recipe.validation, schema, tree.tested, _VALIDATION), "digests"
+    )
+
+
+def grown_with(tree: Tree, rows: Dataset, role: Literal["digests", "drawn_from"]) -> Tree:
+    """The tree with a record of its validation rows, or of the table that it learned a part of."""
     first, *later = tree.history
-    marked = Step(first.name, (*first.settings, ("digests", digests(rows, tree.tested))))
+    marked = Step(first.name, (*first.settings, (role, digests(rows, tree.tested))))
     return evolve(tree, history=(marked, *later))
 
 

@@ -1,6 +1,6 @@
 """Giving leaves actions and names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from attrs import evolve
@@ -41,6 +41,11 @@ def as_leaf(tree: Tree, index: int) -> Leaf:
     names = {layout.names.get(leaf) for leaf in leaves_under(tree, index)}
     name = names.pop() if len(names) == 1 else None
     return Leaf(layout.nodes[index].stats, actions.pop(), name=name)
+
+
+def last_change(steps: Sequence[Step]) -> Step | None:
+    """The last that did more than give a name or mark some rows."""
+    return next((step for step in reversed(steps) if step.name not in ("name", "mark_seen")), None)
 
 
 def last_cut_off(model: object) -> Mapping[str, object]:
@@ -100,7 +105,7 @@ def with_actions(
         action for action in (*tree.actions, *actions.values(), *given.values()) if action in used
     )
     listed = tuple(map(str, dict.fromkeys([*wanted, *known])))
-    has_new_terms = step.name == "cut_off" and tree.history[-1:] != (step,)
+    has_new_terms = step.name == "cut_off" and step != last_change(tree.history)
     if root is tree.root and tree.actions and not has_new_terms:
         return tree
     return evolve(tree, root=root, actions=listed, history=(*tree.history, step))

@@ -23,6 +23,8 @@ from purtree.formats.tables.table import Column, Table
 
 _BEYOND_CHANCE = 0.001
 FEWEST = 3  # Odd rows.
+_FEWEST_RESPELT = 5
+_EXPECTED = 10  # Rows of a category, whose absence is then beyond chance.
 _EXACT_ROWS = 1_000_000  # A larger batch has no error to speak of, and is scaled down to this.
 _RARE = 0.05  # A share of odd rows that any batch may have, besides what training predicts.
 _MOSTLY = 0.9
@@ -80,10 +82,13 @@ def unknown_fault(
     once, trained = _seen_once(feature, profile), sum(profile.counts)
     total = sum(counts.values())
     are_many = _is_improbable(total, rows, 2 * once, trained + once)
-    if not (are_many or _is_improbable(max(counts.values()), rows, math.log1p(once), trained)):
-        return None
     unknown = sorted(counts, key=counts.__getitem__, reverse=True)
-    advice = near_matches(feature, unknown).advice or (
+    near, most = near_matches(feature, unknown), counts[unknown[0]]
+    is_respelt = as_text(unknown[0]) in {*near.spelling, *near.slips} and most > _RARE * rows
+    is_common = _is_improbable(most, rows, math.log1p(once), trained)
+    if not (are_many or is_common or (is_respelt and most >= _FEWEST_RESPELT)):
+        return None
+    advice = near.advice or (
         f" Its own are {listing(feature.categories)}. Mend the rows, or map a file's cells with "
         f"{remedy('recode')}, or name those that mean missing with {remedy('missing_values')}."
     )
@@ -107,11 +112,20 @@ def unknown_counts(batch: Batch) -> dict[object, int]:
     return counts
 
 
+def _lost_a_category(batch: Batch, profile: Profile) -> bool:
+    """Whether a common category is absent from a column that had no blanks, and so may be them."""
+    if not batch.feature.is_discrete or profile.counts[-1]:
+        return False
+    expected = np.array(profile.counts[:-2]) * len(batch.values) / sum(profile.counts)
+    return bool((expected[~np.isin(profile.marks, batch.values)] >= _EXPECTED).any())
+
+
 def _blank_fault(batch: Batch, profile: Profile) -> str | None:
     rows, trained = len(batch.values), sum(profile.counts)
     blank = int(np.isnan(batch.values).sum()) - sum(unknown_counts(batch).values())
     had = profile.counts[-1]
     is_gone = blank == rows or (blank >= _MOSTLY * rows and had < trained / 2)
+    is_gone = is_gone or _lost_a_category(batch, profile)
     if not (is_gone and _is_improbable(blank, rows, had, trained)):
         return None
     return (

@@ -254,3 +254,9 @@ def test_a_script_holds_the_columns_that_its_expression_may_need():
 def test_a_scripts_times_have_a_zone_if_those_of_training_had(zone):
     rules = typed("IF v > 2024-01-01 THEN p|ELSE q", v=[MOMENT.replace(tzinfo=zone)] * 3)
     assert ("with_timezone" in script(rules, "trino", against="1")) == bool(zone)
+
+
+def test_the_models_words_are_checked_under_any_heading():
+    assert faults(leaves(), rule=[1, 2], decision=["p", "p"]) == [(2, "decision", "p", "q")]
+    assert faults(leaves(), decision=["p", "q"], remark=["fine", ""]) == []
+    assert faults(leaves(), prediction=["p", "q"], before=["q", "q"]) == []

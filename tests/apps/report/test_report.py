@@ -298,7 +298,24 @@ def test_a_cut_off_that_changes_no_leaf_still_gives_its_terms():
     assert second.root is first.root
     assert "at most 35%" in report(second)
     assert "also chose the cut-off" in top(second, test=rows(2))
-    assert edit.cut_off(second, rows(2), max_rate=0.35) is second
+    named = edit.assign(second, [0], name="R1")
+    assert edit.cut_off(named, rows(2), max_rate=0.35) is named
+
+
+def test_the_first_page_warns_of_an_edit_after_the_limit():
+    policy = edit.cut_off(STUMP, LATER, max_rate=0.325)
+    assert "changed after that" in top(edit.assign(policy, [1], "approve"))
+    assert "changed after that" not in top(
+        edit.mark_seen(edit.assign(policy, [1], name="A"), TRAIN)
+    )
+
+
+def test_a_third_action_is_not_taken_for_a_negative_test():
+    rule = edit.cut_off(TREE, LATER, ("scan", "discharge"), min_sensitivity=0.8)
+    assert "likelihood ratio" in report(rule, test=rows(2))
+    for path in ([1], [1, 1]):
+        shown = report(edit.assign(rule, path, "admit"), test=rows(2))
+        assert "break that limit" not in shown and "likelihood ratio" not in shown
 
 
 def test_the_first_page_says_when_the_test_rows_chose_the_cut_off():

@@ -122,7 +122,7 @@ def test_a_part_of_the_training_rows_and_a_table_that_holds_them_are_refused():
 def test_rows_that_stopped_the_growing_are_not_held_out(learn):
     valid = loans(3, 7, 41, 90, each=150)
     tree = learn(DATA, validation=valid)
-    with pytest.raises(pt.PurtreeError, match="used to steer or prune"):
+    with pytest.raises(pt.PurtreeError, match="used to grow, steer or prune"):
         edit.cut_off(tree, valid, max_rate=0.1)
     assert edit.cut_off(tree, OTHER, max_rate=0.1).actions
 
@@ -170,7 +170,7 @@ def test_each_of_several_seen_tables_is_known():
     third = loans(1, 2, 3, 4, each=150)
     seen = edit.mark_seen(edit.mark_seen(TREE, OTHER), third)
     for rows in (OTHER, third):
-        with pytest.raises(pt.PurtreeError, match="used to steer or prune"):
+        with pytest.raises(pt.PurtreeError, match="used to grow, steer or prune"):
             edit.cut_off(seen, rows, max_rate=0.1)
 
 
@@ -365,3 +365,53 @@ def test_a_sensitivity_is_seldom_missed():
     draws = ({"x": x, "y": np.where(rng.random(800) < chances, "bad", "good")} for _ in range(150))
     scanned = [len(taken(edit.cut_off(TREE, rows, SCAN, min_sensitivity=0.9))) for rows in draws]
     assert 0 < np.mean(np.array(scanned) < 3) <= 0.1 and max(scanned) == 3
+
+
+def test_payoffs_refuse_actions_that_would_approve_the_worst():
+    backward = ("decline", "approve")
+    with pytest.raises(pt.PurtreeError, match="highest rates would get 'approve'"):
+        edit.cut_off(TREE, OTHER, backward, payoffs=LENDING)
+    confirmed = edit.cut_off(TREE, OTHER, backward, payoffs=LENDING, highest_first=False)
+    assert taken(confirmed) == [1, 2, 3]
+    assert taken(edit.cut_off(TREE, OTHER, backward, payoffs={"good": -1, "bad": 3})) == [4]
+    of_good = edit.cut_off(TREE, OTHER, backward, payoffs={"good": -1, "bad": 3}, event="good")
+    assert taken(of_good) == [4]
+
+
+def test_a_limit_on_the_good_outcome_must_be_confirmed():
+    tree, rows = pt.cart(quiet(loans(20, 60, 80), event="good")), loans(44, 118, 165, each=200)
+    for goal in ({"max_rate": 0.3}, {"share": 0.4}):
+        with pytest.raises(pt.PurtreeError, match="highest_first=False"):
+            edit.cut_off(tree, rows, **goal)
+        assert taken(edit.cut_off(tree, rows, **goal, highest_first=False), (1, 2, 3)) == [3]
+    assert taken(edit.cut_off(tree, rows, ("review", "skip"), max_rate=0.3), (1, 2, 3)) == [3]
+
+
+def test_rows_that_were_picked_for_having_no_event_set_no_limit():
+    with pytest.raises(pt.PurtreeError, match=r"None of these rows has y = bad.* expects 21\.2%"):
+        edit.cut_off(TREE, loans(0, 0, 0, 0), max_rate=0.05)
+    assert taken(edit.cut_off(TREE, loans(0, 0, each=1000), max_rate=0.05)) == [1, 2]
+    assert taken(edit.cut_off(TREE, loans(0, 0, 0, 0, each=35), max_rate=0.1)) == [1, 2, 3, 4]
+
+
+def test_undersampled_rows_need_their_weights():
+    def undersampled(*bad):
+        rows = rows_of({x: {"bad": n, "good": (200 - n) // 4} for x, n in enumerate(bad, 1)})
+        return rows, {"w": [1 if y == "bad" else 4 for y in rows["y"]]}
+
+    rows, weights = undersampled(4, 8, 40, 120)
+    tree = pt.cart(quiet(rows | weights, weights="w", weighting="sample", event="bad"))
+    rows, weights = undersampled(8, 16, 32, 100)
+    with pytest.raises(pt.PurtreeError, match="weights in 'w', which these rows lack"):
+        edit.cut_off(tree, rows, payoffs=LENDING)
+    assert taken(edit.cut_off(tree, rows | weights, payoffs=LENDING)) == [1, 2, 3]
+    assert taken(edit.cut_off(tree, rows | {"w": [1] * len(rows["y"])}, payoffs=LENDING)) == [1]
+    assert taken(edit.cut_off(tree, loans(3, 9, 45, 130, each=200), payoffs=LENDING)) == [1, 2, 3]
+
+
+def test_a_tree_of_mixed_counts_sets_no_limit():
+    with pytest.warns(pt.PurtreeWarning, match="not the training rows"):
+        mixed = edit.split_at(TREE, [0], "x", OTHER)
+    with pytest.raises(pt.PurtreeError, match="counted other rows"):
+        edit.cut_off(mixed, OTHER, max_rate=0.05)
+    assert taken(edit.cut_off(edit.refresh(mixed, DATA), OTHER, max_rate=0.05)) == [1, 2]

@@ -125,8 +125,8 @@ def test_only_test_rows_give_a_confidence():
     sure, observed = (done(loans(has_test), limit) for has_test in (True, False))
     assert ("confidence", 0.9) in sure.tree.history[-1].settings
     assert ("observed", True) in observed.tree.history[-1].settings
-    assert "were used to steer or prune the tree, so" in FILES["report.html"](observed)
-    assert "were used to steer or prune the tree, so" not in FILES["report.html"](sure)
+    assert "were used to grow, steer or prune the tree, so" in FILES["report.html"](observed)
+    assert "were used to grow, steer or prune the tree, so" not in FILES["report.html"](sure)
 
 
 def test_rows_that_were_in_view_are_known_again_in_any_order_and_from_a_file(tmp_path):
@@ -136,7 +136,7 @@ def test_rows_that_were_in_view_are_known_again_in_any_order_and_from_a_file(tmp
     tree = pt.load(path)
     columns = {name: valid.column(name)[::-1] for name in (*tree.tested, "outcome")}
     for rows in (valid, columns):
-        with pytest.raises(pt.PurtreeError, match="used to steer"):
+        with pytest.raises(pt.PurtreeError, match="steer or prune"):
             pt.edit.cut_off(tree, rows, max_rate=0.2)
     assert pt.edit.cut_off(tree, test, max_rate=0.2).actions
 
@@ -209,7 +209,7 @@ def test_validation_rows_from_a_file_with_a_new_category_are_kept_and_known_agai
     keep_first(opening_state(train, open_table(path, {}), start, None, "en"), tmp_path)
     state = done(latest(tmp_path), ("prune", {}))
     assert state.tree.history[1] == pt.edit.mark_seen(start, path).history[1]
-    assert "were used to steer or prune the tree, so" in FILES["report.html"](state)
+    assert "were used to grow, steer or prune the tree, so" in FILES["report.html"](state)
 
 
 def test_a_folder_keeps_the_versions(tmp_path):
