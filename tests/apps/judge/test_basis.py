@@ -144,3 +144,9 @@ def test_rerouted_training_rows_are_known_at_any_scale_of_their_weights(weight):
     rerouted = edit.route_missing(tree, "riskiest")
     assert rerouted != tree
     assert evaluation.diagnose(rerouted, table(weight)).sensitivity.low is None
+
+
+def test_rows_without_weights_are_not_rescaled_to_look_like_training():
+    tree = pt.from_counts({"k": {"a": (30, 10), "b": (10, 30)}}, classes=[0, 1], target="y")
+    half = {"k": ["a"] * 20 + ["b"] * 20, "y": [0] * 15 + [1] * 5 + [0] * 5 + [1] * 15}
+    assert evaluation.diagnose(tree, half, event=1).sensitivity.low is not None

@@ -40,3 +40,7 @@ def test_likeness_is_the_lower_tail_of_pearsons_statistic(second):
 def test_one_cell_or_no_rows_show_no_likeness():
     assert chance_of_likeness(np.array([5.0, 0]), np.array([7.0, 0])) == 1
     assert chance_of_likeness(np.array([5.0, 3]), np.zeros(2)) == 1
+
+
+def test_counts_of_one_kind_show_no_likeness():
+    assert chance_of_likeness(np.array([[5.0, 0], [0, 7]]), np.array([[5.0, 0], [0, 7]])) == 1

@@ -219,3 +219,4 @@ def test_the_mean_of_all_rows_includes_a_rule_that_had_no_training_rows(new, out
     found = evaluation.drift(rules, {"x": [0] * 10 + [2] * 10, "y": [*spread, *spread + new]})
     assert (found.mean_now, found.mean_expected) == approx((new / 2, 2.5))
     assert (found.outside, found.segments[1].outside) == (outside, outside)
+    assert evaluation.drift(rules, {"x": [0] * 10, "y": spread + 0.25}).mean_now == approx(0.25)
