@@ -265,7 +265,9 @@ def run(arguments: Namespace) -> None:
     elif arguments.edits or arguments.candidates:
         raise OptionError("Rules are edited as text. Export them, and change the file.")
     else:
-        model = model if rows is None else counted(model, opened(rows))
+        if rows is not None:
+            readable = labelled(rows, model.schema, model.tested, "The data", model)
+            model = counted(model, opened(readable))
         blocks = pt.to_rules(model).blocks(say)
     if arguments.output:
         require_replaceable(arguments.output, MODEL_START)

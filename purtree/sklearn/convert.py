@@ -1,7 +1,7 @@
 """scikit-learn's fitted trees as purtree's."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -72,6 +72,20 @@ def _unclipped(estimator: Any, counted: bool) -> Floats:
     return np.column_stack((shares, 1 - shares))
 
 
+def _class_factors(estimator: Any, weighted: Floats) -> Floats:
+    """What scikit-learn multiplied each class's rows by. It does not keep "balanced" factors."""
+    if isinstance(given := estimator.class_weight, Mapping):
+        factors = np.array([given.get(label, 1) for label in estimator.classes_], np.float64)
+        if factors.all():
+            return factors
+    else:
+        rows = estimator.tree_.n_node_samples
+        shares, _, rank, _ = np.linalg.lstsq(weighted, rows, rcond=None)
+        if rank == len(shares) and np.allclose(weighted @ shares, rows, rtol=1e-6):
+            return np.asarray(1 / shares)
+    raise OptionError("This tree's class weights hide its true counts. Give its rows as data=.")
+
+
 def _stats(estimator: Any, counted: bool) -> list[Stats]:
     theirs = estimator.tree_
     bounded = np.any(getattr(estimator, "monotonic_cst", None))
@@ -84,8 +98,10 @@ def _stats(estimator: Any, counted: bool) -> list[Stats]:
     shares = (
         _unclipped(estimator, counted) if bounded else values / values.sum(axis=1, keepdims=True)
     )
-    counts = shares * weights[:, None]
-    whole = np.abs(counts - counts.round()) <= (1e-6 if bounded else 1e-12) * weights[:, None]
+    counts, error = shares * weights[:, None], 1e-6 if bounded else 1e-12
+    if estimator.class_weight is not None and not counted:
+        counts, error = counts / _class_factors(estimator, counts), max(error, 1e-9)
+    whole = np.abs(counts - counts.round()) <= error * counts.sum(axis=1, keepdims=True)
     return count_rows(np.where(whole.all(axis=1, keepdims=True), counts.round(), counts))
 
 
@@ -123,6 +139,7 @@ def from_sklearn(
 
     A regressor that is monotonic, or has another criterion than squared error, does not keep the
     means and variances of its nodes. Give its training rows as `data` to have them counted.
+    Class weights leave their labels, and are taken out of the counts and probabilities.
 
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> from_sklearn(DecisionTreeClassifier().fit([[1], [2]], ["a", "b"])).root.test

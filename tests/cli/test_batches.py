@@ -218,3 +218,33 @@ def test_a_near_miss_is_refused_sooner_than_a_new_category(tree, job, odd, size,
     rows = rows.assign(job=rows.job.where(rows.index >= odd, job), rate=9, pay=90)
     with pytest.raises(DataError, match="nearly matches") if is_refused else nullcontext():
         assert len(pt.predict(tree, rows)) == size
+
+
+def test_a_short_run_of_common_blanks_is_answered(cli):
+    rows = loans(0)
+    rows.assign(pay=rows.pay.where(rows.index % 2 == 0)).to_csv("train.csv", index=False)
+    tree = pt.cart(pt.dataset("train.csv", "y"))
+    loans(1, 99).assign(pay="").to_csv("short.csv", index=False)
+    assert len(pt.predict(tree, "short.csv")) == 99
+    loans(1, 100).assign(pay="").to_csv("long.csv", index=False)
+    with pytest.raises(DataError, match="is blank"):
+        pt.predict(tree, "long.csv")
+
+
+@pytest.mark.filterwarnings("ignore::purtree.errors.PurtreeWarning")
+@pytest.mark.parametrize(("name", "spoil", "said"), FAULTS.values(), ids=FAULTS)
+def test_a_models_text_refuses_what_the_model_does(tree, name, spoil, said):
+    rows = loans(1, 100)
+    rows.assign(**{name: spoil(rows[name])}).to_csv("new.csv", index=False)
+    with pytest.raises(DataError, match=said):
+        pt.predict(pt.parse_rules(pt.export.to_text(tree), tree), "new.csv")
+
+
+def test_a_typo_in_a_column_that_the_model_does_not_test_is_refused(cli):
+    loans(0).to_csv("rows.csv", index=False)
+    cli("fit rows.csv -t y -a cart --max-depth 0 -o m.json")
+    Path("typo.txt").write_text("IF job = self-employd THEN decline\nOTHERWISE approve")
+    for line in ("predict typo.txt rows.csv", "edit typo.txt --data rows.csv"):
+        assert "nearly matches" in cli(f"{line} --like m.json", 2)[1]
+    Path("right.txt").write_text("IF job = self-employed THEN decline\nOTHERWISE approve")
+    assert "decline" in cli("predict right.txt rows.csv --like m.json")[0]

@@ -189,3 +189,26 @@ def test_options_that_mean_what_they_do_in_scikit_learn(options):
         kind(max_depth=2, **options).fit(X, y) for kind in (TreeClassifier, DecisionTreeClassifier)
     )
     assert mine.predict_proba(X) == approx(theirs.predict_proba(X))
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 1, 2: 7.5}])
+def test_a_converted_tree_has_the_counts_of_its_rows(class_weight):
+    rows, y = make_classification(
+        600, 6, n_informative=4, n_classes=3, weights=[0.8, 0.1], random_state=0
+    )
+    theirs = DecisionTreeClassifier(class_weight=class_weight, max_depth=3).fit(rows, y)
+    ours = from_sklearn(theirs)
+    assert ours.root.counts == tuple(np.bincount(y))
+    assert pt.predict_proba(ours, named(rows)).mean(axis=0) == pytest.approx(np.bincount(y) / 600)
+    assert list(pt.predict(ours, named(rows))) == list(theirs.predict(rows))
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 0, 1: 1}])
+def test_counts_that_class_weights_hide_need_the_rows(class_weight):
+    rows, y = make_classification(200, 4, random_state=0)
+    weights = np.random.default_rng(0).random(200)
+    theirs = DecisionTreeClassifier(class_weight=class_weight, max_depth=3).fit(rows, y, weights)
+    with pytest.raises(pt.PurtreeError, match="data="):
+        from_sklearn(theirs)
+    data = pt.dataset({**named(rows), "y": y}, "y")
+    assert from_sklearn(theirs, data=data).root.counts == tuple(np.bincount(y))

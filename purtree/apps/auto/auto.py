@@ -18,6 +18,7 @@ from purtree.apps.judge.methods import plan_pruning
 from purtree.apps.sources import with_opened_rows
 from purtree.base import checks
 from purtree.base.errors import note
+from purtree.base.remedies import remedy
 from purtree.core.constraints.kinds import require_room
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.weighting import design_of
@@ -98,7 +99,10 @@ def auto(
         name, tree = choose_labels(data, drafter, taught, seed, progress)
     choice = Step("auto", (("way", name), ("max_leaves", max_leaves), ("seed", seed)))
     if counters:
-        note(f"auto left out {checks.listing(counters)}, which only counts the rows.")
+        note(
+            f"auto left out {checks.listing(counters)}, which only counts the rows. "
+            f"To use it, give {remedy('numeric', counters)}."
+        )
     tree = with_validation_seen(tree if data is whole else observed(tree, whole), recipe)
     return with_profiles(evolve(tree, history=(*tree.history, choice), calibrated=True), whole)
 

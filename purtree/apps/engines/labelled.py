@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from purtree.apps.engines.queries import count, encoded, matching, routing
 from purtree.apps.engines.relations import FRACTIONS, Relation
-from purtree.base.checks import listing
+from purtree.base.checks import find_name, listing
 from purtree.base.errors import DataError, warn
 from purtree.base.values import Value
 from purtree.core.data.schema import Feature, Schema
@@ -41,6 +41,9 @@ class Labelled:
         name = self.weights or weights_column(list(self.rows.types()), trained)
         is_sample = bool(name) and trained.weighting == "sample"
         return evolve(self, weights=name, is_sample=is_sample, is_weighed=True)
+
+    def has(self, column: str) -> bool:
+        return find_name(column, list(self.rows.types())) is not None
 
     def squared(self) -> "Labelled | None":
         return evolve(self, is_squared=True) if self.is_sample else None

@@ -12,6 +12,7 @@ from purtree.core.rules.ledger import Ledger, training_ledger
 from purtree.core.rules.records import RuleList
 
 BEYOND_CHANCE = 0.001
+_MOST_TYPED = 32  # A longer text of rules was surely learned, perhaps from the rows that count it.
 TELLING = 6  # With fewer counts, being in proportion to those of training shows nothing.
 
 
@@ -90,7 +91,7 @@ def follows_training(ledger: Ledger) -> bool:
 
 
 def training_basis(rules: RuleList) -> Basis:
-    if rules.origin == "written" or len(rules) == 1:
+    if len(rules) == 1 or (rules.origin == "written" and len(rules) <= _MOST_TYPED):
         return "other rows"
     return "calibrated" if rules.calibrated else "flattered"
 

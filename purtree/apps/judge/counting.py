@@ -3,6 +3,7 @@
 import numpy as np
 from attrs import evolve
 
+from purtree.apps.engines.labelled import Labelled
 from purtree.apps.sources import in_engine, labelled
 from purtree.base import checks
 from purtree.base.checks import find_name
@@ -94,3 +95,11 @@ def open_ledger(
     if amount is not None:
         return ledger_of(model, *_with_amounts(rows, model, amount))
     return ledger_of(model, labelled(rows, model.schema, model.tested, what, model))
+
+
+def sized_ledger(model: Model, rows: object, user: str, amount: str | None = None) -> Ledger:
+    """A ledger for intervals, which an engine cannot give for rows in groups."""
+    groups, remote = model.schema.sampling.groups, in_engine(rows)
+    if groups and isinstance(remote, Labelled) and remote.has(groups):
+        raise OptionError(f"{user} needs the rows in memory, to count their groups in {groups!r}.")
+    return open_ledger(model, rows, user, amount)

@@ -19,6 +19,7 @@ from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats, Ints, plain
 from purtree.core.data.dataset import Dataset, require_dataset
+from purtree.core.data.digest import hashed
 
 Folds: TypeAlias = int | Iterable[int] | Iterable[str] | Iterable[tuple[ArrayLike, ArrayLike]]
 Progress: TypeAlias = Callable[[int, int], object] | None  # Called with (steps done, all steps).
@@ -93,28 +94,20 @@ def _originals(data: Dataset, copies: Ints | None = None) -> Ints | None:
     differ in just one column. Rows that are equal by nature have such near twins.
     """
     columns = [own for name, own in data.columns.items() if name not in data.identifiers]
-    hashed = [_hashed(own, salt) for salt, own in enumerate([data.y, *columns])]
-    keys = reduce(np.add, hashed)
+    bits = [hashed(own, salt) for salt, own in enumerate([data.y, *columns])]
+    keys = reduce(np.add, bits)
     equal = _equal_pairs(keys, copies)
     if not equal:
         return None
     size = len(data) if copies is None else int(copies.sum())
     pairs = size * (size - 1) / 2
-    by_chance = pairs * math.prod(_equal_pairs(own, copies) / pairs for own in hashed)
+    by_chance = pairs * math.prod(_equal_pairs(own, copies) / pairs for own in bits)
     if by_chance > _HARDLY * equal:
         return None
-    if sum(_equal_pairs(keys - own, copies) - equal for own in hashed) > equal / 2:
+    if sum(_equal_pairs(keys - own, copies) - equal for own in bits) > equal / 2:
         return None
     _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
     return np.asarray(first.argsort().argsort()[numbers])
-
-
-def _hashed(values: Floats, salt: int) -> NDArray[np.uint64]:
-    """Bits that differ from column to column, so that a row's sum stands for the row."""
-    bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
-    bits = (bits ^ (bits >> 32)) + np.uint64(salt + 1)
-    bits *= np.uint64(0x9E3779B97F4A7C15)
-    return np.asarray((bits ^ (bits >> 29)) * np.uint64(0xBF58476D1CE4E5B9))
 
 
 def _pieces(data: Dataset) -> _Pieces:

@@ -10,9 +10,9 @@ from attrs import evolve, field, frozen
 from toolz import concat, dissoc
 
 from purtree.apps.judge.basis import training_basis
-from purtree.apps.judge.chance import beyond_chance, chance_of_change, interval
+from purtree.apps.judge.chance import beyond_chance, chance_of_change, interval, wilson
 from purtree.apps.judge.counting import counted_event, event_schema, whole_rules
-from purtree.apps.judge.event_rates import EventRates
+from purtree.apps.judge.event_rates import EventRates, event_or_none
 from purtree.apps.judge.means import Means, chance_of_move
 from purtree.apps.judge.rated import (
     Rated,
@@ -29,8 +29,8 @@ from purtree.base.remedies import remedy
 from purtree.base.tables import Column, Table
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
-from purtree.core.data.profiles import binned, independent_weights
-from purtree.core.data.schema import event_code
+from purtree.core.data.profiles import Profile, binned, independent_weights
+from purtree.core.data.schema import Feature, event_code
 from purtree.core.rules.ledger import Ledger, ledger_of, training_ledger
 from purtree.core.rules.model import Model
 from purtree.core.rules.plain import Held, plain_notes
@@ -40,6 +40,7 @@ from purtree.formats.tables.conform import perhaps_labelled
 
 # Chosen rules that have lost their tree have no doubted rates. This interval stands in for them.
 _WITHOUT_TREE = 0.99
+_WITHOUT_LUCK = 0.95  # Of the interval whose low end a common category's share surely has.
 _EMPTY = 0.5  # The rows that an empty segment counts as in the index.
 
 
@@ -184,8 +185,10 @@ class Drift(Tabled):
             verdict = say[f"{self.segments.measure}s {'changed' if left else 'kept'}"]
             opening.append(verdict.format(rules=left))
         else:
-            target = shown(self.segments.rules.schema.target.name)
-            opening.append(say["no outcomes"].format(target=target))
+            schema = self.segments.rules.schema
+            lacks_event = schema.classes and event_or_none(schema) is None
+            lack = say["no event named" if lacks_event else "no outcomes"]
+            opening.append(lack.format(target=shown(schema.target.name)))
         table = self.segments.table(say)
         after = list(table.after)
         if self.columns:
@@ -206,13 +209,31 @@ def _stability_terms(then: Floats, now: Floats, units: tuple[float, float] = (1,
     return np.where(then + now > 0, (actual - expected) * np.log(actual / expected), 0.0)
 
 
+def _spans(feature: Feature, profile: Profile) -> list[tuple[float, float]]:
+    """The share that each bin had, and the most that it may be expected to have."""
+    *listed, others, missing = profile.counts
+    rows, unlisted = sum(profile.counts), len(feature.categories) - len(listed)
+    spans = [(count / rows, count / rows) for count in profile.counts]
+    if unlisted > 0 and others:
+        # Luck put some categories among the commonest, and so took rows from the others.
+        surely = sum(wilson(count, rows, _WITHOUT_LUCK)[0] for count in listed)
+        spans[-2] = others / rows, 1 - missing / rows - surely
+        # The rarer the others are, the more were never seen, and those count as missing.
+        spans[-1] = missing / rows, (missing + min(unlisted**2 / others, others)) / rows
+    return spans
+
+
 def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDrift]:
     """The bins of all the columns share the chance of a false alarm."""
     known = rules.profiles
     profiles = {name: known[name] for name in rules.tested if name in known}
     weights = independent_weights(data)
     ungrouped = independent_weights(evolve(data, groups=None)).sum()
-    n_bins = sum(len(profile.counts) for profile in profiles.values())
+    # The commonest categories were picked from all of them, so all share it.
+    n_bins = sum(
+        max(len(profile.counts), len(rules.tested[name].categories))
+        for name, profile in profiles.items()
+    )
     for name, profile in profiles.items():
         feature, values = data.encoded(name)
         then = np.array(profile.counts)
@@ -220,8 +241,8 @@ def _columns(rules: RuleList, data: Dataset, alarms: float) -> Iterator[ColumnDr
         before, after = (then / then.sum()).tolist(), (now / now.sum()).tolist()
         sizes = [*[now.sum()] * (len(now) - 1), ungrouped]  # A feed can fail for any row.
         chance = min(
-            chance_of_change((old, old), then.sum(), new, size)
-            for old, new, size in zip(before, after, sizes, strict=True)
+            chance_of_change(span, then.sum(), new, size)
+            for span, new, size in zip(_spans(feature, profile), after, sizes, strict=True)
         )
         psi = float(_stability_terms(then, now).sum())
         yield ColumnDrift(name, psi, before[-1], after[-1], bool(chance < alarms / n_bins))

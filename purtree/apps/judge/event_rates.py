@@ -10,7 +10,7 @@ from attrs import frozen
 
 from purtree.apps.judge.basis import basis_of
 from purtree.apps.judge.chance import interval
-from purtree.apps.judge.counting import event_schema, open_ledger, whole_rules
+from purtree.apps.judge.counting import event_schema, sized_ledger, whole_rules
 from purtree.apps.judge.rated import Basis
 from purtree.base.checks import checked_confidence
 from purtree.base.errors import DataError, OptionError
@@ -186,7 +186,7 @@ def event_rates(
         raise OptionError(f"{user} needs classes, and {schema.target.name!r} is a numeric target.")
     code = event_code(schema, user) if needs_event else event_or_none(schema)
     level = checked_confidence(confidence)
-    ledger = open_ledger(model, rows, user, amount)
+    ledger = sized_ledger(model, rows, user, amount)
     if payoffs is None:
         return EventRates(ledger, code, level)
     if len(ledger.classes) > len(schema.classes):

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 from toolz import dissoc
 
-from purtree.apps.judge.counting import open_ledger, whole_rules
+from purtree.apps.judge.counting import sized_ledger, whole_rules
 from purtree.apps.judge.event_rates import EventRates, event_rates
 from purtree.apps.judge.means import Means
 from purtree.apps.judge.rated import (
@@ -177,7 +177,7 @@ def segments(
     """
     found: EventRates | Means
     if event is None and not whole_rules(model, "segments").schema.classes:
-        found = Means(open_ledger(model, rows, "segments"), checked_confidence(confidence))
+        found = Means(sized_ledger(model, rows, "segments"), checked_confidence(confidence))
     else:
         found = event_rates(model, rows, "segments", event=event, confidence=confidence)
     rules, ledger, predicted = found.rules, found.ledger, found.predicted

@@ -16,6 +16,7 @@ from purtree.base.values import TOLERANCE, Floats
 from purtree.core.tree.policy import best_choices
 
 Taken: TypeAlias = list[int]  # The positions of some rules.
+_FINER = "That needs a tree with more leaves."
 
 
 def _widening(groups: Sequence[Sequence[int]], allowed: NDArray[np.bool_]) -> list[Taken]:
@@ -29,7 +30,8 @@ def _within_share(choices: Sequence[Taken], rows: Floats, share: float) -> list[
     fitting = sum(own <= share + TOLERANCE for own in shares)
     if any(shares) and not any(shares[:fitting]):
         raise DataError(
-            f"No cut-off takes as little as {share:.1%}. The first takes {shares[fitting]:.1%}."
+            f"No cut-off takes as little as {share:.1%}. The first takes {shares[fitting]:.1%}. "
+            f"{_FINER}"
         )
     return list(choices[:fitting])
 
@@ -107,7 +109,8 @@ class _RateLimit:
         )
         if self.limit and surest.size < (needed := rows_needed(self.limit, self.confidence)):
             message += f" Even without an event, this limit needs {needed:,} rows."
-        return DataError(f"{message} Raise the limit, or hold out more rows.")
+        advice = "Raise the limit, or hold out more rows." if len(self.rates.rules) > 1 else _FINER
+        return DataError(f"{message} {advice}")
 
 
 def by_rate(

@@ -11,6 +11,7 @@ from purtree.apps.judge.event_rates import EventRates
 from purtree.apps.judge.provenance import are_training_rows, provenance
 from purtree.apps.judge.rated import event_text
 from purtree.apps.judge.seen import was_seen
+from purtree.apps.sources import in_engine
 from purtree.base.errors import DataError, OptionError
 from purtree.base.remedies import remedy
 from purtree.core.tree.actions import for_safe_rows, is_welcome
@@ -28,6 +29,11 @@ def require_unseen(tree: Tree, rows: object, data: object, *, strictly: bool) ->
         raise OptionError(
             "An edit counted other rows in one part of the tree, so its training rows can no "
             f"longer be told from new ones. Redo the edit on them, or use {remedy('edit.refresh')}."
+        )
+    if data is not None and any(in_engine(own) is not None for own in (rows, data)):
+        raise OptionError(
+            f"Rows in an engine cannot be compared with {remedy('data')} one by one. Bring both "
+            "into memory, or make sure in the engine that they share none, and leave that out."
         )
     if rows is None:
         fault = "none were given"

@@ -5,8 +5,9 @@ import zlib
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
-from purtree.base.values import as_text
+from purtree.base.values import Floats, as_text
 from purtree.core.data.dataset import Dataset
 
 
@@ -28,3 +29,11 @@ def digests(rows: Dataset, read: Collection[str]) -> tuple[str, ...]:
     schema = rows.schema
     features = (_digest(rows, name) if name in read else "" for name in schema.positions)
     return _digest(rows, schema.target.name), *features
+
+
+def hashed(values: Floats, salt: int) -> NDArray[np.uint64]:
+    """Bits that differ from column to column, so that a row's sum stands for the row."""
+    bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
+    bits = (bits ^ (bits >> 32)) + np.uint64(salt + 1)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((bits ^ (bits >> 29)) * np.uint64(0xBF58476D1CE4E5B9))

@@ -84,9 +84,11 @@ def unknown_fault(
     are_many = _is_improbable(total, rows, 2 * once, trained + once)
     unknown = sorted(counts, key=counts.__getitem__, reverse=True)
     near, most = near_matches(feature, unknown), counts[unknown[0]]
-    is_respelt = as_text(unknown[0]) in {*near.spelling, *near.slips} and most > _RARE * rows
+    respelt = sum(n for own, n in counts.items() if as_text(own) in {*near.spelling, *near.slips})
+    # Without training rows, nothing shows that it is the model that has the right spelling.
+    is_respelt = respelt > _RARE * rows and respelt >= _FEWEST_RESPELT if trained else respelt
     is_common = _is_improbable(most, rows, math.log1p(once), trained)
-    if not (are_many or is_common or (is_respelt and most >= _FEWEST_RESPELT)):
+    if not (are_many or is_common or is_respelt):
         return None
     advice = near.advice or (
         f" Its own are {listing(feature.categories)}. Mend the rows, or map a file's cells with "
@@ -124,6 +126,8 @@ def _blank_fault(batch: Batch, profile: Profile) -> str | None:
     rows, trained = len(batch.values), sum(profile.counts)
     blank = int(np.isnan(batch.values).sum()) - sum(unknown_counts(batch).values())
     had = profile.counts[-1]
+    if had > trained / 3 and rows < _GLANCE:  # Blanks that are common come in runs.
+        return None
     is_gone = blank == rows or (blank >= _MOSTLY * rows and had < trained / 2)
     is_gone = is_gone or _lost_a_category(batch, profile)
     if not (is_gone and _is_improbable(blank, rows, had, trained)):

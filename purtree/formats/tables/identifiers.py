@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from purtree.base.errors import note
 from purtree.base.remedies import remedy
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
+from purtree.core.data.digest import hashed
 from purtree.core.data.schema import Feature
 
 _IDENTIFIER = re.compile(
@@ -29,6 +31,7 @@ _LEAST_NAMED = 5
 _LEAST_ROWS = 10
 _LEAST_SHUFFLED = 20
 _MANY_CATEGORIES = 20
+_MOST_COPIES = 50  # Rows to a category, beyond which no copies are looked for.
 _ROWS_A_CATEGORY = 2.5  # With fewer on average, many categories only tell rows apart.
 
 
@@ -92,6 +95,22 @@ def _only_names_rows(feature: Feature, values: Floats, copies: Floats) -> bool:
     return identifies(feature, Spread(len(distinct), rows, len(values), not (distinct % 1).any()))
 
 
+def _names_copied_rows(data: Dataset, name: str, copies: Floats) -> bool:
+    """Whether text only tells apart the originals of rows that were copied.
+
+    Rows that are equal by nature, as in a tally, are few without this column.
+    """
+    feature, size = data.schema.feature(name), len(data.schema.feature(name).categories)
+    if not (size >= _MANY_CATEGORIES and copies.sum() <= _MOST_COPIES * size):
+        return False
+    others = (values for other, values in data.columns.items() if other != name)
+    rest = reduce(np.add, (hashed(own, salt) for salt, own in enumerate([data.y, *others], 1)))
+    originals = np.unique(rest + hashed(data.columns[name], 0), return_index=True)[1]
+    if len(originals) > copies.sum() / 1.5 or len(np.unique(rest)) < 0.8 * len(originals):
+        return False
+    return _only_names_rows(feature, data.columns[name][originals], np.ones(len(originals)))
+
+
 def left_out_text(names: Collection[str]) -> str:
     return (
         f"Learning leaves out {listing(names)}, which can only tell rows apart. To use such a "
@@ -117,7 +136,7 @@ def with_identifiers(data: Dataset, among: Collection[str]) -> Dataset:
     found, counters = [], []
     for name, feature in data.schema.only(set(among)).items():
         values = data.columns[name]
-        if _only_names_rows(feature, values, copies):
+        if _only_names_rows(feature, values, copies) or _names_copied_rows(data, name, copies):
             found.append(name)
         elif feature.kind == "numeric" and len(data.values) > 1 and _is_counter(values, is_tally):
             found.append(name)

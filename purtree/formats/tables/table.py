@@ -59,7 +59,13 @@ class Column:
                 ticks = self.values.astype("datetime64[us]").astype(np.int64)
                 return np.where(np.isnat(self.values), np.nan, ticks)
         column = self.leveled()
-        numbers = np.array([*map(feature.encode, column.levels or ()), np.nan], dtype=np.float64)
+        levels = column.levels or ()
+        if not feature.is_discrete:  # A word may be left over from rows that were dropped.
+            is_used = np.bincount(column.values + 1, minlength=len(levels) + 1)[1:] > 0
+            levels = [
+                own if used else None for own, used in zip(levels, is_used.tolist(), strict=True)
+            ]
+        numbers = np.array([*map(feature.encode, levels), np.nan], dtype=np.float64)
         return numbers.take(column.values)
 
 

@@ -47,6 +47,8 @@ def parse_rules(text: str, data: Dataset | CountedSource | RuleSource) -> RuleLi
         return read_rules(text, data.schema)
     model = data if isinstance(data, Tree) and not data.actions else to_rules(data)
     rules = read_rules(text, model.schema, model.answer)
+    known = {name: own for name, own in model.profiles.items() if name in rules.tested}
+    rules = rules.vouched(profiles=known)  # By these, it refuses the batches that the model does.
     return rules if rules.action else rules.vouched(costs=model.costs)
 
 

@@ -85,6 +85,19 @@ def test_in_an_engine_a_counted_row_stands_for_its_copies():
         assert quiet(in_duckdb(columns), weights="n", weighting="counts").identifiers == left_out
 
 
+def test_an_engine_gives_no_assurance_that_it_cannot_check():
+    rows = {"g": [n // 5 for n in range(200)], "x": [0, 1] * 100, "y": [0, 0, 0, 1] * 50}
+    tree = pt.cart(quiet(rows, groups="g"))
+    with pytest.raises(pt.PurtreeError, match="count their groups"):
+        pt.evaluation.segments(tree, in_duckdb(rows))
+    ungrouped = {"x": [0] * 90 + [1] * 10, "y": [0] * 95 + [1] * 5}
+    assert pt.evaluation.score(tree, in_duckdb(rows)).weight == 200
+    assert pt.edit.cut_off(tree, in_duckdb(ungrouped), max_rate=0.04).actions
+    for test, data in ((in_duckdb(ungrouped), rows), (ungrouped, in_duckdb(rows))):
+        with pytest.raises(pt.PurtreeError, match="cannot be compared"):
+            pt.edit.cut_off(tree, test, max_rate=0.04, data=data)
+
+
 def test_binned_adult_is_as_accurate():
     data, stored = reference("adult")
     train, test = (data.take(np.equal(stored["folds"], 0) == side) for side in (False, True))

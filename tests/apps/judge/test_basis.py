@@ -150,3 +150,13 @@ def test_rows_without_weights_are_not_rescaled_to_look_like_training():
     tree = pt.from_counts({"k": {"a": (30, 10), "b": (10, 30)}}, classes=[0, 1], target="y")
     half = {"k": ["a"] * 20 + ["b"] * 20, "y": [0] * 15 + [1] * 5 + [0] * 5 + [1] * 15}
     assert evaluation.diagnose(tree, half, event=1).sensitivity.low is not None
+
+
+def test_a_long_text_of_rules_gets_no_intervals_on_the_rows_that_count_it():
+    data = rows(600, 0)
+    for size, expected in ((32, True), (33, False)):
+        text = "".join(f"IF x <= {n / size - 0.5} THEN r{n}\n" for n in range(1, size))
+        typed = pt.parse_rules(
+            f"{text}OTHERWISE other".replace(" x ", f" {data.features[0]} "), data
+        )
+        assert has_intervals(typed, data) is expected

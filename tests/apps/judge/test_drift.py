@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 from support import SAMPLES, table
@@ -138,3 +139,23 @@ def test_an_empty_segment_counts_as_half_a_row_at_any_scale_of_the_weights(weigh
     tree = pt.cart(pt.dataset(rows, "y", weights="w"))
     found = evaluation.drift(tree, {"x": [0] * 50, "w": [weight] * 50})
     assert found.psi == approx(0.5 * math.log(2) + (0.01 - 0.5) * math.log(0.01 / 0.5))
+
+
+@pytest.mark.parametrize(("kinds", "size"), [(50, 200), (100, 1000)])
+def test_a_column_of_many_categories_changes_only_when_it_does(kinds, size):
+    rng = np.random.default_rng(0)
+
+    def shops(among):
+        codes = rng.integers(among, size=size)
+        return {"shop": [f"s{code}" for code in codes], "y": codes % 2}
+
+    trees = [pt.cart(pt.dataset(shops(kinds), "y", categorical=["shop"])) for _ in range(30)]
+    assert sum(evaluation.drift(tree, shops(kinds)).columns[0].changed for tree in trees) <= 2
+    assert sum(evaluation.drift(tree, shops(5)).columns[0].changed for tree in trees) >= 20
+
+
+def test_outcomes_that_were_not_checked_are_given_their_true_reason():
+    rows = {"x": [1, 2, 3], "y": ["a", "b", "c"]}
+    assert "is named as the event" in str(evaluation.drift(pt.cart(table(**rows)), rows))
+    tree = pt.cart(pt.dataset(rows, "y", event="a"))
+    assert "have no values of y" in str(evaluation.drift(tree, {"x": [1]}))

@@ -220,3 +220,39 @@ def test_rows_in_a_file_named_json(saved, capsys, form):
     assert pt.dataset(path, "y").column("x") == [4, 2]
     assert main(["fit", str(path), "-t", "y", "-a", "cart"]) == 0
     assert "x ≤ 3" in capsys.readouterr().out
+
+
+def test_a_word_in_a_row_without_a_target_does_not_decide_a_column(tmp_path):
+    lines = ["x,why,y", "1,withdrew,", *(f"{n},,{'ab'[n % 2]}" for n in range(2, 9))]
+    (path := tmp_path / "t.csv").write_text("\n".join(lines))
+    with pytest.warns(pt.PurtreeWarning):
+        assert pt.dataset(path, "y").column("why") == [None] * 7
+
+
+@pytest.mark.parametrize(("way", "copies"), [("rows", 3), ("counts", 3), ("counts", 50)])
+def test_copying_the_rows_does_not_make_a_feature_of_a_name(way, copies):
+    def identifiers(columns):
+        if way == "rows":
+            return pt.dataset(
+                {k: list(own) * copies for k, own in columns.items()}, "y"
+            ).identifiers
+        counted = columns | {"n": [copies] * 40}
+        return pt.dataset(counted, "y", weights="n", weighting="counts").identifiers
+
+    names, y = [f"Person {n}" for n in range(40)], [0, 1] * 20
+    assert identifiers({"who": names, "age": [n / 2 for n in range(40)], "y": y}) == ("who",)
+    assert identifiers({"town": names, "coastal": [0] * 20 + [1] * 20, "y": y}) == ()
+
+
+def test_twenty_categories_need_fifty_rows():
+    def identifiers(rows):
+        return pt.dataset(
+            {"k": [f"k{n % 20}" for n in range(rows)], "y": [0] * rows}, "y"
+        ).identifiers
+
+    assert (identifiers(49), identifiers(50)) == (("k",), ())
+
+
+def test_a_shuffled_counter_may_start_anywhere():
+    numbers = [1000 + 7 * n % 30 for n in range(30)]
+    assert pt.dataset({"n": numbers, "x": [0.5] * 30, "y": [0] * 30}, "y").counters == ("n",)
