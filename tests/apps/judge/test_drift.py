@@ -159,3 +159,10 @@ def test_outcomes_that_were_not_checked_are_given_their_true_reason():
     assert "is named as the event" in str(evaluation.drift(pt.cart(table(**rows)), rows))
     tree = pt.cart(pt.dataset(rows, "y", event="a"))
     assert "have no values of y" in str(evaluation.drift(tree, {"x": [1]}))
+
+
+def test_a_rise_of_only_the_largest_numbers_is_a_change():
+    x = np.arange(2000) / 2
+    tree = pt.cart(table(x=x, y=x > 500))
+    assert evaluation.drift(tree, {"x": np.append(x, [950.0] * 120)}).columns[0].changed
+    assert not evaluation.drift(tree, {"x": np.append(x, [950.0] * 20)}).columns[0].changed

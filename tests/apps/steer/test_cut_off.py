@@ -415,3 +415,8 @@ def test_a_tree_of_mixed_counts_sets_no_limit():
     with pytest.raises(pt.PurtreeError, match="counted other rows"):
         edit.cut_off(mixed, OTHER, max_rate=0.05)
     assert taken(edit.cut_off(edit.refresh(mixed, DATA), OTHER, max_rate=0.05)) == [1, 2]
+
+
+def test_a_tree_of_one_leaf_is_told_that_more_rows_cannot_help():
+    with pytest.raises(pt.PurtreeError, match="needs a tree with more leaves"):
+        edit.cut_off(pt.cart(DATA, max_depth=0), OTHER, max_rate=0.05)
