@@ -123,6 +123,9 @@ class Reading:
         Words for missing add to the remembered ones, unless an empty list clears those.
         """
         given = self.missing_values or {}
+        said = self.recode, self.decimal, self.thousands, self.date_order, self.century, self.case
+        if not (given or any(said)):
+            return remembered
         own = find_name(column, [name for name in given if name is not None])
         lists = [given[key] for key in {None: None, own: None} if key in given]
         words = chain(() if () in lists else remembered.missing_values, *lists)

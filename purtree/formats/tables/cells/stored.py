@@ -191,6 +191,8 @@ def _shape(texts: Iterable[str], notation: Notation) -> str | None:
 
 def as_trained(feature: Feature) -> Feature:
     """The feature with those of its column's cells that are other spellings of its categories."""
+    if not feature.notation.spellings:
+        return feature
     own = {*map(as_text, feature.categories), *feature.notation.swaps}
     others = set(feature.notation.spellings) - own if feature.is_discrete else set()
     if others and not isinstance((*feature.categories, "")[0], str):
