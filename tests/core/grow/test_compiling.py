@@ -89,6 +89,13 @@ def test_a_kernel_that_leaves_code_out_grows_the_same_tree(monkeypatch, task, od
     assert odd or scan._SCAN_PLAINLY in used
 
 
+def test_a_first_run_learns_intervals_of_a_column_that_is_blank_at_a_node(monkeypatch):
+    monkeypatch.setattr(Kernel, "needs_compiling", True)
+    columns = {"x": [np.nan] * 2 + [1.5, 2.5], "z": [0, 1, 2, 2], "y": [0, 1, 9, 9]}
+    data = pt.dataset(columns, "y", task="regression")
+    assert pt.predict(pt.cart(data, cuts={"x": 3}, prefer=["z"]), data).tolist() == columns["y"]
+
+
 def test_a_read_only_install_finds_the_cache_in_the_users_folder(tmp_path, monkeypatch):
     def loop():
         pass

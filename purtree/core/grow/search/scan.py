@@ -256,7 +256,8 @@ def _is_plain(settings: Settings, level: SortedLevel) -> bool:
     is_of_moments = kind == VARIANCE or (kind == GINI and settings.classes == 2)
     if not (is_of_moments and _is_usual(settings) and (settings.ways == ORDERED).all()):
         return False
-    return not (level.entries[:, level.spans[1:] - 1] & ABSENT).any()
+    ends = level.spans[1:]
+    return not (level.entries[:, ends[ends > 0] - 1] & ABSENT).any()
 
 
 def scan_for(
