@@ -30,6 +30,14 @@ def _unknown_counts(rows: Relation, feature: Feature) -> dict[object, int]:
     }
 
 
+def _has_a_row(rows: Relation) -> bool:
+    """A stream that has been read gives an error, or in older DuckDB no rows."""
+    try:
+        return len(rows.select("1 AS one").first(1).fetch()["one"]) > 0
+    except EngineError:
+        return False
+
+
 def require_readable(model: Model, rows: Relation, way: str = "") -> None:
     """It takes one pass, and one more for each column that has unknown categories."""
     features = [feature for feature in model.tested.values() if feature.categories]
@@ -40,10 +48,8 @@ def require_readable(model: Model, rows: Relation, way: str = "") -> None:
         for place, feature in enumerate(features)
     )
     size, *odd = (int(own[0]) for own in rows.grouped([], "COUNT(*) AS n", *sums).fetch().values())
-    try:
-        rows.select("1").first(1).fetch()
-    except EngineError as cause:
-        raise EngineError(f"The rows can be read only once, and were checked. {way}") from cause
+    if size and not _has_a_row(rows):
+        raise EngineError(f"The rows can be read only once, and were checked. {way}")
     faults = (
         unknown_fault(model, feature, _unknown_counts(rows, feature), size)
         for feature, count in zip(features, odd, strict=True)
