@@ -16,6 +16,7 @@ from purtree.base.errors import OptionError, note, warn
 from purtree.base.values import Floats
 from purtree.core.data.dataset import Dataset
 from purtree.core.data.schema import Feature, Schema, as_categories
+from purtree.core.expected.arithmetic import bisected
 from purtree.core.metrics import IMPURITIES
 from purtree.core.tree.nodes import Leaf, Node, Split, with_children
 from purtree.core.tree.record import Step, Tree
@@ -37,13 +38,8 @@ def _widened(threshold: float) -> float:
 
 def _share_with(impurity: float, criterion: str) -> float:
     """The smaller of the two shares that give two classes this impurity."""
-    low, high = 0.0, 0.5
     measure = IMPURITIES["gini" if criterion == "gini" else "entropy"]
-    for _ in range(60):
-        middle = (low + high) / 2
-        below = measure(np.array([middle, 1 - middle])) < impurity
-        low, high = (middle, high) if below else (low, middle)
-    return low
+    return bisected(lambda p: bool(measure(np.array([p, 1 - p])) < impurity), 0.0, 0.5, 60)[0]
 
 
 def _unclipped(estimator: Any, counted: bool) -> Floats:

@@ -163,15 +163,13 @@ def _left_out(
     if not suspects:
         return []
     copies = source.weight() if plan.sampling.weighting == "counts" else "1"
-    rows = source.rows.select(
+    rows = source.kept(plan.target).select(
         *(f"{source.rows.column(feature.name).sql} AS c{n}" for n, feature in suspects.items()),
         f"{copies} AS copies",
-        f"{source.weight()} AS w",
-        f"({source.present(plan.target)}) AS labelled",
     )
     distinct = (f"COUNT(DISTINCT c{n}) AS distinct{n}" for n in suspects)
     known = (f"SUM(CASE WHEN c{n} IS NULL THEN 0 ELSE copies END) AS known{n}" for n in suspects)
-    found = rows.where(_KEPT).grouped([], *distinct, *known).fetch()
+    found = rows.grouped([], *distinct, *known).fetch()
 
     def spread_of(n: int) -> identifiers.Spread:
         counts = int(found[f"distinct{n}"][0]), float(found[f"known{n}"][0]), int(seen["kept"])

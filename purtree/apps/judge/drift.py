@@ -295,7 +295,7 @@ def _with_means(found: Drift, then: Means, now: Means) -> Drift:
             low=low,
             high=high,
             mean_now=now.observed.item(position),
-            outside=position in moved | missed,
+            outside=position in moved or position in missed,
         )
 
     lines = found.segments.with_rows(starmap(line, enumerate(found.segments)))

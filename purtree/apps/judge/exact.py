@@ -10,6 +10,7 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from purtree.base.values import Bools, ratio
+from purtree.core.expected.arithmetic import bisected
 from purtree.core.rules.ledger import Ledger, Placement
 
 Cells: TypeAlias = NDArray[np.bool_]  # Some of a ledger's counts, by [rule, class].
@@ -72,13 +73,7 @@ class Proportion(NamedTuple):
         return chance_of_at_most(self.value * self.size, self.size, limit) <= 1 - confidence
 
     def high(self, confidence: float) -> float:
-        below, above = 0.0, 1.0
-        for _ in range(_HALVINGS):
-            middle = (below + above) / 2
-            below, above = (
-                (below, middle) if self.is_within(middle, confidence) else (middle, above)
-            )
-        return above
+        return bisected(lambda rate: not self.is_within(rate, confidence), 0.0, 1.0, _HALVINGS)[1]
 
     def low(self, confidence: float) -> float:
         return 1 - self.rest.high(confidence)

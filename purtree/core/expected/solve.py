@@ -17,17 +17,32 @@ from purtree.base.tables import Table, plain_table
 from purtree.core.expected.arithmetic import Number, anywhere, greatest, least, tidy, tied
 from purtree.core.expected.attitude import attitude, expectation
 from purtree.core.expected.distributions import sampler
-from purtree.core.expected.model import Fork, Model, ModelNode, Settings, at_line, configured
+from purtree.core.expected.model import (
+    Branch,
+    Fork,
+    Model,
+    ModelNode,
+    Settings,
+    at_line,
+    configured,
+)
 from purtree.core.expected.resolve import Resolved, Stop, distinct_nodes, path_to, resolve
 from purtree.core.rules.records import RuleList
 from purtree.core.tree.record import Tree
 from purtree.core.tree.traversal import fold, walk
 
 
-def _require_yearly(model: Model) -> None:
+def is_bare_wait(branch: Branch) -> bool:
+    return branch.years != 0 and branch.yearly == 0
+
+
+def first_bare_wait(model: Model) -> Branch | None:
     forks = (node for node in distinct_nodes(model.root) if isinstance(node, Fork))
-    waits = (b for fork in forks for b in fork.branches if b.years != 0 and b.yearly == 0)
-    if branch := next(waits, None):
+    return next((b for fork in forks for b in fork.branches if is_bare_wait(b)), None)
+
+
+def _require_yearly(model: Model) -> None:
+    if branch := first_bare_wait(model):
         raise ModelError(
             f"{at_line(branch._line)}The branch {branch.name!r} has years without yearly. For a "
             'sum that is paid each year, write yearly in place of amount. To wait, give yearly "0".'

@@ -9,17 +9,13 @@ from attrs import evolve
 from purtree.base.errors import warn
 from purtree.core.expected.model import Branch, Fork, Model, ModelNode, at_line
 from purtree.core.expected.resolve import distinct_nodes
+from purtree.core.expected.solve import first_bare_wait, is_bare_wait
 from purtree.formats.decisions.save import is_as_saved
-
-
-def _is_bare_wait(branch: Branch) -> bool:
-    return branch.years != 0 and branch.yearly == 0
 
 
 def upgraded(model: Model, text: str) -> Model:
     """The model of a file, with a `yearly` of "0" for each wait if `save` wrote the text."""
-    forks = [node for node in distinct_nodes(model.root) if isinstance(node, Fork)]
-    wait = next((b for fork in forks for b in fork.branches if _is_bare_wait(b)), None)
+    wait = first_bare_wait(model)
     if wait is None or not is_as_saved(text.replace("\r\n", "\n"), model):
         return model
     warn(
@@ -29,9 +25,10 @@ def upgraded(model: Model, text: str) -> Model:
     done: dict[int, ModelNode] = {}
 
     def mended(branch: Branch) -> Branch:
-        yearly = "0" if _is_bare_wait(branch) else branch.yearly
+        yearly = "0" if is_bare_wait(branch) else branch.yearly
         return evolve(branch, then=done.get(id(branch.then), branch.then), yearly=yearly)
 
-    for fork in forks:
-        done[id(fork)] = evolve(fork, branches=map(mended, fork.branches))
+    for node in distinct_nodes(model.root):
+        if isinstance(node, Fork):
+            done[id(node)] = evolve(node, branches=map(mended, node.branches))
     return evolve(model, root=done[id(model.root)])

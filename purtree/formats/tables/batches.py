@@ -24,6 +24,7 @@ from purtree.formats.tables.table import Column, Table
 _BEYOND_CHANCE = 0.001
 FEWEST = 3  # Odd rows.
 _FEWEST_RESPELT = 5
+_LONGEST_RUN = 100  # Rows. Blanks that are common come in runs, as in a table's earliest years.
 _EXPECTED = 10  # Rows of a category, whose absence is then beyond chance.
 _EXACT_ROWS = 1_000_000  # A larger batch has no error to speak of, and is scaled down to this.
 _RARE = 0.05  # A share of odd rows that any batch may have, besides what training predicts.
@@ -84,7 +85,8 @@ def unknown_fault(
     are_many = _is_improbable(total, rows, 2 * once, trained + once)
     unknown = sorted(counts, key=counts.__getitem__, reverse=True)
     near, most = near_matches(feature, unknown), counts[unknown[0]]
-    respelt = sum(n for own, n in counts.items() if as_text(own) in {*near.spelling, *near.slips})
+    misspelt = {*near.spelling, *near.slips}
+    respelt = sum(n for own, n in counts.items() if as_text(own) in misspelt)
     # Without training rows, nothing shows that it is the model that has the right spelling.
     is_respelt = respelt > _RARE * rows and respelt >= _FEWEST_RESPELT if trained else respelt
     is_common = _is_improbable(most, rows, math.log1p(once), trained)
@@ -126,7 +128,7 @@ def _blank_fault(batch: Batch, profile: Profile) -> str | None:
     rows, trained = len(batch.values), sum(profile.counts)
     blank = int(np.isnan(batch.values).sum()) - sum(unknown_counts(batch).values())
     had = profile.counts[-1]
-    if had > trained / 3 and rows < _GLANCE:  # Blanks that are common come in runs.
+    if had > trained / 3 and rows < _LONGEST_RUN:
         return None
     is_gone = blank == rows or (blank >= _MOSTLY * rows and had < trained / 2)
     is_gone = is_gone or _lost_a_category(batch, profile)

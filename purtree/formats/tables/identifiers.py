@@ -95,12 +95,12 @@ def _only_names_rows(feature: Feature, values: Floats, copies: Floats) -> bool:
     return identifies(feature, Spread(len(distinct), rows, len(values), not (distinct % 1).any()))
 
 
-def _names_copied_rows(data: Dataset, name: str, copies: Floats) -> bool:
+def _names_copied_rows(data: Dataset, feature: Feature, copies: Floats) -> bool:
     """Whether text only tells apart the originals of rows that were copied.
 
     Rows that are equal by nature, as in a tally, are few without this column.
     """
-    feature, size = data.schema.feature(name), len(data.schema.feature(name).categories)
+    name, size = feature.name, len(feature.categories)
     if not (size >= _MANY_CATEGORIES and copies.sum() <= _MOST_COPIES * size):
         return False
     others = (values for other, values in data.columns.items() if other != name)
@@ -136,7 +136,7 @@ def with_identifiers(data: Dataset, among: Collection[str]) -> Dataset:
     found, counters = [], []
     for name, feature in data.schema.only(set(among)).items():
         values = data.columns[name]
-        if _only_names_rows(feature, values, copies) or _names_copied_rows(data, name, copies):
+        if _only_names_rows(feature, values, copies) or _names_copied_rows(data, feature, copies):
             found.append(name)
         elif feature.kind == "numeric" and len(data.values) > 1 and _is_counter(values, is_tally):
             found.append(name)

@@ -42,12 +42,15 @@ class Column:
     def take(self, rows: Ints) -> "Column":
         return evolve(self, values=self.values[rows])
 
+    def _occurring(self) -> list[Any]:
+        """The levels of a leveled column, with None in place of any that no row has."""
+        levels = self.levels or ()
+        counts = np.bincount(self.values + 1, minlength=len(levels) + 1)[1:].tolist()
+        return [level if rows else None for level, rows in zip(levels, counts, strict=True)]
+
     def used_levels(self) -> list[Any]:
         """The values that occur, other than missing ones."""
-        column = self.leveled()
-        levels = column.levels or ()
-        counts = np.bincount(column.values + 1, minlength=len(levels) + 1)[1:]
-        return [levels[i] for i in np.flatnonzero(counts).tolist() if levels[i] is not None]
+        return [level for level in self.leveled()._occurring() if level is not None]
 
     def encode(self, feature: Feature) -> Floats:
         """The column as the numbers that the feature gives to its values."""
@@ -59,12 +62,8 @@ class Column:
                 ticks = self.values.astype("datetime64[us]").astype(np.int64)
                 return np.where(np.isnat(self.values), np.nan, ticks)
         column = self.leveled()
-        levels = column.levels or ()
-        if not feature.is_discrete:  # A word may be left over from rows that were dropped.
-            is_used = np.bincount(column.values + 1, minlength=len(levels) + 1)[1:] > 0
-            levels = [
-                own if used else None for own, used in zip(levels, is_used.tolist(), strict=True)
-            ]
+        # Among measures, a word may be left over from rows that were dropped.
+        levels = (column.levels or ()) if feature.is_discrete else column._occurring()
         numbers = np.array([*map(feature.encode, levels), np.nan], dtype=np.float64)
         return numbers.take(column.values)
 
